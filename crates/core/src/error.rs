@@ -1,0 +1,200 @@
+//! The error of every wrapper, and its messages.
+
+use std::{fmt, io};
+
+use crate::{Function, Library, LoadFailure, Loaded, Release};
+
+/// The result of a wrapper.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. It is two words long, and prints whether or not a library is loaded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The library could not be loaded.
+    NoLibrary(&'static LoadFailure),
+    /// The only library found, or the one named, belongs to another CUDA major.
+    IncompatibleLibrary(&'static LoadFailure),
+    /// [`Library::load_from`] came after this other file had been loaded.
+    AlreadyLoaded(&'static Loaded),
+    /// The loaded library does not export the function: it is too old, or has dropped it.
+    #[non_exhaustive]
+    NoFunction {
+        /// The function that is missing.
+        function: Function,
+    },
+    /// The library returned a failing status.
+    #[non_exhaustive]
+    Status {
+        /// The function that was called.
+        function: Function,
+        /// The status, which may be one that these bindings have no name for.
+        code: i32,
+        /// The driver's status behind a cuFile one, or 0.
+        detail: u16,
+    },
+    /// The library reported an error of the operating system.
+    #[non_exhaustive]
+    Os {
+        /// The function that was called.
+        function: Function,
+        /// The value of `errno`.
+        errno: i32,
+    },
+    /// The loaded version lays out this call's data differently, so the call was not made.
+    #[non_exhaustive]
+    IncompatibleCall {
+        /// The function that was to be called.
+        function: Function,
+        /// The release module that matches the loaded library, if one is known to.
+        module: Option<Release>,
+    },
+    /// The library reported more entries than the buffer holds.
+    #[non_exhaustive]
+    Overflow {
+        /// The function that was called.
+        function: Function,
+        /// How many entries it reported.
+        count: u32,
+    },
+    /// The number of entries grew on every try.
+    #[non_exhaustive]
+    Unsettled {
+        /// The function that was called.
+        function: Function,
+    },
+    /// A slice is too long for C's count, too short for the call, or unlike its parallel slice.
+    #[non_exhaustive]
+    Length {
+        /// The function that was to be called.
+        function: Function,
+    },
+    /// The name given to [`Module::require`](crate::Module::require) is no function of that release.
+    #[non_exhaustive]
+    UnknownName {
+        /// The library that was asked.
+        library: &'static Library,
+        /// The release that was asked.
+        release: Release,
+    },
+}
+
+const _: () = assert!(size_of::<Error>() <= 16);
+
+impl Error {
+    /// The library's status code, if this is [`Error::Status`].
+    #[inline]
+    pub fn status(&self) -> Option<i32> {
+        match *self {
+            Self::Status { code, .. } => Some(code),
+            _ => None,
+        }
+    }
+
+    /// The C name of the status, if this is [`Error::Status`] and the code is a known one.
+    pub fn status_name(&self) -> Option<&'static str> {
+        match *self {
+            Self::Status { function, code, .. } => function.library().spec.status_name(code),
+            _ => None,
+        }
+    }
+
+    /// The function concerned, unless the error is about the library as a whole.
+    #[inline]
+    pub fn function(&self) -> Option<Function> {
+        match *self {
+            Self::NoLibrary(_)
+            | Self::IncompatibleLibrary(_)
+            | Self::AlreadyLoaded(_)
+            | Self::UnknownName { .. } => None,
+            Self::NoFunction { function }
+            | Self::Status { function, .. }
+            | Self::Os { function, .. }
+            | Self::IncompatibleCall { function, .. }
+            | Self::Overflow { function, .. }
+            | Self::Unsettled { function }
+            | Self::Length { function } => Some(function),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(function) = self.function() {
+            f.write_str(function.name())?;
+        }
+        match *self {
+            Self::NoLibrary(failure) | Self::IncompatibleLibrary(failure) => failure.fmt(f),
+            Self::AlreadyLoaded(loaded) => {
+                write!(f, "another file is already loaded and cannot be replaced: {loaded}; call `load_from` before any other call")
+            }
+            Self::NoFunction { function } => no_function(function, f),
+            Self::Status { code, detail, .. } => {
+                match self.status_name() {
+                    Some(name) => write!(f, " failed: {name} ({code})")?,
+                    None => write!(f, " failed: status {code}")?,
+                }
+                match u32::from(detail) {
+                    0 => Ok(()),
+                    detail => write!(f, ", with driver status {detail}"),
+                }
+            }
+            Self::Os { errno, .. } => write!(f, " failed: {}", io::Error::from_raw_os_error(errno)),
+            Self::IncompatibleCall { function, module } => {
+                write!(f, " was not called: its data differs between versions, and this module may not match {}; ", InUse(function.library()))?;
+                match module {
+                    Some(module) => write!(f, "use the module v{}_{}", u32::from(module.major()), u32::from(module.minor())),
+                    None => f.write_str("no module of this cudabind version is known to match"),
+                }
+            }
+            Self::Overflow { count, .. } => write!(f, " reported {count} entries, more than the buffer holds"),
+            Self::Unsettled { .. } => f.write_str(" reported more entries on every try"),
+            Self::Length { .. } => f.write_str(
+                " was not called: a slice is too long for C's count, too short for the call, or not as long as its parallel slice",
+            ),
+            Self::UnknownName { library, release } => {
+                write!(f, "{} has no function of that name in CUDA {release}", library.title())
+            }
+        }
+    }
+}
+
+fn no_function(function: Function, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let (library, since) = (function.library(), function.since());
+    let advice = match library.version().map(|version| version.release()) {
+        Some(Some(release)) if release >= since => {
+            ", so this build has dropped it or leaves it out"
+        }
+        Some(_) => ", so a newer library is needed",
+        None => "",
+    };
+    // The first release that we know is only the first in which we saw the function.
+    let or_earlier = match library.spec.versions {
+        [(_, oldest), ..] if since <= *oldest => " or earlier",
+        _ => "",
+    };
+    write!(f, " is missing from {}: it came with CUDA {since}{or_earlier}{advice}", InUse(library))
+}
+
+/// Names the loaded version in a message.
+struct InUse(&'static Library);
+
+impl fmt::Display for InUse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the loaded {} library ", self.0.title())?;
+        match self.0.version() {
+            Some(version) => write!(f, "(version {version})"),
+            None => f.write_str("(its version could not be learned)"),
+        }
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and a failing `main` print the cure.
+impl fmt::Debug for Error {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

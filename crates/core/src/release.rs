@@ -1,0 +1,43 @@
+//! The name of a CUDA release.
+
+use std::fmt;
+
+/// A CUDA release, such as 12.8. Later releases compare greater.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Release {
+    major: u8,
+    minor: u8,
+}
+
+impl Release {
+    /// The release `major.minor`.
+    #[inline]
+    pub const fn new(major: u8, minor: u8) -> Self {
+        Self { major, minor }
+    }
+
+    /// The 12 of 12.8.
+    #[inline]
+    pub const fn major(self) -> u8 {
+        self.major
+    }
+
+    /// The 8 of 12.8.
+    #[inline]
+    pub const fn minor(self) -> u8 {
+        self.minor
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", u32::from(self.major), u32::from(self.minor))
+    }
+}
+
+impl fmt::Debug for Release {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

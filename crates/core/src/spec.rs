@@ -1,0 +1,150 @@
+//! What a generated crate tells the loader about its library.
+
+use crate::Release;
+
+/// The facts about one shared library. An empty string means "none".
+pub struct Spec {
+    /// The name used in messages, such as "CUDA runtime".
+    pub title: &'static str,
+    /// The environment variable that names the file to load.
+    pub variable: &'static str,
+    /// Whether the library comes with the toolkit rather than with the driver.
+    pub toolkit: bool,
+    /// The CUDA major that the file belongs to, or 0 if one file name serves them all.
+    pub major: u8,
+    /// The soname on Linux.
+    pub linux: &'static str,
+    /// The file name on Windows.
+    pub windows: &'static str,
+    /// The other majors, each with its Linux and Windows name.
+    pub other_majors: &'static [(u8, &'static str, &'static str)],
+    /// The library's folder under `site-packages/nvidia` up to CUDA 12.
+    pub wheel_folder: &'static str,
+    /// A folder to search under `ProgramFiles`.
+    pub windows_folder: &'static str,
+    /// Part of the name of neighbouring files that the library opens by bare name.
+    pub companion: &'static str,
+    /// What to do when the library is not found.
+    pub cure: &'static str,
+    /// Each status as its number and its name, all separated by white space.
+    pub statuses: &'static str,
+    /// An `int f(int *version)` that returns 0 on success.
+    pub version_symbol: &'static str,
+    /// Whether `version_symbol` is an `int f(int *major, int *minor)` instead.
+    pub version_pair: bool,
+    /// The version number that each release's library reports, ascending.
+    pub versions: &'static [(i32, Release)],
+    /// Libraries that report one release and behave as another.
+    pub early: &'static [Early],
+}
+
+/// Early builds that report `release` but lay their data out as `like` does.
+pub struct Early {
+    /// The release that they report.
+    pub release: Release,
+    /// An `int f(char *text, unsigned capacity)` that writes a dotted version.
+    pub symbol: &'static str,
+    /// The first dotted version that is not early.
+    pub below: &'static str,
+    /// The release that they behave as.
+    pub like: Release,
+}
+
+impl Spec {
+    /// The file's name on this platform; empty where the library does not exist.
+    pub(crate) fn file_name(&self) -> &'static str {
+        native(self.linux, self.windows)
+    }
+
+    pub(crate) fn status_name(&self, code: i32) -> Option<&'static str> {
+        let mut words = self.statuses.split_ascii_whitespace();
+        loop {
+            let (number, name) = (words.next()?, words.next()?);
+            let magnitude = leading_number(&mut number.as_bytes());
+            let negative = matches!(number.as_bytes(), [b'-', ..]);
+            if code == if negative { magnitude.wrapping_neg() } else { magnitude } as i32 {
+                return Some(name);
+            }
+        }
+    }
+}
+
+/// Picks this platform's name.
+pub(crate) fn native(linux: &'static str, windows: &'static str) -> &'static str {
+    if cfg!(target_os = "linux") {
+        linux
+    } else if cfg!(windows) {
+        windows
+    } else {
+        ""
+    }
+}
+
+/// Takes the first run of digits off `text`, with whatever precedes it. Without one, gives 0.
+pub(crate) fn leading_number(text: &mut &[u8]) -> u32 {
+    while let [..b'0' | b':'.., rest @ ..] = *text {
+        *text = rest;
+    }
+    let mut number = 0u32;
+    while let [digit @ b'0'..=b'9', rest @ ..] = *text {
+        number = number.saturating_mul(10).saturating_add(u32::from(digit - b'0'));
+        *text = rest;
+    }
+    number
+}
+
+/// Compares dotted versions number by number, so that 12.9 is below 12.10.
+pub(crate) fn is_below(mut left: &[u8], mut right: &[u8]) -> bool {
+    while !left.is_empty() || !right.is_empty() {
+        let (a, b) = (leading_number(&mut left), leading_number(&mut right));
+        if a != b {
+            return a < b;
+        }
+    }
+    false
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+
+    pub(crate) const RUNTIME: Spec = Spec {
+        title: "CUDA runtime",
+        variable: "CUDABIND_RUNTIME_LIBRARY",
+        toolkit: true,
+        major: 12,
+        linux: "libcudart.so.12",
+        windows: "cudart64_12.dll",
+        other_majors: &[],
+        wheel_folder: "cuda_runtime",
+        windows_folder: "",
+        companion: "",
+        cure: "install it",
+        statuses: "0 OK 1 INVALID\n-1 NEGATIVE 100 NO_DEVICE ",
+        version_symbol: "",
+        version_pair: false,
+        versions: &[],
+        early: &[],
+    };
+
+    #[test]
+    fn statuses_are_named_by_their_whole_number() {
+        let names = [0, 1, -1, 100, 10, i32::MIN].map(|code| RUNTIME.status_name(code));
+        assert_eq!(
+            names,
+            [Some("OK"), Some("INVALID"), Some("NEGATIVE"), Some("NO_DEVICE"), None, None]
+        );
+    }
+
+    #[test]
+    fn dotted_versions_compare_as_numbers() {
+        for (low, high) in
+            [("580.65.06", "580.82"), ("580.82", "580.178"), ("v9.2", "v12"), ("", "1")]
+        {
+            assert!(is_below(low.as_bytes(), high.as_bytes()), "{low} < {high}");
+            assert!(!is_below(high.as_bytes(), low.as_bytes()), "{high} > {low}");
+        }
+        assert!(!is_below(b"580.82", b"580.82.0"));
+        assert!(!is_below(b"580.82.07", b"580.82"));
+    }
+}
