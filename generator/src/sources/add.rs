@@ -1,0 +1,161 @@
+//! Pins a release, from its wheels or from an installed toolkit.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use wildmatch::WildMatch;
+
+use super::cache::{Cache, Writer};
+use super::config::{Component, Word};
+use super::fetch::{Item, keep};
+use super::files::Files;
+use super::pins::Pin;
+use super::pip::normalise;
+use super::{Sources, installed, say};
+use crate::release::Release;
+
+impl Sources {
+    /// Pins `release` in memory, in place of any earlier pin, and puts its headers in the cache.
+    pub(crate) fn add(
+        &mut self,
+        cache: &Cache,
+        release: Release,
+        from: Option<&Path>,
+    ) -> Result<()> {
+        let writer = cache.writer()?;
+        let pins = match from {
+            Some(toolkit) => self.pin_installed(&writer, release, toolkit)?,
+            None => self.pin_wheels(&writer, release)?,
+        };
+        for (name, pin) in &pins {
+            say("Pinned", format_args!("{release} {name} {}", pin.version));
+        }
+        if let Some((earlier, had)) = self.pins.range(..=release).next_back() {
+            for name in had.keys().filter(|name| !pins.contains_key(*name)) {
+                say("Warning", format_args!("found no `{name}`, which the lock has for {earlier}"));
+            }
+        }
+        self.pins.insert(release, pins);
+        Ok(())
+    }
+
+    fn pin_installed(
+        &self,
+        writer: &Writer<'_>,
+        release: Release,
+        toolkit: &Path,
+    ) -> Result<BTreeMap<String, Pin>> {
+        let mut pins = BTreeMap::new();
+        for found in installed::read(&self.config, release, toolkit)? {
+            let installed::Found { name, component, version, headers } = found;
+            let pin = Pin { version, headers: headers.digest(), wheel: None };
+            store(writer, &Item { release, name, component, pin: &pin }, &headers)?;
+            pins.insert(name.to_owned(), pin);
+        }
+        Ok(pins)
+    }
+
+    fn pin_wheels(&self, writer: &Writer<'_>, release: Release) -> Result<BTreeMap<String, Pin>> {
+        let metadata = self.metadata(writer, release)?;
+        let mut named = Vec::new();
+        for (name, component) in &self.config.components {
+            if let Some((package, version)) = requirement(&metadata, name, component)? {
+                let version = component.versions.get(&release).map_or(version, |v| v.0.clone());
+                named.push((name, component, format!("{package}=={version}"), package));
+            }
+        }
+        let meta = &self.config.meta.0;
+        ensure!(!named.is_empty(), "{meta} {release} has none of the `extras`: mend sources.toml");
+
+        let requirements: Vec<_> = named.iter().map(|(_, _, line, _)| line.clone()).collect();
+        say("Fetching", requirements.join(", "));
+        let scratch = writer.scratch()?;
+        let platforms = self.config.platforms.iter().map(|platform| platform.0.as_str());
+        let saved = self.pip.download(&requirements, platforms, scratch.path())?;
+
+        let (mut pins, mut paths) = (BTreeMap::new(), Vec::new());
+        for (name, component, _, package) in &named {
+            let found = saved.iter().find(|(wheel, _)| wheel.package == *package);
+            let (wheel, path) =
+                found.with_context(|| format!("pip saved no {package}: check its settings"))?;
+            let headers = Files::unpack(path, "include", &component.headers)?.into_text();
+            ensure!(
+                !headers.0.is_empty(),
+                "{wheel} holds none of the `headers` of `{name}`: mend them in sources.toml"
+            );
+            let version = wheel.version.clone();
+            let pin = Pin { version, headers: headers.digest(), wheel: Some(wheel.clone()) };
+            store(writer, &Item { release, name, component, pin: &pin }, &headers)?;
+            pins.insert((*name).clone(), pin);
+            paths.push(path);
+        }
+        for (((name, pin), (_, component, ..)), path) in pins.iter().zip(&named).zip(paths) {
+            keep(writer, &Item { release, name, component, pin }, path)?;
+        }
+        Ok(pins)
+    }
+
+    /// The metadata of the newest update of the meta package.
+    fn metadata(&self, writer: &Writer<'_>, release: Release) -> Result<String> {
+        let wanted = format!("{}=={release}.*", self.config.meta.0);
+        say("Fetching", &wanted);
+        let scratch = writer.scratch()?;
+        let platforms = self.config.platforms.iter().map(|platform| platform.0.as_str());
+        let saved = self.pip.download(std::slice::from_ref(&wanted), platforms, scratch.path());
+        let saved = saved.map_err(|error| {
+            anyhow!(
+                "{error:#}\nWithout wheels, pin an installed toolkit with `--from TOOLKIT_DIR`."
+            )
+        })?;
+        let (_, path) =
+            saved.first().with_context(|| format!("pip saved no {wanted}: check its settings"))?;
+        let is_metadata = |member: &str| member.ends_with(".dist-info/METADATA");
+        let files = Files::unpack_as(path, |member| is_metadata(member).then(|| member.into()))?;
+        Ok(files.0.values().map(|bytes| String::from_utf8_lossy(bytes)).collect())
+    }
+}
+
+/// Leaves an intact entry alone, since another run may be reading it.
+fn store(writer: &Writer<'_>, item: &Item<'_>, headers: &Files) -> Result<()> {
+    if item.is_cached(writer.cache) {
+        return Ok(());
+    }
+    writer.install(&item.folder(writer.cache), headers)
+}
+
+/// The package and version that `metadata` names for a component, if the release has it.
+fn requirement(
+    metadata: &str,
+    name: &str,
+    component: &Component,
+) -> Result<Option<(String, String)>> {
+    let pattern = WildMatch::new(component.package.as_deref().unwrap_or("*"));
+    for extra in &component.extras {
+        let mut found = BTreeMap::new();
+        for line in metadata.lines().filter_map(|line| line.strip_prefix("Requires-Dist:")) {
+            let line = line.replace([' ', '(', ')'], "").replace('"', "'");
+            let Some((wanted, marker)) = line.split_once(';') else { continue };
+            let Some((package, version)) = wanted.split_once("==") else { continue };
+            let package = normalise(package);
+            if marker.contains(&format!("extra=='{extra}'")) && pattern.matches(&package) {
+                for word in [&package, version.trim_end_matches(".*")] {
+                    Word::try_from(word.to_owned())
+                        .map_err(|error| anyhow!("the extra `{extra}` is unusable: {error}"))?;
+                }
+                found.entry(package).or_insert(version.to_owned());
+            }
+        }
+        if found.len() > 1 {
+            let packages = found.into_keys().collect::<Vec<_>>().join(", ");
+            bail!(
+                "the extra `{extra}` names {packages}: choose one with `package = \"...\"` under \
+                 [components.{name}] in sources.toml"
+            );
+        }
+        if let Some(requirement) = found.pop_first() {
+            return Ok(Some(requirement));
+        }
+    }
+    Ok(None)
+}

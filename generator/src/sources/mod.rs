@@ -1,0 +1,119 @@
+//! The headers stage: pins releases, and keeps their headers and a libclang in a verified cache.
+
+mod add;
+mod cache;
+mod config;
+mod fetch;
+mod files;
+mod installed;
+mod libclang;
+mod pins;
+mod pip;
+#[cfg(test)]
+mod tests;
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::Result;
+
+pub(crate) use cache::{Cache, Guard};
+pub(crate) use files::is_plain;
+pub(crate) use libclang::use_libclang;
+pub(crate) use pins::Pin;
+
+use crate::input::Source;
+use crate::release::Release;
+
+/// The contents of `sources.toml` and `releases.lock`.
+#[derive(Debug)]
+pub(crate) struct Sources {
+    config: config::Config,
+    pins: pins::Pins,
+    pip: pip::Pip,
+}
+
+impl Sources {
+    /// Reads both files from `config_dir`. A missing lock is an empty one.
+    pub(crate) fn open(config_dir: &Path) -> Result<Sources> {
+        let config = config::Config::parse(&Source::read(&config_dir.join("sources.toml"))?)?;
+        let lock = config_dir.join("releases.lock");
+        let pins = match lock.symlink_metadata() {
+            Ok(_) => pins::parse(&Source::read(&lock)?, &config)?,
+            Err(_) => pins::Pins::new(),
+        };
+        Ok(Sources { config, pins, pip: pip::Pip::from_environment() })
+    }
+
+    /// The pinned releases, oldest first.
+    pub(crate) fn releases(&self) -> Vec<Release> {
+        self.pins.keys().copied().collect()
+    }
+
+    /// The names of the declared components, sorted.
+    pub(crate) fn components(&self) -> Vec<&str> {
+        self.config.components.keys().map(String::as_str).collect()
+    }
+
+    /// None if the release is not pinned, or lacks the component.
+    pub(crate) fn pin(&self, release: Release, component: &str) -> Option<&Pin> {
+        self.pins.get(&release)?.get(component)
+    }
+
+    /// Where [`Sources::fetch`] puts a pinned component's headers.
+    pub(crate) fn include_dir(
+        &self,
+        cache: &Cache,
+        release: Release,
+        component: &str,
+    ) -> Option<PathBuf> {
+        Some(self.item(release, component)?.folder(cache))
+    }
+
+    /// The text of `releases.lock` for the pins in memory.
+    pub(crate) fn render_lock(&self) -> String {
+        pins::render(&self.pins)
+    }
+
+    fn item(&self, release: Release, name: &str) -> Option<fetch::Item<'_>> {
+        let (name, component) = self.config.components.get_key_value(name)?;
+        Some(fetch::Item { release, name, component, pin: self.pin(release, name)? })
+    }
+}
+
+/// A line of progress. Plain lines serve a terminal and a CI log alike.
+pub(crate) fn say(verb: &str, what: impl Display) {
+    let line = format!("{verb:>12} {what}\n");
+    if cfg!(test) {
+        // The test harness captures only the macros.
+        eprint!("{line}");
+    } else {
+        // A closed stderr is no reason to stop.
+        let _ = std::io::stderr().write_all(line.as_bytes());
+    }
+}
+
+/// Maps `items` on a few threads, in no order, and starts no more after a failure.
+///
+/// Not rayon: a worker that waits while it holds the cache's lock could steal a job that needs it.
+fn parallel<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    const THREADS: usize = 6;
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        std::iter::from_fn(|| items.get(next.fetch_add(1, Ordering::Relaxed)))
+            .map(|item| work(item).inspect_err(|_| next.store(items.len(), Ordering::Relaxed)))
+            .collect::<Vec<_>>()
+    };
+    std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..THREADS.min(items.len())).map(|_| scope.spawn(worker)).collect();
+        let results = workers.into_iter().map(|worker| worker.join());
+        results
+            .flat_map(|all| all.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}

@@ -1,0 +1,101 @@
+//! `releases.lock`: exactly which headers each release stands for.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use serde::Deserialize;
+
+use super::config::{Config, Sha256, Word};
+use super::pip::Wheel;
+use crate::input::{FORMAT, Source, suggest};
+use crate::release::Release;
+
+pub(super) type Pins = BTreeMap<Release, BTreeMap<String, Pin>>;
+
+/// One component of one release.
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
+#[serde(try_from = "Entry")]
+pub(crate) struct Pin {
+    /// The component's own version.
+    pub(crate) version: String,
+    /// The digest of the wanted headers' names and contents.
+    pub(crate) headers: String,
+    /// None for headers that were copied from an installed toolkit.
+    pub(super) wheel: Option<Wheel>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Lock {
+    #[serde(rename = "format")]
+    _format: u32,
+    #[serde(default)]
+    releases: Pins,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    package: Option<Word>,
+    version: Word,
+    platform: Option<Word>,
+    sha256: Option<Sha256>,
+    headers: Sha256,
+}
+
+impl TryFrom<Entry> for Pin {
+    type Error = &'static str;
+
+    fn try_from(entry: Entry) -> Result<Self, Self::Error> {
+        let version = entry.version.0;
+        let wheel = match (entry.package, entry.platform, entry.sha256) {
+            (Some(Word(package)), Some(Word(platform)), Some(Sha256(sha256))) => {
+                Some(Wheel { package, version: version.clone(), platform, sha256 })
+            }
+            (None, None, None) => None,
+            _ => return Err("`package`, `platform` and `sha256` go together: restore the lock"),
+        };
+        Ok(Pin { version, headers: entry.headers.0, wheel })
+    }
+}
+
+pub(super) fn parse(source: &Source, config: &Config) -> Result<Pins> {
+    let pins = source.parse::<Lock>()?.releases;
+    for (release, components) in &pins {
+        let release = release.to_string();
+        if components.is_empty() {
+            let help = format!("remove this table, then run `cudabind add-release {release}`");
+            bail!(source.report(&["releases", &release], "a release without pins", Some(&help)));
+        }
+        if let Some(name) = components.keys().find(|name| !config.components.contains_key(*name)) {
+            let help = match suggest(name, config.components.keys().map(String::as_str)) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => "declare it there, or remove its lines here".to_owned(),
+            };
+            let message = format!("sources.toml has no component `{name}`");
+            bail!(source.report(&["releases", &release, name], &message, Some(&help)));
+        }
+    }
+    Ok(pins)
+}
+
+/// One line a pin. Every value is a [`Word`] or a digest, so none needs escaping.
+pub(super) fn render(pins: &Pins) -> String {
+    let mut text =
+        format!("# Written by `cudabind add-release`. Do not edit.\nformat = {FORMAT}\n");
+    for (release, components) in pins {
+        text += &format!("\n[releases.\"{release}\"]\n");
+        for (name, Pin { version, headers, wheel }) in components {
+            let key = if name.contains(['.', '+']) { format!("\"{name}\"") } else { name.clone() };
+            let origin = match wheel {
+                Some(Wheel { package, platform, sha256, .. }) => format!(
+                    "package = \"{package}\", version = \"{version}\", \
+                     platform = \"{platform}\", sha256 = \"{sha256}\""
+                ),
+                None => format!("version = \"{version}\""),
+            };
+            text += &format!("{key} = {{ {origin}, headers = \"{headers}\" }}\n");
+        }
+    }
+    text
+}
