@@ -1,1 +1,39 @@
-//! x
+//! Generates lazily loaded, per-release Rust bindings from NVIDIA's headers and a TOML policy.
+//!
+//! Most users want the `cudabind` command. As a library, open a [`Project`], gather its
+//! [`Inputs`], and [`generate`] the files:
+//!
+//! ```no_run
+//! let project = cudabind_gen::Project::open(".")?;
+//! let files = cudabind_gen::generate(&project.inputs()?)?;
+//! println!("{} files", files.len());
+//! # Ok::<(), cudabind_gen::Error>(())
+//! ```
+
+mod analysis;
+mod cli;
+mod emit;
+mod error;
+mod hazard;
+mod input;
+mod merge;
+mod model;
+mod parse;
+mod policy;
+mod project;
+mod release;
+mod sources;
+mod tree;
+
+use std::collections::BTreeMap;
+
+pub use analysis::Inputs;
+pub use cli::run;
+pub use error::Error;
+pub use project::Project;
+pub use release::Release;
+
+/// Every generated file's text, by its path from the project's root. Reads and writes nothing.
+pub fn generate(inputs: &Inputs) -> Result<BTreeMap<String, String>, Error> {
+    Ok(emit::emit(inputs, &analysis::analyse(inputs)?)?.files)
+}

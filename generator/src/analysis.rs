@@ -1,0 +1,97 @@
+//! Runs each library through the stages between parsing and emitting.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use rayon::prelude::*;
+
+use crate::hazard::{self, Hazards};
+use crate::merge::{self, Merged};
+use crate::model::Api;
+use crate::parse::Parsed;
+use crate::policy::{Audit, PolicyFile};
+use crate::release::Release;
+
+/// All that generation depends on: the policies, and what each release's headers declare.
+pub struct Inputs {
+    pub(crate) libraries: Vec<LibraryInput>,
+    /// Whether the project has no `crates/core` of its own, and so needs a copy.
+    pub(crate) external: bool,
+}
+
+pub(crate) struct LibraryInput {
+    pub file: PolicyFile,
+    /// Ascending.
+    pub releases: Vec<ReleaseInput>,
+}
+
+pub(crate) struct ReleaseInput {
+    pub release: Release,
+    /// The version of the library's own component.
+    pub version: String,
+    pub parsed: Arc<Parsed>,
+}
+
+/// One library, with every decision made.
+pub(crate) struct Library<'a> {
+    pub input: &'a LibraryInput,
+    pub merged: Merged,
+    pub hazards: Hazards,
+}
+
+impl Library<'_> {
+    pub fn name(&self) -> &str {
+        &self.input.file.name
+    }
+}
+
+/// Analyses every library that some release has. The error lists all that is wrong with them.
+pub(crate) fn analyse(inputs: &Inputs) -> Result<Vec<Library<'_>>> {
+    let present = inputs.libraries.iter().filter(|input| !input.releases.is_empty());
+    let (roots, dependants): (Vec<_>, Vec<_>) =
+        present.partition(|input| input.file.policy.library.base.is_none());
+    let (mut libraries, mut problems): (Vec<_>, Vec<_>) =
+        roots.into_par_iter().map(|input| one(input, None)).unzip();
+    let mut based = Vec::new();
+    for input in dependants {
+        let name = input.file.policy.library.base.as_deref();
+        match libraries.iter().find(|library| Some(library.name()) == name) {
+            Some(base) => based.push((input, base)),
+            None => bail!(input.file.source.report(
+                &["library", "base"],
+                "there is no such library without a base of its own",
+                None
+            )),
+        }
+    }
+    let (more, more_problems): (Vec<_>, Vec<_>) =
+        based.into_par_iter().map(|(input, base)| one(input, Some(base))).unzip();
+    libraries.extend(more);
+    problems.extend(more_problems);
+    let problems = problems.concat();
+    if !problems.is_empty() {
+        bail!(
+            "{}\nerror: policy needs {} changes; nothing was written",
+            problems.join("\n"),
+            problems.len()
+        );
+    }
+    libraries.sort_by(|a, b| a.name().cmp(b.name()));
+    Ok(libraries)
+}
+
+fn one<'a>(input: &'a LibraryInput, base: Option<&Library<'a>>) -> (Library<'a>, Vec<String>) {
+    let (file, audit) = (&input.file, Audit::default());
+    let policy = &file.policy;
+    let apis = input
+        .releases
+        .iter()
+        .map(|each| (each.release, Api::build(&each.parsed, &policy.raw, &audit)));
+    let included = base.filter(|_| policy.library.includes_base).map(|base| &base.merged);
+    let merged = merge::merge(&file.name, apis.collect(), included, policy, &audit);
+    let hazards = hazard::detect(&merged, policy, &audit);
+    let names: BTreeSet<&str> = merged.items.iter().map(|item| item.name()).collect();
+    let problems = audit.finish(file, &merged.releases(), &names);
+    (Library { input, merged, hazards }, problems)
+}

@@ -1,0 +1,220 @@
+//! Parses the C expressions that macros expand to.
+
+use super::{Lookup, Prim, Type};
+
+/// Deeper expressions are refused, which keeps every walk over one off the end of the stack.
+const MAX_DEPTH: usize = 200;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Expr {
+    Number(i128, Prim),
+    Name(String),
+    Unary(&'static str, Box<Expr>),
+    Binary(&'static str, Box<Expr>, Box<Expr>),
+    Choice(Box<Expr>, Box<Expr>, Box<Expr>),
+    Cast(Type, Box<Expr>),
+    SizeOf(Type),
+    /// A member, and whether it is reached through a pointer.
+    Field(Box<Expr>, String, bool),
+    Index(Box<Expr>, Box<Expr>),
+    Abs(Box<Expr>),
+}
+
+/// Binary operators, from the loosest to the tightest.
+const LEVELS: &[&[&str]] = &[
+    &["||"],
+    &["&&"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!="],
+    &["<", ">", "<=", ">="],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
+
+pub(crate) fn parse(text: &str, types: &dyn Lookup) -> Option<Expr> {
+    let mut parser = Parser { tokens: tokenize(text), next: 0, depth: 0, types };
+    let mut expr = parser.choice()?;
+    if parser.eat("|=") {
+        expr = Expr::Binary("|=", Box::new(expr), Box::new(parser.choice()?));
+    }
+    (parser.next == parser.tokens.len()).then_some(expr)
+}
+
+pub(crate) fn parse_type(text: &str, types: &dyn Lookup) -> Option<Type> {
+    let mut parser = Parser { tokens: tokenize(text), next: 0, depth: 0, types };
+    parser.type_name().filter(|_| parser.next == parser.tokens.len())
+}
+
+fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+fn tokenize(text: &str) -> Vec<&str> {
+    const PAIRS: &[&str] = &["||", "&&", "==", "!=", "<=", ">=", "<<", ">>", "->", "|="];
+    let mut tokens = Vec::new();
+    let mut rest = text.trim_start();
+    while let Some(first) = rest.chars().next() {
+        let length = if is_word(first) {
+            rest.find(|c| !is_word(c)).unwrap_or(rest.len())
+        } else if PAIRS.iter().any(|pair| rest.starts_with(pair)) {
+            2
+        } else {
+            first.len_utf8()
+        };
+        tokens.push(&rest[..length]);
+        rest = rest[length..].trim_start();
+    }
+    tokens
+}
+
+/// An integer literal, with the type that C gives it.
+fn number(token: &str) -> Option<Expr> {
+    let token = token.to_ascii_lowercase();
+    let digits = token.trim_end_matches(['u', 'l']);
+    let suffix = &token[digits.len()..];
+    let (radix, digits) = match digits.strip_prefix("0x") {
+        Some(hex) => (16, hex),
+        None if digits.starts_with('0') => (8, digits),
+        None => (10, digits),
+    };
+    let value = i128::from(u64::from_str_radix(digits, radix).ok()?);
+    let fits = |prim: &Prim| {
+        let sign = if prim.is_signed() {
+            !suffix.contains('u')
+        } else {
+            suffix.contains('u') || radix != 10
+        };
+        sign && (prim.size() == 8 || !suffix.contains('l')) && prim.wrap(value) == value
+    };
+    Some(Expr::Number(value, [Prim::I32, Prim::U32, Prim::I64, Prim::U64].into_iter().find(fits)?))
+}
+
+struct Parser<'a> {
+    tokens: Vec<&'a str>,
+    next: usize,
+    depth: usize,
+    types: &'a dyn Lookup,
+}
+
+impl<'a> Parser<'a> {
+    fn peek(&self) -> &'a str {
+        self.tokens.get(self.next).copied().unwrap_or_default()
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        let found = self.peek() == token;
+        self.next += usize::from(found);
+        found
+    }
+
+    fn expect(&mut self, token: &str) -> Option<()> {
+        self.eat(token).then_some(())
+    }
+
+    fn deeper(&mut self) -> Option<()> {
+        self.depth += 1;
+        (self.depth <= MAX_DEPTH).then_some(())
+    }
+
+    fn choice(&mut self) -> Option<Expr> {
+        let condition = self.binary(0)?;
+        if !self.eat("?") {
+            return Some(condition);
+        }
+        self.deeper()?;
+        let yes = self.choice()?;
+        self.expect(":")?;
+        Some(Expr::Choice(Box::new(condition), Box::new(yes), Box::new(self.choice()?)))
+    }
+
+    fn binary(&mut self, level: usize) -> Option<Expr> {
+        let Some(operators) = LEVELS.get(level) else { return self.unary() };
+        let mut left = self.binary(level + 1)?;
+        while let Some(operator) = operators.iter().find(|operator| self.eat(operator)) {
+            self.deeper()?;
+            left = Expr::Binary(operator, Box::new(left), Box::new(self.binary(level + 1)?));
+        }
+        Some(left)
+    }
+
+    fn unary(&mut self) -> Option<Expr> {
+        self.deeper()?;
+        let expr = if let Some(operator) =
+            ["-", "+", "~", "!"].into_iter().find(|operator| self.eat(operator))
+        {
+            Expr::Unary(operator, Box::new(self.unary()?))
+        } else if self.eat("sizeof") {
+            Expr::SizeOf(self.parenthesised_type()?)
+        } else if let Some(ty) = self.parenthesised_type() {
+            Expr::Cast(ty, Box::new(self.unary()?))
+        } else {
+            self.postfix()?
+        };
+        self.depth -= 1;
+        Some(expr)
+    }
+
+    fn postfix(&mut self) -> Option<Expr> {
+        let token = self.peek();
+        self.next += 1;
+        let mut expr = match token {
+            "(" => self.closed(")")?,
+            "abs" if self.eat("(") => Expr::Abs(Box::new(self.closed(")")?)),
+            _ if token.starts_with(|c: char| c.is_ascii_digit()) => number(token)?,
+            _ if token.starts_with(is_word) => Expr::Name(token.to_owned()),
+            _ => return None,
+        };
+        loop {
+            let pointer = self.eat("->");
+            if pointer || self.eat(".") {
+                expr = Expr::Field(Box::new(expr), self.peek().to_owned(), pointer);
+                self.next += 1;
+            } else if self.eat("[") {
+                expr = Expr::Index(Box::new(expr), Box::new(self.closed("]")?));
+            } else {
+                return Some(expr);
+            }
+            self.deeper()?;
+        }
+    }
+
+    fn closed(&mut self, end: &str) -> Option<Expr> {
+        let expr = self.choice()?;
+        self.expect(end)?;
+        Some(expr)
+    }
+
+    fn parenthesised_type(&mut self) -> Option<Type> {
+        let start = self.next;
+        let ty = self.expect("(").and_then(|()| self.type_name()).filter(|_| self.eat(")"));
+        if ty.is_none() {
+            self.next = start;
+        }
+        ty
+    }
+
+    fn type_name(&mut self) -> Option<Type> {
+        let mut constant = self.eat("const");
+        let _ = self.eat("struct") || self.eat("enum") || self.eat("union");
+        let start = self.next;
+        while self.peek().starts_with(is_word) {
+            self.next += 1;
+        }
+        let name = self.tokens.get(start..self.next)?.join(" ");
+        let mut ty = match Prim::from_c(&name) {
+            Some(prim) => Type::Prim(prim),
+            None if name == "void" => Type::Void,
+            None => {
+                self.types.kind(&name).filter(|kind| kind.is_type()).map(|_| Type::Named(name))?
+            }
+        };
+        while self.eat("*") {
+            self.deeper()?;
+            ty = ty.pointer(std::mem::take(&mut constant));
+        }
+        Some(ty)
+    }
+}

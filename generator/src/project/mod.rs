@@ -1,0 +1,116 @@
+//! A folder with a `headers-config`: gathers from disk and cache what generation needs.
+
+mod parsed;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::Error;
+use crate::analysis::{Inputs, LibraryInput};
+use crate::input::{Source, suggest};
+use crate::policy::PolicyFile;
+use crate::release::Release;
+use crate::sources::{Cache, Sources};
+
+/// The folder of the lock, the policies and the reports, under the project's root.
+pub(crate) const CONFIG: &str = "headers-config";
+
+/// A project: its pinned releases, and the cache that holds their headers.
+#[derive(Debug)]
+pub struct Project {
+    pub(crate) root: PathBuf,
+    pub(crate) sources: Sources,
+    pub(crate) cache: Cache,
+}
+
+impl Project {
+    /// Opens the project whose `headers-config` is in `root`.
+    pub fn open(root: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self::at(root.as_ref())?)
+    }
+
+    pub(crate) fn at(root: &Path) -> Result<Self> {
+        let config = root.join(CONFIG);
+        ensure!(
+            config.is_dir(),
+            "{} is not a folder: run this in a project's root, or name one with --root",
+            config.display()
+        );
+        Ok(Self { root: root.to_owned(), sources: Sources::open(&config)?, cache: Cache::open()? })
+    }
+
+    /// The pinned releases, oldest first.
+    pub fn releases(&self) -> Vec<Release> {
+        self.sources.releases()
+    }
+
+    /// A folder with a release's headers in `include` and its real libraries in `lib`, fetched if
+    /// need be. The libraries of components marked `large` are there only with `large`.
+    pub fn toolkit(&self, release: Release, large: bool) -> Result<PathBuf, Error> {
+        Ok(self.sources.toolkit(&self.cache, release, large)?)
+    }
+
+    /// The pinned libclang, fetched if need be, or `None` if the system has one that will do.
+    pub fn libclang(&self) -> Result<Option<PathBuf>, Error> {
+        Ok(self.sources.libclang(&self.cache)?)
+    }
+
+    /// Reads the policies, and fetches and parses whatever headers the cache lacks.
+    pub fn inputs(&self) -> Result<Inputs, Error> {
+        Ok(self.gather(false)?)
+    }
+
+    /// With `reparse`, earlier results of parsing are not used.
+    pub(crate) fn gather(&self, reparse: bool) -> Result<Inputs> {
+        let files = self.policies()?;
+        let releases = parsed::load(self, &files, reparse)?;
+        let libraries =
+            files.into_iter().zip(releases).map(|(file, releases)| LibraryInput { file, releases });
+        Ok(Inputs {
+            libraries: libraries.collect(),
+            external: !self.root.join("crates/core/Cargo.toml").is_file(),
+        })
+    }
+
+    /// Every TOML file but `sources.toml`, by name.
+    fn policies(&self) -> Result<Vec<PolicyFile>> {
+        let config = self.root.join(CONFIG);
+        let entries = fs::read_dir(&config)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> =
+            entries.with_context(|| format!("cannot read {}", config.display()))?;
+        paths.retain(|path| {
+            path.extension().is_some_and(|extension| extension == "toml")
+                && !path.ends_with("sources.toml")
+        });
+        paths.sort();
+        ensure!(
+            !paths.is_empty(),
+            "{} holds no policy: add one TOML file for each library",
+            config.display()
+        );
+        let components = self.sources.components();
+        let read = |path: &PathBuf| {
+            let file = PolicyFile::new(
+                &path.file_stem().unwrap_or_default().to_string_lossy(),
+                Source::read(path)?,
+            )?;
+            for (index, name) in file.policy.parse.components.iter().enumerate() {
+                if !components.contains(&name.as_str()) {
+                    let help = suggest(name, components.iter().copied())
+                        .map(|near| format!("did you mean `{near}`?"));
+                    let message = format!("sources.toml has no component `{name}`");
+                    bail!(file.source.report(
+                        &["parse", "components", &index.to_string()],
+                        &message,
+                        help.as_deref()
+                    ));
+                }
+            }
+            Ok(file)
+        };
+        paths.iter().map(read).collect()
+    }
+}
