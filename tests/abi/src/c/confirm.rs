@@ -1,0 +1,68 @@
+//! Has the system's C compiler, with the system's own headers, confirm what libclang said.
+//!
+//! This is what vouches for the stub C library, and for the compiler that users link with.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::facts::{Constant, Facts, Shape};
+use crate::library::Library;
+
+/// Compiles `facts` as static assertions in `file`. Returns how many, or the compiler's errors.
+pub fn confirm(
+    library: &Library,
+    include: &Path,
+    facts: &Facts,
+    file: &Path,
+) -> Result<usize, String> {
+    let claims = claims(facts);
+    let mut text = super::includes(library) + "#include <stddef.h>\n";
+    for claim in &claims {
+        text += &format!("_Static_assert({claim}, {claim:?});\n");
+    }
+    crate::write(file, &text);
+    let done = Command::new("cc")
+        .args(["-std=gnu11", "-fsyntax-only", "-w", "-I"])
+        .args([include, Path::new("-I"), &super::stubs("graphics"), file])
+        .output()
+        .expect("there is a C compiler named cc");
+    if done.status.success() {
+        Ok(claims.len())
+    } else {
+        Err(String::from_utf8_lossy(&done.stderr).into_owned())
+    }
+}
+
+fn claims(facts: &Facts) -> Vec<String> {
+    let mut claims = Vec::new();
+    for ty in facts.types.values() {
+        let c = &ty.spelling;
+        if let Some((size, align)) = ty.layout {
+            claims.push(format!("sizeof({c}) == {size} && _Alignof({c}) == {align}"));
+        }
+        let Shape::Record(fields) = &ty.shape else { continue };
+        for field in fields {
+            let Some(path) = &field.c_path else { continue };
+            claims.push(format!("offsetof({c}, {path}) == {}", field.offset));
+            if field.size > 0 {
+                claims.push(format!("sizeof((({c} *)0)->{path}) == {}", field.size));
+            }
+        }
+    }
+    for (name, constant) in &facts.constants {
+        claims.push(match constant {
+            Constant::Text(text) => format!("sizeof({name}) == {}", text.len() + 1),
+            Constant::Enumerator(_, value)
+            | Constant::OfEnum(_, value)
+            | Constant::Integer(_, value)
+            | Constant::Pointer(_, value) => {
+                format!("(unsigned long long)({name}) == {}ull", *value as u64)
+            }
+        });
+    }
+    for (name, function) in &facts.functions {
+        let ty = &function.c_type;
+        claims.push(format!("__builtin_types_compatible_p(__typeof__({name}), {ty})"));
+    }
+    claims
+}

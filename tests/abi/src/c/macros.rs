@@ -1,0 +1,158 @@
+//! Finds out what each macro is, by having clang compile a use of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use clang::diagnostic::Severity;
+use clang::{Entity, EntityKind, EvaluationResult, TypeKind};
+
+use super::{Headers, types};
+use crate::facts::{Constant, Facts, Sample, Shape, Type};
+
+/// Uses of function-like macros: the macro, its arguments in C, and the same in Rust.
+///
+/// Each is checked in every release that has the macro.
+const SAMPLES: &[(&str, &str, &str)] = &[
+    ("NVML_CUDA_DRIVER_VERSION_MAJOR", "12080", "12080"),
+    ("NVML_CUDA_DRIVER_VERSION_MAJOR", "999", "999"),
+    ("NVML_CUDA_DRIVER_VERSION_MINOR", "12080", "12080"),
+    ("NVML_CUDA_DRIVER_VERSION_MINOR", "13999", "13999"),
+    ("IS_CUFILE_ERR", "5000", "5000"),
+    ("IS_CUFILE_ERR", "5001", "5001"),
+    ("IS_CUFILE_ERR", "-5027", "-5027"),
+    ("IS_CUFILE_ERR", "-1", "-1"),
+];
+
+/// The lines that [`probe`] writes.
+const LINES: usize = 5;
+
+/// Adds the macros among `entities`. The declarations must be in `facts` already.
+pub(super) fn collect(headers: &Headers, entities: &[Entity], facts: &mut Facts) {
+    let mut definitions = BTreeMap::new();
+    for entity in entities.iter().filter(|it| it.get_kind() == EntityKind::MacroDefinition) {
+        definitions.insert(entity.get_name().expect("a macro has a name"), Macro::new(entity));
+    }
+    definitions.retain(|name, it| !name.starts_with('_') && !it.body.is_empty());
+
+    let uses = definitions.keys().map(|name| (name.as_str(), name.clone()));
+    let samples = SAMPLES.iter().map(|(name, c, _)| (*name, format!("{name}({c})")));
+    let text: String = uses.chain(samples).enumerate().map(probe).collect();
+    let unit = headers.parse(&text);
+    let refused: BTreeSet<usize> = (unit.get_diagnostics().iter())
+        .filter(|error| error.get_severity() >= Severity::Error)
+        .map(|error| error.get_location().get_presumed_location().1 as usize - 1)
+        .collect();
+    let variables: BTreeMap<String, Entity> = (unit.get_entity().get_children().into_iter())
+        .filter(|entity| entity.get_kind() == EntityKind::VarDecl)
+        .filter_map(|entity| Some((entity.get_name()?, entity)))
+        .collect();
+    let variable = |role: &str, index: usize| variables.get(&format!("{role}_{index}")).copied();
+    let bits = |index| match variable("bits", index)?.evaluate()? {
+        EvaluationResult::UnsignedInteger(bits) => Some(bits),
+        _ => None,
+    };
+
+    // A macro may hide a declaration of its own name, so aliases see only what was declared.
+    let declared = facts.functions.clone();
+    for (index, (name, definition)) in definitions.iter().enumerate() {
+        if variable("defined", index).is_none() {
+            continue;
+        }
+        let value = variable("value", index).filter(|_| !refused.contains(&(index * LINES + 2)));
+        let target = value.and_then(|it| expression(it).get_reference()?.get_name());
+        if definition.takes_arguments {
+            facts.inline.insert(name.clone());
+        } else if let Some(function) = target.and_then(|target| declared.get(&target)) {
+            facts.functions.insert(name.clone(), function.clone());
+        } else if let Some(constant) = value.and_then(|it| constant(it, bits(index), facts)) {
+            // `#define X X` after an enumerator only makes it visible to `#ifdef`.
+            facts.constants.entry(name.clone()).or_insert(constant);
+        } else if let Some(alias) = type_alias(definition, &definitions, facts) {
+            facts.types.entry(name.clone()).or_insert(alias);
+        } else {
+            facts.fragments.insert(name.clone());
+        }
+    }
+    for (index, (name, _, arguments)) in SAMPLES.iter().enumerate() {
+        if facts.inline.contains(*name) {
+            let value = bits(definitions.len() + index).expect("a sample is constant") as i64;
+            facts.samples.push(Sample { name, arguments, value: value.into() });
+        }
+    }
+}
+
+struct Macro {
+    takes_arguments: bool,
+    body: Vec<String>,
+}
+
+impl Macro {
+    fn new(entity: &Entity) -> Self {
+        let mut tokens = entity.get_range().expect("it is in a file").tokenize();
+        tokens.retain(|token| token.get_kind() != clang::token::TokenKind::Comment);
+        let mut body: Vec<_> = tokens.iter().skip(1).map(|token| token.get_spelling()).collect();
+        let takes_arguments = entity.is_function_like_macro();
+        if takes_arguments {
+            body.drain(..=body.iter().position(|token| token == ")").expect("the list ends"));
+        }
+        Self { takes_arguments, body }
+    }
+}
+
+fn probe((index, (name, expression)): (usize, (&str, String))) -> String {
+    format!(
+        "#ifdef {name}\n\
+         int defined_{index};\n\
+         __auto_type value_{index} = {expression};\n\
+         unsigned long long bits_{index} = (unsigned long long)({expression});\n\
+         #endif\n"
+    )
+}
+
+/// A variable's initialiser, without parentheses and implicit conversions.
+fn expression(mut entity: Entity) -> Entity {
+    use EntityKind::{ParenExpr, UnexposedExpr, VarDecl};
+    while matches!(entity.get_kind(), VarDecl | ParenExpr | UnexposedExpr) {
+        let Some(inner) = entity.get_children().pop() else { break };
+        entity = inner;
+    }
+    entity
+}
+
+fn constant(variable: Entity, bits: Option<u64>, facts: &mut Facts) -> Option<Constant> {
+    let expression = expression(variable);
+    let ty = expression.get_type()?;
+    let resolved = ty.get_canonical_type();
+    if expression.get_kind() == EntityKind::StringLiteral {
+        let EvaluationResult::String(text) = variable.evaluate()? else { return None };
+        return Some(Constant::Text(text.into_string().ok()?));
+    }
+    let value = if resolved.is_signed_integer() { (bits? as i64).into() } else { bits?.into() };
+    if expression.get_kind() == EntityKind::DeclRefExpr {
+        let Constant::Enumerator(ty, value) = facts.constants.get(&expression.get_name()?)? else {
+            return None;
+        };
+        return Some(Constant::OfEnum(ty.clone(), *value));
+    }
+    Some(match resolved.get_kind() {
+        TypeKind::Pointer => Constant::Pointer(types::rust(ty, facts), value),
+        TypeKind::Enum => Constant::OfEnum(types::rust(ty, facts), value),
+        _ if !resolved.is_integer() => return None,
+        _ if expression.get_kind() == EntityKind::CStyleCastExpr => {
+            Constant::Integer(types::rust(ty, facts), value)
+        }
+        _ => {
+            let sign = if value < 0 { 'i' } else { 'u' };
+            Constant::Integer(format!("{sign}{}", resolved.get_sizeof().ok()? * 8), value)
+        }
+    })
+}
+
+fn type_alias(definition: &Macro, all: &BTreeMap<String, Macro>, facts: &Facts) -> Option<Type> {
+    let [target] = definition.body.as_slice() else { return None };
+    match facts.types.get(target) {
+        Some(ty) => Some(Type { shape: Shape::Alias(format!("sys::{target}")), ..ty.clone() }),
+        None => {
+            type_alias(all.get(target).filter(|next| next.body != definition.body)?, all, facts)
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The C side: libclang lists the facts, and the system's compiler confirms them.
+
+mod confirm;
+mod declarations;
+mod macros;
+mod types;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use clang::diagnostic::Severity;
+use clang::{Clang, Entity, Index, TranslationUnit, Unsaved};
+use cudabind_gen::{Project, Release};
+
+pub use self::confirm::confirm;
+use crate::facts::{Facts, History};
+use crate::library::Library;
+
+/// The name of the in-memory file that includes the headers.
+const MAIN: &str = "proof.c";
+
+/// The pinned releases and where their toolkits are, fetching any that are missing.
+pub fn toolkits() -> &'static [(Release, PathBuf)] {
+    static TOOLKITS: OnceLock<Vec<(Release, PathBuf)>> = OnceLock::new();
+    TOOLKITS.get_or_init(|| {
+        let project = project();
+        let find = |release| (release, project.toolkit(release).expect("the toolkit is available"));
+        project.releases().into_iter().map(find).collect()
+    })
+}
+
+/// The facts of every release of `library` on `target`.
+pub fn history(library: &Library, target: &str) -> History {
+    let releases = toolkits().iter().filter(|(release, _)| library.is_in(*release));
+    with_clang(|index| {
+        let read = |toolkit: &Path| read_with(index, library, &toolkit.join("include"), target);
+        releases.map(|(release, toolkit)| (*release, read(toolkit))).collect()
+    })
+}
+
+/// The facts of the headers of `library` in the folder `include`.
+pub fn read(library: &Library, include: &Path, target: &str) -> Facts {
+    with_clang(|index| read_with(index, library, include, target))
+}
+
+fn project() -> Project {
+    Project::open(&crate::workspace()).expect("the workspace has a headers-config")
+}
+
+fn with_clang<T>(work: impl FnOnce(&Index) -> T) -> T {
+    // The `clang` crate allows one instance at a time.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(path) = project().libclang().expect("libclang is available") {
+        // SAFETY: std locks the environment for Rust's readers, and the only C code in this process
+        // that reads it is libclang, which runs under `TURN`.
+        unsafe { std::env::set_var("LIBCLANG_PATH", path) };
+    }
+    let clang = Clang::new().expect("libclang loads");
+    work(&Index::new(&clang, false, false))
+}
+
+fn stubs(kind: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("stubs").join(kind)
+}
+
+/// The start of a C file that uses all of `library`.
+fn includes(library: &Library) -> String {
+    // The guard keeps out cuda_runtime.h's conveniences, which cuda_egl_interop.h would bring in.
+    // On Arm, cuda_gl_interop.h leaves including OpenGL to its user.
+    let mut text = "#define __CUDA_RUNTIME_H__\n#include <GL/gl.h>\n".to_owned();
+    for header in library.headers.iter().chain(library.features.iter().map(|(_, header)| header)) {
+        text += &format!("#include <{header}>\n");
+    }
+    text
+}
+
+fn read_with(index: &Index, library: &Library, include: &Path, target: &str) -> Facts {
+    let plain = Headers { index, text: includes(library), include, target };
+    let mut facts = plain.facts();
+    if library.per_thread {
+        let text = format!("#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n{}", plain.text);
+        let mut changed = Headers { text, ..plain }.facts().functions;
+        changed.retain(|name, new| {
+            facts.functions.get(name).is_none_or(|old| old.symbol != new.symbol)
+        });
+        facts.per_thread = changed;
+    }
+    facts
+}
+
+/// One way of reading a library's headers.
+struct Headers<'a> {
+    index: &'a Index<'a>,
+    text: String,
+    include: &'a Path,
+    target: &'a str,
+}
+
+impl<'a> Headers<'a> {
+    fn facts(&self) -> Facts {
+        let unit = self.parse("");
+        let errors = unit.get_diagnostics();
+        let error = errors.iter().find(|error| error.get_severity() >= Severity::Error);
+        if let Some(error) = error {
+            panic!("clang refuses {} for {}: {error}", self.include.display(), self.target);
+        }
+        let mut entities = unit.get_entity().get_children();
+        entities.retain(|entity| self.is_public(entity));
+        let mut facts = Facts::default();
+        declarations::collect(&entities, &mut facts);
+        macros::collect(self, &entities, &mut facts);
+        facts
+    }
+
+    /// Parses the headers followed by `probes`, whose first line is numbered 1.
+    fn parse(&self, probes: &str) -> TranslationUnit<'a> {
+        let mut arguments =
+            ["-std=gnu11", "-nostdinc", "-w", "-ferror-limit=0", "-fno-spell-checking"]
+                .map(str::to_owned)
+                .to_vec();
+        arguments.push(format!("--target={}", self.target));
+        for folder in [self.include, &stubs("system"), &stubs("graphics")] {
+            arguments.push(format!("-I{}", folder.display()));
+        }
+        self.index
+            .parser(MAIN)
+            .arguments(&arguments)
+            .unsaved(&[Unsaved::new(MAIN, format!("{}#line 1\n{probes}", self.text))])
+            .detailed_preprocessing_record(probes.is_empty())
+            .parse()
+            .expect("libclang runs")
+    }
+
+    /// Whether this comes from NVIDIA's API, as opposed to a stub or compiler support in `crt/`.
+    fn is_public(&self, entity: &Entity) -> bool {
+        file(entity).is_some_and(|file| file.parent() == Some(self.include))
+    }
+}
+
+fn file(entity: &Entity) -> Option<PathBuf> {
+    Some(entity.get_location()?.get_expansion_location().file?.get_path())
+}

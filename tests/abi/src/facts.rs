@@ -1,0 +1,154 @@
+//! What a C compiler says about one release of one library, for one target.
+//!
+//! Types are held as the Rust text that the raw layer's conventions call for, with `sys::` before
+//! each declared name and `_` for a record that has no name.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use cudabind_gen::Release;
+
+/// Everything a C program can name after including the headers.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    /// Tags and typedefs.
+    pub types: BTreeMap<String, Type>,
+    /// Enumerators, and macros that are values.
+    pub constants: BTreeMap<String, Constant>,
+    /// Functions, and macros that name one.
+    pub functions: BTreeMap<String, Function>,
+    /// The functions that are new or have another symbol with per-thread default streams.
+    pub per_thread: BTreeMap<String, Function>,
+    /// Function-like macros and static inline functions.
+    pub inline: BTreeSet<String>,
+    /// Macros that are neither a value, a type nor a function.
+    pub fragments: BTreeSet<String>,
+    /// Values of function-like macros.
+    pub samples: Vec<Sample>,
+    /// The declarations above that the compiler warns about.
+    pub deprecated: BTreeSet<String>,
+}
+
+/// The facts of each release of one library, oldest first.
+pub type History = Vec<(Release, Facts)>;
+
+/// A named type.
+#[derive(Clone, Debug)]
+pub struct Type {
+    /// How C spells it, such as `struct CUuuid_st`.
+    pub spelling: String,
+    /// Size and alignment, unless the type is incomplete.
+    pub layout: Option<(usize, usize)>,
+    /// What it is.
+    pub shape: Shape,
+}
+
+/// The kinds of named type.
+#[derive(Clone, Debug, Hash)]
+pub enum Shape {
+    /// Another name for this type.
+    Alias(String),
+    /// An enum over this Rust integer.
+    Enum(&'static str),
+    /// A struct or union with these members, the members of its unnamed records included.
+    Record(Vec<Field>),
+    /// A struct that is never defined.
+    Opaque,
+}
+
+/// A member of a record, at any depth.
+#[derive(Clone, Debug, Hash)]
+pub struct Field {
+    /// The way to it in Rust, such as `id_union.id`.
+    pub path: String,
+    /// The way to it in C, which has none to an anonymous member.
+    pub c_path: Option<String>,
+    /// Its type.
+    pub ty: String,
+    /// Bytes from the start of the outermost record.
+    pub offset: usize,
+    /// Its size.
+    pub size: usize,
+}
+
+/// A named value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// An enumerator: its enum, and its value.
+    Enumerator(String, i128),
+    /// A macro whose type is an enum: that enum, and its value.
+    OfEnum(String, i128),
+    /// An integer: its type, and its value.
+    Integer(String, i128),
+    /// An integer cast to a pointer: the pointer's type, and its address.
+    Pointer(String, i128),
+    /// A string literal.
+    Text(String),
+}
+
+/// A function, under one of its names.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// What a call links to.
+    pub symbol: String,
+    /// The types of the parameters, then of the result.
+    pub signature: Vec<String>,
+    /// The C type, without typedefs.
+    pub c_type: String,
+    /// The file name of the header that declares it.
+    pub header: String,
+    /// Whether the compiler warns about a call.
+    pub deprecated: bool,
+}
+
+/// One use of a function-like macro.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    /// The macro.
+    pub name: &'static str,
+    /// The arguments, in Rust.
+    pub arguments: &'static str,
+    /// What C makes of it.
+    pub value: i128,
+}
+
+impl Facts {
+    /// Every name that belongs in `sys`.
+    pub fn names(&self) -> BTreeSet<&String> {
+        let values = self.constants.keys().chain(self.functions.keys()).chain(&self.inline);
+        self.types.keys().chain(values).collect()
+    }
+
+    /// A digest of a type's structure with typedefs resolved: equal for unchanged types.
+    ///
+    /// Enums are open, so their enumerators are no part of it.
+    pub fn structure(&self, ty: &str) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.digest(ty, &mut Vec::new(), &mut hasher);
+        hasher.finish()
+    }
+
+    fn digest<'a>(&'a self, ty: &'a str, seen: &mut Vec<&'a str>, hasher: &mut DefaultHasher) {
+        let mut parts = ty.split("sys::");
+        hasher.write(parts.next().unwrap_or_default().as_bytes());
+        for part in parts {
+            let end = part.find(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+            let (name, rest) = part.split_at(end.unwrap_or(part.len()));
+            let named = &self.types[name];
+            match &named.shape {
+                Shape::Alias(target) => self.digest(target, seen, hasher),
+                Shape::Record(_) if seen.contains(&name) => name.hash(hasher),
+                Shape::Record(fields) => {
+                    seen.push(name);
+                    (name, named.layout).hash(hasher);
+                    for field in fields {
+                        (&field.path, field.offset, field.size).hash(hasher);
+                        self.digest(&field.ty, seen, hasher);
+                    }
+                }
+                shape => (name, shape).hash(hasher),
+            }
+            hasher.write(rest.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The assertions that a scratch program is made of. Copied into it, not compiled here.
+
+use std::io::Write;
+use std::marker::PhantomData;
+
+/// Compiles only if both types are one.
+pub const fn same<T>(_: PhantomData<*mut T>, _: PhantomData<*mut T>) {}
+
+#[track_caller]
+pub const fn layout<T>(size: usize, align: usize) {
+    assert!(size_of::<T>() == size, "the size differs");
+    assert!(align_of::<T>() == align, "the alignment differs");
+}
+
+#[track_caller]
+pub const fn field<T>(base: *const u8, field: *const T, offset: isize, size: usize) {
+    // SAFETY: `field` was projected from `base`.
+    assert!(unsafe { field.byte_offset_from(base) } == offset, "the offset differs");
+    assert!(size_of::<T>() == size, "the size differs");
+}
+
+/// Integers, enums and pointers alike are compared by their bits: the caller names the type.
+#[track_caller]
+pub const fn value<T: Copy>(value: T, bits: u64) {
+    let bytes = (&raw const value).cast::<u8>();
+    // SAFETY: `T` is a scalar, so it has no padding, and the read is as wide as it.
+    let found = unsafe {
+        match size_of::<T>() {
+            1 => bytes.read() == bits as u8,
+            2 => bytes.cast::<u16>().read() == bits as u16,
+            4 => bytes.cast::<u32>().read() == bits as u32,
+            8 => bytes.cast::<u64>().read() == bits,
+            _ => false,
+        }
+    };
+    assert!(found, "the value differs");
+}
+
+#[track_caller]
+pub const fn text(found: &std::ffi::CStr, wanted: &[u8]) {
+    let found = found.to_bytes();
+    assert!(found.len() == wanted.len(), "the length differs");
+    let mut index = 0;
+    while index < found.len() {
+        assert!(found[index] == wanted[index], "the text differs");
+        index += 1;
+    }
+}
+
+/// Starts a line of output, to which the stand-in adds the symbol that gets called.
+fn announce(line: u32) {
+    print!("\n{line}");
+    std::io::stdout().flush().unwrap();
+}
+
+macro_rules! calls {
+    ($($name:ident($($parameter:ident)*))*) => {$(
+        /// Compiles only if the function has this signature, and calls it with zeroes.
+        pub fn $name<$($parameter,)* Out>(line: u32, function: unsafe fn($($parameter),*) -> Out) {
+            announce(line);
+            // SAFETY: zero is valid for every C type, and the stand-in reads no argument.
+            unsafe { function($(std::mem::zeroed::<$parameter>()),*) };
+        }
+    )*};
+}
+
+calls! {
+    call0() call1(A) call2(A B) call3(A B C) call4(A B C D) call5(A B C D E) call6(A B C D E F)
+    call7(A B C D E F G) call8(A B C D E F G H) call9(A B C D E F G H I)
+    call10(A B C D E F G H I J) call11(A B C D E F G H I J K) call12(A B C D E F G H I J K L)
+    call13(A B C D E F G H I J K L M) call14(A B C D E F G H I J K L M N)
+}

@@ -1,0 +1,104 @@
+//! The Rust side: restates a library's facts as a program that compiles only if they hold.
+//!
+//! Run with a release's module name, the program calls every function of that release.
+
+mod items;
+mod names;
+mod program;
+
+use std::collections::{HashMap, HashSet};
+
+pub use self::program::Program;
+use crate::facts::{Facts, History};
+use crate::library::{Globs, Library};
+
+/// The `checks` module of a scratch program.
+pub(crate) const CHECKS: &str = include_str!("checks.rs");
+
+/// How much to check.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Everything, in every release.
+    Everything,
+    /// Each distinct layout, value and signature once. That is enough for a second target, since
+    /// which item a name stands for is the same on all of them.
+    Distinct,
+}
+
+/// The program for `library`. `driver` holds the driver's facts, whose types others share.
+pub fn program(library: &Library, history: &History, driver: &History, scope: Scope) -> Program {
+    let mut program = Program::default();
+    program.code(
+        "#![allow(warnings, deprecated)]\n\
+         #![deny(unfulfilled_lint_expectations)]\n\
+         #[path = \"../checks.rs\"] mod checks;",
+    );
+    names::declare_all(&mut program, history);
+    let mut writer = Writer {
+        program,
+        library,
+        scope,
+        skipped: library.excused("skip"),
+        history,
+        first_with: HashMap::new(),
+        seen: HashSet::new(),
+        label: String::new(),
+        module: String::new(),
+    };
+    let mut arms = String::new();
+    for (release, facts) in history {
+        let shared = driver.iter().find(|(it, _)| it == release && library.name != "driver");
+        writer.label = format!("{} {release}", library.name);
+        writer.module = release.module();
+        writer.release(facts, shared.map(|(_, facts)| facts));
+        arms += &format!("{0:?} => {0}::call_all(),\n", writer.module);
+    }
+    writer.program.code(&format!(
+        "fn main() {{ match std::env::args().nth(1).unwrap().as_str() {{\n{arms}_ => panic!(), }} }}"
+    ));
+    writer.program
+}
+
+/// Writes one library's program, a release at a time.
+struct Writer<'a> {
+    program: Program,
+    library: &'a Library,
+    scope: Scope,
+    skipped: Globs,
+    history: &'a History,
+    /// The first module to have a type of each name and structure.
+    first_with: HashMap<(String, u64), String>,
+    /// The checks of earlier releases, for [`Scope::Distinct`].
+    seen: HashSet<(String, u64)>,
+    label: String,
+    module: String,
+}
+
+impl Writer<'_> {
+    fn release(&mut self, facts: &Facts, driver: Option<&Facts>) {
+        self.program.code(&format!(
+            "mod {0} {{\n\
+             use {{crate::checks::*, std::ffi::*, std::marker::PhantomData as Is}};\n\
+             use cudabind_{1}::{0}::sys;",
+            self.module, self.library.name
+        ));
+        self.types(facts, driver);
+        self.constants(facts);
+        self.functions(facts);
+        if self.scope == Scope::Everything {
+            self.deprecations(facts);
+            self.unevaluated(facts);
+            self.absences(facts);
+        }
+        self.program.code("}");
+    }
+
+    fn check(&mut self, kind: &'static str, claim: String, code: String) {
+        self.program.check(kind, format!("{}: {claim}", self.label), code);
+    }
+
+    /// Whether this release has to make a check that is identified by `what` and `structure`.
+    fn is_due(&mut self, what: &str, structure: impl FnOnce() -> u64) -> bool {
+        self.scope == Scope::Everything || self.seen.insert((what.to_owned(), structure()))
+    }
+}

@@ -1,0 +1,3 @@
+/* The EGL types that the interop headers use. */
+#pragma once
+typedef int EGLint;

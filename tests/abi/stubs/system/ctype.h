@@ -1,0 +1,1 @@
+/* Included by the headers, which use nothing from it. */
