@@ -1,23 +1,25 @@
 //! The command line, which `cudabind` and `cargo xtask` share.
 
+mod add_release;
+mod regen;
+
 use std::ffi::OsString;
+use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::{Parser, Subcommand};
+use anyhow::{Context, Result};
+use clap::{Args, Parser, Subcommand};
 
-use crate::project::{CONFIG, Project};
+use crate::project::{self, Project};
 use crate::release::Release;
-use crate::sources::say;
-use crate::{analysis, emit, tree};
 
 /// Generates Rust bindings from NVIDIA's headers and a TOML policy.
 #[derive(Parser)]
 #[command(name = "cudabind", version)]
 struct Cli {
     /// The folder that holds `headers-config`.
-    #[arg(long, global = true, default_value = ".")]
+    #[arg(long, global = true, default_value = ".", value_name = "DIR")]
     root: PathBuf,
     #[command(subcommand)]
     command: Command,
@@ -26,42 +28,75 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Gets what is missing and generates every crate.
-    Regen {
-        /// Parse the headers again although the cache holds the result.
-        #[arg(long)]
-        reparse: bool,
-    },
-    /// Pins a release.
-    AddRelease { release: Release },
+    Regen(Regen),
+    /// Pins a release, regenerates, checks that the result compiles and prints what changed.
+    AddRelease(AddRelease),
+}
+
+#[derive(Args)]
+struct Regen {
+    /// Write nothing, and fail with a diff on any changed, missing or stray file.
+    #[arg(long)]
+    check: bool,
+    /// Parse the headers again although the cache holds the result.
+    #[arg(long)]
+    reparse: bool,
+    /// Go ahead although a release module loses or changes an item.
+    #[arg(long, conflicts_with = "check")]
+    accept_breaking: bool,
+}
+
+#[derive(Args)]
+struct AddRelease {
+    /// The release, such as 13.5.
+    release: Release,
+    /// Take the headers from an installed toolkit, not from the wheels.
+    #[arg(long, value_name = "TOOLKIT_DIR")]
+    from: Option<PathBuf>,
+    /// Go ahead although a release module loses or changes an item.
+    #[arg(long)]
+    accept_breaking: bool,
+    /// Do not run `cargo check` on the result.
+    #[arg(long)]
+    no_verify: bool,
 }
 
 /// Runs the `cudabind` command with these arguments, the first of which is the program's name.
+///
+/// It may change the process's environment, so call it before starting any thread.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-    match execute(Cli::parse_from(arguments)) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("{error:#}");
-            ExitCode::FAILURE
-        }
+    let cli = Cli::parse_from(arguments);
+    for name in project::meddling_variables() {
+        // SAFETY: Rust's own reads of the environment are locked against this write, and neither
+        // libclang nor any thread of ours has started.
+        unsafe { std::env::remove_var(name) };
     }
+    let Err(error) = execute(cli) else { return ExitCode::SUCCESS };
+    // With stderr closed, the exit status is all that can be said.
+    let _ = writeln!(io::stderr(), "{}", headed(&format!("{error:#}")));
+    ExitCode::FAILURE
 }
 
 fn execute(cli: Cli) -> Result<()> {
-    let mut project = Project::at(&cli.root)?;
-    let _lock = tree::lock(&project.root, &project.cache)?;
+    let (project, _lock) = Project::locked(&cli.root)?;
     match cli.command {
-        Command::Regen { reparse } => {
-            let inputs = project.gather(reparse)?;
-            let output = emit::emit(&inputs, &analysis::analyse(&inputs)?)?;
-            say("Generated", tree::write(&project.root, &output)?);
-        }
-        Command::AddRelease { release } => {
-            project.sources.add(&project.cache, release, None)?;
-            std::fs::write(
-                project.root.join(CONFIG).join("releases.lock"),
-                project.sources.render_lock(),
-            )?;
-        }
+        Command::Regen(options) => regen::run(&project, &options),
+        Command::AddRelease(options) => add_release::run(project, &options),
     }
-    Ok(())
+}
+
+/// Diagnostics and open decisions bring their own headings.
+fn headed(message: &str) -> String {
+    if ["error: ", "open decision: "].iter().any(|heading| message.starts_with(heading)) {
+        return message.to_owned();
+    }
+    format!("error: {message}")
+}
+
+/// Writes a result to stdout. A reader that has left, as `head` does, is no failure.
+fn print(text: &str) -> Result<()> {
+    match writeln!(io::stdout(), "{}", text.trim_end()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to stdout"),
+    }
 }

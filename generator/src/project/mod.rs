@@ -12,7 +12,10 @@ use crate::analysis::{Inputs, LibraryInput};
 use crate::input::{Source, suggest};
 use crate::policy::PolicyFile;
 use crate::release::Release;
-use crate::sources::{Cache, Sources};
+use crate::sources::{Cache, Guard, Sources};
+use crate::tree;
+
+pub(crate) use parsed::meddling_variables;
 
 /// The folder of the lock, the policies and the reports, under the project's root.
 pub(crate) const CONFIG: &str = "headers-config";
@@ -28,17 +31,16 @@ pub struct Project {
 impl Project {
     /// Opens the project whose `headers-config` is in `root`.
     pub fn open(root: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self::at(root.as_ref())?)
+        let root = root.as_ref();
+        let sources = Sources::open(&config_dir(root)?)?;
+        Ok(Self { root: root.to_owned(), sources, cache: Cache::open()? })
     }
 
-    pub(crate) fn at(root: &Path) -> Result<Self> {
-        let config = root.join(CONFIG);
-        ensure!(
-            config.is_dir(),
-            "{} is not a folder: run this in a project's root, or name one with --root",
-            config.display()
-        );
-        Ok(Self { root: root.to_owned(), sources: Sources::open(&config)?, cache: Cache::open()? })
+    /// Opens the project once no other run is at work in it, since that one may change the lock.
+    pub(crate) fn locked(root: &Path) -> Result<(Self, Guard)> {
+        let (config, cache) = (config_dir(root)?, Cache::open()?);
+        let guard = tree::lock(root, &cache)?;
+        Ok((Self { root: root.to_owned(), sources: Sources::open(&config)?, cache }, guard))
     }
 
     /// The pinned releases, oldest first.
@@ -113,4 +115,14 @@ impl Project {
         };
         paths.iter().map(read).collect()
     }
+}
+
+fn config_dir(root: &Path) -> Result<PathBuf> {
+    let config = root.join(CONFIG);
+    ensure!(
+        config.is_dir(),
+        "{} is not a folder: run this in a project's root, or name one with --root",
+        config.display()
+    );
+    Ok(config)
 }

@@ -1,12 +1,13 @@
 //! Parses each library's headers once, and keeps the result in the cache under a digest of its inputs.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
@@ -59,10 +60,22 @@ pub(super) fn load(
     Ok(wanted.into_iter().map(|own| own.into_iter().map(input).collect()).collect())
 }
 
+/// The variables that are set, of those through which bindgen and libclang take more arguments.
+pub(crate) fn meddling_variables() -> Vec<OsString> {
+    let meddles = |name: &str| {
+        name.starts_with("BINDGEN_EXTRA_CLANG_ARGS") || matches!(name, "CPATH" | "C_INCLUDE_PATH")
+    };
+    let names = std::env::vars_os().map(|(name, _)| name);
+    names.filter(|name| name.to_str().is_some_and(meddles)).collect()
+}
+
 fn parse_all(
     project: &Project,
     jobs: &BTreeMap<PathBuf, Job<'_>>,
 ) -> Result<Vec<(PathBuf, Arc<Parsed>)>> {
+    if let Some(name) = meddling_variables().first() {
+        bail!("{} would change how the headers are read: unset it", name.display());
+    }
     let Project { sources, cache, .. } = project;
     let needed: Vec<_> =
         jobs.values().flat_map(|job| job.components().map(|name| (job.release, name))).collect();

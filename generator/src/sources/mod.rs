@@ -27,6 +27,9 @@ pub(crate) use pins::Pin;
 use crate::input::Source;
 use crate::release::Release;
 
+/// The name of the lock, in the folder of `sources.toml`.
+pub(crate) const LOCK: &str = "releases.lock";
+
 /// The contents of `sources.toml` and `releases.lock`.
 #[derive(Debug)]
 pub(crate) struct Sources {
@@ -39,7 +42,7 @@ impl Sources {
     /// Reads both files from `config_dir`. A missing lock is an empty one.
     pub(crate) fn open(config_dir: &Path) -> Result<Sources> {
         let config = config::Config::parse(&Source::read(&config_dir.join("sources.toml"))?)?;
-        let lock = config_dir.join("releases.lock");
+        let lock = config_dir.join(LOCK);
         let pins = match lock.symlink_metadata() {
             Ok(_) => pins::parse(&Source::read(&lock)?, &config)?,
             Err(_) => pins::Pins::new(),

@@ -1,0 +1,46 @@
+//! `add-release`: from a release's number to a change that is ready for review.
+
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::{AddRelease, regen};
+use crate::analysis::{self, Library};
+use crate::project::{CONFIG, Project};
+use crate::sources::{LOCK, say};
+use crate::tree;
+
+pub(super) fn run(mut project: Project, options: &AddRelease) -> Result<()> {
+    let release = options.release;
+    project.sources.add(&project.cache, release, options.from.as_deref())?;
+    let unpinned = |error: anyhow::Error| {
+        anyhow!("{error:#}\nnote: the lock is as it was; settle this, then repeat the command")
+    };
+    let inputs = project.gather(false).map_err(unpinned)?;
+    let libraries = analysis::analyse(&inputs).map_err(unpinned)?;
+    let mut output =
+        regen::output(&project, &inputs, &libraries, options.accept_breaking).map_err(unpinned)?;
+    // The lock goes with the rest, so that it never names a release that cannot be generated.
+    output.files.insert(format!("{CONFIG}/{LOCK}"), project.sources.render_lock());
+    say("Generated", tree::write(&project.root, &output)?);
+    if !options.no_verify {
+        verify(&project, &libraries)?;
+    }
+    Ok(())
+}
+
+/// Type-checks the generated crates with every release switched on.
+fn verify(project: &Project, libraries: &[Library<'_>]) -> Result<()> {
+    say("Checking", "that the crates compile");
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.current_dir(&project.root).args(["check", "--quiet", "--all-features"]);
+    cargo.args(libraries.iter().map(|library| format!("--package=cudabind-{}", library.name())));
+    let status = cargo.stdin(Stdio::null()).status().map_err(|error| {
+        anyhow!("the crates are written, but cargo does not run ({error}): install Rust, or pass `--no-verify`")
+    })?;
+    ensure!(
+        status.success(),
+        "the crates are written, but `cargo check` fails on them: mend the policy, then run `regen`"
+    );
+    Ok(())
+}
