@@ -1,0 +1,155 @@
+//! Runs a test's body in a fresh process: the same test program, asked for that one test.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::{self, Command};
+use std::{env, fs, thread};
+
+use tempfile::TempDir;
+
+use crate::{SKIPPED, StandIn, report_skip, skip};
+
+/// Tells a child which of its test's calls to [`isolated`] it is for.
+const TURN: &str = "CUDABIND_TEST_TURN";
+/// A child's exit code once its body has returned. The harness gives 0 even if it ran no test.
+const FINISHED: i32 = 86;
+const MEMORY_ERROR: i32 = 87;
+
+/// Runs `body` in a fresh process, and fails with its output unless it returns.
+///
+/// `set_up` runs in this process only. The child has no environment but what `set_up` gives it,
+/// and its working directory is a new folder. Call this on the test's own thread, as often as
+/// needed. Whatever the test does before the call, the child does again, so keep costly steps
+/// inside `set_up`. The child ends through C's `exit` straight after `body`.
+#[track_caller]
+pub fn isolated(set_up: impl FnOnce(Child) -> Child, body: impl FnOnce()) {
+    thread_local!(static CALLS: Cell<usize> = const { Cell::new(0) });
+    let turn = CALLS.replace(CALLS.get() + 1).to_string();
+    match env::var_os(TURN) {
+        None => set_up(Child::new()).run(&turn),
+        Some(wanted) if wanted == *turn => {
+            body();
+            process::exit(FINISHED);
+        }
+        Some(_) => {}
+    }
+}
+
+/// The process that [`isolated`] is about to start.
+pub struct Child {
+    folder: TempDir,
+    variables: BTreeMap<String, OsString>,
+    valgrind: bool,
+    expected: Vec<String>,
+}
+
+impl Child {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().expect("the temporary folder is writable");
+        Self { folder, variables: BTreeMap::new(), valgrind: false, expected: Vec::new() }
+    }
+
+    /// The child's working directory, which is removed afterwards.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Sets an environment variable.
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.variables.insert(name.to_owned(), value.as_ref().to_owned());
+        self
+    }
+
+    /// Sets an environment variable to the absolute path of `relative` in [`Child::folder`].
+    pub fn env_path(self, name: &str, relative: &str) -> Self {
+        let path = self.folder().join(relative);
+        self.env(name, path)
+    }
+
+    /// Builds a stand-in, and names it in its library's `CUDABIND_*_LIBRARY`.
+    pub fn stand_in(self, stand_in: &StandIn) -> Self {
+        self.env(stand_in.library.variable(), stand_in.build())
+    }
+
+    /// Writes a file at `relative` in [`Child::folder`], with the folders that lead to it.
+    pub fn write(self, relative: &str, contents: impl AsRef<[u8]>) -> Self {
+        let path = self.folder().join(relative);
+        fs::create_dir_all(path.parent().unwrap_or(self.folder()))
+            .and_then(|()| fs::write(&path, contents))
+            .unwrap_or_else(|error| panic!("cannot write {}: {error}", path.display()));
+        self
+    }
+
+    /// Copies `file` to `relative` in [`Child::folder`].
+    pub fn copy(self, relative: &str, file: impl AsRef<Path>) -> Self {
+        let file = file.as_ref();
+        let contents = fs::read(file).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
+        self.write(relative, contents)
+    }
+
+    /// Runs under valgrind, so that a bad access or a definite leak fails the test. Without
+    /// valgrind the body still runs, and the memory check is reported as skipped.
+    ///
+    /// valgrind takes a second or more to start: give one body many cases.
+    pub fn valgrind(self) -> Self {
+        Self { valgrind: true, ..self }
+    }
+
+    /// Requires the child to print `text`, which it may do while it exits.
+    pub fn prints(mut self, text: &str) -> Self {
+        self.expected.push(text.to_owned());
+        self
+    }
+
+    #[track_caller]
+    fn run(self, turn: &str) {
+        let thread = thread::current();
+        let test = thread.name().expect("`isolated` is called on the test's own thread");
+        let done = self
+            .command()
+            .args([test, "--exact", "--include-ignored", "--nocapture", "--test-threads=1"])
+            .env_clear()
+            .envs(env::var_os("RUST_BACKTRACE").map(|value| ("RUST_BACKTRACE", value)))
+            .envs(&self.variables)
+            .env(TURN, turn)
+            .current_dir(self.folder())
+            .output()
+            .expect("the test program starts again");
+        let output = String::from_utf8_lossy(&[done.stdout, done.stderr].concat()).into_owned();
+        match done.status.code() {
+            Some(FINISHED) => {}
+            Some(MEMORY_ERROR) => panic!("valgrind found errors in child {turn}:\n{output}"),
+            _ => panic!("child {turn} did not finish its body ({}):\n{output}", done.status),
+        }
+        for text in &self.expected {
+            assert!(output.contains(text), "child {turn} did not print {text:?}:\n{output}");
+        }
+        output.lines().filter_map(|line| line.strip_prefix(SKIPPED)).for_each(report_skip);
+    }
+
+    fn command(&self) -> Command {
+        let program = env::current_exe().expect("the test program has a path");
+        if !self.valgrind {
+            return Command::new(program);
+        }
+        let Some(valgrind) = on_path("valgrind") else {
+            skip("its memory was not checked, because valgrind is not installed");
+            return Command::new(program);
+        };
+        let mut command = Command::new(valgrind);
+        command
+            .args(["--quiet", "--leak-check=full", "--read-inline-info=no"])
+            .args(["--show-leak-kinds=definite", "--errors-for-leak-kinds=definite"])
+            .arg(format!("--error-exitcode={MEMORY_ERROR}"))
+            .arg(program);
+        command
+    }
+}
+
+/// The child has no `PATH` to search.
+pub(crate) fn on_path(program: &str) -> Option<PathBuf> {
+    let folders = env::var_os("PATH")?;
+    env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file())
+}
