@@ -3,6 +3,9 @@
 mod os;
 mod outcome;
 mod places;
+mod refusal;
+#[cfg(test)]
+mod tests;
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -11,13 +14,10 @@ use std::{env, fs};
 pub(crate) use os::Handle;
 pub use outcome::{Attempt, LoadFailure, Loaded, Source};
 use places::Environment;
+use refusal::{STUB, WORKING_DIRECTORY, is_stub};
 
 use crate::spec::{Spec, native};
 use crate::version;
-
-const STUB: &str = "refused: a toolkit stub, which is only for linking";
-const WORKING_DIRECTORY: &str =
-    "refused: the library path leads to a copy under the working directory";
 
 /// Searches in the documented order.
 pub(crate) fn search(spec: &'static Spec) -> Result<Loaded, LoadFailure> {
@@ -90,7 +90,13 @@ impl Search {
 
     fn finish(self) -> Result<Loaded, LoadFailure> {
         let Some(loaded) = self.found else { return Err(self.failure) };
-        preload_companions(self.failure.spec.companion, &loaded.path);
+        let companion = self.failure.spec.companion;
+        if !companion.is_empty()
+            && !preload_companions(companion, &loaded.path)
+            && let Ok(real) = fs::canonicalize(&loaded.path)
+        {
+            preload_companions(companion, &real);
+        }
         Ok(loaded)
     }
 
@@ -107,11 +113,8 @@ impl Search {
         if let Some(handle) = Handle::existing(name.as_os_str()) {
             self.judge(Source::Process, handle);
         }
-        if self.found.is_none() && self.system_loader_is_safe() {
-            match Handle::open(name.as_os_str()) {
-                Ok(handle) => self.judge(Source::System, handle),
-                Err(reason) => self.note(Source::System, name, &reason),
-            }
+        if self.found.is_none() {
+            self.ask_system_loader();
         }
         if self.found.is_some() {
             return;
@@ -134,39 +137,19 @@ impl Search {
         );
     }
 
-    /// Whether asking by name avoids the working directory and stubs. To find out afterwards is
-    /// too late: the file's constructors have run by then.
-    fn system_loader_is_safe(&mut self) -> bool {
-        if cfg!(windows) {
-            return true;
+    fn ask_system_loader(&mut self) {
+        // Windows is told where not to look. On Linux, to refuse a file afterwards is too late:
+        // its constructors have run by then.
+        if !cfg!(windows)
+            && let Some(library_path) = &variable("LD_LIBRARY_PATH")
+            && let Some((path, reason)) = &refusal::on_library_path(library_path, self.name)
+        {
+            return self.note(Source::System, path, reason);
         }
-        let value = variable("LD_LIBRARY_PATH").unwrap_or_default();
-        let mut rest = if value.is_empty() { None } else { Some(value.as_os_str()) };
-        while let Some(entry) = places::next_entry(&mut rest, false) {
-            let (folder, relative) = (Path::new(entry), !places::is_absolute(entry, false));
-            let path = folder.join(self.name);
-            // glibc also looks in these subfolders of every entry.
-            let subfolders = [
-                self.name,
-                "glibc-hwcaps",
-                "tls",
-                "haswell",
-                "xeon_phi",
-                "avx512_1",
-                "atomics",
-                env::consts::ARCH,
-            ];
-            for child in &subfolders {
-                if relative && folder.join(child).exists() {
-                    self.note(Source::System, &path, WORKING_DIRECTORY);
-                    return false;
-                }
-            }
-            if is_stub(&path) {
-                return false;
-            }
+        match Handle::open(self.name.as_ref()) {
+            Ok(handle) => self.judge(Source::System, handle),
+            Err(reason) => self.note(Source::System, self.name.as_ref(), &reason),
         }
-        true
     }
 
     fn open(&mut self, source: Source, path: &Path) {
@@ -218,6 +201,12 @@ impl Search {
     }
 
     fn note(&mut self, source: Source, path: &Path, reason: &str) {
+        // The system loader's folders are walked again, and may lead to the same refusal.
+        for known in &self.failure.attempts {
+            if known.path.as_os_str() == path.as_os_str() {
+                return;
+            }
+        }
         self.failure.attempts.push(Attempt {
             path: path.to_path_buf(),
             source,
@@ -226,31 +215,22 @@ impl Search {
     }
 }
 
-/// Toolkits keep link-time stand-ins for the driver's libraries in a folder named `stubs`.
-fn is_stub(path: &Path) -> bool {
-    let Ok(real) = fs::canonicalize(path) else { return false };
-    let Some(folder) = real.parent() else { return false };
-    matches!(
-        folder.as_os_str().as_encoded_bytes(),
-        [.., b'/' | b'\\', b's', b't', b'u', b'b', b's']
-    )
-}
-
 /// Loads the neighbours that the library will ask for by bare name, which the system loader would
-/// not find in a wheel's folder. If one fails, the library reports that when it needs the file.
-fn preload_companions(companion: &str, library: &Path) {
-    let Some(folder) = library.parent() else { return };
-    if companion.is_empty() {
-        return;
-    }
+/// not find in a wheel's folder, and says whether there were any. If one is missing, the library
+/// reports that when it needs the file.
+fn preload_companions(companion: &str, library: &Path) -> bool {
+    let Some(folder) = library.parent() else { return false };
+    let mut any = false;
     for name in &list(folder.as_os_str()) {
+        // An `.alt` file goes with an alternative build of the library, which is never searched for.
         if contains(name, companion)
             && contains(name, native(".so", ".dll"))
             && !contains(name, ".alt")
         {
-            let _ = Handle::open(folder.join(name).as_os_str());
+            any |= Handle::open(folder.join(name).as_os_str()).is_ok();
         }
     }
+    any
 }
 
 /// `str::contains` brings a search algorithm that is a tenth of the loader's size.
@@ -265,6 +245,7 @@ fn contains(name: &OsStr, part: &str) -> bool {
     false
 }
 
+/// A set-uid process trusts no variable, since whoever started it has fewer rights.
 fn variable(name: &str) -> Option<OsString> {
     if os::is_privileged() { None } else { env::var_os(name) }
 }

@@ -1,13 +1,15 @@
 //! The system loader of Linux.
 
-use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_ulong, c_void};
+use std::ffi::{CStr, OsStr, c_char, c_int, c_ulong, c_void};
+use std::mem::ManuallyDrop;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr;
 
+use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL};
+
 use super::Handle;
 
-const RTLD_LAZY: c_int = 1;
 const RTLD_NOLOAD: c_int = 4;
 const RTLD_DI_LINKMAP: c_int = 2;
 const AT_SECURE: c_ulong = 23;
@@ -24,11 +26,7 @@ struct LinkMap {
 }
 
 unsafe extern "C" {
-    fn dlopen(file: *const c_char, flags: c_int) -> *mut c_void;
-    fn dlclose(handle: *mut c_void) -> c_int;
-    fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
     fn dlinfo(handle: *mut c_void, request: c_int, answer: *mut c_void) -> c_int;
-    fn dlerror() -> *const c_char;
     safe fn getauxval(kind: c_ulong) -> c_ulong;
 }
 
@@ -40,22 +38,19 @@ pub(crate) fn is_privileged() -> bool {
 impl Handle {
     /// Loads a file, by absolute path or by bare name.
     pub(crate) fn open(file: &OsStr) -> Result<Self, String> {
-        let Ok(name) = CString::new(file.as_bytes()) else {
-            return Err("the path contains a NUL".to_owned());
+        let message = match Self::dlopen(file, 0) {
+            Ok(handle) => return Ok(handle),
+            Err(libloading::Error::DlOpen { source }) => source.to_string(),
+            Err(libloading::Error::InteriorZeroElements) => "the path contains a NUL".to_owned(),
+            Err(_) => "the system loader gave no reason".to_owned(),
         };
-        // SAFETY: the name is a C string. Running the library's constructors is what was asked for.
-        let handle = unsafe { dlopen(name.as_ptr(), RTLD_LAZY) };
-        if !handle.is_null() {
-            return Ok(Self(handle));
-        }
-        // SAFETY: the message is this thread's, and is copied before the next call to the loader.
-        let message = unsafe { bytes(dlerror()) };
-        let Some([b':', b' ', message @ ..]) = message.strip_prefix(file.as_bytes()) else {
-            return Err(String::from_utf8_lossy(message).into_owned());
+        // The caller names the file already. Any other name is a dependency's, and stays.
+        let Some([b':', b' ', own @ ..]) = message.as_bytes().strip_prefix(file.as_bytes()) else {
+            return Err(message);
         };
-        let mut reason = String::from_utf8_lossy(message).into_owned();
+        let mut reason = String::from_utf8_lossy(own).into_owned();
         // glibc passes over a library for another processor as if it were not there.
-        if message.ends_with(b"No such file or directory")
+        if own.ends_with(b"No such file or directory")
             && file.as_bytes().starts_with(b"/")
             && Path::new(file).exists()
         {
@@ -67,23 +62,28 @@ impl Handle {
     /// The file, if the process has it loaded already.
     pub(crate) fn existing(file: &OsStr) -> Option<Self> {
         // An empty name would mean the program itself.
-        let name = CString::new(file.as_bytes()).ok().filter(|_| !file.is_empty())?;
-        // SAFETY: the name is a C string, and nothing is loaded.
-        let handle = unsafe { dlopen(name.as_ptr(), RTLD_LAZY | RTLD_NOLOAD) };
-        if handle.is_null() { None } else { Some(Self(handle)) }
+        if file.is_empty() { None } else { Self::dlopen(file, RTLD_NOLOAD).ok() }
+    }
+
+    fn dlopen(file: &OsStr, flags: c_int) -> Result<Self, libloading::Error> {
+        // SAFETY: running the library's constructors is what was asked for.
+        let library = unsafe { Library::open(Some(file), RTLD_LAZY | RTLD_LOCAL | flags) }?;
+        Ok(Self(library.into_raw()))
     }
 
     /// Gives back the reference that `open` or `existing` took. Never for a handle that was published.
     pub(in crate::load) fn close(self) {
         // SAFETY: the handle is open, and no address from it has been kept.
-        unsafe { dlclose(self.0) };
+        drop(unsafe { Library::from_raw(self.0) });
     }
 
     /// The address of a symbol, or null.
     pub(crate) fn find(self, symbol: &str) -> *mut c_void {
-        let Ok(symbol) = CString::new(symbol.as_bytes()) else { return ptr::null_mut() };
-        // SAFETY: the handle is open and the name is a C string.
-        unsafe { dlsym(self.0, symbol.as_ptr()) }
+        // SAFETY: the handle is open and stays so, and the address gets no type here.
+        match unsafe { ManuallyDrop::new(Library::from_raw(self.0)).get::<*mut c_void>(symbol) } {
+            Ok(address) => address.into_raw(),
+            Err(_) => ptr::null_mut(),
+        }
     }
 
     pub(crate) fn path(self) -> PathBuf {

@@ -1,0 +1,246 @@
+//! The order of places on both platforms, and the refusals. tests/loading loads real files.
+
+use std::cell::Cell;
+use std::ffi::{OsStr, OsString};
+
+use super::Source;
+use super::places::{self, Environment, Visit};
+use crate::spec::Spec;
+use crate::spec::tests::RUNTIME;
+
+const DRIVER: Spec = Spec { toolkit: false, major: 0, wheel_folder: "", ..RUNTIME };
+
+type Table = &'static [(&'static str, &'static str)];
+type Order = fn(&Spec, u8, &Environment, Visit<'_>);
+
+/// A `source: folder` line for each place, given the variables and each folder's children.
+fn walk(order: Order, spec: &Spec, variables: Table, folders: Table) -> Vec<String> {
+    thread_local!(static TABLES: Cell<(Table, Table)> = const { Cell::new((&[], &[])) });
+    fn look_up(table: Table, key: &OsStr) -> Option<&'static str> {
+        table.iter().find(|row| row.0 == key).map(|row| row.1)
+    }
+    TABLES.set((variables, folders));
+    let environment = Environment {
+        variable: |name| look_up(TABLES.get().0, name.as_ref()).map(OsString::from),
+        list: |folder| {
+            let names = look_up(TABLES.get().1, folder).unwrap_or_default();
+            names.split_whitespace().map(OsString::from).collect()
+        },
+    };
+    let mut lines = Vec::new();
+    order(spec, spec.major, &environment, &mut |source, folder| {
+        let line = format!("{source}: {}", folder.display());
+        lines.push(line.replace("aarch64-", "x86_64-").replace("sbsa-", "x86_64-"));
+    });
+    lines
+}
+
+const LINUX_VARIABLES: Table = &[
+    ("LD_LIBRARY_PATH", "/first:/second/"),
+    ("VIRTUAL_ENV", "/venv"),
+    ("CONDA_PREFIX", "/conda/"),
+    ("CUDA_PATH", "/path"),
+    ("CUDA_HOME", "/home"),
+];
+const LINUX_FOLDERS: Table = &[
+    ("/venv/lib", "python3.9 pkgconfig python3.12"),
+    ("/venv/lib/python3.12/site-packages/nvidia", "cu13 cublas cuda_runtime"),
+    ("/conda/lib", "python3.11"),
+    ("/usr/local", "bin cuda cuda-12.9 cuda-13.0 cuda-12.10 cuda-samples"),
+];
+
+#[test]
+fn linux_searches_environments_then_toolkits_newest_first() {
+    assert_eq!(
+        walk(places::linux, &RUNTIME, LINUX_VARIABLES, LINUX_FOLDERS),
+        [
+            "system loader: /first",
+            "system loader: /second/",
+            "system loader: /usr/lib/x86_64-linux-gnu",
+            "system loader: /usr/lib64",
+            "system loader: /usr/lib",
+            "VIRTUAL_ENV: /venv/lib/python3.12/site-packages/nvidia/cuda_runtime/lib",
+            "VIRTUAL_ENV: /venv/lib/python3.9/site-packages/nvidia/cuda_runtime/lib",
+            "CONDA_PREFIX: /conda/lib",
+            "CONDA_PREFIX: /conda/targets/x86_64-linux/lib",
+            "CONDA_PREFIX: /conda/lib/python3.11/site-packages/nvidia/cuda_runtime/lib",
+            "CUDA_PATH: /path/lib64",
+            "CUDA_PATH: /path/lib",
+            "CUDA_PATH: /path/targets/x86_64-linux/lib",
+            "CUDA_HOME: /home/lib64",
+            "CUDA_HOME: /home/lib",
+            "CUDA_HOME: /home/targets/x86_64-linux/lib",
+            "usual folder: /usr/local/cuda/lib64",
+            "usual folder: /usr/local/cuda-13.0/lib64",
+            "usual folder: /usr/local/cuda-12.10/lib64",
+            "usual folder: /usr/local/cuda-12.9/lib64",
+            "usual folder: /opt/cuda/lib64",
+        ]
+    );
+}
+
+#[test]
+fn wheels_are_laid_out_by_major() {
+    let wheels = |major| {
+        let lines = walk(places::linux, &Spec { major, ..RUNTIME }, LINUX_VARIABLES, LINUX_FOLDERS);
+        let start = "VIRTUAL_ENV: /venv/lib/python3.12/site-packages/nvidia/";
+        lines.iter().filter_map(|line| line.strip_prefix(start)).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(wheels(11), "cuda_runtime/lib");
+    assert_eq!(wheels(13), "cu13/lib");
+    assert_eq!(wheels(0), "cu13/lib cuda_runtime/lib", "one soname for every major, as cuFile has");
+}
+
+#[test]
+fn linux_never_takes_the_driver_from_a_toolkit() {
+    assert_eq!(
+        walk(places::linux, &DRIVER, LINUX_VARIABLES, LINUX_FOLDERS)[5..],
+        [
+            "usual folder: /usr/lib/wsl/lib",
+            "usual folder: /usr/local/nvidia/lib64",
+            "usual folder: /usr/local/nvidia/lib",
+            "usual folder: /run/opengl-driver/lib",
+            "usual folder: /run/nvidia/driver/usr/lib/x86_64-linux-gnu",
+            "usual folder: /run/nvidia/driver/usr/lib64",
+        ]
+    );
+}
+
+const WINDOWS_VARIABLES: Table = &[
+    ("PATH", r#"C:\Tools;"D:\a;b";\\server\share"#),
+    ("VIRTUAL_ENV", r"C:\venv"),
+    ("CONDA_PREFIX", r"C:\conda\"),
+    ("CUDA_PATH", r"C:\path"),
+    ("CUDA_HOME", "c:/home"),
+    ("ProgramFiles", r"C:\Programs"),
+];
+const WINDOWS_FOLDERS: Table = &[
+    (r"C:\venv\Lib\site-packages\nvidia", "cu13 cuda_runtime"),
+    (r"C:\Programs\NVIDIA GPU Computing Toolkit\CUDA", "v9.2 v13.0"),
+];
+
+#[test]
+fn windows_searches_environments_then_toolkits_newest_first() {
+    assert_eq!(
+        walk(places::windows, &Spec { major: 13, ..RUNTIME }, WINDOWS_VARIABLES, WINDOWS_FOLDERS),
+        [
+            r"system loader: C:\Tools",
+            r"system loader: D:\a;b",
+            r"system loader: \\server\share",
+            r"VIRTUAL_ENV: C:\venv\Lib\site-packages\nvidia\cu13\bin\x86_64",
+            r"VIRTUAL_ENV: C:\venv\Lib\site-packages\nvidia\cu13\bin",
+            r"CONDA_PREFIX: C:\conda\Library\bin\x64",
+            r"CONDA_PREFIX: C:\conda\Library\bin",
+            r"CONDA_PREFIX: C:\conda\bin",
+            r"CUDA_PATH: C:\path\bin\x64",
+            r"CUDA_PATH: C:\path\bin",
+            r"CUDA_HOME: c:/home\bin\x64",
+            r"CUDA_HOME: c:/home\bin",
+            r"usual folder: C:\Programs\NVIDIA GPU Computing Toolkit\CUDA\v13.0\bin\x64",
+            r"usual folder: C:\Programs\NVIDIA GPU Computing Toolkit\CUDA\v13.0\bin",
+            r"usual folder: C:\Programs\NVIDIA GPU Computing Toolkit\CUDA\v9.2\bin\x64",
+            r"usual folder: C:\Programs\NVIDIA GPU Computing Toolkit\CUDA\v9.2\bin",
+        ]
+    );
+    let older = walk(places::windows, &RUNTIME, WINDOWS_VARIABLES, WINDOWS_FOLDERS);
+    assert_eq!(older[4], r"VIRTUAL_ENV: C:\venv\Lib\site-packages\nvidia\cuda_runtime\bin");
+}
+
+#[test]
+fn windows_finds_nvml_where_old_drivers_put_it() {
+    let nvml = Spec { windows_folder: r"NVIDIA Corporation\NVSMI", ..DRIVER };
+    assert_eq!(
+        walk(places::windows, &nvml, WINDOWS_VARIABLES, WINDOWS_FOLDERS)[3..],
+        [r"usual folder: C:\Programs\NVIDIA Corporation\NVSMI"]
+    );
+}
+
+#[test]
+fn variables_that_depend_on_the_working_directory_count_as_unset() {
+    let relative: Table = &[
+        ("LD_LIBRARY_PATH", ":.:lib;../lib:"),
+        ("PATH", r#";.;bin;C:bin;\bin;/bin;"""#),
+        ("VIRTUAL_ENV", ".venv"),
+        ("CONDA_PREFIX", ""),
+        ("CUDA_PATH", "."),
+        ("CUDA_HOME", "C:cuda"),
+        ("ProgramFiles", r"\Programs"),
+    ];
+    for order in [places::linux as Order, places::windows] {
+        assert_eq!(walk(order, &RUNTIME, relative, &[]), walk(order, &RUNTIME, &[], &[]));
+    }
+}
+
+/// This is all that a set-uid process searches.
+#[test]
+fn without_variables_only_fixed_folders_remain() {
+    let fixed = [Source::System, Source::UsualFolder].map(|source| format!("{source}: /"));
+    let lines = walk(places::linux, &RUNTIME, &[], LINUX_FOLDERS);
+    assert_eq!(lines.len(), 8);
+    assert!(
+        lines.iter().all(|line| fixed.iter().any(|start| line.starts_with(start))),
+        "{lines:?}"
+    );
+}
+
+#[cfg(target_os = "linux")]
+mod refusals {
+    use std::os::unix::fs::symlink;
+    use std::path::{Path, PathBuf};
+    use std::{env, fs};
+
+    use crate::load::refusal::{STUB, WORKING_DIRECTORY, is_stub, on_library_path};
+
+    fn tree(files: &[&str]) -> tempfile::TempDir {
+        let root = tempfile::tempdir().unwrap();
+        for file in files {
+            let path = root.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "").unwrap();
+        }
+        root
+    }
+
+    fn relative(path: &Path) -> PathBuf {
+        let up = "../".repeat(env::current_dir().unwrap().components().count());
+        Path::new(&up).join(path.strip_prefix("/").unwrap())
+    }
+
+    fn reason(library_path: impl AsRef<Path>, name: &str) -> Option<&'static str> {
+        on_library_path(library_path.as_ref().as_os_str(), name).map(|(_, reason)| reason)
+    }
+
+    #[test]
+    fn a_stub_is_known_by_the_folder_that_really_holds_it() {
+        let root = tree(&["stubs/a.so", "lib/real.so", "nostubs/a.so", "stubs/deeper/a.so"]);
+        let at = |path| root.path().join(path);
+        symlink(at("stubs/a.so"), at("lib/a.so")).unwrap();
+        symlink(at("lib/real.so"), at("stubs/real.so")).unwrap();
+        assert!(is_stub(&at("stubs/a.so")) && is_stub(&at("lib/a.so")));
+        for path in ["stubs/real.so", "nostubs/a.so", "stubs/deeper/a.so", "stubs/absent.so"] {
+            assert!(!is_stub(&at(path)), "{path}");
+        }
+        assert_eq!(reason(at("lib"), "a.so"), Some(STUB));
+        assert_eq!(reason(at("stubs"), "other.so"), None);
+    }
+
+    #[test]
+    fn an_empty_entry_is_the_working_directory() {
+        for value in [":", "/a:", ":/a", "/a::/b", "/a;", "."] {
+            assert_eq!(reason(value, "Cargo.toml"), Some(WORKING_DIRECTORY), "{value}");
+            assert_eq!(reason(value, "absent.so"), None, "{value}");
+        }
+        assert_eq!(reason("", "Cargo.toml"), None);
+    }
+
+    #[test]
+    fn subfolders_count_only_if_they_hold_the_file() {
+        let root = tree(&["tls/key.pem", "tls/haswell/a.so", "glibc-hwcaps/x86-64-v3/b.so"]);
+        symlink(".", root.path().join("atomics")).unwrap();
+        for name in ["a.so", "b.so"] {
+            assert_eq!(reason(relative(root.path()), name), Some(WORKING_DIRECTORY));
+            assert_eq!(reason(root.path(), name), None);
+        }
+        assert_eq!(reason(relative(root.path()), "c.so"), None);
+    }
+}
