@@ -35,5 +35,5 @@ pub use release::Release;
 
 /// Every generated file's text, by its path from the project's root. Reads and writes nothing.
 pub fn generate(inputs: &Inputs) -> Result<BTreeMap<String, String>, Error> {
-    Ok(emit::emit(inputs, &analysis::analyse(inputs)?)?.files)
+    Ok(emit::emit(inputs, &analysis::analyse(inputs)?)?.output.files)
 }

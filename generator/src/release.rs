@@ -51,3 +51,11 @@ impl From<Release> for String {
         release.to_string()
     }
 }
+
+/// `some` as unbroken stretches of `all`, each its first and last. One that reaches the end has no last.
+pub(crate) fn runs(some: &[Release], all: &[Release]) -> Vec<(Release, Option<Release>)> {
+    let position = |release: &Release| all.partition_point(|other| other < release);
+    let run =
+        |run: &[Release]| (run[0], run.last().filter(|&last| Some(last) != all.last()).copied());
+    some.chunk_by(|a, b| position(a) + 1 == position(b)).map(run).collect()
+}

@@ -4,6 +4,7 @@
 //! a [`Library`] says which file is loaded, a [`Module`] which functions it has, and an [`Error`]
 //! why a call failed.
 
+mod entry;
 mod error;
 mod ledger;
 mod library;
@@ -11,6 +12,7 @@ mod load;
 mod module;
 mod release;
 mod spec;
+mod status;
 mod symbol;
 mod types;
 mod version;
@@ -33,4 +35,5 @@ pub mod __private {
     pub use crate::symbol::Symbol;
     pub use crate::types::debug_enum;
     pub use crate::{anonymous_member, c_enum, c_flags, c_union, enumerators, function, zeroed};
+    pub use crate::{fallback, fallbacks, loader, release, status};
 }

@@ -161,7 +161,7 @@ impl fmt::Debug for Function {
 /// Declares a library's function: its slot, the stub that fills the slot, and the raw call.
 ///
 /// Where the library or the symbol is missing, the call returns
-/// `<Return as crate::Fallback>::fallback(no_library)`, a trait of the declaring crate.
+/// `<Return as crate::generated::Fallback>::fallback(no_library)`, a trait of the declaring crate.
 #[doc(hidden)]
 #[macro_export]
 #[allow(clippy::crate_in_macro_def)]
@@ -179,7 +179,7 @@ macro_rules! function {
                         $crate::__private::Symbol::bind(&$symbol),
                     ) {
                         $crate::__private::Option::Some(function) => function($($argument),*),
-                        _ => crate::Fallback::fallback($crate::__private::Symbol::lacks_library(&$symbol)),
+                        _ => crate::generated::Fallback::fallback($crate::__private::Symbol::lacks_library(&$symbol)),
                     }
                 }
             }

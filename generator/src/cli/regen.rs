@@ -29,7 +29,7 @@ pub(super) fn output(
     libraries: &[Library<'_>],
     _accept_breaking: bool,
 ) -> Result<Output> {
-    emit::emit(inputs, libraries)
+    Ok(emit::emit(inputs, libraries)?.output)
 }
 
 fn check(project: &Project, output: &Output) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod names;
 mod shape;
+mod verify;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -65,6 +66,11 @@ impl Scope {
         self.items.iter().map(|item| item.name())
     }
 
+    /// The struct, union or enum that `ty` is.
+    pub fn definition(&self, ty: &Type) -> Option<&Item> {
+        self.get(self.nominal(ty)?.0).map(|item| &**item)
+    }
+
     /// The function that a C program calls under `name`.
     pub fn function(&self, name: &str) -> Option<&Arc<Item>> {
         let item = self.get(name)?;
@@ -85,12 +91,19 @@ impl Lookup for Scope {
 /// All releases of one library.
 pub(crate) struct Merged {
     pub items: Vec<Arc<Item>>,
+    /// Ascending, each with its scope.
+    pub releases: Vec<Release>,
     pub scopes: Vec<Scope>,
 }
 
 impl Merged {
+    /// The scope in which the names in `item` are looked up.
+    pub fn scope_of(&self, item: &Item) -> &Scope {
+        &self.scopes[self.releases.partition_point(|&release| release < item.releases[0])]
+    }
+
     pub fn releases(&self) -> Vec<Release> {
-        self.scopes.iter().map(|scope| scope.release).collect()
+        self.releases.clone()
     }
 
     pub fn scope(&self, release: Release) -> Option<&Scope> {
@@ -186,7 +199,9 @@ pub(crate) fn merge(
         }
     };
     let scopes = releases.iter().zip(&apis).zip(&members).map(scope).collect();
-    Merged { items, scopes }
+    let merged = Merged { items, releases, scopes };
+    verify::verify(&merged, policy, audit);
+    merged
 }
 
 /// Replaces the aliases in `ty` that some of its releases lack by what they stand for.

@@ -1,0 +1,94 @@
+//! Macros that tie a crate's return types to its errors: what a missing function returns, and back.
+
+/// Declares the crate's `Fallback` trait, given the statuses for no library and for no function.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! fallbacks {
+    ($no_library:literal, $no_function:literal) => {
+        /// What a raw call returns when it cannot be made.
+        pub(crate) trait Fallback {
+            fn fallback(no_library: bool) -> Self;
+        }
+
+        #[inline]
+        pub(crate) const fn missing(no_library: bool) -> i32 {
+            if no_library { $no_library } else { $no_function }
+        }
+
+        $crate::fallback!((), bool, i32, u32, i64, u64, usize, f32, f64 => Self::default());
+        $crate::fallback!(*const ::std::ffi::c_void => ::std::ptr::null());
+        $crate::fallback!(*const ::std::ffi::c_char => c"the library or this function is missing".as_ptr());
+
+        impl<T> Fallback for *mut T {
+            #[inline]
+            fn fallback(_: bool) -> Self {
+                ::std::ptr::null_mut()
+            }
+        }
+
+        /// A count of bytes, which is a negated status on failure.
+        impl Fallback for isize {
+            #[inline]
+            fn fallback(no_library: bool) -> Self {
+                -(missing(no_library) as isize)
+            }
+        }
+    };
+}
+
+/// Gives types that are no status their fallback value.
+#[doc(hidden)]
+#[macro_export]
+#[allow(clippy::crate_in_macro_def)]
+macro_rules! fallback {
+    ($($ty:ty),* => $value:expr) => {$(
+        impl crate::generated::Fallback for $ty {
+            #[inline]
+            fn fallback(_: bool) -> Self {
+                $value
+            }
+        }
+    )*};
+}
+
+/// Makes an enum the crate's status, or a struct the carrier of it and of a second, detailing one.
+#[doc(hidden)]
+#[macro_export]
+#[allow(clippy::crate_in_macro_def)]
+macro_rules! status {
+    ($name:ident) => {
+        $crate::status!(@ $name, status => status.0, 0);
+    };
+    ($name:ident.$field:ident, $with:literal => $detail:ident) => {
+        $crate::status!(@ $name, status => status.$field.0, if status.$field.0 == $with { status.$detail.0 } else { 0 });
+    };
+    (@ $name:ident, $status:ident => $code:expr, $detail:expr) => {
+        impl crate::generated::Fallback for $name {
+            #[inline]
+            fn fallback(no_library: bool) -> Self {
+                let mut $status = Self::default();
+                $code = crate::generated::missing(no_library) as _;
+                $status
+            }
+        }
+
+        impl $name {
+            #[inline]
+            pub(crate) fn check(self, symbol: &'static $crate::__private::Symbol) -> $crate::Result<()> {
+                let $status = self;
+                if $code == 0 { Ok(()) } else { Err(symbol.error($code as i32, $detail as i32)) }
+            }
+
+            /// True for success, and false for one of the statuses that are `answers`.
+            #[inline]
+            pub(crate) fn answer(self, symbol: &'static $crate::__private::Symbol, answers: &[i32]) -> $crate::Result<bool> {
+                let $status = self;
+                match $code as i32 {
+                    0 => Ok(true),
+                    code if answers.contains(&code) => Ok(false),
+                    code => Err(symbol.error(code, $detail as i32)),
+                }
+            }
+        }
+    };
+}

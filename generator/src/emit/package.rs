@@ -1,0 +1,103 @@
+//! What makes a crate's sources a package: manifest, README and licences.
+
+use std::collections::BTreeMap;
+
+use super::Crate;
+use super::text::{NOTICE, link};
+
+/// The files, by their path from the crate's folder.
+pub(super) fn emit(krate: Crate<'_>) -> [(String, String); 4] {
+    // A Windows checkout may have converted the generator's own files.
+    let unix = |text: &str| text.replace("\r\n", "\n");
+    [
+        ("Cargo.toml".to_owned(), manifest(krate)),
+        ("README.md".to_owned(), readme(krate)),
+        ("LICENSE-APACHE".to_owned(), unix(include_str!("../../LICENSE-APACHE"))),
+        ("LICENSE-MIT".to_owned(), unix(include_str!("../../LICENSE-MIT"))),
+    ]
+}
+
+fn manifest(krate: Crate<'_>) -> String {
+    let (name, policy, releases) = (krate.name(), krate.policy(), &krate.library.merged.releases);
+    let (version, rust) = (env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_RUST_VERSION"));
+    let description = toml::Value::from(format!(
+        "{} bindings for every CUDA release, loaded at run time",
+        policy.library.title
+    ));
+    // A page for each item in each of the releases would be more than docs.rs builds in its time.
+    let newest: BTreeMap<_, _> =
+        releases.iter().map(|release| (release.major, release.module())).collect();
+    let documented: Vec<_> = newest.values().chain(policy.parse.features.keys()).collect();
+    let dependency = |name: &str| {
+        format!("cudabind-{name} = {{ path = \"../{name}\", version = \"={version}\" }}\n")
+    };
+    let dependencies: String =
+        ["core"].into_iter().chain(krate.base().map(Crate::name)).map(dependency).collect();
+    let mut features = String::new();
+    for module in releases.iter().map(|release| release.module()) {
+        let forwarded =
+            krate.included().map(|base| format!("\"cudabind-{}/{module}\"", base.name()));
+        features += &format!("{module} = [{}]\n", forwarded.unwrap_or_default());
+    }
+    features.extend(policy.parse.features.keys().map(|feature| format!("{feature} = []\n")));
+    format!(
+        r#"# {NOTICE}
+
+[package]
+name = "cudabind-{name}"
+description = {description}
+version = "{version}"
+edition = "2024"
+rust-version = "{rust}"
+license = "MIT OR Apache-2.0"
+readme = "README.md"
+keywords = ["cuda", "nvidia", "gpu", "ffi"]
+categories = ["external-ffi-bindings"]
+
+[package.metadata.docs.rs]
+features = {documented:?}
+targets = ["x86_64-unknown-linux-gnu"]
+
+[lib]
+test = false
+doctest = false
+
+[dependencies]
+{dependencies}
+[features]
+{features}"#
+    )
+}
+
+fn readme(krate: Crate<'_>) -> String {
+    let (name, policy, releases) = (krate.name(), krate.policy(), &krate.library.merged.releases);
+    let (library, upper) = (link(&policy.library.title, &policy.library.docs), name.to_uppercase());
+    let (oldest, newest) = (releases[0].module(), releases[releases.len() - 1].module());
+    let extras: Vec<_> =
+        policy.parse.features.keys().map(|feature| format!("`{feature}`")).collect();
+    let extras = if extras.is_empty() {
+        String::new()
+    } else {
+        format!("- Further headers are behind the features {}.\n", extras.join(", "))
+    };
+    format!(
+        "<!-- {NOTICE} -->
+
+# cudabind-{name}
+
+Rust bindings for {library}.
+They build with no toolkit, load the library on the first call, and return an error where it is missing.
+
+```sh
+cargo add cudabind-{name} --features {newest}
+```
+
+- Each CUDA release, from `{oldest}` to `{newest}`, is a module behind a feature of the same name.
+  Any set of them builds together. Pick the oldest that has what you need.
+- The module holds the wrappers, and its `sys` holds the C interface under its C names.
+- `CUDABIND_{upper}_LIBRARY` or `load_from` names the file to load.
+{extras}
+Licensed under MIT OR Apache-2.0. Not affiliated with NVIDIA.
+"
+    )
+}

@@ -1,0 +1,78 @@
+//! Checks the names in the sections of a policy that the raw layer is emitted from.
+
+use super::{Item, Merged};
+use crate::model::{Kind, Lookup, PER_THREAD, Type};
+use crate::policy::{Audit, Policy};
+
+pub(super) fn verify(merged: &Merged, policy: &Policy, audit: &Audit) {
+    merged.items.iter().for_each(|item| note_uses(item, policy, audit));
+    let Some(newest) = merged.scopes.last() else { return };
+    let expect = |keys: &[&str], what: &str, name: &str, found: bool| {
+        if !found {
+            audit.unknown(keys, what, name, newest.names());
+        }
+    };
+    let status = &policy.status;
+    let is_enum = |scope: &super::Scope| {
+        matches!(scope.nominal(&Type::named(&status.ty)), Some((_, Kind::Enum(_))))
+    };
+    expect(
+        &["status", "type"],
+        "enum, in every release,",
+        &status.ty,
+        merged.scopes.iter().all(is_enum),
+    );
+    let statuses = [
+        ("no_library", Some(&status.no_library)),
+        ("no_function", Some(&status.no_function)),
+        ("too_small", status.too_small.as_ref()),
+    ];
+    for (key, name) in statuses.into_iter().filter_map(|(key, name)| Some((key, name?))) {
+        expect(
+            &["status", key],
+            "failing status",
+            name,
+            newest.value(name).is_some_and(|value| value > 0),
+        );
+    }
+    if let Some(carrier) = &status.carrier {
+        let ty = Type::named(&carrier.ty);
+        let has =
+            |field: &str| newest.record(&ty).is_some_and(|record| record.field(field).is_some());
+        expect(&["status", "carrier", "type"], "struct", &carrier.ty, newest.record(&ty).is_some());
+        expect(&["status", "carrier", "field"], "field", &carrier.field, has(&carrier.field));
+        expect(&["status", "carrier", "detail"], "field", &carrier.detail, has(&carrier.detail));
+        expect(
+            &["status", "carrier", "detail_of"],
+            "status",
+            &carrier.detail_of,
+            newest.value(&carrier.detail_of).is_some(),
+        );
+    }
+    if let Some(version) = &policy.load.version {
+        for name in
+            [&version.function].into_iter().chain(version.early.iter().map(|early| &early.function))
+        {
+            expect(&["load", "version"], "function", name, newest.function(name).is_some());
+        }
+    }
+}
+
+fn note_uses(item: &Item, policy: &Policy, audit: &Audit) {
+    let (raw, name) = (&policy.raw, item.name());
+    match &item.decl.kind {
+        Kind::Enum(_) => drop(audit.listed(&["raw", "flags"], &raw.flags, &[name])),
+        Kind::Enumerator { .. } if raw.pinned.contains_key(name) => {
+            audit.used(&["raw", "pinned", name])
+        }
+        Kind::Record(_) if raw.windows_align.contains_key(name) => {
+            audit.used(&["raw", "windows_align", name])
+        }
+        Kind::Function(_) => drop(audit.lookup(
+            &["raw", "unexported"],
+            &raw.unexported,
+            name.trim_start_matches(PER_THREAD),
+        )),
+        _ => {}
+    }
+}
