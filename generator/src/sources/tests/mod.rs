@@ -1,0 +1,181 @@
+//! Pinning and fetching an invented toolkit, from a folder or a loopback server.
+
+mod server;
+#[path = "../../../tests/cli/wheels.rs"]
+mod wheels;
+
+use std::env::consts::{ARCH, DLL_SUFFIX, OS};
+use std::fs;
+
+use super::*;
+use server::{Manner, serve};
+use wheels::{SOURCES, pip_environment, publish, wheel};
+
+const RELEASE: Release = Release { major: 1, minor: 2 };
+const HEADER: &str = "#define TOY_VERSION 1020\n";
+
+struct Setting(tempfile::TempDir);
+
+impl Setting {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn put(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    fn cache(&self, name: &str) -> Cache {
+        Cache::at(&self.path(name)).unwrap()
+    }
+
+    /// With `more` at the end of `sources.toml`, and the folder `index` as pip's only source.
+    fn open(&self, more: &str) -> Result<Sources> {
+        self.put("sources.toml", &format!("{SOURCES}{more}"));
+        let mut sources = Sources::open(self.0.path())?;
+        sources.pip.environment = pip_environment(self.path("index"));
+        Ok(sources)
+    }
+
+    /// Pins [`RELEASE`] into the cache called `first`.
+    fn pinned(&self, more: &str, library: &[u8]) -> Sources {
+        publish(&self.path("index"), "1.2", HEADER, library);
+        let mut sources = self.open(more).unwrap();
+        sources.add(&self.cache("first"), RELEASE, None).unwrap();
+        sources
+    }
+}
+
+#[track_caller]
+fn assert_refused<T>(result: Result<T>, parts: &[&str]) {
+    let error = format!("{:#}", result.err().expect("this should fail"));
+    assert!(parts.iter().all(|part| error.contains(part)), "{parts:?} are not all in:\n{error}");
+}
+
+#[test]
+fn a_pinned_release_gives_a_toolkit_offline_and_a_damaged_one_is_mended() {
+    let setting = Setting::new();
+    let mut sources = setting.pinned("", b"code");
+    sources.pip.python = setting.path("no-python").into();
+    let toolkit = || sources.toolkit(&setting.cache("first"), RELEASE, false).unwrap();
+    for _ in 0..2 {
+        let files = files::Files::read(&toolkit(), |name| name != ".digest").unwrap().0;
+        let expected = [("include/toy.h", HEADER), ("lib/libtoy.so.1", "code")];
+        assert_eq!(files, expected.map(|(name, text)| (name.into(), text.into())).into());
+        fs::write(toolkit().join("lib/libtoy.so.1"), "co").unwrap();
+    }
+    let other = Release { major: 3, minor: 0 };
+    assert_refused(sources.toolkit(&setting.cache("first"), other, false), &["add-release 3.0"]);
+
+    setting.put(LOCK, &sources.render_lock());
+    assert_eq!(setting.open("").unwrap().pins, sources.pins);
+}
+
+#[test]
+fn a_large_wheel_is_read_in_part_where_the_server_allows() {
+    const SIZE: usize = 2 << 20;
+    let setting = Setting::new();
+    let mut sources = setting.pinned("large = true\n", &[7; SIZE]);
+    for (name, manner) in [("ranges", Manner::Ranges), ("whole", Manner::WholeFiles)] {
+        let ((address, sent), cache) = (serve(&setting.path("index"), manner), setting.cache(name));
+        sources.pip.environment = pip_environment(address);
+        sources.fetch(&cache, &[(RELEASE, "toy")]).unwrap();
+        let header = sources.include_dir(&cache, RELEASE, "toy").unwrap().join("toy.h");
+        assert_eq!(fs::read_to_string(header).unwrap(), HEADER);
+        let sent = sent.load(Ordering::Relaxed);
+        assert_eq!(sent < SIZE / 4, manner == Manner::Ranges, "{name}: {sent} bytes");
+    }
+}
+
+#[test]
+fn each_failure_to_download_has_its_cure() {
+    let setting = Setting::new();
+    let mut sources = setting.pinned("", b"");
+    let fetch = |sources: &Sources| sources.fetch(&setting.cache("second"), &[(RELEASE, "toy")]);
+
+    let pin = sources.pins.get_mut(&RELEASE).unwrap().get_mut("toy").unwrap();
+    pin.headers = "0".repeat(64);
+    assert_refused(
+        fetch(&sources),
+        &["do not have the digest in releases.lock", "restore the lock"],
+    );
+
+    sources.pip.environment = pip_environment(serve(&setting.path("index"), Manner::HangsUp).0);
+    assert_refused(fetch(&sources), &["cannot reach its package index", "proxy", "CUDABIND_CACHE"]);
+
+    publish(&setting.path("other"), "1.3", HEADER, b"");
+    sources.pip.environment = pip_environment(setting.path("other"));
+    assert_refused(fetch(&sources), &["toy-lib==1.2.7", "does not offer it"]);
+
+    let mut venv = std::process::Command::new(&sources.pip.python);
+    let made = venv.args(["-m", "venv", "--without-pip"]).arg(setting.path("bare")).status();
+    assert!(made.unwrap().success());
+    let python = if cfg!(windows) { "bare/Scripts/python" } else { "bare/bin/python" };
+    sources.pip.python = setting.path(python).into();
+    assert_refused(fetch(&sources), &["No module named pip", "install both"]);
+    assert!(!setting.path("second/headers").exists());
+}
+
+#[test]
+fn a_wheel_cannot_write_outside_its_folder() {
+    let setting = Setting::new();
+    let path = wheel(setting.0.path(), "odd", "1", "", &[("odd/include/../../up.h", b"")]);
+    assert_refused(files::Files::unpack(&path, "include", &["*".into()]), &["outside its folder"]);
+}
+
+#[test]
+fn an_installed_toolkit_gives_its_version_and_the_same_digest_on_every_system() {
+    let setting = Setting::new();
+    setting.put("linux/targets/x86_64-linux/include/toy.h", HEADER);
+    setting.put("linux/version.json", r#"{ "libtoy": { "version": "4.5.6" } }"#);
+    setting.put("windows/include/toy.h", &HEADER.replace('\n', "\r\n"));
+    let [linux, windows] = ["linux", "windows"].map(|name| {
+        let mut sources = setting.open("").unwrap();
+        sources.add(&setting.cache("first"), RELEASE, Some(&setting.path(name))).unwrap();
+        sources.pin(RELEASE, "toy").unwrap().clone()
+    });
+    assert_eq!((&*linux.version, &*windows.version), ("4.5.6", "1.2"));
+    assert_eq!(linux.headers, windows.headers);
+}
+
+#[test]
+fn the_pinned_libclang_is_verified_and_unpacked() {
+    let setting = Setting::new();
+    let member = format!("clang/native/libclang{DLL_SUFFIX}");
+    let path = wheel(&setting.path("index"), "toy-clang", "1", "", &[(&member, b"code")]);
+    let get = |host: &str, sha256: &str| {
+        let table = format!(
+            "[libclang]\npackage = \"toy-clang\"\nversion = \"1\"\n\
+             hosts.{host} = {{ platform = \"any\", sha256 = \"{sha256}\" }}\n"
+        );
+        setting.open(&table)?.pinned_libclang(&setting.cache("first"))
+    };
+    let (host, sha256) = (format!("{ARCH}-{OS}"), files::sha256(fs::read(path).unwrap()));
+    assert_refused(get("other", &sha256), &["pins no libclang", "LIBCLANG_PATH"]);
+    assert_refused(get(&host, &"0".repeat(64)), &["pinned SHA-256"]);
+    assert_eq!(fs::read(get(&host, &sha256).unwrap()).unwrap(), b"code");
+}
+
+#[test]
+fn a_damaged_lock_is_pointed_at() {
+    let setting = Setting::new();
+    let digest = "0".repeat(64);
+    let good = format!(
+        "format = 1\n[releases.\"1.2\"]\ntoy = {{ version = \"1\", headers = \"{digest}\" }}"
+    );
+    for (from, to, said) in [
+        ("toy =", "tyo =", "did you mean `toy`?"),
+        ("\"1.2\"", "\"one\"", "write major.minor"),
+        ("\"1\"", "\"--pre\"", "not a plain name"),
+        ("\"00", "\"", "not a SHA-256"),
+        ("{ ", "{ package = \"a\", ", "go together"),
+    ] {
+        setting.put(LOCK, &good.replacen(from, to, 1));
+        assert_refused(setting.open(""), &["releases.lock:", said]);
+    }
+}
