@@ -1,10 +1,19 @@
 //! Runs the generator on this workspace, and the workspace's chores.
 
+mod cross;
+mod gpu_bundle;
+mod package;
+mod test;
+mod toolchain;
+mod workspace;
+
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Args, Parser};
+
+use workspace::{Workspace, root};
 
 /// Runs the generator on this workspace, and the workspace's chores.
 #[derive(Parser)]
@@ -16,6 +25,14 @@ enum Task {
     AddRelease(Forwarded),
     /// Prints the API and ABI differences between two releases.
     Diff(Forwarded),
+    /// Runs every test that needs no GPU, and lists those that were skipped.
+    Test(test::Options),
+    /// Builds gpu-bundle/, a folder of programs to run on a GPU host that has no Rust.
+    GpuBundle,
+    /// Type-checks the crates and examples for aarch64 Linux and x86_64 Windows.
+    Cross(cross::Options),
+    /// Packages the published crates, then installs and uses them outside the checkout.
+    Package,
 }
 
 /// Arguments that the generator reads, `--help` among them.
@@ -27,16 +44,19 @@ struct Forwarded {
 }
 
 fn main() -> ExitCode {
-    match Task::parse() {
+    let result = match Task::parse() {
         Task::Regen(_) | Task::AddRelease(_) | Task::Diff(_) => {
             let start = ["cargo xtask".into(), "--root".into(), root().into_os_string()];
-            cudabind_gen::run(start.into_iter().chain(std::env::args_os().skip(1)))
+            return cudabind_gen::run(start.into_iter().chain(std::env::args_os().skip(1)));
         }
-    }
-}
-
-/// The workspace's root. Cargo's word at run time counts first, since a checkout may have moved.
-fn root() -> PathBuf {
-    let own = std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());
-    Path::new(&own).parent().unwrap_or(Path::new("..")).to_owned()
+        Task::Test(options) => Workspace::read().and_then(|it| test::run(&it, &options)),
+        Task::GpuBundle => Workspace::read().and_then(|it| gpu_bundle::run(&it)),
+        Task::Cross(options) => Workspace::read().and_then(|it| cross::run(&it, &options)),
+        Task::Package => Workspace::read().and_then(|it| package::run(&it)),
+    };
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    let message = format!("{error:#}");
+    // The generator's diagnostics bring their own heading.
+    let _ = writeln!(io::stderr(), "error: {}", message.trim_start_matches("error: "));
+    ExitCode::FAILURE
 }

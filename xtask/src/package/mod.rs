@@ -1,0 +1,101 @@
+//! `package`: packages every published crate, then uses the packages and a git URL as others would.
+
+mod outside;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::toolchain::Toolchain;
+use crate::workspace::{self, Package, Workspace, remove, report_skips, root, say, selecting};
+use outside::{Origin, Outside};
+
+/// What crates.io accepts.
+const MAX_BYTES: u64 = 10_000_000;
+const GENERATOR: &str = "cudabind-gen";
+
+pub fn run(workspace: &Workspace) -> Result<()> {
+    let published: Vec<_> = workspace.packages.iter().filter(|it| it.is_published()).collect();
+    let version = rust_version(&published)?;
+    let (generator, crates): (Vec<_>, Vec<_>) =
+        published.iter().partition(|it| it.name == GENERATOR);
+    let build = workspace.target.join("outside");
+    let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
+
+    // Installing the generator from its package, below, builds it as verifying it would.
+    for (packages, flag) in [(&crates, None), (&generator, Some("--no-verify"))] {
+        let mut cargo = Toolchain::current().cargo();
+        cargo.args(["package", "--quiet", "--locked", "--allow-dirty"]).args(flag);
+        workspace::run(cargo.args(selecting(packages)))?;
+    }
+    for package in &published {
+        unpack(package, &workspace.target.join("package"), scratch.path())?;
+    }
+
+    // Building everything with the oldest Rust tests `rust-version` at no further cost.
+    let mut skips = Vec::new();
+    let toolchain = Toolchain::version(workspace, version).unwrap_or_else(|error| {
+        skips.push(format!("building with Rust {version}: {error:#}"));
+        Toolchain::current()
+    });
+    let outside = Outside { toolchain, build: &build, scratch: scratch.path() };
+    for origin in [Origin::Packages, Origin::Git(snapshot(&build.join("repository"))?)] {
+        outside.consume(&origin, &crates)?;
+        outside.generate(&outside.install(&origin)?)?;
+    }
+    report_skips(&skips)
+}
+
+/// The `rust-version` that all of `packages` state.
+fn rust_version<'a>(packages: &[&'a Package]) -> Result<&'a str> {
+    let stated = packages.first().and_then(|package| package.rust_version.as_deref());
+    for Package { name, rust_version, .. } in packages {
+        ensure!(rust_version.as_deref() == stated, "{name} states another rust-version");
+    }
+    stated.context("the published crates state no rust-version")
+}
+
+/// Checks the archive of `package` in `archives`, and unpacks it into `scratch/<name>`.
+fn unpack(package: &Package, archives: &Path, scratch: &Path) -> Result<()> {
+    let Package { name, version, metadata, .. } = package;
+    let archive = archives.join(format!("{name}-{version}.crate"));
+    let bytes = archive.metadata().with_context(|| format!("no {}", archive.display()))?.len();
+    ensure!(
+        bytes < MAX_BYTES,
+        "the package of {name} has {bytes} bytes, and the limit is {MAX_BYTES}"
+    );
+    ensure!(metadata["docs"]["rs"].is_object(), "{name} has no [package.metadata.docs.rs]");
+    let folder = scratch.join(name);
+    fs::create_dir(&folder)?;
+    let mut tar = Command::new("tar");
+    workspace::run(tar.arg("-xzf").arg(&archive).arg("--strip-components=1").current_dir(&folder))?;
+    for file in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
+        ensure!(folder.join(file).is_file(), "the package of {name} lacks {file}");
+    }
+    say("Packaged", format_args!("{name} {version}, {} kB", bytes.div_ceil(1000)));
+    Ok(())
+}
+
+/// Commits the working tree to a repository of its own, so that uncommitted work is tested too.
+fn snapshot(repository: &Path) -> Result<PathBuf> {
+    remove(repository)?;
+    workspace::run(Command::new("git").args(["init", "--quiet", "--bare"]).arg(repository))?;
+    let commit = ["commit", "--quiet", "--no-verify", "--no-gpg-sign", "--message=Snapshot"];
+    for arguments in [&["add", "--all"][..], &commit] {
+        let mut git = Command::new("git");
+        git.current_dir(root()).arg("--git-dir").arg(repository).arg("--work-tree=.");
+        // The same files then give the same commit, which cargo has checked out and built before.
+        for role in ["AUTHOR", "COMMITTER"] {
+            for (key, value) in
+                [("NAME", "xtask"), ("EMAIL", "xtask"), ("DATE", "2000-01-01T00:00:00Z")]
+            {
+                git.env(format!("GIT_{role}_{key}"), value);
+            }
+        }
+        // In a hook, this names the index of the real repository.
+        workspace::run(git.env_remove("GIT_INDEX_FILE").args(arguments))?;
+    }
+    Ok(repository.to_owned())
+}

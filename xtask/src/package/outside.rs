@@ -1,0 +1,133 @@
+//! What a user does outside the checkout: depend on the crates, install the generator, generate.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::GENERATOR;
+use crate::toolchain::Toolchain;
+use crate::workspace::{Package, copy, root, run, say, write};
+
+/// The smallest library. The tests have the others, and the installed generator is unoptimised.
+const LIBRARY: &str = "nvrtc";
+
+pub enum Origin {
+    /// Unpacked in the scratch folder, each under its name.
+    Packages,
+    Git(PathBuf),
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if let Origin::Git(_) = self { "git" } else { "packages" })
+    }
+}
+
+pub struct Outside<'a> {
+    pub toolchain: Toolchain,
+    /// The one target folder of all builds.
+    pub build: &'a Path,
+    pub scratch: &'a Path,
+}
+
+impl Outside<'_> {
+    /// Builds and runs a program that depends on all of `crates`.
+    pub fn consume(&self, origin: &Origin, crates: &[&Package]) -> Result<()> {
+        let (mut dependencies, mut patches, mut calls) =
+            (String::new(), String::new(), String::new());
+        for Package { name, version, features, .. } in crates {
+            let mut features: Vec<_> = features.keys().collect();
+            let newest = features.iter().copied().rfind(|name| name.starts_with('v'));
+            let source = match origin {
+                Origin::Packages => {
+                    patches += &format!("{name} = {{ path = \"../{name}\" }}\n");
+                    format!("version = {version:?}")
+                }
+                Origin::Git(repository) => {
+                    // The same sources again, so one release shows enough.
+                    features = newest.into_iter().collect();
+                    format!("git = {:?}", url(repository))
+                }
+            };
+            dependencies += &format!("{name} = {{ {source}, features = {features:?} }}\n");
+            calls.extend(newest.map(|module| loads(name, module)));
+        }
+        let folder = self.scratch.join(format!("user-of-{origin}"));
+        self.run_program(
+            &folder,
+            &format!("{dependencies}\n[patch.crates-io]\n{patches}"),
+            &calls,
+        )?;
+        say("Ran", format_args!("a program that takes {} crates from {origin}", crates.len()));
+        Ok(())
+    }
+
+    /// Installs the generator, and gives the folder that it went to.
+    pub fn install(&self, origin: &Origin) -> Result<PathBuf> {
+        let prefix = self.scratch.join(format!("installed-from-{origin}"));
+        let mut cargo = self.cargo("install", self.scratch);
+        cargo.args(["--debug", "--locked", "--root"]).arg(&prefix);
+        // The repository's profile is not in the package. With the same for both, they share a build.
+        for package in ["\"*\"", GENERATOR] {
+            for setting in ["opt-level=0", "debug=false"] {
+                cargo.arg(format!("--config=profile.dev.package.{package}.{setting}"));
+            }
+        }
+        match origin {
+            Origin::Packages => cargo.args(["--path", GENERATOR]),
+            Origin::Git(repository) => cargo.args(["--git", &url(repository), GENERATOR]),
+        };
+        run(&mut cargo)?;
+        say("Installed", format_args!("{GENERATOR} from {origin}"));
+        Ok(prefix)
+    }
+
+    /// Generates a crate in a new project with the generator in `prefix`, and uses it.
+    pub fn generate(&self, prefix: &Path) -> Result<()> {
+        let project = prefix.join("project");
+        for file in ["sources.toml", "releases.lock", &format!("{LIBRARY}.toml")] {
+            copy(&root().join("headers-config").join(file), &project.join("headers-config"))?;
+        }
+        for arguments in [&["regen"][..], &["regen", "--check"]] {
+            let mut cudabind = Command::new(prefix.join(format!("bin/cudabind{EXE_SUFFIX}")));
+            run(cudabind.args(arguments).current_dir(&project))?;
+        }
+        let (name, module) = (format!("cudabind-{LIBRARY}"), "v13_0");
+        let dependency = format!(
+            "{name} = {{ path = \"../project/crates/{LIBRARY}\", features = [{module:?}] }}"
+        );
+        self.run_program(&prefix.join("user"), &dependency, &loads(&name, module))?;
+        say("Ran", "a program on a crate generated outside the checkout");
+        Ok(())
+    }
+
+    fn run_program(&self, folder: &Path, dependencies: &str, body: &str) -> Result<()> {
+        let package = "[package]\nname = \"user\"\nedition = \"2024\"\n\n[workspace]\n";
+        write(&folder.join("Cargo.toml"), format!("{package}\n[dependencies]\n{dependencies}"))?;
+        write(&folder.join("src/main.rs"), format!("fn main() {{\n{body}}}\n"))?;
+        run(&mut self.cargo("run", folder))
+    }
+
+    fn cargo(&self, command: &str, folder: &Path) -> Command {
+        let mut cargo = self.toolchain.cargo();
+        cargo.current_dir(folder).args([command, "--quiet", "--target-dir"]).arg(self.build);
+        cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_PROFILE_DEV_DEBUG", "false");
+        cargo
+    }
+}
+
+/// A statement that holds on any host: the library loads, or the error says something.
+fn loads(package: &str, module: &str) -> String {
+    let name = package.replace('-', "_");
+    format!(
+        "    if let Err(e) = {name}::{module}::load() {{ assert!(!e.to_string().is_empty()) }}\n"
+    )
+}
+
+fn url(repository: &Path) -> String {
+    let path = repository.to_string_lossy().replace('\\', "/").replace('%', "%25");
+    format!("file:///{}", path.trim_start_matches('/').replace(' ', "%20").replace('#', "%23"))
+}

@@ -1,0 +1,100 @@
+//! `test`: runs every test that needs no GPU, and lists those that did not run.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::toolchain::{CROSS_VARIABLE, Toolchain};
+use crate::workspace::{Workspace, report_skips, say};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// For `cargo test`, such as a test's name.
+    #[arg(allow_hyphen_values = true)]
+    arguments: Vec<OsString>,
+}
+
+pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
+    let mut cargo = Toolchain::current().cargo();
+    match Toolchain::cross(workspace) {
+        Ok(toolchain) => drop(cargo.envs(toolchain.bin.map(|bin| (CROSS_VARIABLE, bin)))),
+        // The tests that need it say that they were skipped.
+        Err(error) => say("Warning", format_args!("no toolchain for other targets: {error:#}")),
+    }
+    // One selection of packages and features, so that each crate is compiled once.
+    cargo.args(["test", "--workspace", "--all-features", "--no-fail-fast"]);
+    cargo.args(&options.arguments).args(["--", "--show-output"]);
+
+    let (reader, writer) = io::pipe()?;
+    cargo.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let mut child = cargo.spawn().context("cannot run cargo")?;
+    // The command holds the pipe's writing end, and reading ends only when all have closed it.
+    drop(cargo);
+    let mut log = Log::default();
+    for line in BufReader::new(reader).split(b'\n') {
+        let line = String::from_utf8_lossy(&line?).into_owned();
+        if log.read(&line) {
+            // With stdout closed, the exit status still tells.
+            let _ = writeln!(io::stdout(), "{line}");
+        }
+    }
+    let status = child.wait()?;
+
+    let Log { passed, failed, skips, .. } = log;
+    let skipped = report_skips(&skips);
+    let _ = writeln!(io::stdout(), "{passed} passed, {failed} failed, {} skipped", skips.len());
+    ensure!(status.success(), "`cargo test` failed ({status})");
+    ensure!(passed > 0, "no test ran");
+    skipped
+}
+
+/// What the output of `cargo test -- --show-output` has said so far.
+#[derive(Default)]
+struct Log {
+    passed: usize,
+    failed: usize,
+    /// Ignored tests, and lines with `skipped:`, which a test prints when it cannot run.
+    skips: Vec<String>,
+    in_successes: bool,
+}
+
+impl Log {
+    /// Whether `line` is worth showing. What passing tests print is only searched for skips.
+    fn read(&mut self, line: &str) -> bool {
+        let line = line.trim_end();
+        if let Some(result) = line.strip_prefix("test result: ") {
+            let count = |word: &str| -> Option<usize> {
+                result.split_once(word)?.0.rsplit(' ').next()?.parse().ok()
+            };
+            self.passed += count(" passed").unwrap_or(0);
+            self.failed += count(" failed").unwrap_or(0);
+            self.in_successes = false;
+        } else if let "successes:" | "failures:" = line {
+            self.in_successes = line == "successes:";
+        } else if let Some(start) = line.to_ascii_lowercase().find("skipped:") {
+            self.skips.push(line[start + "skipped:".len()..].trim().to_owned());
+        } else if let Some(test) =
+            line.strip_prefix("test ").filter(|_| line.contains("... ignored"))
+        {
+            self.skips.push(test.to_owned());
+        }
+        !self.in_successes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_log_is_counted_and_only_failures_keep_their_output() {
+        let text = "test a ... ignored, slow\nsuccesses:\nnoise\nSKIPPED: b needs valgrind\n\
+            failures:\nwhy\ntest result: FAILED. 12 passed; 1 failed; 1 ignored\n\
+            successes:\ntest result: ok. 3 passed; 0 failed; 0 ignored";
+        let mut log = super::Log::default();
+        let shown: Vec<_> = text.lines().filter(|line| log.read(line)).collect();
+        assert_eq!((log.passed, log.failed), (15, 1));
+        assert_eq!(log.skips, ["a ... ignored, slow", "b needs valgrind"]);
+        assert!(shown.contains(&"why") && !shown.contains(&"noise"));
+    }
+}
