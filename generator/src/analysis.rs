@@ -18,6 +18,8 @@ pub struct Inputs {
     pub(crate) libraries: Vec<LibraryInput>,
     /// Whether the project has no `crates/core` of its own, and so needs a copy.
     pub(crate) external: bool,
+    /// Whether such a project has no root manifest either.
+    pub(crate) needs_workspace: bool,
 }
 
 pub(crate) struct LibraryInput {

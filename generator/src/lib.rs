@@ -14,6 +14,7 @@ mod analysis;
 mod cli;
 mod emit;
 mod error;
+mod guard;
 mod hazard;
 mod input;
 mod merge;
@@ -35,5 +36,7 @@ pub use release::Release;
 
 /// Every generated file's text, by its path from the project's root. Reads and writes nothing.
 pub fn generate(inputs: &Inputs) -> Result<BTreeMap<String, String>, Error> {
-    Ok(emit::emit(inputs, &analysis::analyse(inputs)?)?.output.files)
+    let mut emitted = emit::emit(inputs, &analysis::analyse(inputs)?)?;
+    guard::record(&mut emitted);
+    Ok(emitted.output.files)
 }

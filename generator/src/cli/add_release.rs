@@ -18,8 +18,10 @@ pub(super) fn run(mut project: Project, options: &AddRelease) -> Result<()> {
     };
     let inputs = project.gather(false).map_err(unpinned)?;
     let libraries = analysis::analyse(&inputs).map_err(unpinned)?;
-    let mut output =
-        regen::output(&project, &inputs, &libraries, options.accept_breaking).map_err(unpinned)?;
+    let (mut output, verdict) = regen::generate(&project, &inputs, &libraries).map_err(unpinned)?;
+    if !options.accept_breaking {
+        verdict?;
+    }
     // The lock goes with the rest, so that it never names a release that cannot be generated.
     output.files.insert(format!("{CONFIG}/{LOCK}"), project.sources.render_lock());
     say("Generated", tree::write(&project.root, &output)?);

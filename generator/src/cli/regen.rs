@@ -4,32 +4,37 @@ use anyhow::{Result, bail};
 
 use super::{Regen, print};
 use crate::analysis::{self, Inputs, Library};
-use crate::emit;
 use crate::project::Project;
 use crate::sources::say;
 use crate::tree::{self, Difference, Output};
+use crate::{emit, guard};
 
 /// Further changed files are only named, since one edit to the generator can change hundreds.
 const MAX_DIFFS: usize = 10;
 
 pub(super) fn run(project: &Project, options: &Regen) -> Result<()> {
     let inputs = project.gather(options.reparse)?;
-    let output = output(project, &inputs, &analysis::analyse(&inputs)?, options.accept_breaking)?;
+    let (output, verdict) = generate(project, &inputs, &analysis::analyse(&inputs)?)?;
     if options.check {
-        return check(project, &output);
+        // The diff is printed either way, and the guard's word is the more urgent.
+        return verdict.and(check(project, &output));
+    }
+    if !options.accept_breaking {
+        verdict?;
     }
     say("Generated", tree::write(&project.root, &output)?);
     Ok(())
 }
 
-/// All that the tree should hold.
-pub(super) fn output(
-    _project: &Project,
+/// All that the tree should hold, and the guard's verdict on writing it.
+pub(super) fn generate(
+    project: &Project,
     inputs: &Inputs,
     libraries: &[Library<'_>],
-    _accept_breaking: bool,
-) -> Result<Output> {
-    Ok(emit::emit(inputs, libraries)?.output)
+) -> Result<(Output, Result<()>)> {
+    let mut emitted = emit::emit(inputs, libraries)?;
+    guard::record(&mut emitted);
+    Ok((emitted.output, guard::check(&project.root, &emitted.surface)))
 }
 
 fn check(project: &Project, output: &Output) -> Result<()> {

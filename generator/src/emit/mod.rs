@@ -1,6 +1,7 @@
 //! The emit stage: turns analysed libraries into the text of their crates and reports.
 
 mod catalog;
+pub(crate) mod external;
 mod group;
 mod layer;
 mod names;
@@ -122,7 +123,7 @@ impl<'a> Crate<'a> {
     }
 }
 
-pub(crate) fn emit(_inputs: &Inputs, libraries: &[Library<'_>]) -> Result<Emitted> {
+pub(crate) fn emit(inputs: &Inputs, libraries: &[Library<'_>]) -> Result<Emitted> {
     let one = |library| {
         Crate { library, all: libraries }
             .emit()
@@ -135,5 +136,6 @@ pub(crate) fn emit(_inputs: &Inputs, libraries: &[Library<'_>]) -> Result<Emitte
         emitted.output.owned.push(format!("crates/{}/src", library.name()));
         emitted.surface.insert(library.name().to_owned(), part.promises);
     }
+    external::add(inputs, &mut emitted.output);
     Ok(emitted)
 }

@@ -36,7 +36,8 @@ impl Source {
     /// Reads the file at `path`.
     pub(crate) fn read(path: &Path) -> Result<Source> {
         let here = std::env::current_dir().unwrap_or_default();
-        let name = harmless(&path.strip_prefix(&here).unwrap_or(path).display().to_string());
+        let short = path.strip_prefix(&here).or_else(|_| path.strip_prefix(".")).unwrap_or(path);
+        let name = harmless(&short.display().to_string());
         let unreadable = |error: std::io::Error| match error.kind() {
             ErrorKind::NotFound => anyhow!("{name} does not exist: create it, or restore it"),
             _ => anyhow!("cannot read {name}: {error}; check the path and its permissions"),

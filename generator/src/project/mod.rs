@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::Error;
 use crate::analysis::{Inputs, LibraryInput};
+use crate::emit::external::COPY_MARK;
 use crate::input::{Source, suggest};
 use crate::policy::PolicyFile;
 use crate::release::Release;
@@ -67,13 +68,17 @@ impl Project {
     /// With `reparse`, earlier results of parsing are not used.
     pub(crate) fn gather(&self, reparse: bool) -> Result<Inputs> {
         let files = self.policies()?;
+        ensure!(
+            !self.releases().is_empty(),
+            "no release is pinned yet: run `cudabind add-release X.Y`"
+        );
         let releases = parsed::load(self, &files, reparse)?;
         let libraries =
             files.into_iter().zip(releases).map(|(file, releases)| LibraryInput { file, releases });
-        Ok(Inputs {
-            libraries: libraries.collect(),
-            external: !self.root.join("crates/core/Cargo.toml").is_file(),
-        })
+        let core = fs::read_to_string(self.root.join("crates/core/Cargo.toml"));
+        let external = core.ok().is_none_or(|manifest| manifest.contains(COPY_MARK));
+        let needs_workspace = external && !self.root.join("Cargo.toml").exists();
+        Ok(Inputs { libraries: libraries.collect(), external, needs_workspace })
     }
 
     /// Every TOML file but `sources.toml`, by name.
