@@ -98,8 +98,8 @@ fn builtins_are_found_beside_a_stand_in_for_nvrtc() {
     }
 }
 
+/// The one test that needs a large wheel, so it uses a single release.
 #[test]
-#[ignore = "downloads the large NVRTC wheel; run with --ignored"]
 fn the_real_nvrtc_compiles_a_kernel_from_outside_the_loaders_path() {
     isolated(
         |child| child.env(NVRTC.variable(), NVRTC.real("13.0")),
