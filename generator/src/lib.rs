@@ -12,6 +12,7 @@
 
 mod analysis;
 mod cli;
+mod diff;
 mod emit;
 mod error;
 mod guard;

@@ -6,6 +6,7 @@
 
 mod entry;
 mod error;
+mod hazard;
 mod ledger;
 mod library;
 mod load;
@@ -31,6 +32,7 @@ pub mod __private {
     pub use std::mem::transmute;
     pub use std::option::Option;
 
+    pub use crate::hazard::{Hazard, Renumbered, Renumbering};
     pub use crate::spec::{Early, Spec};
     pub use crate::symbol::Symbol;
     pub use crate::types::debug_enum;

@@ -40,7 +40,7 @@ pub struct Spec {
 
 /// Early builds that report `release` but lay their data out as `like` does.
 pub struct Early {
-    /// The release that they report.
+    /// The earliest release that they report. The first entry that fits a library holds.
     pub release: Release,
     /// An `int f(char *text, unsigned capacity)` that writes a dotted version.
     pub symbol: &'static str,

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::{fmt, mem};
 
 use crate::load::Handle;
-use crate::spec::{Early, Spec, is_below};
+use crate::spec::{Spec, is_below};
 use crate::{Library, Release};
 
 /// The version of a loaded library, in its own numbering: 13.0 for a driver, 1.15 for cuFile.
@@ -55,6 +55,14 @@ impl Version {
         matches!(self.library.spec.versions, [.., (newest, _)] if self.number / 10 > newest / 10)
     }
 
+    /// The known release after the library's, if its own is not known and lies between two that are.
+    #[inline]
+    pub(crate) fn next_release_if_between(self) -> Option<Release> {
+        let own = self.number / 10;
+        let &(number, next) = self.library.spec.versions.iter().find(|each| each.0 / 10 >= own)?;
+        (number / 10 > own).then_some(next)
+    }
+
     /// The release whose data layouts and constants the library uses, if that can be learned.
     pub(crate) fn layout(self) -> Option<Release> {
         const UNKNOWN: u8 = 0;
@@ -63,10 +71,16 @@ impl Version {
         let mut answer = library.early.load(Relaxed);
         if answer == UNKNOWN {
             answer = NOT_EARLY;
-            let mut position = 0;
+            let (mut position, mut asked, mut text) = (0, "", [0; TEXT_CAPACITY]);
             for early in library.spec.early {
                 position += 1;
-                if early.release == release && is_early(library, early)? {
+                if release < early.release {
+                    continue;
+                }
+                if asked != early.symbol {
+                    (asked, text) = (early.symbol, ask_text(library, early.symbol)?);
+                }
+                if is_below(until_nul(&text)?, early.below.as_bytes()) {
                     answer = position;
                     break;
                 }
@@ -104,23 +118,25 @@ pub(crate) fn ask(spec: &Spec, handle: Handle) -> Option<i32> {
     if status == 0 && number > 0 { Some(number) } else { None }
 }
 
-fn is_early(library: &'static Library, early: &Early) -> Option<bool> {
+const TEXT_CAPACITY: usize = 96;
+
+/// Calls a function that writes a dotted version.
+fn ask_text(library: &'static Library, symbol: &str) -> Option<[u8; TEXT_CAPACITY]> {
     type Query = unsafe extern "C" fn(*mut u8, c_uint) -> c_int;
-    const CAPACITY: usize = 96;
-    let address = library.find(early.symbol).ok()?;
+    let address = library.find(symbol).ok()?;
     if address.is_null() {
         return None;
     }
-    let mut text = [0; CAPACITY];
+    let mut text = [0; TEXT_CAPACITY];
     // SAFETY: the spec states the signature, and the buffer is as long as we say.
     let status = unsafe {
-        mem::transmute::<*mut c_void, Query>(address)(text.as_mut_ptr(), CAPACITY as c_uint)
+        mem::transmute::<*mut c_void, Query>(address)(text.as_mut_ptr(), TEXT_CAPACITY as c_uint)
     };
-    let text = std::ffi::CStr::from_bytes_until_nul(&text).ok()?.to_bytes();
-    match text {
-        [b'0'..=b'9', ..] if status == 0 => Some(is_below(text, early.below.as_bytes())),
-        _ => None,
-    }
+    (status == 0 && text[0].is_ascii_digit()).then_some(text)
+}
+
+fn until_nul(text: &[u8]) -> Option<&[u8]> {
+    Some(std::ffi::CStr::from_bytes_until_nul(text).ok()?.to_bytes())
 }
 
 impl fmt::Display for Version {

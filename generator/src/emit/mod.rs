@@ -3,13 +3,14 @@
 mod catalog;
 pub(crate) mod external;
 mod group;
+mod hazards;
 mod layer;
 mod names;
 mod package;
 mod raw;
 mod release;
 mod root;
-mod text;
+pub(crate) mod text;
 
 use std::collections::BTreeMap;
 
@@ -21,6 +22,8 @@ use crate::merge::Digest;
 use crate::policy::Policy;
 use crate::release::Release;
 use crate::tree::Output;
+
+const REPORTS: &str = "headers-config/reports";
 
 pub(crate) struct Emitted {
     pub output: Output,
@@ -102,6 +105,7 @@ impl<'a> Crate<'a> {
         let mut sources = vec![
             ("mod.rs".to_owned(), root::generated(self)?),
             ("opaque.rs".to_owned(), raw::opaque(self)?),
+            ("hazards.rs".to_owned(), hazards::tables(self.library)),
             ("catalog.txt".to_owned(), catalog::emit(self)),
         ];
         for scope in &self.library.merged.scopes {
@@ -118,6 +122,8 @@ impl<'a> Crate<'a> {
             sources.chain(package::emit(self)).chain([("src/lib.rs".to_owned(), root::lib(self)?)]);
         part.files =
             own.map(|(path, text)| (format!("crates/{}/{path}", self.name()), text)).collect();
+        let (name, report) = hazards::report(self.library);
+        part.files.push((format!("{REPORTS}/{name}"), report));
         part.promises.sort();
         Ok(part)
     }
@@ -137,5 +143,6 @@ pub(crate) fn emit(inputs: &Inputs, libraries: &[Library<'_>]) -> Result<Emitted
         emitted.surface.insert(library.name().to_owned(), part.promises);
     }
     external::add(inputs, &mut emitted.output);
+    emitted.output.owned.push(REPORTS.to_owned());
     Ok(emitted)
 }

@@ -1,4 +1,23 @@
 //! Finds where one symbol of one library means different things in different releases.
+//!
+//! `find` compares each declaration with its predecessor and sets the harmless changes aside by
+//! rule; `resolve` turns the rest into checks, as policy says. See `docs/hazards.md`.
+
+mod compare;
+mod fields;
+mod find;
+mod finding;
+mod notes;
+mod renumber;
+mod resolve;
+#[cfg(test)]
+pub(crate) mod tests;
+
+use std::collections::BTreeMap;
+
+pub(crate) use compare::Comparison;
+pub(crate) use finding::{Finding, Subject, Verdict, symbol, value_text};
+pub(crate) use renumber::Renumbering;
 
 use crate::merge::{Item, Merged};
 use crate::policy::{Audit, Policy};
@@ -14,21 +33,97 @@ pub(crate) enum Check {
     Translate { table: String, variant: Release, record: String, field: String },
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Hazards {}
+/// Runs of releases that agree: the first release of each, and the variant that it belongs to.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Eras(pub Vec<(Release, Release)>);
 
-impl Hazards {
-    /// The checks of `function`'s wrapper in `release`.
-    pub fn checks(&self, _function: &Item, _release: Release) -> Vec<Check> {
-        Vec::new()
+impl Eras {
+    fn push(&mut self, release: Release, variant: Release) {
+        if self.0.last().is_none_or(|&(_, last)| last != variant) {
+            self.0.push((release, variant));
+        }
     }
 
-    /// Sentences for the docs of a raw item.
-    pub fn notes(&self, _item: &Item) -> Vec<String> {
-        Vec::new()
+    fn variant(&self, release: Release) -> Option<Release> {
+        let begun = self.0.partition_point(|&(first, _)| first <= release);
+        Some(self.0[..begun].last()?.1)
     }
 }
 
-pub(crate) fn detect(_merged: &Merged, _policy: &Policy, _audit: &Audit) -> Hazards {
-    Hazards::default()
+/// The libraries that one function may be called on.
+#[derive(Debug)]
+pub(crate) struct Guard {
+    pub table: String,
+    pub eras: Eras,
+    pub refuses_newer: bool,
+}
+
+/// A declaration's name, and the [instance](crate::policy::Load::instance) of its library.
+type Key = (String, u8);
+
+#[derive(Debug, Default)]
+pub(crate) struct Hazards {
+    /// By release, then name.
+    pub findings: Vec<Finding>,
+    pub guards: BTreeMap<Key, Guard>,
+    pub renumberings: Vec<Renumbering>,
+    instances: BTreeMap<Release, u8>,
+    notes: BTreeMap<Key, Vec<String>>,
+    /// By function, the positions of the parameters behind which a library may write.
+    room: BTreeMap<Key, Vec<usize>>,
+}
+
+impl Hazards {
+    /// The checks of `function`'s wrapper in `release`.
+    pub fn checks(&self, function: &Item, release: Release) -> Vec<Check> {
+        let Some(key) = self.key(function, release) else { return Vec::new() };
+        let agree = self.guards.get(&key).and_then(|guard| {
+            Some(Check::Agree { table: guard.table.clone(), variant: guard.eras.variant(release)? })
+        });
+        let translations = self.renumberings.iter().filter(|each| each.instance == key.1);
+        let translations = translations.filter_map(|each| {
+            Some(Check::Translate {
+                record: each.records.get(&(key.0.clone(), release))?.clone(),
+                table: each.table.clone(),
+                variant: each.eras.variant(release)?,
+                field: each.field.clone(),
+            })
+        });
+        agree.into_iter().chain(translations).collect()
+    }
+
+    /// The positions of the parameters of `function` that its wrapper must own and leave room behind.
+    pub fn needs_room(&self, function: &Item, release: Release) -> &[usize] {
+        self.key(function, release).and_then(|key| self.room.get(&key)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Sentences for the docs of a raw item or its wrapper, in Markdown. They hold no text from policy.
+    pub fn notes(&self, item: &Item) -> Vec<String> {
+        let mut keys: Vec<_> =
+            item.releases.iter().filter_map(|&release| self.key(item, release)).collect();
+        keys.dedup();
+        keys.iter().filter_map(|key| self.notes.get(key)).flatten().cloned().collect()
+    }
+
+    fn key(&self, item: &Item, release: Release) -> Option<Key> {
+        let name = match &item.decl.kind {
+            crate::model::Kind::Mapping(target) | crate::model::Kind::Defaulting { target, .. } => {
+                target
+            }
+            _ => item.name(),
+        };
+        Some((name.to_owned(), *self.instances.get(&release)?))
+    }
+}
+
+pub(crate) fn detect(merged: &Merged, policy: &Policy, audit: &Audit) -> Hazards {
+    let instance = |release| (release, policy.load.instance(release));
+    let mut hazards = Hazards {
+        findings: find::find(merged, policy, audit),
+        instances: merged.releases.iter().copied().map(instance).collect(),
+        ..Hazards::default()
+    };
+    resolve::resolve(&mut hazards, merged, policy, audit);
+    hazards.notes = notes::write(&hazards);
+    hazards
 }

@@ -13,7 +13,7 @@ use serde::Deserialize;
 pub(crate) use audit::Audit;
 pub(crate) use raw::{Load, Parse, Raw, Status};
 pub(crate) use role::{Role, Verb};
-pub(crate) use wrappers::{Conventions, Entry, Handle, Hazards, Resolution, Roles, Tagged};
+pub(crate) use wrappers::{Action, Conventions, Entry, Handle, Hazards, Resolution, Roles, Tagged};
 
 use crate::input::Source;
 use crate::release::Release;

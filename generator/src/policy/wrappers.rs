@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 
 use super::{Role, Table};
+use crate::release::Release;
 
 /// Patterns of names, from which the classifier works out most roles.
 #[derive(Debug, Default, Deserialize)]
@@ -95,23 +96,84 @@ impl<'de> Deserialize<'de> for Entry {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Hazards {
-    /// Constants that count others or state the header's version.
+    /// Constants that count others or state the header's version. A pattern matches only the
+    /// greatest enumerator of an enum.
     pub sentinels: Vec<String>,
     /// What to do about each hazard, by the name of the function, struct or constant.
     pub resolved: Table<Resolution>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "snake_case")]
-pub(crate) enum Resolution {
-    /// No wrapper can go wrong, for this reason.
-    Harmless(String),
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "WrittenResolution")]
+pub(crate) struct Resolution {
+    pub action: Action,
+    pub reason: String,
+    /// The last release whose change was looked at. A later change is an open decision again.
+    pub up_to: Option<Release>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    /// No wrapper can go wrong.
+    Harmless,
     /// The struct only grew at its end, so spare room behind it is enough.
-    Room(String),
+    Room,
     /// Calls fail unless the loaded library agrees with the module.
-    Refuse(String),
+    Refuse,
     /// The same, and a library newer than every known release is refused too.
-    RefuseNewer(String),
-    /// The constants are identifiers in this `struct.field`, and wrappers translate them.
-    Translate(String),
+    RefuseNewer,
+    /// The constants are identifiers in this field, and wrappers translate them.
+    Translate { record: String, field: String },
+}
+
+impl Action {
+    pub fn key(&self) -> &'static str {
+        match self {
+            Action::Harmless => "harmless",
+            Action::Room => "room",
+            Action::Refuse => "refuse",
+            Action::RefuseNewer => "refuse_newer",
+            Action::Translate { .. } => "translate",
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenResolution {
+    harmless: Option<String>,
+    room: Option<String>,
+    refuse: Option<String>,
+    refuse_newer: Option<String>,
+    translate: Option<String>,
+    field: Option<String>,
+    up_to: Option<Release>,
+}
+
+impl TryFrom<WrittenResolution> for Resolution {
+    type Error = &'static str;
+
+    fn try_from(written: WrittenResolution) -> Result<Self, Self::Error> {
+        let mut given = vec![
+            (Action::Harmless, written.harmless),
+            (Action::Room, written.room),
+            (Action::Refuse, written.refuse),
+            (Action::RefuseNewer, written.refuse_newer),
+        ];
+        match (written.field.as_deref().map(|path| path.split_once('.')), written.translate) {
+            (None, None) => {}
+            (Some(Some((record, field))), reason @ Some(_)) => given
+                .push((Action::Translate { record: record.into(), field: field.into() }, reason)),
+            _ => return Err("`translate` and `field = \"struct.field\"` go together"),
+        }
+        let mut given = given.into_iter().filter_map(|(action, reason)| Some((action, reason?)));
+        match (given.next(), given.next()) {
+            (Some((action, reason)), None) if !reason.trim().is_empty() => {
+                Ok(Self { action, reason, up_to: written.up_to })
+            }
+            _ => Err(
+                "give one of `harmless`, `room`, `refuse`, `refuse_newer` and `translate`, with the reason as its value",
+            ),
+        }
+    }
 }

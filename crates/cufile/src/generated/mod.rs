@@ -18,6 +18,7 @@
 #[allow(missing_docs)]
 pub mod raw;
 pub mod opaque;
+mod hazards;
 
 #[path = "."]
 pub mod public {

@@ -18,6 +18,7 @@
 #[allow(missing_docs)]
 pub mod raw;
 pub mod opaque;
+mod hazards;
 
 /// What the crates of other libraries use of this one.
 pub mod shared {

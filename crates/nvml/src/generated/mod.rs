@@ -18,6 +18,7 @@
 #[allow(missing_docs)]
 pub mod raw;
 pub mod opaque;
+mod hazards;
 
 #[path = "."]
 pub mod public {
@@ -152,6 +153,31 @@ pub(crate) static LIBRARY: cudabind_core::Library = cudabind_core::Library::new(
             (13040, cudabind_core::Release::new(13, 4)),
             (13050, cudabind_core::Release::new(13, 5)),
         ],
-        early: &[],
+        early: &[
+            cudabind_core::__private::Early {
+                release: cudabind_core::Release::new(12, 5),
+                symbol: "nvmlSystemGetDriverVersion",
+                below: "555",
+                like: cudabind_core::Release::new(12, 4),
+            },
+            cudabind_core::__private::Early {
+                release: cudabind_core::Release::new(12, 8),
+                symbol: "nvmlSystemGetDriverVersion",
+                below: "570",
+                like: cudabind_core::Release::new(12, 6),
+            },
+            cudabind_core::__private::Early {
+                release: cudabind_core::Release::new(12, 9),
+                symbol: "nvmlSystemGetDriverVersion",
+                below: "575",
+                like: cudabind_core::Release::new(12, 8),
+            },
+            cudabind_core::__private::Early {
+                release: cudabind_core::Release::new(13, 0),
+                symbol: "nvmlSystemGetDriverVersion",
+                below: "580.82",
+                like: cudabind_core::Release::new(12, 9),
+            },
+        ],
     },
 );

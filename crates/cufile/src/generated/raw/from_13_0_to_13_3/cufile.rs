@@ -7,6 +7,11 @@ use cudabind_core::__private::{function, zeroed};
 
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// The layout of `CUfileStatsLevel1_t` changed in CUDA 13.4: size 512 became 624; `readv_ops`
+/// and 11 more added. A newer library writes past the older struct, so wrappers leave room
+/// behind it, and so must a raw call. An older library does not write the added fields:
+/// wrappers return them as zero.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct CUfileStatsLevel1_t {
@@ -62,6 +67,10 @@ pub type CUfileStatsLevel1 = CUfileStatsLevel1_t;
 
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// The layout of `CUfileStatsLevel2_t` changed in CUDA 13.4: size 1024 became 1136; `basic`
+/// grew from 512 to 624; `read_size_kb_hist` moved from 512 to 624, and 1 more. Wrappers fail
+/// unless the loaded library agrees with the module; a raw call is not checked.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct CUfileStatsLevel2_t {
@@ -77,6 +86,10 @@ pub type CUfileStatsLevel2 = CUfileStatsLevel2_t;
 
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// The layout of `CUfileStatsLevel3_t` changed in CUDA 13.4: size 5000 became 5112; `detailed`
+/// grew from 1024 to 1136; `num_gpus` moved from 1024 to 1136, and 1 more. Wrappers fail unless
+/// the loaded library agrees with the module; a raw call is not checked.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct CUfileStatsLevel3_t {
@@ -93,6 +106,11 @@ pub type CUfileStatsLevel3 = CUfileStatsLevel3_t;
 function! {
     /// Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+    ///
+    /// The layout of `CUfileStatsLevel1_t` changed in CUDA 13.4: size 512 became 624; `readv_ops`
+    /// and 11 more added. A newer library writes past the older struct, so wrappers leave room
+    /// behind it, and so must a raw call. An older library does not write the added fields:
+    /// wrappers return them as zero.
     pub fn cuFileGetStatsL1(stats: *mut CUfileStatsLevel1_t) -> CUfileError_t;
     static __cuFileGetStatsL1: Symbol = (LIBRARY, "cuFileGetStatsL1", 13, 0);
 }
@@ -100,6 +118,10 @@ function! {
 function! {
     /// Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+    ///
+    /// The layout of `CUfileStatsLevel2_t` changed in CUDA 13.4: size 1024 became 1136; `basic`
+    /// grew from 512 to 624; `read_size_kb_hist` moved from 512 to 624, and 1 more. Wrappers fail
+    /// unless the loaded library agrees with the module; a raw call is not checked.
     pub fn cuFileGetStatsL2(stats: *mut CUfileStatsLevel2_t) -> CUfileError_t;
     static __cuFileGetStatsL2: Symbol = (LIBRARY, "cuFileGetStatsL2", 13, 0);
 }
@@ -107,6 +129,14 @@ function! {
 function! {
     /// Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+    ///
+    /// The layout of `CUfileStatsLevel2_t` changed in CUDA 13.4: size 1024 became 1136; `basic`
+    /// grew from 512 to 624; `read_size_kb_hist` moved from 512 to 624, and 1 more. Wrappers fail
+    /// unless the loaded library agrees with the module; a raw call is not checked.
+    ///
+    /// The layout of `CUfileStatsLevel3_t` changed in CUDA 13.4: size 5000 became 5112; `detailed`
+    /// grew from 1024 to 1136; `num_gpus` moved from 1024 to 1136, and 1 more. Wrappers fail unless
+    /// the loaded library agrees with the module; a raw call is not checked.
     pub fn cuFileGetStatsL3(stats: *mut CUfileStatsLevel3_t) -> CUfileError_t;
     static __cuFileGetStatsL3: Symbol = (LIBRARY, "cuFileGetStatsL3", 13, 0);
 }

@@ -5,6 +5,9 @@ use cudabind_core::__private::zeroed;
 
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
+///
+/// The layout of `CUtensorMap` changed in CUDA 13.0: alignment 64 became 128. Wrappers need no
+/// check for this.
 #[repr(C)]
 #[repr(align(64))]
 #[derive(Clone, Copy, Debug)]

@@ -8,7 +8,13 @@ enumerators! {
     CU_COREDUMP_SKIP_CONSTBANK_MEMORY = 32,
 }
 
-enumerators! {
-    CUCoredumpGenerationFlags, "Since CUDA 12.5.":
-    CU_COREDUMP_LIGHTWEIGHT_FLAGS = 47,
-}
+/// Since CUDA 12.5.
+///
+/// The value of `CU_COREDUMP_LIGHTWEIGHT_FLAGS` changed in CUDA 12.6: `15` became `47`.
+/// Wrappers need no check for this.
+///
+/// The value of `CU_COREDUMP_LIGHTWEIGHT_FLAGS` changed in CUDA 13.5: `47` became `303`.
+/// Wrappers need no check for this.
+pub const CU_COREDUMP_LIGHTWEIGHT_FLAGS: CUCoredumpGenerationFlags = CUCoredumpGenerationFlags(
+    47,
+);

@@ -12,9 +12,23 @@ use std::ffi::c_char;
 enumerators! {
     CUdevice_attribute, "Since CUDA 11.8 or earlier.":
     CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS = 92,
-    CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS = 93,
-    CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR = 94,
 }
+
+/// Since CUDA 11.8 or earlier.
+///
+/// The value of `CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS` changed in CUDA 12.0: `93`
+/// became `122`. Wrappers need no check for this.
+pub const CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS: CUdevice_attribute = CUdevice_attribute(
+    93,
+);
+
+/// Since CUDA 11.8 or earlier.
+///
+/// The value of `CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR` changed in CUDA 12.0: `94`
+/// became `123`. Wrappers need no check for this.
+pub const CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR: CUdevice_attribute = CUdevice_attribute(
+    94,
+);
 
 enumerators! {
     CUdevice_attribute, "Since CUDA 11.8 or earlier.":

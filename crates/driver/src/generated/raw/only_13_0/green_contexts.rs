@@ -34,6 +34,9 @@ c_union!(CUdevResource_v1_sm_union);
 
 /// Since CUDA 12.4. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
+///
+/// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
+/// no check for this.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct CUdevResource_v1 {
@@ -55,6 +58,9 @@ pub type CUdevResource = CUdevResource_v1;
 function! {
     /// Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
+    ///
+    /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
+    /// no check for this.
     pub fn cuDeviceGetDevResource(
         device: CUdevice,
         resource: *mut CUdevResource,
@@ -66,6 +72,9 @@ function! {
 function! {
     /// Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
+    ///
+    /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
+    /// no check for this.
     pub fn cuCtxGetDevResource(
         hCtx: CUcontext,
         resource: *mut CUdevResource,
@@ -77,6 +86,9 @@ function! {
 function! {
     /// Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
+    ///
+    /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
+    /// no check for this.
     pub fn cuGreenCtxGetDevResource(
         hCtx: CUgreenCtx,
         resource: *mut CUdevResource,
@@ -88,6 +100,9 @@ function! {
 function! {
     /// Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
+    ///
+    /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
+    /// no check for this.
     pub fn cuDevSmResourceSplitByCount(
         result: *mut CUdevResource,
         nbGroups: *mut u32,
@@ -102,6 +117,9 @@ function! {
 function! {
     /// Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
+    ///
+    /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
+    /// no check for this.
     pub fn cuDevResourceGenerateDesc(
         phDesc: *mut CUdevResourceDesc,
         resources: *mut CUdevResource,

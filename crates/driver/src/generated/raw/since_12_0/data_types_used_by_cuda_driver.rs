@@ -27,11 +27,21 @@ enumerators! {
     CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V1 = 94,
 }
 
-enumerators! {
-    CUdevice_attribute, "Since CUDA 11.8 or earlier.":
-    CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS = 122,
-    CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR = 123,
-}
+/// Since CUDA 11.8 or earlier.
+///
+/// The value of `CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS` changed in CUDA 12.0: `93`
+/// became `122`. Wrappers need no check for this.
+pub const CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS: CUdevice_attribute = CUdevice_attribute(
+    122,
+);
+
+/// Since CUDA 11.8 or earlier.
+///
+/// The value of `CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR` changed in CUDA 12.0: `94`
+/// became `123`. Wrappers need no check for this.
+pub const CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR: CUdevice_attribute = CUdevice_attribute(
+    123,
+);
 
 enumerators! {
     CUdevice_attribute, "Since CUDA 12.0.":

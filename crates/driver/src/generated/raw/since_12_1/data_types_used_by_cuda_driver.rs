@@ -10,10 +10,11 @@ enumerators! {
     CU_CTX_SYNC_MEMOPS = 128,
 }
 
-enumerators! {
-    CUctx_flags, "Since CUDA 11.8 or earlier.":
-    CU_CTX_FLAGS_MASK = 255,
-}
+/// Since CUDA 11.8 or earlier.
+///
+/// The value of `CU_CTX_FLAGS_MASK` changed in CUDA 12.1: `31` became `255`. Wrappers need no
+/// check for this.
+pub const CU_CTX_FLAGS_MASK: CUctx_flags = CUctx_flags(255);
 
 enumerators! {
     CUdevice_attribute, "Since CUDA 12.1.":

@@ -112,6 +112,9 @@ pub use crate::generated::raw::since_13_0::CUatomicOperationCapability as CUatom
 
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
+///
+/// The layout of `CUtensorMap` changed in CUDA 13.0: alignment 64 became 128. Wrappers need no
+/// check for this.
 #[repr(C)]
 #[repr(align(128))]
 #[derive(Clone, Copy, Debug)]

@@ -14,6 +14,9 @@ use std::ffi::c_void;
 function! {
     /// Since CUDA 12.0. See [Tensor Map Object
     /// Managment](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html).
+    ///
+    /// The layout of `CUtensorMap` changed in CUDA 13.0: alignment 64 became 128. Wrappers need no
+    /// check for this.
     pub fn cuTensorMapEncodeTiled(
         tensorMap: *mut CUtensorMap,
         tensorDataType: CUtensorMapDataType,
@@ -34,6 +37,9 @@ function! {
 function! {
     /// Since CUDA 12.0. See [Tensor Map Object
     /// Managment](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html).
+    ///
+    /// The layout of `CUtensorMap` changed in CUDA 13.0: alignment 64 became 128. Wrappers need no
+    /// check for this.
     pub fn cuTensorMapEncodeIm2col(
         tensorMap: *mut CUtensorMap,
         tensorDataType: CUtensorMapDataType,
@@ -57,6 +63,9 @@ function! {
 function! {
     /// Since CUDA 12.8. See [Tensor Map Object
     /// Managment](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html).
+    ///
+    /// The layout of `CUtensorMap` changed in CUDA 13.0: alignment 64 became 128. Wrappers need no
+    /// check for this.
     pub fn cuTensorMapEncodeIm2colWide(
         tensorMap: *mut CUtensorMap,
         tensorDataType: CUtensorMapDataType,
@@ -81,6 +90,9 @@ function! {
 function! {
     /// Since CUDA 12.0. See [Tensor Map Object
     /// Managment](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html).
+    ///
+    /// The layout of `CUtensorMap` changed in CUDA 13.0: alignment 64 became 128. Wrappers need no
+    /// check for this.
     pub fn cuTensorMapReplaceAddress(
         tensorMap: *mut CUtensorMap,
         globalAddress: *mut c_void,

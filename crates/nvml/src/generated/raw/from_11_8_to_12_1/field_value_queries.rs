@@ -8,6 +8,10 @@ use cudabind_core::__private::function;
 function! {
     /// Since CUDA 11.8 or earlier. See [Field Value
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlFieldValueQueries.html).
+    ///
+    /// Some identifiers in `nvmlFieldValue_t.fieldId` have different numbers in different versions
+    /// of the library. Wrappers translate them for the loaded library; a raw call may reach another
+    /// one than it names.
     pub fn nvmlDeviceGetFieldValues(
         device: nvmlDevice_t,
         valuesCount: i32,

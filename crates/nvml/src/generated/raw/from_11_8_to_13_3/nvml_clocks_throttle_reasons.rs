@@ -2,4 +2,7 @@
 
 
 /// Since CUDA 11.8 or earlier.
+///
+/// The value of `nvmlClocksThrottleReasonAll` changed in CUDA 13.4: `511` became `2047`.
+/// Wrappers need no check for this.
 pub const nvmlClocksThrottleReasonAll: u64 = 511;

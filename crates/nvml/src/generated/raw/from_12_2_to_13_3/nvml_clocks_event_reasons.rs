@@ -2,4 +2,7 @@
 
 
 /// Since CUDA 12.2.
+///
+/// The value of `nvmlClocksEventReasonAll` changed in CUDA 13.4: `511` became `2047`. Wrappers
+/// need no check for this.
 pub const nvmlClocksEventReasonAll: u64 = 511;

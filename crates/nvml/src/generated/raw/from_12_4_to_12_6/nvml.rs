@@ -2,7 +2,13 @@
 
 
 /// Since CUDA 12.4.
+///
+/// The value of `NVML_CC_KEY_ROTATION_THRESHOLD_ATTACKER_ADVANTAGE_MAX` changed in CUDA 12.8:
+/// `75` became `65`. Wrappers need no check for this.
 pub const NVML_CC_KEY_ROTATION_THRESHOLD_ATTACKER_ADVANTAGE_MAX: u32 = 75;
 
 /// Since CUDA 12.4.
+///
+/// The value of `NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_DEGRADED_BW` changed in CUDA 12.8: `17`
+/// became `3`. Wrappers need no check for this.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_DEGRADED_BW: u32 = 17;

@@ -2,7 +2,19 @@
 
 
 /// Since CUDA 12.5.
+///
+/// The value of `NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_MAX` changed in CUDA 12.8: `199` became
+/// `200`. Wrappers translate them for the loaded library; a raw call may reach another one than
+/// it names.
 pub const NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_MAX: u32 = 199;
 
 /// Since CUDA 12.4.
+///
+/// The value of `NVML_FI_DEV_IS_MIG_MODE_INDEPENDENT_MIG_QUERY_CAPABLE` changed in CUDA 12.5:
+/// `199` became `200`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
+///
+/// The value of `NVML_FI_DEV_IS_MIG_MODE_INDEPENDENT_MIG_QUERY_CAPABLE` changed in CUDA 12.8:
+/// `200` became `199`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
 pub const NVML_FI_DEV_IS_MIG_MODE_INDEPENDENT_MIG_QUERY_CAPABLE: u32 = 200;

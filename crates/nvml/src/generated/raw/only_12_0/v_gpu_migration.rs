@@ -10,6 +10,10 @@ use cudabind_core::__private::function;
 function! {
     /// Since CUDA 12.0. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
+    ///
+    /// The layout of `nvmlVgpuSchedulerLog_t` changed in CUDA 12.2: `isEnabledARR` renamed
+    /// `arrMode`. Wrappers fail unless the loaded library agrees with the module; a raw call is not
+    /// checked.
     pub fn nvmlDeviceGetVgpuSchedulerLog(
         device: nvmlDevice_t,
         pSchedulerLog: *mut nvmlVgpuSchedulerLog_t,
@@ -20,6 +24,10 @@ function! {
 function! {
     /// Since CUDA 12.0. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
+    ///
+    /// The layout of `nvmlVgpuSchedulerGetState_t` changed in CUDA 12.2: `isEnabledARR` renamed
+    /// `arrMode`. Wrappers fail unless the loaded library agrees with the module; a raw call is not
+    /// checked.
     pub fn nvmlDeviceGetVgpuSchedulerState(
         device: nvmlDevice_t,
         pSchedulerState: *mut nvmlVgpuSchedulerGetState_t,

@@ -7,6 +7,10 @@ use cudabind_core::__private::zeroed;
 
 /// Since CUDA 12.0. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
+///
+/// The layout of `nvmlVgpuSchedulerLog_t` changed in CUDA 12.2: `isEnabledARR` renamed
+/// `arrMode`. Wrappers fail unless the loaded library agrees with the module; a raw call is not
+/// checked.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct nvmlVgpuSchedulerLog_t {
@@ -25,6 +29,10 @@ pub type nvmlVgpuSchedulerLog_st = nvmlVgpuSchedulerLog_t;
 
 /// Since CUDA 12.0. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
+///
+/// The layout of `nvmlVgpuSchedulerGetState_t` changed in CUDA 12.2: `isEnabledARR` renamed
+/// `arrMode`. Wrappers fail unless the loaded library agrees with the module; a raw call is not
+/// checked.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct nvmlVgpuSchedulerGetState_t {

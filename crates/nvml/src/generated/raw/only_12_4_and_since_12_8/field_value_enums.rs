@@ -2,4 +2,12 @@
 
 
 /// Since CUDA 12.4.
+///
+/// The value of `NVML_FI_DEV_IS_MIG_MODE_INDEPENDENT_MIG_QUERY_CAPABLE` changed in CUDA 12.5:
+/// `199` became `200`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
+///
+/// The value of `NVML_FI_DEV_IS_MIG_MODE_INDEPENDENT_MIG_QUERY_CAPABLE` changed in CUDA 12.8:
+/// `200` became `199`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
 pub const NVML_FI_DEV_IS_MIG_MODE_INDEPENDENT_MIG_QUERY_CAPABLE: u32 = 199;

@@ -2,4 +2,10 @@
 
 
 /// Since CUDA 11.8 or earlier.
+///
+/// The value of `nvmlEventTypeAll` changed in CUDA 12.6: `415` became `16287`. Wrappers need no
+/// check for this.
+///
+/// The value of `nvmlEventTypeAll` changed in CUDA 12.8: `16287` became `65439`. Wrappers need
+/// no check for this.
 pub const nvmlEventTypeAll: u64 = 16287;

@@ -2,70 +2,234 @@
 
 
 /// Since CUDA 12.9.
+///
+/// The value of `NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN` changed in CUDA 13.0: `251`
+/// became `269`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN: u32 = 251;
 
 /// Since CUDA 12.9.
+///
+/// The value of `NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN` changed in CUDA 13.0: `252`
+/// became `270`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN: u32 = 252;
 
 /// Since CUDA 12.9.
+///
+/// The value of `NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_POWER_BRAKE_SLOWDOWN` changed in CUDA 13.0:
+/// `253` became `271`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_POWER_BRAKE_SLOWDOWN: u32 = 253;
 
 /// Since CUDA 12.9.
+///
+/// The value of `NVML_FI_DEV_POWER_SYNC_BALANCING_FREQ` changed in CUDA 13.0: `254` became
+/// `272`. Wrappers translate them for the loaded library; a raw call may reach another one than
+/// it names.
 pub const NVML_FI_DEV_POWER_SYNC_BALANCING_FREQ: u32 = 254;
 
 /// Since CUDA 12.9.
+///
+/// The value of `NVML_FI_DEV_POWER_SYNC_BALANCING_AF` changed in CUDA 13.0: `255` became `273`.
+/// Wrappers translate them for the loaded library; a raw call may reach another one than it
+/// names.
 pub const NVML_FI_DEV_POWER_SYNC_BALANCING_AF: u32 = 255;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_ENABLED` changed in CUDA 12.9: `251` became `256`.
+/// Wrappers translate them for the loaded library; a raw call may reach another one than it
+/// names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_ENABLED` changed in CUDA 13.0: `256` became `251`.
+/// Wrappers translate them for the loaded library; a raw call may reach another one than it
+/// names.
 pub const NVML_FI_PWR_SMOOTHING_ENABLED: u32 = 256;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_PRIV_LVL` changed in CUDA 12.9: `252` became `257`.
+/// Wrappers translate them for the loaded library; a raw call may reach another one than it
+/// names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_PRIV_LVL` changed in CUDA 13.0: `257` became `252`.
+/// Wrappers translate them for the loaded library; a raw call may reach another one than it
+/// names.
 pub const NVML_FI_PWR_SMOOTHING_PRIV_LVL: u32 = 257;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_IMM_RAMP_DOWN_ENABLED` changed in CUDA 12.9: `253`
+/// became `258`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_IMM_RAMP_DOWN_ENABLED` changed in CUDA 13.0: `258`
+/// became `253`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
 pub const NVML_FI_PWR_SMOOTHING_IMM_RAMP_DOWN_ENABLED: u32 = 258;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_APPLIED_TMP_CEIL` changed in CUDA 12.9: `254` became
+/// `259`. Wrappers translate them for the loaded library; a raw call may reach another one than
+/// it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_APPLIED_TMP_CEIL` changed in CUDA 13.0: `259` became
+/// `254`. Wrappers translate them for the loaded library; a raw call may reach another one than
+/// it names.
 pub const NVML_FI_PWR_SMOOTHING_APPLIED_TMP_CEIL: u32 = 259;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_APPLIED_TMP_FLOOR` changed in CUDA 12.9: `255` became
+/// `260`. Wrappers translate them for the loaded library; a raw call may reach another one than
+/// it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_APPLIED_TMP_FLOOR` changed in CUDA 13.0: `260` became
+/// `255`. Wrappers translate them for the loaded library; a raw call may reach another one than
+/// it names.
 pub const NVML_FI_PWR_SMOOTHING_APPLIED_TMP_FLOOR: u32 = 260;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_MAX_PERCENT_TMP_FLOOR_SETTING` changed in CUDA 12.9:
+/// `256` became `261`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_MAX_PERCENT_TMP_FLOOR_SETTING` changed in CUDA 13.0:
+/// `261` became `256`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
 pub const NVML_FI_PWR_SMOOTHING_MAX_PERCENT_TMP_FLOOR_SETTING: u32 = 261;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_MIN_PERCENT_TMP_FLOOR_SETTING` changed in CUDA 12.9:
+/// `257` became `262`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_MIN_PERCENT_TMP_FLOOR_SETTING` changed in CUDA 13.0:
+/// `262` became `257`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
 pub const NVML_FI_PWR_SMOOTHING_MIN_PERCENT_TMP_FLOOR_SETTING: u32 = 262;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_HW_CIRCUITRY_PERCENT_LIFETIME_REMAINING` changed in CUDA 12.9:
+/// `258` became `263`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_HW_CIRCUITRY_PERCENT_LIFETIME_REMAINING` changed in CUDA 13.0:
+/// `263` became `258`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
 pub const NVML_FI_PWR_SMOOTHING_HW_CIRCUITRY_PERCENT_LIFETIME_REMAINING: u32 = 263;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_MAX_NUM_PRESET_PROFILES` changed in CUDA 12.9: `259`
+/// became `264`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_MAX_NUM_PRESET_PROFILES` changed in CUDA 13.0: `264`
+/// became `259`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
 pub const NVML_FI_PWR_SMOOTHING_MAX_NUM_PRESET_PROFILES: u32 = 264;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_PROFILE_PERCENT_TMP_FLOOR` changed in CUDA 12.9: `260`
+/// became `265`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_PROFILE_PERCENT_TMP_FLOOR` changed in CUDA 13.0: `265`
+/// became `260`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_PERCENT_TMP_FLOOR: u32 = 265;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_UP_RATE` changed in CUDA 12.9: `261` became
+/// `266`. Wrappers translate them for the loaded library; a raw call may reach another one than
+/// it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_UP_RATE` changed in CUDA 13.0: `266` became
+/// `261`. Wrappers translate them for the loaded library; a raw call may reach another one than
+/// it names.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_UP_RATE: u32 = 266;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_RATE` changed in CUDA 12.9: `262`
+/// became `267`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_RATE` changed in CUDA 13.0: `267`
+/// became `262`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_RATE: u32 = 267;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_HYST_VAL` changed in CUDA 12.9: `263`
+/// became `268`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_HYST_VAL` changed in CUDA 13.0: `268`
+/// became `263`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
 pub const NVML_FI_PWR_SMOOTHING_PROFILE_RAMP_DOWN_HYST_VAL: u32 = 268;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_ACTIVE_PRESET_PROFILE` changed in CUDA 12.9: `264`
+/// became `269`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_ACTIVE_PRESET_PROFILE` changed in CUDA 13.0: `269`
+/// became `264`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
 pub const NVML_FI_PWR_SMOOTHING_ACTIVE_PRESET_PROFILE: u32 = 269;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_PERCENT_TMP_FLOOR` changed in CUDA 12.9:
+/// `265` became `270`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_PERCENT_TMP_FLOOR` changed in CUDA 13.0:
+/// `270` became `265`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_PERCENT_TMP_FLOOR: u32 = 270;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_UP_RATE` changed in CUDA 12.9: `266`
+/// became `271`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_UP_RATE` changed in CUDA 13.0: `271`
+/// became `266`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_UP_RATE: u32 = 271;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_RATE` changed in CUDA 12.9:
+/// `267` became `272`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_RATE` changed in CUDA 13.0:
+/// `272` became `267`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_RATE: u32 = 272;
 
 /// Since CUDA 12.8.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_HYST_VAL` changed in CUDA 12.9:
+/// `268` became `273`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
+///
+/// The value of `NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_HYST_VAL` changed in CUDA 13.0:
+/// `273` became `268`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
 pub const NVML_FI_PWR_SMOOTHING_ADMIN_OVERRIDE_RAMP_DOWN_HYST_VAL: u32 = 273;

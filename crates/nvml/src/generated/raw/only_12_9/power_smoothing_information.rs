@@ -3,6 +3,24 @@
 
 /// Since CUDA 12.8. See [Power Smoothing
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerSmoothing.html).
+///
+/// The value of `NVML_POWER_SMOOTHING_IDX_FROM_FIELD_VAL` changed in CUDA 12.9: `(field_val - 251)`
+/// became `(field_val - 256)`. Wrappers need no check for this.
+///
+/// The value of `NVML_POWER_SMOOTHING_IDX_FROM_FIELD_VAL` changed in CUDA 13.0: `(field_val - 256)`
+/// became `(field_val - 251)`. Wrappers need no check for this.
+///
+/// The value of `NVML_POWER_SMOOTHING_IDX_FROM_FIELD_VAL` changed in CUDA 13.1: `(field_val - 251)`
+/// became `((field_val > 268) ? ((field_val - 251) - 6) : (field_val - 251))`. Wrappers need no
+/// check for this.
+///
+/// The value of `NVML_POWER_SMOOTHING_IDX_FROM_FIELD_VAL` changed in CUDA 13.3: `((field_val > 268) ? ((field_val - 251) - 6) : (field_val - 251))`
+/// became `((field_val >= 300) ? (((field_val - 251) - 6) - 11) : ((field_val > 268) ? ((field_val - 251) - 6) : (field_val - 251)))`.
+/// Wrappers need no check for this.
+///
+/// The value of `NVML_POWER_SMOOTHING_IDX_FROM_FIELD_VAL` changed in CUDA 13.5: `((field_val >= 300) ? (((field_val - 251) - 6) - 11) : ((field_val > 268) ? ((field_val - 251) - 6) : (field_val - 251)))`
+/// became `((field_val >= 309) ? ((((field_val - 251) - 6) - 11) - 8) : ((field_val >= 300) ? (((field_val - 251) - 6) - 11) : ((field_val > 268) ? ((field_val - 251) - 6) : (field_val - 251))))`.
+/// Wrappers need no check for this.
 #[inline]
 pub const fn NVML_POWER_SMOOTHING_IDX_FROM_FIELD_VAL(field_val: u32) -> u32 {
     field_val - 256

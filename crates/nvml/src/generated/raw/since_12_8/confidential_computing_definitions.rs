@@ -8,4 +8,7 @@ pub const NVML_CC_SYSTEM_CPU_CAPS_AMD_SEV_SNP: u32 = 3;
 pub const NVML_CC_SYSTEM_CPU_CAPS_AMD_SNP_VTOM: u32 = 4;
 
 /// Since CUDA 12.4.
+///
+/// The value of `NVML_CC_KEY_ROTATION_THRESHOLD_ATTACKER_ADVANTAGE_MAX` changed in CUDA 12.8:
+/// `75` became `65`. Wrappers need no check for this.
 pub const NVML_CC_KEY_ROTATION_THRESHOLD_ATTACKER_ADVANTAGE_MAX: u32 = 65;

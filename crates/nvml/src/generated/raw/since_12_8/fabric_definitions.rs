@@ -2,6 +2,9 @@
 
 
 /// Since CUDA 12.4.
+///
+/// The value of `NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_DEGRADED_BW` changed in CUDA 12.8: `17`
+/// became `3`. Wrappers need no check for this.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_DEGRADED_BW: u32 = 3;
 
 /// Since CUDA 12.8.

@@ -2,6 +2,10 @@
 
 
 /// Since CUDA 12.5.
+///
+/// The value of `NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_MAX` changed in CUDA 12.8: `199` became
+/// `200`. Wrappers translate them for the loaded library; a raw call may reach another one than
+/// it names.
 pub const NVML_FI_DEV_NVLINK_GET_POWER_THRESHOLD_MAX: u32 = 200;
 
 /// Since CUDA 12.8.

@@ -2,16 +2,36 @@
 
 
 /// Since CUDA 12.9.
+///
+/// The value of `NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN` changed in CUDA 13.0: `251`
+/// became `269`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN: u32 = 269;
 
 /// Since CUDA 12.9.
+///
+/// The value of `NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN` changed in CUDA 13.0: `252`
+/// became `270`. Wrappers translate them for the loaded library; a raw call may reach another
+/// one than it names.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN: u32 = 270;
 
 /// Since CUDA 12.9.
+///
+/// The value of `NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_POWER_BRAKE_SLOWDOWN` changed in CUDA 13.0:
+/// `253` became `271`. Wrappers translate them for the loaded library; a raw call may reach
+/// another one than it names.
 pub const NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_POWER_BRAKE_SLOWDOWN: u32 = 271;
 
 /// Since CUDA 12.9.
+///
+/// The value of `NVML_FI_DEV_POWER_SYNC_BALANCING_FREQ` changed in CUDA 13.0: `254` became
+/// `272`. Wrappers translate them for the loaded library; a raw call may reach another one than
+/// it names.
 pub const NVML_FI_DEV_POWER_SYNC_BALANCING_FREQ: u32 = 272;
 
 /// Since CUDA 12.9.
+///
+/// The value of `NVML_FI_DEV_POWER_SYNC_BALANCING_AF` changed in CUDA 13.0: `255` became `273`.
+/// Wrappers translate them for the loaded library; a raw call may reach another one than it
+/// names.
 pub const NVML_FI_DEV_POWER_SYNC_BALANCING_AF: u32 = 273;

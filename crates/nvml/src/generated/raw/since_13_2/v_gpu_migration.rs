@@ -10,6 +10,10 @@ use cudabind_core::__private::function;
 function! {
     /// Since CUDA 12.0. Deprecated in CUDA 13.2. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuMigration.html).
+    ///
+    /// The layout of `nvmlVgpuSchedulerLog_t` changed in CUDA 12.2: `isEnabledARR` renamed
+    /// `arrMode`. Wrappers fail unless the loaded library agrees with the module; a raw call is not
+    /// checked.
     #[deprecated]
     pub fn nvmlDeviceGetVgpuSchedulerLog(
         device: nvmlDevice_t,
@@ -21,6 +25,10 @@ function! {
 function! {
     /// Since CUDA 12.0. Deprecated in CUDA 13.2. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuMigration.html).
+    ///
+    /// The layout of `nvmlVgpuSchedulerGetState_t` changed in CUDA 12.2: `isEnabledARR` renamed
+    /// `arrMode`. Wrappers fail unless the loaded library agrees with the module; a raw call is not
+    /// checked.
     #[deprecated]
     pub fn nvmlDeviceGetVgpuSchedulerState(
         device: nvmlDevice_t,

@@ -8,6 +8,15 @@ use cudabind_core::__private::function;
 function! {
     /// Since CUDA 11.8 or earlier. See [GPM
     /// Functions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGpmFunctions.html).
+    ///
+    /// The layout of `nvmlGpmMetricsGet_t` changed in CUDA 12.9: size 3944 became 8424; `metrics`
+    /// grew from 3920 to 8400. Wrappers need no check for this.
+    ///
+    /// The layout of `nvmlGpmMetricsGet_t` changed in CUDA 13.2: size 8424 became 13344; `metrics`
+    /// grew from 8400 to 13320. Wrappers need no check for this.
+    ///
+    /// The layout of `nvmlGpmMetricsGet_t` changed in CUDA 13.4: size 13344 became 19104; `metrics`
+    /// grew from 13320 to 19080. Wrappers need no check for this.
     pub fn nvmlGpmMetricsGet(metricsGet: *mut nvmlGpmMetricsGet_t) -> nvmlReturn_t;
     static __nvmlGpmMetricsGet: Symbol = (LIBRARY, "nvmlGpmMetricsGet", 11, 8);
 }

@@ -8,7 +8,13 @@ pub const nvmlClocksEventReasonBoardLimit: u64 = 512;
 pub const nvmlClocksEventReasonReliability: u64 = 1024;
 
 /// Since CUDA 12.2.
+///
+/// The value of `nvmlClocksEventReasonAll` changed in CUDA 13.4: `511` became `2047`. Wrappers
+/// need no check for this.
 pub const nvmlClocksEventReasonAll: u64 = 2047;
 
 /// Since CUDA 11.8 or earlier.
+///
+/// The value of `nvmlClocksThrottleReasonAll` changed in CUDA 13.4: `511` became `2047`.
+/// Wrappers need no check for this.
 pub const nvmlClocksThrottleReasonAll: u64 = 2047;

@@ -2,4 +2,7 @@
 
 
 /// Since CUDA 11.8 or earlier.
+///
+/// The value of `cudaDeviceMask` changed in CUDA 12.1: `31` became `255`. Wrappers need no
+/// check for this.
 pub const cudaDeviceMask: u32 = 31;

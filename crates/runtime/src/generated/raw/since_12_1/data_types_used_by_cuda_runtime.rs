@@ -26,4 +26,7 @@ pub type cudaKernel_t = *mut CUkern_st;
 pub const cudaDeviceSyncMemops: u32 = 128;
 
 /// Since CUDA 11.8 or earlier.
+///
+/// The value of `cudaDeviceMask` changed in CUDA 12.1: `31` became `255`. Wrappers need no
+/// check for this.
 pub const cudaDeviceMask: u32 = 255;

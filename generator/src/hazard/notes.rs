@@ -1,0 +1,60 @@
+//! The sentences by which affected items tell of a hazard in their docs.
+
+use std::collections::BTreeMap;
+
+use super::finding::{Finding, Subject};
+use super::{Hazards, Key};
+use crate::policy::Action;
+
+pub(super) fn write(hazards: &Hazards) -> BTreeMap<Key, Vec<String>> {
+    let mut notes: BTreeMap<Key, Vec<String>> = BTreeMap::new();
+    for finding in &hazards.findings {
+        let (Some(resolution), Some(&instance)) =
+            (finding.resolution(), hazards.instances.get(&finding.to))
+        else {
+            continue;
+        };
+        let mut add = |name: &str, note: &str| {
+            let notes = notes.entry((name.to_owned(), instance)).or_default();
+            if !notes.iter().any(|known| known == note) {
+                notes.push(note.to_owned());
+            }
+        };
+        let note = format!("{} {}", change(finding), advice(&resolution.action));
+        add(&finding.name, &note);
+        add(&finding.former_name, &note);
+        let note = match (&resolution.action, finding.subject) {
+            (Action::Translate { record, field }, _) => format!(
+                "Some identifiers in `{record}.{field}` have different numbers in different versions of the library. {}",
+                advice(&resolution.action)
+            ),
+            // Most callers of a function that takes the enum never use this one constant.
+            (Action::Harmless, Subject::Constant) => continue,
+            _ => note,
+        };
+        finding.functions.iter().for_each(|function| add(function, &note));
+    }
+    notes
+}
+
+fn change(finding: &Finding) -> String {
+    let what = if finding.subject == Subject::Constant { "value" } else { finding.subject.word() };
+    let Finding { name, to, details, .. } = finding;
+    format!("The {what} of `{name}` changed in CUDA {to}: {}.", details.join("; "))
+}
+
+fn advice(action: &Action) -> &'static str {
+    match action {
+        Action::Harmless => "Wrappers need no check for this.",
+        Action::Room => {
+            "A newer library writes past the older struct, so wrappers leave room behind it, and so must a raw call. \
+             An older library does not write the added fields: wrappers return them as zero."
+        }
+        Action::Refuse | Action::RefuseNewer => {
+            "Wrappers fail unless the loaded library agrees with the module; a raw call is not checked."
+        }
+        Action::Translate { .. } => {
+            "Wrappers translate them for the loaded library; a raw call may reach another one than it names."
+        }
+    }
+}
