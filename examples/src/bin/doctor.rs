@@ -1,0 +1,176 @@
+//! Says which of NVIDIA's libraries this machine has, and which release modules they serve.
+//!
+//! Run it with no arguments for text, or with `--json`. It initialises nothing and needs no GPU.
+
+#![forbid(unsafe_code)]
+
+use std::fmt::Write as _;
+use std::io::{self, ErrorKind, Write as _};
+use std::process::ExitCode;
+
+use cudabind_driver::{Error, Library, Loaded, Module, Release, Version};
+use serde_json::{Value, json};
+
+/// Each list has every release, whatever features are on.
+static CRATES: [(&str, &[Module]); 5] = [
+    ("driver", cudabind_driver::MODULES),
+    ("runtime", cudabind_runtime::MODULES),
+    ("nvml", cudabind_nvml::MODULES),
+    ("cufile", cudabind_cufile::MODULES),
+    ("nvrtc", cudabind_nvrtc::MODULES),
+];
+
+/// One shared library. The runtime and NVRTC have one for each major.
+struct Examined {
+    name: &'static str,
+    modules: &'static [Module],
+    outcome: Result<Found, Error>,
+}
+
+struct Found {
+    file: Option<&'static Loaded>,
+    version: Option<Version>,
+    /// Each module with the functions that the library lacks.
+    missing: Vec<(Release, Vec<&'static str>)>,
+}
+
+fn find(library: &'static Library, modules: &[Module]) -> Result<Found, Error> {
+    library.load()?;
+    let missing = modules.iter().map(|module| Ok((module.release(), module.missing()?)));
+    let missing = missing.collect::<Result<_, Error>>()?;
+    Ok(Found { file: library.loaded(), version: library.version(), missing })
+}
+
+fn examine() -> Vec<Examined> {
+    let libraries = CRATES.iter().flat_map(|&(name, modules)| {
+        modules.chunk_by(|a, b| a.library() == b.library()).map(move |modules| (name, modules))
+    });
+    libraries
+        .map(|(name, modules)| Examined {
+            name,
+            modules,
+            outcome: find(modules[0].library(), modules),
+        })
+        .collect()
+}
+
+fn module_name(release: Release) -> String {
+    format!("v{}_{}", release.major(), release.minor())
+}
+
+impl Examined {
+    fn text(&self) -> String {
+        let mut text = format!(
+            "{}, for {}",
+            self.modules[0].library().title(),
+            module_name(self.modules[0].release())
+        );
+        if let [_, .., last] = self.modules {
+            let _ = write!(text, " to {}", module_name(last.release()));
+        }
+        let lines = match &self.outcome {
+            Ok(found) => found.lines(),
+            Err(error) => error.to_string().lines().map(str::to_owned).collect(),
+        };
+        lines.iter().fold(text + "\n", |text, line| format!("{text}  {line}\n"))
+    }
+
+    fn json(&self) -> Value {
+        let modules: Vec<_> = self.modules.iter().map(|each| module_name(each.release())).collect();
+        let (found, failure) = match &self.outcome {
+            Ok(found) => (found.json(), Value::Null),
+            Err(error) => (Value::Null, failure_json(error)),
+        };
+        let title = self.modules[0].library().title();
+        json!({ "library": self.name, "title": title, "modules": modules, "loaded": found, "failure": failure })
+    }
+}
+
+impl Found {
+    fn served(&self) -> Vec<String> {
+        let complete = self.missing.iter().filter(|(_, missing)| missing.is_empty());
+        complete.map(|&(release, _)| module_name(release)).collect()
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let mut lines = Vec::from_iter(self.file.map(|file| format!("file: {file}")));
+        lines.push(match self.version.map(|version| (version, version.release())) {
+            None => "version: the library does not say".to_owned(),
+            Some((version, None)) => format!("version: {version}, older than every module"),
+            Some((version, _)) if version.is_newer_than_known() => {
+                format!("version: {version}, newer than every module")
+            }
+            Some((version, Some(release))) => {
+                format!("version: {version}, nearest to {}", module_name(release))
+            }
+        });
+        lines.push(match self.served() {
+            served if served.is_empty() => "has every function of: no module".to_owned(),
+            served => format!("has every function of: {}", served.join(" ")),
+        });
+        // Each function is named once, since a module mostly lacks what the one before it does.
+        let mut named = Vec::new();
+        for (release, missing) in self.missing.iter().filter(|(_, missing)| !missing.is_empty()) {
+            let (earlier, fresh): (Vec<&str>, Vec<&str>) =
+                missing.iter().partition(|name| named.contains(*name));
+            let above = (!earlier.is_empty()).then(|| format!("{} named above", earlier.len()));
+            let names: Vec<_> = above.as_deref().into_iter().chain(fresh.iter().copied()).collect();
+            lines.push(format!(
+                "lacks {} of {}: {}",
+                missing.len(),
+                module_name(*release),
+                names.join(", ")
+            ));
+            named.extend(fresh);
+        }
+        lines
+    }
+
+    fn json(&self) -> Value {
+        let missing = self.missing.iter().filter(|(_, missing)| !missing.is_empty());
+        json!({
+            "file": self.file.map(|file| file.path().to_string_lossy()),
+            "source": self.file.map(|file| file.source().to_string()),
+            "version": self.version.map(|version| version.to_string()),
+            "nearest_module": self.version.and_then(Version::release).map(module_name),
+            "newer_than_known": self.version.map(Version::is_newer_than_known),
+            "serves": self.served(),
+            "lacks": Value::from_iter(missing.map(|(release, names)| (module_name(*release), names.clone()))),
+        })
+    }
+}
+
+fn failure_json(error: &Error) -> Value {
+    let failure = match *error {
+        Error::NoLibrary(failure) | Error::IncompatibleLibrary(failure) => Some(failure),
+        _ => None,
+    };
+    let tried = failure.iter().flat_map(|failure| failure.attempts()).map(|attempt| {
+        let (file, source) = (attempt.path().to_string_lossy(), attempt.source().to_string());
+        json!({ "file": file, "source": source, "reason": attempt.reason() })
+    });
+    let cure = failure.map(|failure| failure.cure());
+    json!({ "message": error.to_string(), "tried": Value::from_iter(tried), "cure": cure })
+}
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let report = match &arguments[..] {
+        [] => examine().iter().map(Examined::text).collect::<Vec<_>>().join("\n"),
+        [only] if only == "--json" => {
+            let libraries = Value::from_iter(examine().iter().map(Examined::json));
+            format!("{:#}\n", json!({ "format": 1, "libraries": libraries }))
+        }
+        _ => {
+            eprintln!("usage: doctor [--json]");
+            return ExitCode::from(2);
+        }
+    };
+    match io::stdout().write_all(report.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            eprintln!("cannot print the report: {error}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

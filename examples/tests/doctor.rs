@@ -1,0 +1,98 @@
+//! Runs `doctor` with no library, and with stand-ins and real libraries.
+
+#![cfg(target_os = "linux")]
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use cudabind_tests_support::{CUFILE, DRIVER, Library, NVML, NVRTC, RUNTIME, StandIn};
+use serde_json::{Value, json};
+
+/// The text and the JSON's libraries. Every other library is absent, whatever this machine has.
+fn doctor(files: &[(Library, PathBuf)]) -> (String, Vec<Value>) {
+    let run = |arguments: &[&str]| {
+        let absent =
+            [DRIVER, RUNTIME, NVML, CUFILE, NVRTC].map(|each| (each.variable(), "/absent/lib.so"));
+        let done = Command::new(env!("CARGO_BIN_EXE_doctor"))
+            .args(arguments)
+            .current_dir(env!("CARGO_TARGET_TMPDIR"))
+            .envs(absent)
+            .envs(files.iter().map(|(library, file)| (library.variable(), file)))
+            .output()
+            .unwrap();
+        assert!(done.status.success(), "{done:?}");
+        String::from_utf8(done.stdout).unwrap()
+    };
+    let json: Value = serde_json::from_str(&run(&["--json"])).unwrap();
+    assert_eq!(json["format"], 1);
+    (run(&[]), json["libraries"].as_array().unwrap().clone())
+}
+
+/// The entry of the library that `module` of crate `name` calls.
+fn entry<'a>(libraries: &'a [Value], name: &str, module: &str) -> &'a Value {
+    let has = |each: &&Value| {
+        each["library"] == name && each["modules"].as_array().unwrap().contains(&json!(module))
+    };
+    libraries.iter().find(has).unwrap()
+}
+
+#[test]
+fn without_libraries_it_says_what_was_tried_and_the_cure() {
+    let (text, libraries) = doctor(&[]);
+    for (name, module) in
+        [("driver", "v11_8"), ("nvml", "v13_0"), ("cufile", "v12_6"), ("nvrtc", "v12_0")]
+    {
+        let entry = entry(&libraries, name, module);
+        assert_eq!(entry["loaded"], Value::Null);
+        assert_eq!(entry["failure"]["tried"][0]["file"], "/absent/lib.so");
+        assert!(entry["failure"]["cure"].as_str().unwrap().starts_with("install"));
+    }
+    assert_eq!(entry(&libraries, "runtime", "v11_8")["modules"], json!(["v11_8"]));
+    assert_eq!(
+        text.matches("tried /absent/lib.so (environment variable)").count(),
+        libraries.len()
+    );
+    assert!(text.contains("To fix this, correct CUDABIND_NVML_LIBRARY"), "{text}");
+}
+
+#[test]
+fn with_libraries_it_gives_file_version_and_what_is_lacking() {
+    let source = "#include <cuda.h>\nCUresult cuDriverGetVersion(int *v) { *v = 99000; return 0; }";
+    let driver = StandIn::new(DRIVER, "13.0", source).build();
+    let silent =
+        StandIn::new(NVML, "13.0", "#include <nvml.h>\nnvmlReturn_t nvmlInit(void) { return 0; }");
+    let files = [
+        (DRIVER, driver.clone()),
+        (NVML, silent.build()),
+        (CUFILE, CUFILE.real("13.0")),
+        (RUNTIME, RUNTIME.real("12.9")),
+    ];
+    let (text, libraries) = doctor(&files);
+
+    let loaded = &entry(&libraries, "driver", "v13_0")["loaded"];
+    assert_eq!(
+        (&loaded["file"], &loaded["source"]),
+        (&json!(driver), &json!("environment variable"))
+    );
+    assert_eq!((&loaded["newer_than_known"], &loaded["serves"]), (&json!(true), &json!([])));
+    let lacks = loaded["lacks"]["v13_0"].as_array().unwrap();
+    assert!(lacks.contains(&json!("cuInit")) && !lacks.contains(&json!("cuDriverGetVersion")));
+    assert_eq!(entry(&libraries, "nvml", "v13_0")["loaded"]["version"], Value::Null);
+
+    let loaded = &entry(&libraries, "cufile", "v13_0")["loaded"];
+    assert_eq!(loaded["serves"], json!(["v12_6", "v12_8", "v12_9", "v13_0"]));
+    assert!(loaded["lacks"]["v13_4"].as_array().unwrap().contains(&json!("cuFileReadv")));
+
+    assert_eq!(entry(&libraries, "runtime", "v12_0")["loaded"]["version"], "12.9");
+    let message = entry(&libraries, "runtime", "v13_0")["failure"]["message"].as_str().unwrap();
+    assert!(message.contains("the one found is CUDA 12's"), "{message}");
+
+    for part in [
+        "version: 99.0, newer than every module",
+        "version: the library does not say",
+        "version: 1.15, nearest to v13_0\n  has every function of: v12_6 v12_8 v12_9 v13_0\n  lacks ",
+    ] {
+        assert!(text.contains(part), "{part} is not in\n{text}");
+    }
+    assert_eq!(text.matches("cuFileReadv").count(), 1);
+}
