@@ -19,7 +19,7 @@ pub(super) fn emit(krate: Crate<'_>, scope: &Scope, raw: &Layer<'_>) -> Result<S
         release.major, release.minor
     );
 
-    let mut sys = raw.globs(release, false);
+    let mut sys = raw.globs(release, false) + &super::raw::deprecated_types(krate, scope)?;
     if let Some(base) = krate.included() {
         sys += &format!(
             "#[doc(no_inline)]\npub use cudabind_{}::{}::sys::*;\n",

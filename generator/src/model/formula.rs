@@ -10,6 +10,8 @@ use super::{Lookup, Member, Prim, Signature, Type};
 pub(crate) struct Formula {
     /// A pointer parameter stands for a reference.
     pub signature: Signature,
+    /// The type of every number in the body.
+    pub number: Prim,
     pub body: Term,
 }
 
@@ -40,7 +42,7 @@ impl Formula {
                 param.ty = param.ty.clone().pointer(false);
             }
         }
-        Some(Self { signature: Signature { params, ret }, body: term })
+        Some(Self { signature: Signature { params, ret }, number, body: term })
     }
 }
 

@@ -178,6 +178,8 @@ impl Unit<'_> {
                 is_bitfield: false,
                 is_global: false,
             })
+            // In C, a tag that is declared inside a struct belongs to the file.
+            .disable_nested_struct_naming()
             .generate_comments(false)
             .generate_inline_functions(true)
             .layout_tests(false)

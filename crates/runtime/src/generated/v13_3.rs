@@ -40,6 +40,26 @@ pub mod sys {
     pub use crate::generated::raw::only_13_3::*;
     pub use crate::generated::raw::from_13_3_to_13_4::*;
     pub use crate::generated::raw::since_13_3::*;
+    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [CUDA
+    /// runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/).
+    #[deprecated]
+    pub type long4 = crate::generated::raw::since_11_8::long4;
+    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [CUDA
+    /// runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/).
+    #[deprecated]
+    pub type ulong4 = crate::generated::raw::since_11_8::ulong4;
+    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [CUDA
+    /// runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/).
+    #[deprecated]
+    pub type longlong4 = crate::generated::raw::since_11_8::longlong4;
+    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [CUDA
+    /// runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/).
+    #[deprecated]
+    pub type ulonglong4 = crate::generated::raw::since_11_8::ulonglong4;
+    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [CUDA
+    /// runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/).
+    #[deprecated]
+    pub type double4 = crate::generated::raw::since_11_8::double4;
     /// The functions that differ with a per-thread default stream, under their usual names.
     pub mod per_thread {
         pub use crate::generated::raw::since_13_0_per_thread::*;

@@ -75,14 +75,15 @@ pub(super) fn formula(names: &Names<'_>, item: &Item, formula: &Formula) -> Resu
             }
         }
     });
-    let (name, docs, body) = (ident(item.name()), docs(&facts(names, item)), term(&formula.body));
+    let (name, docs) = (ident(item.name()), docs(&facts(names, item)));
+    let body = term(&formula.body, &names.ty(&Type::Prim(formula.number)));
     let ret = (!changes).then(|| names.ty(&formula.signature.ret)).into_iter();
     pretty(quote!(#docs #[inline] pub const fn #name(#(#params),*) #(-> #ret)* { #body }))
 }
 
-fn term(term: &Term) -> TokenStream {
+fn term(term: &Term, integer: &TokenStream) -> TokenStream {
     // An invisible group keeps the tree's shape, and the formatter adds only the brackets that it needs.
-    let part = |inner: &Term| Group::new(Delimiter::None, self::term(inner));
+    let part = |inner: &Term| Group::new(Delimiter::None, self::term(inner, integer));
     match term {
         Term::Number(value) => number(*value).into_token_stream(),
         Term::Parameter(name) => ident(name).into_token_stream(),
@@ -101,6 +102,15 @@ fn term(term: &Term) -> TokenStream {
         Term::Abs(inner) => {
             let inner = part(inner);
             quote!(#inner.wrapping_abs())
+        }
+        // C does not stop at an overflow, and a debug build of Rust would.
+        Term::Binary(operator @ ("+" | "-" | "*"), left, right) => {
+            let (left, right) = (part(left), part(right));
+            match *operator {
+                "+" => quote!(#integer::wrapping_add(#left, #right)),
+                "-" => quote!(#integer::wrapping_sub(#left, #right)),
+                _ => quote!(#integer::wrapping_mul(#left, #right)),
+            }
         }
         Term::Binary(operator, left, right) => {
             let (left, right, operator) =

@@ -13,7 +13,7 @@ use super::layer::{Layer, Piece, file_name};
 use super::names::{Names, bare};
 use super::text::{NOTICE, docs, ident, link, plain, pretty};
 use super::{Crate, Promise};
-use crate::merge::{Item, digest};
+use crate::merge::{Item, Scope, digest};
 use crate::model::{Kind, Lookup, Topic};
 
 pub(super) fn emit(krate: Crate<'_>) -> Result<Layer<'_>> {
@@ -103,6 +103,23 @@ pub(super) fn opaque(krate: Crate<'_>) -> Result<String> {
                 pretty(quote!(#docs #[repr(C)] pub struct #name([u8; 0]);))?
             }
         };
+    }
+    Ok(text)
+}
+
+/// Aliases for a release's `sys` that hide its deprecated types. A type cannot carry the mark
+/// itself, because the releases before the deprecation share it.
+pub(super) fn deprecated_types(krate: Crate<'_>, scope: &Scope) -> Result<String> {
+    let names = Names::new(krate, scope);
+    let is_due = |item: &Item| item.deprecated_in.is_some_and(|first| first <= scope.release);
+    let mut text = String::new();
+    for item in scope.items.iter().filter(|item| item.decl.kind.is_type() && is_due(item)) {
+        let (name, docs) = (ident(item.name()), docs(&facts(&names, item)));
+        let home: syn::Path = syn::parse_str(&names.home(item))?;
+        let gate = item.decl.topic.feature.iter();
+        text += &pretty(quote! {
+            #docs #(#[cfg(feature = #gate)])* #[deprecated] pub type #name = #home::#name;
+        })?;
     }
     Ok(text)
 }

@@ -488,69 +488,69 @@ pub use crate::generated::raw::since_11_8::CUstreamMemoryBarrier_flags as CUstre
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub union CUstreamBatchMemOpParams_union_CUstreamMemOpWaitValueParams_st_value_union {
+pub union CUstreamMemOpWaitValueParams_st_value_union {
     pub value: cuuint32_t,
     pub value64: cuuint64_t,
 }
-c_union!(CUstreamBatchMemOpParams_union_CUstreamMemOpWaitValueParams_st_value_union);
+c_union!(CUstreamMemOpWaitValueParams_st_value_union);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct CUstreamBatchMemOpParams_union_CUstreamMemOpWaitValueParams_st {
+pub struct CUstreamMemOpWaitValueParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub address: CUdeviceptr,
-    pub value_union: CUstreamBatchMemOpParams_union_CUstreamMemOpWaitValueParams_st_value_union,
+    pub value_union: CUstreamMemOpWaitValueParams_st_value_union,
     pub flags: u32,
     pub alias: CUdeviceptr,
 }
-zeroed!(CUstreamBatchMemOpParams_union_CUstreamMemOpWaitValueParams_st);
-anonymous_member!(CUstreamBatchMemOpParams_union_CUstreamMemOpWaitValueParams_st.value_union: CUstreamBatchMemOpParams_union_CUstreamMemOpWaitValueParams_st_value_union);
+zeroed!(CUstreamMemOpWaitValueParams_st);
+anonymous_member!(CUstreamMemOpWaitValueParams_st.value_union: CUstreamMemOpWaitValueParams_st_value_union);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub union CUstreamBatchMemOpParams_union_CUstreamMemOpWriteValueParams_st_value_union {
+pub union CUstreamMemOpWriteValueParams_st_value_union {
     pub value: cuuint32_t,
     pub value64: cuuint64_t,
 }
-c_union!(CUstreamBatchMemOpParams_union_CUstreamMemOpWriteValueParams_st_value_union);
+c_union!(CUstreamMemOpWriteValueParams_st_value_union);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct CUstreamBatchMemOpParams_union_CUstreamMemOpWriteValueParams_st {
+pub struct CUstreamMemOpWriteValueParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub address: CUdeviceptr,
-    pub value_union: CUstreamBatchMemOpParams_union_CUstreamMemOpWriteValueParams_st_value_union,
+    pub value_union: CUstreamMemOpWriteValueParams_st_value_union,
     pub flags: u32,
     pub alias: CUdeviceptr,
 }
-zeroed!(CUstreamBatchMemOpParams_union_CUstreamMemOpWriteValueParams_st);
-anonymous_member!(CUstreamBatchMemOpParams_union_CUstreamMemOpWriteValueParams_st.value_union: CUstreamBatchMemOpParams_union_CUstreamMemOpWriteValueParams_st_value_union);
+zeroed!(CUstreamMemOpWriteValueParams_st);
+anonymous_member!(CUstreamMemOpWriteValueParams_st.value_union: CUstreamMemOpWriteValueParams_st_value_union);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct CUstreamBatchMemOpParams_union_CUstreamMemOpFlushRemoteWritesParams_st {
+pub struct CUstreamMemOpFlushRemoteWritesParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: u32,
 }
-zeroed!(CUstreamBatchMemOpParams_union_CUstreamMemOpFlushRemoteWritesParams_st);
+zeroed!(CUstreamMemOpFlushRemoteWritesParams_st);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct CUstreamBatchMemOpParams_union_CUstreamMemOpMemoryBarrierParams_st {
+pub struct CUstreamMemOpMemoryBarrierParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: u32,
 }
-zeroed!(CUstreamBatchMemOpParams_union_CUstreamMemOpMemoryBarrierParams_st);
+zeroed!(CUstreamMemOpMemoryBarrierParams_st);
 
 enumerators! {
     CUoccupancy_flags, "Since CUDA 11.8 or earlier.":

@@ -2,11 +2,9 @@
 
 use crate::generated::raw::since_11_8::{
     CUarray_format, CUcontext, CUdevice_attribute, CUdeviceptr, CUjit_option, CUresult,
-    CUstreamBatchMemOpParams_union_CUstreamMemOpFlushRemoteWritesParams_st,
-    CUstreamBatchMemOpParams_union_CUstreamMemOpMemoryBarrierParams_st,
-    CUstreamBatchMemOpParams_union_CUstreamMemOpWaitValueParams_st,
-    CUstreamBatchMemOpParams_union_CUstreamMemOpWriteValueParams_st,
-    CUstreamBatchMemOpType, cuuint64_t,
+    CUstreamBatchMemOpType, CUstreamMemOpFlushRemoteWritesParams_st,
+    CUstreamMemOpMemoryBarrierParams_st, CUstreamMemOpWaitValueParams_st,
+    CUstreamMemOpWriteValueParams_st, cuuint64_t,
 };
 use cudabind_core::__private::{c_enum, c_union, enumerators, zeroed};
 
@@ -57,11 +55,11 @@ pub use crate::generated::raw::since_13_1::CUstreamAtomicReductionDataType as CU
 #[derive(Clone, Copy)]
 pub union CUstreamBatchMemOpParams_v1 {
     pub operation: CUstreamBatchMemOpType,
-    pub waitValue: CUstreamBatchMemOpParams_union_CUstreamMemOpWaitValueParams_st,
-    pub writeValue: CUstreamBatchMemOpParams_union_CUstreamMemOpWriteValueParams_st,
-    pub flushRemoteWrites: CUstreamBatchMemOpParams_union_CUstreamMemOpFlushRemoteWritesParams_st,
-    pub memoryBarrier: CUstreamBatchMemOpParams_union_CUstreamMemOpMemoryBarrierParams_st,
-    pub atomicReduction: CUstreamBatchMemOpParams_union_CUstreamMemOpAtomicReductionParams_st,
+    pub waitValue: CUstreamMemOpWaitValueParams_st,
+    pub writeValue: CUstreamMemOpWriteValueParams_st,
+    pub flushRemoteWrites: CUstreamMemOpFlushRemoteWritesParams_st,
+    pub memoryBarrier: CUstreamMemOpMemoryBarrierParams_st,
+    pub atomicReduction: CUstreamMemOpAtomicReductionParams_st,
     pub pad: [cuuint64_t; 6],
 }
 c_union!(CUstreamBatchMemOpParams_v1);
@@ -70,7 +68,7 @@ c_union!(CUstreamBatchMemOpParams_v1);
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct CUstreamBatchMemOpParams_union_CUstreamMemOpAtomicReductionParams_st {
+pub struct CUstreamMemOpAtomicReductionParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: u32,
     pub reductionOp: CUstreamAtomicReductionOpType,
@@ -79,7 +77,7 @@ pub struct CUstreamBatchMemOpParams_union_CUstreamMemOpAtomicReductionParams_st 
     pub value: cuuint64_t,
     pub alias: CUdeviceptr,
 }
-zeroed!(CUstreamBatchMemOpParams_union_CUstreamMemOpAtomicReductionParams_st);
+zeroed!(CUstreamMemOpAtomicReductionParams_st);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
