@@ -15,6 +15,8 @@ mod cli;
 mod diff;
 mod emit;
 mod error;
+#[cfg(test)]
+mod golden;
 mod guard;
 mod hazard;
 mod input;

@@ -1,0 +1,103 @@
+//! Golden tests: each stage's result for small headers of our own.
+//!
+//! A case is `cases/<name>.h`, which sees the release as `_RELEASE` (10 for 1.0), and perhaps
+//! `cases/<name>.toml`, which is laid over `cases/base.toml`. After a deliberate change, run the
+//! tests with `CUDABIND_BLESS=1` and read the diff of the `.golden` files.
+
+mod dump;
+mod raw;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::{env, fs};
+
+use anyhow::Result;
+
+use crate::analysis::{LibraryInput, ReleaseInput};
+use crate::input::Source;
+use crate::policy::PolicyFile;
+use crate::{Inputs, Project, parse, sources};
+
+/// The inputs of a library called `demo`, from its policy and each release's header.
+///
+/// The text is that of the policy's first header. `cases/base.h` can be included from it.
+pub(crate) fn inputs(policy: &str, headers: &[(&str, &str)]) -> Result<Inputs> {
+    static LIBCLANG: OnceLock<Option<PathBuf>> = OnceLock::new();
+    let libclang = LIBCLANG.get_or_init(|| {
+        let project = Project::open(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+        project.and_then(|project| project.libclang()).expect("libclang is available")
+    });
+    sources::use_libclang(libclang.as_deref())?;
+
+    let file = PolicyFile::new("demo", Source::new("demo.toml", policy)?)?;
+    let mut releases = Vec::new();
+    for (release, text) in headers {
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join(&file.policy.parse.headers[0]), text)?;
+        let parsed = parse::parse(&file.policy.parse, &[folder.path().to_owned(), cases()])?;
+        releases.push(ReleaseInput {
+            release: release.parse().expect("the test names a release"),
+            version: format!("{release}.0"),
+            parsed: Arc::new(parsed),
+        });
+    }
+    Ok(Inputs { libraries: vec![LibraryInput { file, releases }], external: false })
+}
+
+/// The inputs of the case `name`, read once for each of `releases`.
+pub(crate) fn case(name: &str, releases: &[&str]) -> Result<Inputs> {
+    let read = |file: &str| fs::read_to_string(cases().join(file));
+    let mut policy: toml::Table = read("base.toml")?.parse()?;
+    if let Ok(own) = read(&format!("{name}.toml")) {
+        overlay(&mut policy, own.parse()?);
+    }
+    let body = read(&format!("{name}.h"))?;
+    let header = |release: &&str| {
+        format!("#define _RELEASE {}\n#include <base.h>\n{body}", release.replace('.', ""))
+    };
+    let texts: Vec<String> = releases.iter().map(header).collect();
+    let headers: Vec<_> = releases.iter().copied().zip(texts.iter().map(String::as_str)).collect();
+    inputs(&policy.to_string(), &headers)
+}
+
+fn overlay(base: &mut toml::Table, own: toml::Table) {
+    for (key, value) in own {
+        match (base.get_mut(&key), value) {
+            (Some(toml::Value::Table(base)), toml::Value::Table(own)) => overlay(base, own),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
+
+/// The files under `src/generated` whose path from there is `wanted`, without their notices.
+pub(crate) fn show(files: &BTreeMap<String, String>, wanted: impl Fn(&str) -> bool) -> String {
+    let section = |(path, text): (&String, &String)| {
+        let path = path.strip_prefix("crates/demo/src/generated/").filter(|path| wanted(path))?;
+        Some(format!("== {path}\n{}\n", text.split_once('\n')?.1.trim()))
+    };
+    let sections: Vec<_> = files.iter().filter_map(section).collect();
+    assert!(!sections.is_empty(), "none of these is wanted: {:?}", files.keys());
+    sections.join("\n")
+}
+
+/// Fails with a diff unless `cases/<name>.golden` holds `found`.
+#[track_caller]
+pub(crate) fn assert_golden(name: &str, found: &str) {
+    let path = cases().join(format!("{name}.golden"));
+    if env::var_os("CUDABIND_BLESS").is_some() {
+        return fs::write(&path, found).expect("the golden file is writable");
+    }
+    let wanted = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
+    let diff = similar::TextDiff::from_lines(wanted.as_str(), found);
+    assert!(
+        wanted == found,
+        "{} differs; if that is intended, run again with CUDABIND_BLESS=1\n{}",
+        path.display(),
+        diff.unified_diff()
+    );
+}
+
+fn cases() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("src/golden/cases")
+}
