@@ -8,6 +8,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use cudabind_gen::Release;
 
+use crate::samples::Sample;
+
 /// Everything a C program can name after including the headers.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
@@ -19,12 +21,14 @@ pub struct Facts {
     pub functions: BTreeMap<String, Function>,
     /// The functions that are new or have another symbol with per-thread default streams.
     pub per_thread: BTreeMap<String, Function>,
-    /// Function-like macros and static inline functions.
+    /// Function-like macros, and inline functions that do more than pass a call on.
     pub inline: BTreeSet<String>,
     /// Macros that are neither a value, a type nor a function.
     pub fragments: BTreeSet<String>,
-    /// Values of function-like macros.
-    pub samples: Vec<Sample>,
+    /// For each struct whose size a macro takes, the value of that macro.
+    pub versions: BTreeMap<String, i128>,
+    /// Values of function-like macros. Only the host has them, since C must run to give them.
+    pub samples: Vec<(&'static Sample, Vec<i64>)>,
     /// The declarations above that the compiler warns about.
     pub deprecated: BTreeSet<String>,
 }
@@ -89,7 +93,9 @@ pub enum Constant {
 /// A function, under one of its names.
 #[derive(Clone, Debug)]
 pub struct Function {
-    /// What a call links to.
+    /// The declaration that the name stands for.
+    pub declared: String,
+    /// What a call links to. For an inline function, that is the one function which it calls.
     pub symbol: String,
     /// The types of the parameters, then of the result.
     pub signature: Vec<String>,
@@ -101,22 +107,27 @@ pub struct Function {
     pub deprecated: bool,
 }
 
-/// One use of a function-like macro.
-#[derive(Clone, Debug)]
-pub struct Sample {
-    /// The macro.
-    pub name: &'static str,
-    /// The arguments, in Rust.
-    pub arguments: &'static str,
-    /// What C makes of it.
-    pub value: i128,
-}
-
 impl Facts {
     /// Every name that belongs in `sys`.
     pub fn names(&self) -> BTreeSet<&String> {
         let values = self.constants.keys().chain(self.functions.keys()).chain(&self.inline);
         self.types.keys().chain(values).collect()
+    }
+
+    /// The struct, union or enum that the type `name` is, or else the last of its typedefs.
+    pub fn resolve<'a>(&'a self, name: &'a str) -> &'a str {
+        match &self.types[name].shape {
+            Shape::Alias(target) => {
+                target.strip_prefix("sys::").map_or(name, |it| self.resolve(it))
+            }
+            _ => name,
+        }
+    }
+
+    /// Each function by its path from `sys`.
+    pub fn paths(&self) -> impl Iterator<Item = (String, &Function)> {
+        let plain = self.functions.iter().map(|(name, it)| (name.clone(), it));
+        plain.chain(self.per_thread.iter().map(|(name, it)| (format!("per_thread::{name}"), it)))
     }
 
     /// A digest of a type's structure with typedefs resolved: equal for unchanged types.

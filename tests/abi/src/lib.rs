@@ -8,18 +8,23 @@ pub mod c;
 pub mod catalog;
 pub mod facts;
 pub mod library;
+pub mod real;
 pub mod rust;
+pub mod samples;
 pub mod scratch;
 pub mod stand_in;
 
+use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-/// The root of the workspace.
-pub fn workspace() -> PathBuf {
-    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
-    package.ancestors().nth(2).expect("the package is at tests/abi").to_owned()
+/// The target that the headers and real libraries are pinned for, and the only one that runs.
+pub const HOST: &str = "x86_64-unknown-linux-gnu";
+
+fn project() -> cudabind_gen::Project {
+    cudabind_gen::Project::open(cudabind_tests_support::workspace())
+        .expect("the workspace has a headers-config")
 }
 
 /// Runs a command that must succeed, and returns its standard output.
@@ -30,14 +35,18 @@ pub fn output(command: &mut Command) -> String {
     String::from_utf8_lossy(&done.stdout).into_owned()
 }
 
-/// Fails the test if there are any problems, showing the first few hundred.
+/// Fails the test if there are any problems. Of those that differ only in numbers, as one fault's
+/// do from release to release, it shows the first.
 #[track_caller]
 pub fn assert_none(problems: &[String]) {
-    let shown = &problems[..problems.len().min(300)];
-    assert!(problems.is_empty(), "{} problems:\n{}", problems.len(), shown.join("\n"));
+    let mut seen = HashSet::new();
+    let is_new = |problem: &&String| seen.insert(problem.replace(|c: char| c.is_ascii_digit(), ""));
+    let shown: Vec<_> = problems.iter().filter(is_new).take(200).map(String::as_str).collect();
+    assert!(problems.is_empty(), "{} problems, such as:\n{}", problems.len(), shown.join("\n"));
 }
 
-fn read(path: &Path) -> String {
+/// The text of a file that must exist.
+pub fn read(path: &Path) -> String {
     fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 

@@ -4,8 +4,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use cudabind_tests_support::workspace;
+
+use crate::library;
 use crate::rust::{CHECKS, Program};
-use crate::{c, library, workspace};
+
+/// The variable that names a toolchain for other targets.
+pub const CROSS: &str = "CUDABIND_CROSS_TOOLCHAIN";
 
 /// A Rust toolchain.
 pub struct Toolchain {
@@ -20,22 +25,21 @@ impl Toolchain {
         Self { cargo: tool("CARGO", "cargo"), rustc: tool("RUSTC", "rustc") }
     }
 
-    /// The current one, or that in `$CUDABIND_CROSS_TOOLCHAIN`, whichever has `target`'s std.
+    /// The one whose `bin` folder is `$CUDABIND_CROSS_TOOLCHAIN`, or else the current one if it has
+    /// the standard library of `target`.
     pub fn for_target(target: &str) -> Option<Self> {
-        let other = env::var_os("CUDABIND_CROSS_TOOLCHAIN").map(PathBuf::from);
-        let other = other.map(|bin| Self { cargo: bin.join("cargo"), rustc: bin.join("rustc") });
-        [Self::current()].into_iter().chain(other).find(|toolchain| {
-            Path::new(&toolchain.print(&["target-libdir", "--target", target])).is_dir()
-        })
+        let Some(bin) = env::var_os(CROSS).filter(|it| !it.is_empty()).map(PathBuf::from) else {
+            return Some(Self::current()).filter(|it| it.has(target));
+        };
+        let named = Self { cargo: bin.join("cargo"), rustc: bin.join("rustc") };
+        assert!(named.has(target), "the toolchain in {CROSS} has no standard library for {target}");
+        Some(named)
     }
 
-    /// The target that it runs on.
-    pub fn host(&self) -> String {
-        self.print(&["host-tuple"])
-    }
-
-    fn print(&self, what: &[&str]) -> String {
-        crate::output(Command::new(&self.rustc).arg("--print").args(what)).trim().to_owned()
+    fn has(&self, target: &str) -> bool {
+        let mut rustc = Command::new(&self.rustc);
+        let folder = crate::output(rustc.args(["--print", "target-libdir", "--target", target]));
+        Path::new(folder.trim()).is_dir()
     }
 }
 
@@ -58,8 +62,7 @@ impl Scratch {
              [profile.dev]\ndebug = false\nincremental = false\n\n[dependencies]\n"
         );
         for library in library::ALL {
-            let releases = c::toolkits().iter().filter(|(release, _)| library.is_in(*release));
-            let mut features: Vec<_> = releases.map(|(release, _)| release.module()).collect();
+            let mut features: Vec<_> = library.releases().iter().map(|it| it.module()).collect();
             features.extend(library.features.iter().map(|(feature, _)| feature.to_string()));
             let (name, path) = (library.name, workspace().join("crates").join(library.name));
             manifest +=
@@ -82,12 +85,16 @@ impl Scratch {
 
     /// Type-checks for `target`. Returns what does not hold.
     pub fn check(&self, toolchain: &Toolchain, target: &str) -> Vec<String> {
-        self.cargo(toolchain, &["check", "--target", target], &self.folder.join("build"))
+        self.cargo(
+            toolchain,
+            &["check", "--target", target],
+            &self.build.with_file_name(format!("build-{target}")),
+        )
     }
 
-    /// The programs, by the names of their executables.
-    pub fn programs(&self) -> &[(String, Program)] {
-        &self.programs
+    /// The program whose executable is called `name`.
+    pub fn program(&self, name: &str) -> Option<&Program> {
+        self.programs.iter().find(|(it, _)| it == name).map(|(_, program)| program)
     }
 
     /// A command that runs a built program.
@@ -122,7 +129,7 @@ impl Scratch {
         let (name, rest) = diagnostic.strip_prefix("src/bin/")?.split_once(".rs:")?;
         let (line, rest) = rest.split_once(':')?;
         let message = rest.split_once(": error")?.1.split_once(": ")?.1;
-        let (_, program) = self.programs.iter().find(|(it, _)| it == name)?;
+        let program = self.program(name)?;
         Some(format!("in C, {}; in Rust, {message}", program.claim(line.parse().ok()?)))
     }
 }

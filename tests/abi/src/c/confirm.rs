@@ -3,7 +3,6 @@
 //! This is what vouches for the stub C library, and for the compiler that users link with.
 
 use std::path::Path;
-use std::process::Command;
 
 use crate::facts::{Constant, Facts, Shape};
 use crate::library::Library;
@@ -21,9 +20,9 @@ pub fn confirm(
         text += &format!("_Static_assert({claim}, {claim:?});\n");
     }
     crate::write(file, &text);
-    let done = Command::new("cc")
-        .args(["-std=gnu11", "-fsyntax-only", "-w", "-I"])
-        .args([include, Path::new("-I"), &super::stubs("graphics"), file])
+    let done = super::cc(include)
+        .arg("-fsyntax-only")
+        .arg(file)
         .output()
         .expect("there is a C compiler named cc");
     if done.status.success() {

@@ -23,19 +23,29 @@ pub(super) fn collect(entities: &[Entity], facts: &mut Facts) {
 
 fn function(entity: &Entity, facts: &mut Facts) {
     let name = entity.get_name().expect("a function has a name");
-    if entity.get_storage_class() == Some(StorageClass::Static) {
-        facts.inline.insert(name);
-        return;
-    }
+    let linked = match (entity.get_storage_class(), callees(*entity).as_slice()) {
+        (Some(StorageClass::Static), [callee]) => *callee,
+        (Some(StorageClass::Static), _) => {
+            facts.inline.insert(name);
+            return;
+        }
+        _ => *entity,
+    };
     let ty = entity.get_type().expect("a function has a type");
     let header = super::file(entity).expect("it is in a header");
     let function = Function {
+        declared: name.clone(),
         // Unlike the name, this follows an `asm` label.
-        symbol: entity.get_mangled_name().unwrap_or_else(|| name.clone()),
+        symbol: linked.get_mangled_name().expect("a function has a symbol"),
         signature: types::signature(ty, facts),
         c_type: ty.get_canonical_type().get_display_name(),
         header: header.file_name().expect("it is a file").to_string_lossy().into_owned(),
         deprecated: entity.get_availability() == Availability::Deprecated,
     };
     facts.functions.insert(name, function);
+}
+
+fn callees(entity: Entity) -> Vec<Entity> {
+    let own = (entity.get_kind() == EntityKind::CallExpr).then(|| entity.get_reference()).flatten();
+    own.into_iter().chain(entity.get_children().into_iter().flat_map(callees)).collect()
 }

@@ -6,21 +6,7 @@ use clang::diagnostic::Severity;
 use clang::{Entity, EntityKind, EvaluationResult, TypeKind};
 
 use super::{Headers, types};
-use crate::facts::{Constant, Facts, Sample, Shape, Type};
-
-/// Uses of function-like macros: the macro, its arguments in C, and the same in Rust.
-///
-/// Each is checked in every release that has the macro.
-const SAMPLES: &[(&str, &str, &str)] = &[
-    ("NVML_CUDA_DRIVER_VERSION_MAJOR", "12080", "12080"),
-    ("NVML_CUDA_DRIVER_VERSION_MAJOR", "999", "999"),
-    ("NVML_CUDA_DRIVER_VERSION_MINOR", "12080", "12080"),
-    ("NVML_CUDA_DRIVER_VERSION_MINOR", "13999", "13999"),
-    ("IS_CUFILE_ERR", "5000", "5000"),
-    ("IS_CUFILE_ERR", "5001", "5001"),
-    ("IS_CUFILE_ERR", "-5027", "-5027"),
-    ("IS_CUFILE_ERR", "-1", "-1"),
-];
+use crate::facts::{Constant, Facts, Shape, Type};
 
 /// The lines that [`probe`] writes.
 const LINES: usize = 5;
@@ -33,9 +19,7 @@ pub(super) fn collect(headers: &Headers, entities: &[Entity], facts: &mut Facts)
     }
     definitions.retain(|name, it| !name.starts_with('_') && !it.body.is_empty());
 
-    let uses = definitions.keys().map(|name| (name.as_str(), name.clone()));
-    let samples = SAMPLES.iter().map(|(name, c, _)| (*name, format!("{name}({c})")));
-    let text: String = uses.chain(samples).enumerate().map(probe).collect();
+    let text: String = definitions.keys().enumerate().map(probe).collect();
     let unit = headers.parse(&text);
     let refused: BTreeSet<usize> = (unit.get_diagnostics().iter())
         .filter(|error| error.get_severity() >= Severity::Error)
@@ -54,7 +38,9 @@ pub(super) fn collect(headers: &Headers, entities: &[Entity], facts: &mut Facts)
     // A macro may hide a declaration of its own name, so aliases see only what was declared.
     let declared = facts.functions.clone();
     for (index, (name, definition)) in definitions.iter().enumerate() {
-        if variable("defined", index).is_none() {
+        // A macro may have been undefined again, or expand to nothing by way of others.
+        let spelled = variable("spelled", index).and_then(|it| it.get_type()?.get_size());
+        if spelled.is_none_or(|length| length == 1) {
             continue;
         }
         let value = variable("value", index).filter(|_| !refused.contains(&(index * LINES + 2)));
@@ -64,18 +50,17 @@ pub(super) fn collect(headers: &Headers, entities: &[Entity], facts: &mut Facts)
         } else if let Some(function) = target.and_then(|target| declared.get(&target)) {
             facts.functions.insert(name.clone(), function.clone());
         } else if let Some(constant) = value.and_then(|it| constant(it, bits(index), facts)) {
+            if let (Some(record), Constant::Integer(_, version)) =
+                (value.and_then(measured), &constant)
+            {
+                facts.versions.insert(facts.resolve(&record).to_owned(), *version);
+            }
             // `#define X X` after an enumerator only makes it visible to `#ifdef`.
             facts.constants.entry(name.clone()).or_insert(constant);
         } else if let Some(alias) = type_alias(definition, &definitions, facts) {
             facts.types.entry(name.clone()).or_insert(alias);
         } else {
             facts.fragments.insert(name.clone());
-        }
-    }
-    for (index, (name, _, arguments)) in SAMPLES.iter().enumerate() {
-        if facts.inline.contains(*name) {
-            let value = bits(definitions.len() + index).expect("a sample is constant") as i64;
-            facts.samples.push(Sample { name, arguments, value: value.into() });
         }
     }
 }
@@ -98,12 +83,12 @@ impl Macro {
     }
 }
 
-fn probe((index, (name, expression)): (usize, (&str, String))) -> String {
+fn probe((index, name): (usize, &String)) -> String {
     format!(
         "#ifdef {name}\n\
-         int defined_{index};\n\
-         __auto_type value_{index} = {expression};\n\
-         unsigned long long bits_{index} = (unsigned long long)({expression});\n\
+         char spelled_{index}[] = EXPANDED({name});\n\
+         __auto_type value_{index} = {name};\n\
+         unsigned long long bits_{index} = (unsigned long long)({name});\n\
          #endif\n"
     )
 }
@@ -116,6 +101,16 @@ fn expression(mut entity: Entity) -> Entity {
         entity = inner;
     }
     entity
+}
+
+/// The type that a `sizeof` anywhere in this expression takes.
+fn measured(entity: Entity) -> Option<String> {
+    entity.get_children().into_iter().find_map(|child| {
+        match (entity.get_kind(), child.get_kind()) {
+            (EntityKind::UnaryExpr, EntityKind::TypeRef) => child.get_reference()?.get_name(),
+            _ => measured(child),
+        }
+    })
 }
 
 fn constant(variable: Entity, bits: Option<u64>, facts: &mut Facts) -> Option<Constant> {

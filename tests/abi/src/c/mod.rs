@@ -3,65 +3,76 @@
 mod confirm;
 mod declarations;
 mod macros;
+mod run;
 mod types;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::process::Command;
+use std::sync::{Mutex, Once, PoisonError};
 
 use clang::diagnostic::Severity;
 use clang::{Clang, Entity, Index, TranslationUnit, Unsaved};
-use cudabind_gen::{Project, Release};
+use cudabind_gen::Release;
 
 pub use self::confirm::confirm;
+pub use self::run::run_samples;
 use crate::facts::{Facts, History};
 use crate::library::Library;
 
 /// The name of the in-memory file that includes the headers.
 const MAIN: &str = "proof.c";
 
-/// The pinned releases and where their toolkits are, fetching any that are missing.
-pub fn toolkits() -> &'static [(Release, PathBuf)] {
-    static TOOLKITS: OnceLock<Vec<(Release, PathBuf)>> = OnceLock::new();
-    TOOLKITS.get_or_init(|| {
-        let project = project();
-        let find = |release| (release, project.toolkit(release).expect("the toolkit is available"));
-        project.releases().into_iter().map(find).collect()
-    })
+/// Lets a probe turn a macro's expansion into a string.
+const QUOTING: &str =
+    "#define QUOTED(...) #__VA_ARGS__\n#define EXPANDED(...) QUOTED(__VA_ARGS__)\n";
+
+/// The folder of a release's headers, fetched if need be.
+pub fn include(release: Release) -> PathBuf {
+    cudabind_tests_support::toolkit(&release.to_string()).join("include")
 }
 
 /// The facts of every release of `library` on `target`.
 pub fn history(library: &Library, target: &str) -> History {
-    let releases = toolkits().iter().filter(|(release, _)| library.is_in(*release));
-    with_clang(|index| {
-        let read = |toolkit: &Path| read_with(index, library, &toolkit.join("include"), target);
-        releases.map(|(release, toolkit)| (*release, read(toolkit))).collect()
-    })
+    let read = |release| (release, read(library, &include(release), target));
+    library.releases().into_iter().map(read).collect()
 }
 
 /// The facts of the headers of `library` in the folder `include`.
 pub fn read(library: &Library, include: &Path, target: &str) -> Facts {
-    with_clang(|index| read_with(index, library, include, target))
-}
-
-fn project() -> Project {
-    Project::open(&crate::workspace()).expect("the workspace has a headers-config")
+    let mut facts = with_clang(|index| read_with(index, library, include, target));
+    for name in library.windows_only.iter().filter(|_| target.contains("windows")) {
+        facts.types.remove(*name);
+        facts.functions.remove(*name);
+        facts.fragments.remove(*name);
+    }
+    facts
 }
 
 fn with_clang<T>(work: impl FnOnce(&Index) -> T) -> T {
     // The `clang` crate allows one instance at a time.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(path) = project().libclang().expect("libclang is available") {
-        // SAFETY: std locks the environment for Rust's readers, and the only C code in this process
-        // that reads it is libclang, which runs under `TURN`.
-        unsafe { std::env::set_var("LIBCLANG_PATH", path) };
-    }
+    static CHOICE: Once = Once::new();
+    CHOICE.call_once(|| {
+        if let Some(path) = crate::project().libclang().expect("libclang is available") {
+            // SAFETY: std locks the environment for Rust's readers, and the only C code in this
+            // process that reads it is libclang, which runs under `TURN`.
+            unsafe { std::env::set_var("LIBCLANG_PATH", path) };
+        }
+    });
     let clang = Clang::new().expect("libclang loads");
     work(&Index::new(&clang, false, false))
 }
 
 fn stubs(kind: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("stubs").join(kind)
+}
+
+/// The system's compiler, with the system's C library.
+fn cc(include: &Path) -> Command {
+    let mut command = Command::new(std::env::var_os("CC").unwrap_or("cc".into()));
+    command.args(["-std=gnu11", "-w", "-I"]).arg(include).arg("-I").arg(stubs("graphics"));
+    command
 }
 
 /// The start of a C file that uses all of `library`.
@@ -82,7 +93,7 @@ fn read_with(index: &Index, library: &Library, include: &Path, target: &str) -> 
         let text = format!("#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n{}", plain.text);
         let mut changed = Headers { text, ..plain }.facts().functions;
         changed.retain(|name, new| {
-            facts.functions.get(name).is_none_or(|old| old.symbol != new.symbol)
+            facts.functions.get(name).is_none_or(|old| old.declared != new.declared)
         });
         facts.per_thread = changed;
     }
@@ -126,7 +137,7 @@ impl<'a> Headers<'a> {
         self.index
             .parser(MAIN)
             .arguments(&arguments)
-            .unsaved(&[Unsaved::new(MAIN, format!("{}#line 1\n{probes}", self.text))])
+            .unsaved(&[Unsaved::new(MAIN, format!("{}{QUOTING}#line 1\n{probes}", self.text))])
             .detailed_preprocessing_record(probes.is_empty())
             .parse()
             .expect("libclang runs")

@@ -4,7 +4,10 @@ use std::io::Write;
 use std::marker::PhantomData;
 
 /// Compiles only if both types are one.
-pub const fn same<T>(_: PhantomData<*mut T>, _: PhantomData<*mut T>) {}
+pub const fn same<T>(_: PhantomData<T>, _: PhantomData<T>) {}
+
+/// Compiles only if both are one function, since each function has a type of its own.
+pub fn same_item<T>(_: T, _: T) {}
 
 #[track_caller]
 pub const fn layout<T>(size: usize, align: usize) {
@@ -53,6 +56,16 @@ fn announce(line: u32) {
     std::io::stdout().flush().unwrap();
 }
 
+/// Prints what a line evaluated to.
+pub fn show(line: u32, values: &[i64]) {
+    print!("\n{line} {values:?}");
+}
+
+/// Prints what a sample gives for each number from `start` up to `end`.
+pub fn sweep(line: u32, start: i32, end: i32, sample: fn(i32) -> i64) {
+    show(line, &(start..end).map(sample).collect::<Vec<_>>());
+}
+
 macro_rules! calls {
     ($($name:ident($($parameter:ident)*))*) => {$(
         /// Compiles only if the function has this signature, and calls it with zeroes.
@@ -69,4 +82,6 @@ calls! {
     call7(A B C D E F G) call8(A B C D E F G H) call9(A B C D E F G H I)
     call10(A B C D E F G H I J) call11(A B C D E F G H I J K) call12(A B C D E F G H I J K L)
     call13(A B C D E F G H I J K L M) call14(A B C D E F G H I J K L M N)
+    call15(A B C D E F G H I J K L M N O) call16(A B C D E F G H I J K L M N O P)
+    call17(A B C D E F G H I J K L M N O P Q) call18(A B C D E F G H I J K L M N O P Q R)
 }

@@ -1,25 +1,29 @@
 //! Checks of what each item is: layouts, values and signatures.
 
-use super::{Scope, Writer};
+use super::{BATCH, Scope, Writer};
 use crate::facts::{Constant, Facts, Field, Shape, Type};
-
-/// Checks to a body. The compiler pays for each body, and more than linearly for a long one.
-const BATCH: usize = 48;
+use crate::library::CUFILE;
 
 impl Writer<'_> {
     pub(super) fn types(&mut self, facts: &Facts, driver: Option<&Facts>) {
         // An unchanged type is checked in full once, and after that only to be that same type.
-        let mut unchanged = Vec::new();
+        let module = self.module.clone();
+        let in_driver = |name: &str| format!("cudabind_driver::{module}::sys::{name}");
+        let handles = self.library.handles.iter();
+        let mut unchanged: Vec<_> =
+            handles.map(|(own, theirs)| (*own, in_driver(theirs))).collect();
         for (name, ty) in &facts.types {
             let key = (name.clone(), facts.structure(&format!("sys::{name}")));
             let shared = driver.and_then(|driver| driver.types.get(name)).is_some_and(|theirs| {
                 let handles = matches!((&ty.shape, &theirs.shape), (Shape::Opaque, Shape::Opaque));
-                handles || self.library.name == "cufile"
+                handles || self.library == &CUFILE
             });
             if shared {
-                unchanged.push((name, format!("cudabind_driver::{}", self.module)));
+                unchanged.push((name.as_str(), in_driver(name)));
             } else if let Some(first) = self.first_with.get(&key) {
-                unchanged.push((name, format!("cudabind_{}::{first}", self.library.name)));
+                let library = self.library.name;
+                unchanged
+                    .push((name.as_str(), format!("cudabind_{library}::{first}::sys::{name}")));
             } else {
                 self.first_with.insert(key, self.module.clone());
                 self.definition(name, ty);
@@ -30,9 +34,9 @@ impl Writer<'_> {
         }
         for batch in unchanged.chunks(BATCH) {
             self.program.code("const _: () = {");
-            for (name, module) in batch {
-                let code = format!("same(Is::<sys::{name}>, Is::<{module}::sys::{name}>);");
-                self.check("type identities", format!("{name} is the type in {module}"), code);
+            for (name, other) in batch {
+                let code = format!("same(Is::<sys::{name}>, Is::<{other}>);");
+                self.check("type identities", format!("{name} is the same type as {other}"), code);
             }
             self.program.code("};");
         }
@@ -59,6 +63,8 @@ impl Writer<'_> {
                 self.check("types", format!("{name} wraps {integer}"), code);
             }
             Shape::Record(fields) => {
+                let code = format!("let _ = sys::{name}::default;");
+                self.check("types", format!("{name} can be zeroed"), code);
                 self.program.code(&format!(
                     "let room = std::mem::MaybeUninit::<sys::{name}>::uninit();\n\
                      let it = room.as_ptr();"
@@ -82,7 +88,7 @@ impl Writer<'_> {
             if is_macro && self.skipped.matches(name) {
                 continue;
             }
-            let (claim, code) = match constant {
+            let (claim, mut code) = match constant {
                 Constant::Text(text) => {
                     (format!("{name} is {text:?}"), format!("text(sys::{name}, b{text:?});"))
                 }
@@ -94,26 +100,21 @@ impl Writer<'_> {
                     format!("value::<{ty}>(sys::{name}, {});", *value as u64),
                 ),
             };
+            if facts.deprecated.contains(name) {
+                code.insert_str(0, "#[allow(deprecated)] ");
+            }
             if self.is_due(&code, || 0) {
                 due.push((claim, code));
             }
             if let Constant::Enumerator(ty, value) = constant
-                && self.scope == Scope::Everything
-                && self.is_associated_first_here(name, ty, *value)
+                && self.scope != Scope::Distinct
+                && self.seen.insert((format!("{ty}::{name}"), 0))
             {
-                let code = format!("value::<{ty}>({ty}::{name}, {});", *value as u64);
-                due.push((format!("{ty}::{name} is {value}"), code));
+                due.extend(self.associated(name, ty, *value));
             }
         }
-        for sample in facts.samples.iter().filter(|it| !self.skipped.matches(it.name)) {
-            let (call, value) = (format!("{}({})", sample.name, sample.arguments), sample.value);
-            due.push((
-                format!("{call} is {value}"),
-                format!("assert!(sys::{call} as i128 == {value});"),
-            ));
-        }
         for batch in due.chunks(BATCH) {
-            self.program.code("const _: () = {");
+            self.program.code("#[deny(deprecated)] const _: () = {");
             for (claim, code) in batch {
                 self.check("constants", claim.clone(), code.clone());
             }
@@ -121,48 +122,19 @@ impl Writer<'_> {
         }
     }
 
-    /// Whether `Enum::NAME` must exist, as it does if all releases agree, and is not yet checked.
-    fn is_associated_first_here(&mut self, name: &str, ty: &str, value: i128) -> bool {
-        self.seen.insert((format!("{ty}::{name}"), 0))
-            && self.history.iter().all(|(_, facts)| match facts.constants.get(name) {
-                Some(Constant::Enumerator(_, other)) => *other == value,
-                _ => true,
-            })
-    }
-
-    pub(super) fn functions(&mut self, facts: &Facts) {
-        let plain = facts.functions.iter().map(|(name, it)| (name.clone(), it));
-        let per_thread =
-            facts.per_thread.iter().map(|(name, it)| (format!("per_thread::{name}"), it));
-        let mut due = Vec::new();
-        for (name, function) in plain.chain(per_thread) {
-            let types = function.signature.join(", ");
-            if name != function.symbol && self.skipped.matches(&name) {
-                continue;
-            }
-            if self.is_due(&name, || facts.structure(&types)) {
-                due.push((name, function, types));
-            }
+    /// The claim and check of `Enum::NAME`, which exists if all releases agree on its value.
+    fn associated(&self, name: &str, ty: &str, value: i128) -> Option<(String, String)> {
+        let releases = self.history.iter().chain(self.driver);
+        let mut others = releases.filter_map(|(_, facts)| facts.constants.get(name));
+        if others.all(|it| !matches!(it, Constant::Enumerator(_, other) if *other != value)) {
+            let code = format!("value::<{ty}>({ty}::{name}, {});", value as u64);
+            return Some((format!("{ty}::{name} is {value}"), code));
         }
-        let mut all = String::new();
-        for (index, batch) in due.chunks(BATCH).enumerate() {
-            all += &format!("call_batch_{index}(); ");
-            self.program.code(&format!("fn call_batch_{index}() {{"));
-            for (name, function, types) in batch {
-                let (line, count) = (self.program.next_line(), function.signature.len() - 1);
-                // cuFile's module only re-exports the driver's functions, which call the driver.
-                let code = if self.library.name == "cufile" && function.header != "cufile.h" {
-                    format!("let _ = [sys::{name}, cudabind_driver::{}::sys::{name}];", self.module)
-                } else {
-                    self.program.calls.insert(line, function.symbol.clone());
-                    format!("call{count}::<{types}>({line}, sys::{name});")
-                };
-                let (parameters, result) = function.signature.split_at(count);
-                let claim = format!("{name} is fn({}) -> {}", parameters.join(", "), result[0]);
-                self.check("functions", claim, code);
-            }
-            self.program.code("}");
-        }
-        self.program.code(&format!("pub fn call_all() {{ {all}}}"));
+        // A trait's constant is chosen only if the type has none of its own.
+        let code = format!(
+            "{{ trait Absent {{ const {name}: () = (); }} impl Absent for {ty} {{}} \
+             let () = {ty}::{name}; }}"
+        );
+        (!self.pinned.contains_key(name)).then(|| (format!("{ty}::{name} has no one value"), code))
     }
 }

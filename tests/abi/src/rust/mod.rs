@@ -1,7 +1,9 @@
 //! The Rust side: restates a library's facts as a program that compiles only if they hold.
 //!
-//! Run with a release's module name, the program calls every function of that release.
+//! Run with a release's module name, the program calls every function of that release, and prints
+//! what only running can show.
 
+mod calls;
 mod items;
 mod names;
 mod program;
@@ -10,16 +12,21 @@ use std::collections::{HashMap, HashSet};
 
 pub use self::program::Program;
 use crate::facts::{Facts, History};
-use crate::library::{Globs, Library};
+use crate::library::{DRIVER, Globs, Library};
 
 /// The `checks` module of a scratch program.
 pub(crate) const CHECKS: &str = include_str!("checks.rs");
+
+/// Checks to a body. The compiler pays for each body, and more than linearly for a long one.
+const BATCH: usize = 48;
 
 /// How much to check.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     /// Everything, in every release.
     Everything,
+    /// Everything, in the oldest release.
+    Oldest,
     /// Each distinct layout, value and signature once. That is enough for a second target, since
     /// which item a name stands for is the same on all of them.
     Distinct,
@@ -30,7 +37,7 @@ pub fn program(library: &Library, history: &History, driver: &History, scope: Sc
     let mut program = Program::default();
     program.code(
         "#![allow(warnings, deprecated)]\n\
-         #![deny(unfulfilled_lint_expectations)]\n\
+         #![deny(ambiguous_glob_imports, unfulfilled_lint_expectations)]\n\
          #[path = \"../checks.rs\"] mod checks;",
     );
     names::declare_all(&mut program, history);
@@ -39,19 +46,22 @@ pub fn program(library: &Library, history: &History, driver: &History, scope: Sc
         library,
         scope,
         skipped: library.excused("skip"),
+        versions: library.policy("versions"),
+        pinned: library.policy("pinned"),
         history,
+        driver,
         first_with: HashMap::new(),
         seen: HashSet::new(),
         label: String::new(),
         module: String::new(),
     };
     let mut arms = String::new();
-    for (release, facts) in history {
-        let shared = driver.iter().find(|(it, _)| it == release && library.name != "driver");
+    for (release, facts) in &history[..if scope == Scope::Oldest { 1 } else { history.len() }] {
+        let shared = driver.iter().find(|(it, _)| it == release && library != &DRIVER);
         writer.label = format!("{} {release}", library.name);
         writer.module = release.module();
         writer.release(facts, shared.map(|(_, facts)| facts));
-        arms += &format!("{0:?} => {0}::call_all(),\n", writer.module);
+        arms += &format!("{0:?} => {0}::run(),\n", writer.module);
     }
     writer.program.code(&format!(
         "fn main() {{ match std::env::args().nth(1).unwrap().as_str() {{\n{arms}_ => panic!(), }} }}"
@@ -65,7 +75,12 @@ struct Writer<'a> {
     library: &'a Library,
     scope: Scope,
     skipped: Globs,
+    /// The constant that policy gives each struct whose version no macro ties to it.
+    versions: toml::Table,
+    /// Enumerators that are associated constants although their value changes.
+    pinned: toml::Table,
     history: &'a History,
+    driver: &'a History,
     /// The first module to have a type of each name and structure.
     first_with: HashMap<(String, u64), String>,
     /// The checks of earlier releases, for [`Scope::Distinct`].
@@ -84,13 +99,15 @@ impl Writer<'_> {
         ));
         self.types(facts, driver);
         self.constants(facts);
-        self.functions(facts);
-        if self.scope == Scope::Everything {
+        let mut bodies = self.functions(facts);
+        if self.scope != Scope::Distinct {
+            bodies += &self.samples(facts);
+            bodies += &self.versions(facts);
             self.deprecations(facts);
             self.unevaluated(facts);
             self.absences(facts);
         }
-        self.program.code("}");
+        self.program.code(&format!("pub fn run() {{ {bodies}}}\n}}"));
     }
 
     fn check(&mut self, kind: &'static str, claim: String, code: String) {
@@ -99,6 +116,6 @@ impl Writer<'_> {
 
     /// Whether this release has to make a check that is identified by `what` and `structure`.
     fn is_due(&mut self, what: &str, structure: impl FnOnce() -> u64) -> bool {
-        self.scope == Scope::Everything || self.seen.insert((what.to_owned(), structure()))
+        self.scope != Scope::Distinct || self.seen.insert((what.to_owned(), structure()))
     }
 }

@@ -22,10 +22,8 @@ impl Writer<'_> {
             .extend(facts.types.keys().map(|name| (name.clone(), facts.deprecated.contains(name))));
         let constants = facts.constants.keys().filter(|name| facts.deprecated.contains(*name));
         names.extend(constants.map(|name| (name.clone(), true)));
-        for (module, functions) in [("", &facts.functions), ("per_thread::", &facts.per_thread)] {
-            let bound = functions.iter().filter(|(name, _)| !self.skipped.matches(name));
-            names.extend(bound.map(|(name, it)| (format!("{module}{name}"), it.deprecated)));
-        }
+        let bound = facts.paths().filter(|(path, it)| self.is_bound(path, it));
+        names.extend(bound.map(|(path, it)| (path, it.deprecated)));
         self.program.code("#[deny(deprecated)] mod deprecations {");
         for (name, deprecated) in names {
             let (attribute, not) =
@@ -49,7 +47,7 @@ impl Writer<'_> {
     /// A name of another release is ambiguous between two globs exactly if `sys` has it too.
     pub(super) fn absences(&mut self, facts: &Facts) {
         self.program.code("mod both { pub use {super::sys::*, crate::AnyRelease::*}; }");
-        self.program.code("#[deny(ambiguous_glob_imports)] mod absences {");
+        self.program.code("mod absences {");
         for name in all_names(self.history).difference(&facts.names()) {
             let claim = format!("{name} is not in this release");
             self.check("absences", claim, format!("use super::both::{name} as _;"));

@@ -1,13 +1,15 @@
 //! Rust source in which each line that checks something knows what that is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The source of one scratch executable.
 #[derive(Default)]
 pub struct Program {
     lines: Vec<Line>,
-    /// The symbol that the call on each line must reach.
-    pub calls: BTreeMap<usize, String>,
+    /// What each line must print when the program runs.
+    pub outputs: BTreeMap<usize, String>,
+    /// Every symbol that a call must reach.
+    pub symbols: BTreeSet<String>,
     /// How many facts of each kind it checks.
     pub counts: BTreeMap<&'static str, usize>,
 }
