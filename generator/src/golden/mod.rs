@@ -42,7 +42,11 @@ pub(crate) fn inputs(policy: &str, headers: &[(&str, &str)]) -> Result<Inputs> {
             parsed: Arc::new(parsed),
         });
     }
-    Ok(Inputs { libraries: vec![LibraryInput { file, releases }], external: false })
+    Ok(Inputs {
+        libraries: vec![LibraryInput { file, releases }],
+        external: false,
+        needs_workspace: false,
+    })
 }
 
 /// The inputs of the case `name`, read once for each of `releases`.

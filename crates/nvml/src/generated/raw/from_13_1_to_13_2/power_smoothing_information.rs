@@ -23,5 +23,9 @@
 /// Wrappers need no check for this.
 #[inline]
 pub const fn NVML_POWER_SMOOTHING_IDX_FROM_FIELD_VAL(field_val: u32) -> u32 {
-    if field_val > 268 { field_val - 251 - 6 } else { field_val - 251 }
+    if field_val > 268 {
+        u32::wrapping_sub(u32::wrapping_sub(field_val, 251), 6)
+    } else {
+        u32::wrapping_sub(field_val, 251)
+    }
 }

@@ -24,8 +24,12 @@
 #[inline]
 pub const fn NVML_POWER_SMOOTHING_IDX_FROM_FIELD_VAL(field_val: u32) -> u32 {
     if field_val >= 300 {
-        field_val - 251 - 6 - 11
+        u32::wrapping_sub(u32::wrapping_sub(u32::wrapping_sub(field_val, 251), 6), 11)
     } else {
-        if field_val > 268 { field_val - 251 - 6 } else { field_val - 251 }
+        if field_val > 268 {
+            u32::wrapping_sub(u32::wrapping_sub(field_val, 251), 6)
+        } else {
+            u32::wrapping_sub(field_val, 251)
+        }
     }
 }

@@ -23,5 +23,5 @@
 /// Wrappers need no check for this.
 #[inline]
 pub const fn NVML_POWER_SMOOTHING_IDX_FROM_FIELD_VAL(field_val: u32) -> u32 {
-    field_val - 256
+    u32::wrapping_sub(field_val, 256)
 }

@@ -24,12 +24,25 @@
 #[inline]
 pub const fn NVML_POWER_SMOOTHING_IDX_FROM_FIELD_VAL(field_val: u32) -> u32 {
     if field_val >= 309 {
-        field_val - 251 - 6 - 11 - 8
+        u32::wrapping_sub(
+            u32::wrapping_sub(
+                u32::wrapping_sub(u32::wrapping_sub(field_val, 251), 6),
+                11,
+            ),
+            8,
+        )
     } else {
         if field_val >= 300 {
-            field_val - 251 - 6 - 11
+            u32::wrapping_sub(
+                u32::wrapping_sub(u32::wrapping_sub(field_val, 251), 6),
+                11,
+            )
         } else {
-            if field_val > 268 { field_val - 251 - 6 } else { field_val - 251 }
+            if field_val > 268 {
+                u32::wrapping_sub(u32::wrapping_sub(field_val, 251), 6)
+            } else {
+                u32::wrapping_sub(field_val, 251)
+            }
         }
     }
 }
@@ -39,12 +52,25 @@ pub const fn NVML_POWER_SMOOTHING_IDX_FROM_FIELD_VAL(field_val: u32) -> u32 {
 #[inline]
 pub const fn NVML_POWER_SMOOTHING_IDX_FROM_FIELD_VAL_DEPRECATED(field_val: u32) -> u32 {
     if field_val >= 309 {
-        field_val - 251 - 6 - 11 - 8
+        u32::wrapping_sub(
+            u32::wrapping_sub(
+                u32::wrapping_sub(u32::wrapping_sub(field_val, 251), 6),
+                11,
+            ),
+            8,
+        )
     } else {
         if field_val >= 300 {
-            field_val - 251 - 6 - 11
+            u32::wrapping_sub(
+                u32::wrapping_sub(u32::wrapping_sub(field_val, 251), 6),
+                11,
+            )
         } else {
-            if field_val > 268 { field_val - 251 - 6 } else { field_val - 251 }
+            if field_val > 268 {
+                u32::wrapping_sub(u32::wrapping_sub(field_val, 251), 6)
+            } else {
+                u32::wrapping_sub(field_val, 251)
+            }
         }
     }
 }
