@@ -4,13 +4,13 @@
 //! holds a lock of its own meanwhile, so any lock of ours could deadlock. Threads that race each
 //! search; the system maps the file once, and the first to publish wins.
 
-use std::ffi::c_void;
+use std::ffi::{OsStr, c_void};
 use std::path::Path;
 use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU8, Ordering};
 use std::{fmt, ptr};
 
 use crate::ledger::Ledger;
-use crate::load::{self, LoadFailure, Loaded};
+use crate::load::{self, LoadFailure, Loaded, Steps};
 use crate::spec::Spec;
 use crate::symbol::Symbol;
 use crate::{Error, Result};
@@ -21,6 +21,8 @@ const DETAILED_FAILURES: usize = 64;
 /// One of NVIDIA's shared libraries. It is loaded by the first call into it, and never unloaded.
 pub struct Library {
     pub(crate) spec: &'static Spec,
+    /// Chosen at compile time, so that the linker sees whether they are needed.
+    steps: Option<&'static Steps>,
     loaded: AtomicPtr<Loaded>,
     last_failure: AtomicPtr<LoadFailure>,
     failures: Ledger<LoadFailure>,
@@ -34,9 +36,11 @@ pub struct Library {
 
 impl Library {
     #[doc(hidden)]
+    #[inline]
     pub const fn new(spec: &'static Spec) -> Self {
         Self {
             spec,
+            steps: Steps::of(spec),
             loaded: AtomicPtr::new(ptr::null_mut()),
             last_failure: AtomicPtr::new(ptr::null_mut()),
             failures: Ledger::new(),
@@ -55,9 +59,10 @@ impl Library {
     /// Finds and loads the library now, without initialising it.
     ///
     /// Calls do this by themselves, but remember a failure; this searches again.
+    #[inline]
     pub fn load(&'static self) -> Result<()> {
         if self.loaded().is_none() {
-            self.settle(load::search(self.spec))?;
+            self.settle(None)?;
         }
         Ok(())
     }
@@ -71,10 +76,12 @@ impl Library {
         self.load_file(path.as_ref())
     }
 
+    #[inline]
     fn load_file(&'static self, path: &Path) -> Result<()> {
+        let path = &load::anchored(path);
         let loaded = match self.loaded() {
             Some(loaded) => loaded,
-            None => self.settle(load::from_path(self.spec, path))?,
+            None => self.settle(Some(path.as_os_str()))?,
         };
         if loaded.is_file(path) { Ok(()) } else { Err(Error::AlreadyLoaded(loaded)) }
     }
@@ -90,7 +97,7 @@ impl Library {
         match (self.loaded(), self.last_error()) {
             (Some(loaded), _) => Ok(loaded),
             (None, Some(error)) => Err(error),
-            (None, None) => self.settle(load::search(self.spec)),
+            (None, None) => self.settle(None),
         }
     }
 
@@ -104,8 +111,9 @@ impl Library {
         Some(unsafe { self.last_failure.load(Ordering::Acquire).as_ref() }?.error())
     }
 
-    fn settle(&'static self, outcome: Result<Loaded, LoadFailure>) -> Result<&'static Loaded> {
-        match outcome {
+    /// Searches, or tries the `given` file, and publishes the outcome.
+    fn settle(&'static self, given: Option<&OsStr>) -> Result<&'static Loaded> {
+        match load::search(self.spec, self.steps, given) {
             Ok(loaded) => {
                 let ours = Box::into_raw(Box::new(loaded));
                 let race = self.loaded.compare_exchange(

@@ -4,34 +4,42 @@ use std::cell::Cell;
 use std::ffi::{OsStr, OsString};
 
 use super::Source;
-use super::places::{self, Environment, Visit};
+use super::places::Walk;
 use crate::spec::Spec;
 use crate::spec::tests::RUNTIME;
 
 const DRIVER: Spec = Spec { toolkit: false, major: 0, wheel_folder: "", ..RUNTIME };
 
 type Table = &'static [(&'static str, &'static str)];
-type Order = fn(&Spec, u8, &Environment, Visit<'_>);
+
+const LINUX: bool = false;
+const WINDOWS: bool = true;
 
 /// A `source: folder` line for each place, given the variables and each folder's children.
-fn walk(order: Order, spec: &Spec, variables: Table, folders: Table) -> Vec<String> {
+fn walk<const WINDOWS: bool>(spec: &Spec, variables: Table, folders: Table) -> Vec<String> {
     thread_local!(static TABLES: Cell<(Table, Table)> = const { Cell::new((&[], &[])) });
     fn look_up(table: Table, key: &OsStr) -> Option<&'static str> {
         table.iter().find(|row| row.0 == key).map(|row| row.1)
     }
     TABLES.set((variables, folders));
-    let environment = Environment {
-        variable: |name| look_up(TABLES.get().0, name.as_ref()).map(OsString::from),
-        list: |folder| {
-            let names = look_up(TABLES.get().1, folder).unwrap_or_default();
-            names.split_whitespace().map(OsString::from).collect()
-        },
+    let list = |folder: &OsStr| {
+        let names = look_up(TABLES.get().1, folder).unwrap_or_default();
+        names.split_whitespace().map(OsString::from).collect()
     };
     let mut lines = Vec::new();
-    order(spec, spec.major, &environment, &mut |source, folder| {
-        let line = format!("{source}: {}", folder.display());
-        lines.push(line.replace("aarch64-", "x86_64-").replace("sbsa-", "x86_64-"));
-    });
+    let mut walk = Walk::<WINDOWS> {
+        variable: |name| look_up(TABLES.get().0, name.as_ref()).map(OsString::from),
+        visit: &mut |source, folder| {
+            let line = format!("{source}: {}", folder.display());
+            lines.push(line.replace("aarch64-", "x86_64-").replace("sbsa-", "x86_64-"));
+        },
+    };
+    walk.system();
+    if spec.toolkit {
+        walk.toolkit(spec, spec.major, list)
+    } else {
+        walk.driver(spec)
+    }
     lines
 }
 
@@ -52,7 +60,7 @@ const LINUX_FOLDERS: Table = &[
 #[test]
 fn linux_searches_environments_then_toolkits_newest_first() {
     assert_eq!(
-        walk(places::linux, &RUNTIME, LINUX_VARIABLES, LINUX_FOLDERS),
+        walk::<LINUX>(&RUNTIME, LINUX_VARIABLES, LINUX_FOLDERS),
         [
             "system loader: /first",
             "system loader: /second/",
@@ -82,7 +90,7 @@ fn linux_searches_environments_then_toolkits_newest_first() {
 #[test]
 fn wheels_are_laid_out_by_major() {
     let wheels = |major| {
-        let lines = walk(places::linux, &Spec { major, ..RUNTIME }, LINUX_VARIABLES, LINUX_FOLDERS);
+        let lines = walk::<LINUX>(&Spec { major, ..RUNTIME }, LINUX_VARIABLES, LINUX_FOLDERS);
         let start = "VIRTUAL_ENV: /venv/lib/python3.12/site-packages/nvidia/";
         lines.iter().filter_map(|line| line.strip_prefix(start)).collect::<Vec<_>>().join(" ")
     };
@@ -94,7 +102,7 @@ fn wheels_are_laid_out_by_major() {
 #[test]
 fn linux_never_takes_the_driver_from_a_toolkit() {
     assert_eq!(
-        walk(places::linux, &DRIVER, LINUX_VARIABLES, LINUX_FOLDERS)[5..],
+        walk::<LINUX>(&DRIVER, LINUX_VARIABLES, LINUX_FOLDERS)[5..],
         [
             "usual folder: /usr/lib/wsl/lib",
             "usual folder: /usr/local/nvidia/lib64",
@@ -122,7 +130,7 @@ const WINDOWS_FOLDERS: Table = &[
 #[test]
 fn windows_searches_environments_then_toolkits_newest_first() {
     assert_eq!(
-        walk(places::windows, &Spec { major: 13, ..RUNTIME }, WINDOWS_VARIABLES, WINDOWS_FOLDERS),
+        walk::<WINDOWS>(&Spec { major: 13, ..RUNTIME }, WINDOWS_VARIABLES, WINDOWS_FOLDERS),
         [
             r"system loader: C:\Tools",
             r"system loader: D:\a;b",
@@ -142,7 +150,7 @@ fn windows_searches_environments_then_toolkits_newest_first() {
             r"usual folder: C:\Programs\NVIDIA GPU Computing Toolkit\CUDA\v9.2\bin",
         ]
     );
-    let older = walk(places::windows, &RUNTIME, WINDOWS_VARIABLES, WINDOWS_FOLDERS);
+    let older = walk::<WINDOWS>(&RUNTIME, WINDOWS_VARIABLES, WINDOWS_FOLDERS);
     assert_eq!(older[4], r"VIRTUAL_ENV: C:\venv\Lib\site-packages\nvidia\cuda_runtime\bin");
 }
 
@@ -150,7 +158,7 @@ fn windows_searches_environments_then_toolkits_newest_first() {
 fn windows_finds_nvml_where_old_drivers_put_it() {
     let nvml = Spec { windows_folder: r"NVIDIA Corporation\NVSMI", ..DRIVER };
     assert_eq!(
-        walk(places::windows, &nvml, WINDOWS_VARIABLES, WINDOWS_FOLDERS)[3..],
+        walk::<WINDOWS>(&nvml, WINDOWS_VARIABLES, WINDOWS_FOLDERS)[3..],
         [r"usual folder: C:\Programs\NVIDIA Corporation\NVSMI"]
     );
 }
@@ -166,8 +174,8 @@ fn variables_that_depend_on_the_working_directory_count_as_unset() {
         ("CUDA_HOME", "C:cuda"),
         ("ProgramFiles", r"\Programs"),
     ];
-    for order in [places::linux as Order, places::windows] {
-        assert_eq!(walk(order, &RUNTIME, relative, &[]), walk(order, &RUNTIME, &[], &[]));
+    for walk in [walk::<LINUX>, walk::<WINDOWS>] {
+        assert_eq!(walk(&RUNTIME, relative, &[]), walk(&RUNTIME, &[], &[]));
     }
 }
 
@@ -175,7 +183,7 @@ fn variables_that_depend_on_the_working_directory_count_as_unset() {
 #[test]
 fn without_variables_only_fixed_folders_remain() {
     let fixed = [Source::System, Source::UsualFolder].map(|source| format!("{source}: /"));
-    let lines = walk(places::linux, &RUNTIME, &[], LINUX_FOLDERS);
+    let lines = walk::<LINUX>(&RUNTIME, &[], LINUX_FOLDERS);
     assert_eq!(lines.len(), 8);
     assert!(
         lines.iter().all(|line| fixed.iter().any(|start| line.starts_with(start))),
@@ -207,13 +215,13 @@ mod refusals {
     }
 
     fn reason(library_path: impl AsRef<Path>, name: &str) -> Option<&'static str> {
-        on_library_path(library_path.as_ref().as_os_str(), name).map(|(_, reason)| reason)
+        on_library_path(library_path.as_ref().as_os_str(), name.as_ref()).map(|(_, reason)| reason)
     }
 
     #[test]
     fn a_stub_is_known_by_the_folder_that_really_holds_it() {
         let root = tree(&["stubs/a.so", "lib/real.so", "nostubs/a.so", "stubs/deeper/a.so"]);
-        let at = |path| root.path().join(path);
+        let at = |path| root.path().join(path).into_os_string();
         symlink(at("stubs/a.so"), at("lib/a.so")).unwrap();
         symlink(at("lib/real.so"), at("stubs/real.so")).unwrap();
         assert!(is_stub(&at("stubs/a.so")) && is_stub(&at("lib/a.so")));

@@ -1,14 +1,14 @@
 //! The system loader of Linux.
 
-use std::ffi::{CStr, OsStr, c_char, c_int, c_ulong, c_void};
+use std::ffi::{CStr, OsStr, OsString, c_char, c_int, c_ulong, c_void};
 use std::mem::ManuallyDrop;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
 use std::ptr;
 
 use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL};
 
 use super::Handle;
+use crate::load::paths::exists;
 
 const RTLD_NOLOAD: c_int = 4;
 const RTLD_DI_LINKMAP: c_int = 2;
@@ -38,25 +38,25 @@ pub(crate) fn is_privileged() -> bool {
 impl Handle {
     /// Loads a file, by absolute path or by bare name.
     pub(crate) fn open(file: &OsStr) -> Result<Self, String> {
-        let message = match Self::dlopen(file, 0) {
+        let error = match Self::dlopen(file, 0) {
             Ok(handle) => return Ok(handle),
-            Err(libloading::Error::DlOpen { source }) => source.to_string(),
-            Err(libloading::Error::InteriorZeroElements) => "the path contains a NUL".to_owned(),
-            Err(_) => "the system loader gave no reason".to_owned(),
+            Err(error) => error,
         };
-        // The caller names the file already. Any other name is a dependency's, and stays.
-        let Some([b':', b' ', own @ ..]) = message.as_bytes().strip_prefix(file.as_bytes()) else {
-            return Err(message);
+        let message = match &error {
+            libloading::Error::DlOpen { source } => source.to_string(),
+            _ => String::new(),
         };
-        let mut reason = String::from_utf8_lossy(own).into_owned();
-        // glibc passes over a library for another processor as if it were not there.
-        if own.ends_with(b"No such file or directory")
-            && file.as_bytes().starts_with(b"/")
-            && Path::new(file).exists()
-        {
-            reason.push_str(" (the file exists, so it is probably for another architecture)");
-        }
-        Err(reason)
+        let reason = match message.as_bytes().strip_prefix(file.as_bytes()) {
+            None if message.is_empty() => "the path contains a NUL, or the loader gave no reason",
+            // glibc passes over a library for another processor as if it were not there.
+            Some(own) if own.ends_with(b"No such file or directory") && is_present(file) => {
+                "the loader passes over it, so it is probably for another architecture"
+            }
+            // The caller names the file already. Any other name is a dependency's, and stays.
+            Some([b':', b' ', ..]) => message.get(file.len() + 2..).unwrap_or_default(),
+            _ => &message,
+        };
+        Err(reason.to_owned())
     }
 
     /// The file, if the process has it loaded already.
@@ -86,14 +86,15 @@ impl Handle {
         }
     }
 
-    pub(crate) fn path(self) -> PathBuf {
-        let Some(map) = self.link_map() else { return PathBuf::new() };
+    pub(crate) fn path(self) -> OsString {
+        let path = self.link_map().map_or(ptr::null(), |map| map.path);
         // SAFETY: the loader keeps the name for as long as the library is loaded.
-        Path::new(OsStr::from_bytes(unsafe { bytes(map.path) })).to_path_buf()
+        OsStr::from_bytes(unsafe { bytes(path) }).to_owned()
     }
 
     /// Whether this is the library's soname. Asking the loader instead would be fooled by a
     /// symbolic link from one major's name to another's file.
+    #[inline]
     pub(crate) fn is_named(self, name: &str) -> bool {
         let Some(map) = self.link_map() else { return false };
         let (mut entry, mut strings, mut soname) = (map.dynamic, 0, None);
@@ -126,6 +127,10 @@ impl Handle {
             map.as_ref()
         }
     }
+}
+
+fn is_present(file: &OsStr) -> bool {
+    file.as_bytes().starts_with(b"/") && exists(file)
 }
 
 /// # Safety

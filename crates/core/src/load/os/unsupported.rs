@@ -1,7 +1,6 @@
 //! Platforms without CUDA, where programs build and every load fails.
 
-use std::ffi::{OsStr, c_void};
-use std::path::PathBuf;
+use std::ffi::{OsStr, OsString, c_void};
 
 use super::Handle;
 
@@ -24,8 +23,8 @@ impl Handle {
         std::ptr::null_mut()
     }
 
-    pub(crate) fn path(self) -> PathBuf {
-        PathBuf::new()
+    pub(crate) fn path(self) -> OsString {
+        OsString::new()
     }
 
     pub(crate) fn is_named(self, _: &str) -> bool {

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::ffi::{OsStr, OsString, c_void};
 use std::mem::ManuallyDrop;
 use std::os::windows::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::ptr;
 
 use libloading::os::windows::{
@@ -66,17 +66,17 @@ impl Handle {
         }
     }
 
-    pub(crate) fn path(self) -> PathBuf {
+    pub(crate) fn path(self) -> OsString {
         let mut path = vec![0; LONGEST_PATH as usize];
         // SAFETY: the handle is open, and the buffer is as long as we say.
         let length = unsafe { GetModuleFileNameW(self.0, path.as_mut_ptr(), LONGEST_PATH) };
         path.truncate(length as usize);
-        OsString::from_wide(&path).into()
+        OsString::from_wide(&path)
     }
 
     /// Whether this is the file's name, which is all that Windows has for a soname.
     pub(crate) fn is_named(self, name: &str) -> bool {
-        self.path().file_name().is_some_and(|file| file.eq_ignore_ascii_case(name))
+        Path::new(&self.path()).file_name().is_some_and(|file| file.eq_ignore_ascii_case(name))
     }
 }
 

@@ -1,0 +1,58 @@
+//! Paths and search paths, by the rules of the platform that is searched, which may not be the host.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+/// Whether a path means the same from every working directory.
+pub(super) fn is_absolute(path: &OsStr, windows: bool) -> bool {
+    match path.as_encoded_bytes() {
+        [b'/', ..] if !windows => true,
+        [b'a'..=b'z' | b'A'..=b'Z', b':', b'\\' | b'/', ..] | [b'\\' | b'/', b'\\' | b'/', ..] => {
+            windows
+        }
+        _ => false,
+    }
+}
+
+/// Takes the first entry off a search path, which is `None` once it is used up.
+#[inline(never)]
+pub(super) fn next_entry<'a>(path: &mut Option<&'a OsStr>, windows: bool) -> Option<&'a OsStr> {
+    let bytes = path.take()?.as_encoded_bytes();
+    let (mut end, mut quoted) = (0, false);
+    while end < bytes.len() && (quoted || (bytes[end] != b';' && (windows || bytes[end] != b':'))) {
+        quoted ^= windows && bytes[end] == b'"';
+        end += 1;
+    }
+    let (entry, rest) = bytes.split_at(end);
+    let entry = match entry {
+        [b'"', inner @ .., b'"'] if windows => inner,
+        _ => entry,
+    };
+    // SAFETY: both parts come from an `OsStr`, and are cut next to ASCII characters.
+    unsafe {
+        if let [_, rest @ ..] = rest {
+            *path = Some(OsStr::from_encoded_bytes_unchecked(rest));
+        }
+        Some(OsStr::from_encoded_bytes_unchecked(entry))
+    }
+}
+
+#[inline(never)]
+pub(super) fn join(parent: &OsStr, child: &OsStr, windows: bool) -> OsString {
+    let separator = match parent.as_encoded_bytes() {
+        [.., b'/'] => "",
+        [.., b'\\'] if windows => "",
+        _ if windows => "\\",
+        _ => "/",
+    };
+    let mut path = OsString::new();
+    for part in &[parent, separator.as_ref(), child] {
+        path.push(part);
+    }
+    path
+}
+
+#[inline(never)]
+pub(super) fn exists(path: &OsStr) -> bool {
+    Path::new(path).exists()
+}
