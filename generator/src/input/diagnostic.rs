@@ -67,6 +67,17 @@ pub(super) fn from_serde(message: &str) -> (String, Option<String>) {
     }
 }
 
+/// The cure for a syntax error. Text pasted from a page brings look-alikes of spaces and quotes.
+pub(super) fn syntax_help(text: &str, span: Option<Range<usize>>) -> String {
+    let line =
+        span.and_then(|span| excerpt(text, span)).map(|(_, line, _)| line).unwrap_or_default();
+    let is_alike = |c: &char| matches!(c, '\u{a0}' | '\u{2000}'..='\u{200d}' | '\u{2018}'..='\u{201f}' | '\u{3000}');
+    match line.chars().find(is_alike) {
+        Some(c) => format!("the line holds U+{:04X}: type a plain space or quote", u32::from(c)),
+        None => "the file must be valid TOML".to_owned(),
+    }
+}
+
 pub(super) fn render(
     name: &str,
     text: &str,

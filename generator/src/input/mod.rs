@@ -59,7 +59,7 @@ impl Source {
         check_size(name, text.len())?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
         let name = harmless(name);
-        let refuse = |span, message: &str, help| {
+        let refuse = |span, message: &str, help: &str| {
             anyhow!(diagnostic::render(&name, &text, span, message, Some(help)))
         };
         let too_deep = |span| {
@@ -71,7 +71,7 @@ impl Source {
             if error.message().contains("recurs") {
                 return too_deep(error.span());
             }
-            refuse(error.span(), error.message(), "the file must be valid TOML")
+            refuse(error.span(), error.message(), &diagnostic::syntax_help(&text, error.span()))
         })?;
         let outline =
             Outline::of(table.get_ref(), MAX_DEPTH).map_err(|span| too_deep(Some(span)))?;
@@ -115,6 +115,13 @@ impl Source {
                 ),
                 Some("install a newer cudabind-gen"),
             )),
+            None if value.get_ref().is_str() => {
+                bail!(self.report(
+                    &["format"],
+                    "the format is a number, without quotes",
+                    Some(&cure)
+                ))
+            }
             _ => bail!(self.report(&["format"], "there is no such format", Some(&cure))),
         }
     }

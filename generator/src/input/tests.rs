@@ -67,7 +67,8 @@ fn limits_are_stated() {
 fn the_format_is_checked_before_anything_else() {
     assert_refused("", &["format = 1"]);
     assert_refused("format = 2\nlater = true", &["newer", "a.toml:1:1"]);
-    assert_refused("format = '1'", &["no such format"]);
+    assert_refused("format = 0", &["no such format"]);
+    assert_refused("format = '1'", &["without quotes"]);
 }
 
 #[test]
@@ -83,6 +84,8 @@ fn misspellings_get_a_suggestion() {
 fn broken_files_are_pointed_at() {
     assert_refused("format = 1\nheader = \"é", &["a.toml:2"]);
     assert_refused("format = 1\nheader = [\n", &["valid TOML"]);
+    assert_refused("format =\u{a0}1", &["U+00A0"]);
+    assert_refused("format = 1\nheader = \u{201c}x\u{201d}", &["U+201C"]);
     assert_refused("format = 1\nformat = 1\n", &["a.toml:2", "duplicate"]);
     assert_refused(format!("format = 1\nrole = '{}'", "é".repeat(100_000)), &["unknown value"]);
 }

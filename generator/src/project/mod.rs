@@ -89,8 +89,9 @@ impl Project {
         let mut paths: Vec<PathBuf> =
             entries.with_context(|| format!("cannot read {}", config.display()))?;
         paths.retain(|path| {
-            path.extension().is_some_and(|extension| extension == "toml")
-                && !path.ends_with("sources.toml")
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            // Editors and macOS leave hidden twins beside a file.
+            name.ends_with(".toml") && !name.starts_with('.') && name != "sources.toml"
         });
         paths.sort();
         ensure!(
