@@ -20,6 +20,8 @@ type Id<'a> = (&'a str, Release);
 pub(super) struct Shared<'a> {
     /// The enumerators of each enum, from all its releases.
     members: HashMap<Id<'a>, Vec<&'a Item>>,
+    /// Enumerators that had another value in an earlier release, and so are likely to change again.
+    drifting: HashSet<Id<'a>>,
     /// The types that functions return.
     returned: HashSet<Id<'a>>,
 }
@@ -27,14 +29,20 @@ pub(super) struct Shared<'a> {
 impl<'a> Shared<'a> {
     pub fn new(krate: Crate<'a>) -> Self {
         let merged = &krate.library.merged;
-        let mut shared = Self { members: HashMap::new(), returned: HashSet::new() };
+        let mut shared =
+            Self { members: HashMap::new(), drifting: HashSet::new(), returned: HashSet::new() };
+        let mut first_values = HashMap::new();
         for item in &merged.items {
             let scope = merged.scope_of(item);
             match &item.decl.kind {
-                Kind::Enumerator { ty, .. } => scope
-                    .definition(ty)
-                    .into_iter()
-                    .for_each(|owner| shared.members.entry(owner.id()).or_default().push(item)),
+                Kind::Enumerator { ty, value } => {
+                    if *first_values.entry(item.name()).or_insert(value) != value {
+                        shared.drifting.insert(item.id());
+                    }
+                    if let Some(owner) = scope.definition(ty) {
+                        shared.members.entry(owner.id()).or_default().push(item);
+                    }
+                }
                 Kind::Function(signature) => {
                     shared.returned.extend(scope.definition(&signature.ret).map(Item::id))
                 }
@@ -63,9 +71,9 @@ impl<'a> Shared<'a> {
         let is_pinned = |member: &Item| {
             raw.pinned.get(member.name()).is_some_and(|release| member.releases.contains(release))
         };
-        for member in
-            members.iter().filter(|member| counts[member.name()] == 1 || is_pinned(member))
-        {
+        let is_steady =
+            |member: &Item| counts[member.name()] == 1 && !self.drifting.contains(&member.id());
+        for member in members.iter().filter(|member| is_steady(member) || is_pinned(member)) {
             let value = member.decl.kind.constant().map_or(0, |(_, value)| value);
             body += &format!(
                 "    {} = {value}, {:?};\n",
