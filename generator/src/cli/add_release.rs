@@ -4,11 +4,11 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::{AddRelease, regen};
+use super::{AddRelease, print, regen};
 use crate::analysis::{self, Library};
 use crate::project::{CONFIG, Project};
 use crate::sources::{LOCK, say};
-use crate::tree;
+use crate::{diff, tree};
 
 pub(super) fn run(mut project: Project, options: &AddRelease) -> Result<()> {
     let release = options.release;
@@ -28,7 +28,10 @@ pub(super) fn run(mut project: Project, options: &AddRelease) -> Result<()> {
     if !options.no_verify {
         verify(&project, &libraries)?;
     }
-    Ok(())
+    match project.releases().into_iter().rfind(|&other| other < release) {
+        Some(previous) => print(&diff::between(&libraries, previous, release).markdown()),
+        None => Ok(()),
+    }
 }
 
 /// Type-checks the generated crates with every release switched on.
@@ -42,7 +45,8 @@ fn verify(project: &Project, libraries: &[Library<'_>]) -> Result<()> {
     })?;
     ensure!(
         status.success(),
-        "the crates are written, but `cargo check` fails on them: mend the policy, then run `regen`"
+        "the crates are written, but `cargo check` fails on them: mend the policy, or list \
+         `crates/*` among the members in Cargo.toml, then repeat the command"
     );
     Ok(())
 }

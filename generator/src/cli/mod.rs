@@ -1,6 +1,7 @@
 //! The command line, which `cudabind` and `cargo xtask` share.
 
 mod add_release;
+mod diff;
 mod regen;
 
 use std::ffi::OsString;
@@ -31,6 +32,8 @@ enum Command {
     Regen(Regen),
     /// Pins a release, regenerates, checks that the result compiles and prints what changed.
     AddRelease(AddRelease),
+    /// Prints the API and ABI differences between two releases.
+    Diff(Diff),
 }
 
 #[derive(Args)]
@@ -61,6 +64,17 @@ struct AddRelease {
     no_verify: bool,
 }
 
+#[derive(Args)]
+struct Diff {
+    /// The release that a program uses, such as 13.0.
+    from: Release,
+    /// The release that it would move to.
+    to: Release,
+    /// Print JSON, not Markdown.
+    #[arg(long)]
+    json: bool,
+}
+
 /// Runs the `cudabind` command with these arguments, the first of which is the program's name.
 ///
 /// It may change the process's environment, so call it before starting any thread.
@@ -82,6 +96,7 @@ fn execute(cli: Cli) -> Result<()> {
     match cli.command {
         Command::Regen(options) => regen::run(&project, &options),
         Command::AddRelease(options) => add_release::run(project, &options),
+        Command::Diff(options) => diff::run(&project, &options),
     }
 }
 

@@ -1,0 +1,11 @@
+//! The `cudabind` command, run as a user runs it.
+
+mod add_release;
+mod cache;
+mod guard;
+mod history;
+mod input;
+mod regen;
+mod support;
+mod toy;
+mod wheels;

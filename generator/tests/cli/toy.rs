@@ -1,0 +1,124 @@
+//! A project for an invented library, with a cache and a package folder of its own.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use tempfile::TempDir;
+
+use crate::support::{Files, Run, cudabind, files, put, replaced, workspace};
+use crate::wheels;
+
+pub const POLICY: &str = "headers-config/toy.toml";
+pub const LOCK: &str = "headers-config/releases.lock";
+pub const RECORD: &str = "headers-config/api/toy.txt";
+
+const POLICY_TEXT: &str = r#"format = 1
+
+[library]
+title = "Toy"
+prefix = "toy"
+docs = "https://example.com/toy/"
+
+[parse]
+components = ["toy"]
+headers = ["toy.h"]
+
+[load]
+linux = "libtoy.so.1"
+cure = "install the toy"
+version = { function = "toyGetVersion" }
+
+[status]
+type = "toyResult"
+no_library = "TOY_ERROR_NO_LIBRARY"
+no_function = "TOY_ERROR_NO_FUNCTION"
+"#;
+
+/// The workspace's own, so that no test downloads another.
+static LIBCLANG: LazyLock<Option<PathBuf>> =
+    LazyLock::new(|| cudabind_gen::Project::open(workspace()).unwrap().libclang().unwrap());
+
+/// The library's header, with `more` at its end.
+pub fn header(more: &str) -> String {
+    format!(
+        "#define TOY_LIMIT 8
+typedef enum toyResult_enum {{
+    TOY_SUCCESS = 0,
+    TOY_ERROR_NO_LIBRARY = 1,
+    TOY_ERROR_NO_FUNCTION = 2
+}} toyResult;
+typedef struct toyBox_st {{ int width; int height; }} toyBox;
+toyResult toyGetVersion(int *version);
+toyResult toyGetBox(toyBox *box);
+toyResult toyReset(int level);
+{more}
+"
+    )
+}
+
+pub struct Toy {
+    folder: TempDir,
+    pub root: PathBuf,
+    pub cache: PathBuf,
+    pub index: PathBuf,
+}
+
+impl Toy {
+    /// With no release yet.
+    pub fn new() -> Self {
+        // A space and a letter beyond ASCII, as users' folders have.
+        let folder = tempfile::Builder::new().prefix("toy é").tempdir().unwrap();
+        let [root, cache, index] =
+            ["project", "cache", "index"].map(|name| folder.path().join(name));
+        put(&root, "headers-config/sources.toml", wheels::SOURCES);
+        put(&root, POLICY, POLICY_TEXT);
+        fs::create_dir(&index).unwrap();
+        Self { folder, root, cache, index }
+    }
+
+    /// With release 1.0, from an installed toolkit.
+    pub fn generated() -> Self {
+        let toy = Self::new();
+        toy.add("1.0", &header("")).succeeds();
+        toy
+    }
+
+    pub fn run(&self, arguments: &str) -> Command {
+        let mut command = cudabind(&self.root, arguments);
+        // Pip splits this setting at spaces, so it is relative to the project.
+        command.envs(wheels::pip_environment("../index")).env("CUDABIND_CACHE", &self.cache);
+        command.envs(LIBCLANG.as_ref().map(|path| ("LIBCLANG_PATH", path)));
+        command.env_remove("CUDABIND_LIBCLANG");
+        command
+    }
+
+    /// Installs a toolkit with `header`, and gives the argument that names it.
+    pub fn install(&self, release: &str, header: &str) -> String {
+        put(self.folder.path(), &format!("toolkit-{release}/include/toy.h"), header);
+        format!("--from=../toolkit-{release}")
+    }
+
+    /// `add-release` from a toolkit with `header`, without the compiler's check.
+    pub fn add(&self, release: &str, header: &str) -> Command {
+        self.run(&format!("add-release {release} --no-verify {}", self.install(release, header)))
+    }
+
+    pub fn files(&self) -> Files {
+        files(&self.root)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.root.join(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn edit(&self, name: &str, from: &str, to: &str) {
+        put(&self.root, name, replaced(&self.read(name), from, to));
+    }
+
+    pub fn append(&self, name: &str, text: &str) {
+        put(&self.root, name, self.read(name) + text);
+    }
+}
