@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
+use crate::classify::{self, Classified};
 use crate::hazard::{self, Hazards};
 use crate::merge::{self, Merged};
 use crate::model::Api;
@@ -40,6 +41,7 @@ pub(crate) struct Library<'a> {
     pub input: &'a LibraryInput,
     pub merged: Merged,
     pub hazards: Hazards,
+    pub classified: Classified,
 }
 
 impl Library<'_> {
@@ -93,7 +95,8 @@ fn one<'a>(input: &'a LibraryInput, base: Option<&Library<'a>>) -> (Library<'a>,
     let included = base.filter(|_| policy.library.includes_base).map(|base| &base.merged);
     let merged = merge::merge(&file.name, apis.collect(), included, policy, &audit);
     let hazards = hazard::detect(&merged, policy, &audit);
+    let classified = classify::classify(&merged, &hazards, base.map(|base| &base.classified), policy, &audit);
     let names: BTreeSet<&str> = merged.items.iter().map(|item| item.name()).collect();
     let problems = audit.finish(file, &merged.releases(), &names);
-    (Library { input, merged, hazards }, problems)
+    (Library { input, merged, hazards, classified }, problems)
 }

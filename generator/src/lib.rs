@@ -11,6 +11,7 @@
 //! ```
 
 mod analysis;
+mod classify;
 mod cli;
 mod diff;
 mod emit;

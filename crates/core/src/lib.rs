@@ -17,6 +17,7 @@ mod status;
 mod symbol;
 mod types;
 mod version;
+mod wrap;
 
 pub use error::{Error, Result};
 pub use library::Library;
@@ -25,6 +26,11 @@ pub use module::Module;
 pub use release::Release;
 pub use symbol::Function;
 pub use version::Version;
+pub use wrap::flexible::Flexible;
+pub use wrap::handle::{Destroy, Handle, Kind, Owned, Shared};
+pub use wrap::slot::OptionSlot;
+pub use wrap::value::Value;
+pub use wrap::view::View;
 
 /// What generated code is written against. It may change in any version.
 #[doc(hidden)]
@@ -36,6 +42,12 @@ pub mod __private {
     pub use crate::spec::{Early, Spec};
     pub use crate::symbol::Symbol;
     pub use crate::types::debug_enum;
+    pub use crate::wrap::arrays::*;
+    pub use crate::wrap::flexible::flexible;
+    pub use crate::wrap::room::Room;
+    pub use crate::wrap::sizing::Sizing;
+    pub use crate::wrap::value::member;
+    pub use crate::wrap::view::view;
     pub use crate::{anonymous_member, c_enum, c_flags, c_union, enumerators, function, zeroed};
     pub use crate::{fallback, fallbacks, loader, release, status};
 }

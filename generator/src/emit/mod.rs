@@ -9,8 +9,10 @@ mod names;
 mod package;
 mod raw;
 mod release;
+mod report;
 mod root;
 pub(crate) mod text;
+mod wrappers;
 
 use std::collections::BTreeMap;
 
@@ -101,21 +103,25 @@ impl<'a> Crate<'a> {
     }
 
     fn emit(self) -> Result<Part> {
-        let raw = raw::emit(self)?;
+        let (raw, wrappers) = (raw::emit(self)?, wrappers::emit(self)?);
         let mut sources = vec![
             ("mod.rs".to_owned(), root::generated(self)?),
             ("opaque.rs".to_owned(), raw::opaque(self)?),
+            ("handles.rs".to_owned(), wrappers::handles(self)?),
             ("hazards.rs".to_owned(), hazards::tables(self.library)),
             ("catalog.txt".to_owned(), catalog::emit(self)),
         ];
         for scope in &self.library.merged.scopes {
             sources.push((
                 format!("{}.rs", scope.release.module()),
-                release::emit(self, scope, &raw)?,
+                release::emit(self, scope, &raw, &wrappers)?,
             ));
         }
-        let mut part = raw.finish()?;
-        sources.append(&mut part.files);
+        let mut part = Part { files: Vec::new(), promises: wrappers::handle_promises(self).collect() };
+        for layer in [raw.finish()?, wrappers.finish()?] {
+            sources.extend(layer.files);
+            part.promises.extend(layer.promises);
+        }
         let sources =
             sources.into_iter().map(|(path, text)| (format!("src/generated/{path}"), text));
         let own =
@@ -124,6 +130,7 @@ impl<'a> Crate<'a> {
             own.map(|(path, text)| (format!("crates/{}/{path}", self.name()), text)).collect();
         let (name, report) = hazards::report(self.library);
         part.files.push((format!("{REPORTS}/{name}"), report));
+        part.files.push((format!("{REPORTS}/{}-wrappers.txt", self.name()), report::emit(self)));
         part.promises.sort();
         Ok(part)
     }

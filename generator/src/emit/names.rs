@@ -47,6 +47,12 @@ impl<'a> Names<'a> {
         self.import("cudabind_core::__private", name)
     }
 
+    /// The short name of all that core offers to generated code.
+    pub fn runtime(&self) -> Ident {
+        self.imports.borrow_mut().entry("cudabind_core".to_owned()).or_default().insert("__private as rt".to_owned());
+        ident("rt")
+    }
+
     /// The path of the module that has `item`.
     pub fn home(&self, item: &Item) -> String {
         let (owner, root) =
@@ -107,6 +113,7 @@ impl<'a> Names<'a> {
             number(value).into_token_stream()
         };
         match (self.scope.resolve(ty), self.scope.nominal(ty)) {
+            (Type::Pointer { .. }, _) if value == 0 => quote!(std::ptr::null_mut()),
             (Type::Pointer { constant: true, .. }, _) => {
                 quote!(std::ptr::without_provenance(#literal))
             }

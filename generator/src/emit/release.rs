@@ -7,17 +7,23 @@ use super::layer::Layer;
 use super::text::{NOTICE, module_docs, plain};
 use crate::merge::Scope;
 
-pub(super) fn emit(krate: Crate<'_>, scope: &Scope, raw: &Layer<'_>) -> Result<String> {
+pub(super) fn emit(krate: Crate<'_>, scope: &Scope, raw: &Layer<'_>, wrappers: &Layer<'_>) -> Result<String> {
     let (release, title) = (scope.release, plain(&krate.policy().library.title));
     let mut text = format!("// {NOTICE}\n\n");
     text += &module_docs(&[format!(
         "{title} as of CUDA {release}: wrappers here, and the C interface in [`sys`]."
     )]);
+    text += "//!\n";
+    text += &super::wrappers::index(krate, scope);
     let library = krate.instance(release);
     text += &format!(
         "\ncudabind_core::__private::release!({library}, {}, {});\n\n",
         release.major, release.minor
     );
+
+    text += &super::wrappers::exports(krate, release)?;
+    text += &wrappers.globs(release, false);
+    text += "\n";
 
     let mut sys = raw.globs(release, false) + &super::raw::deprecated_types(krate, scope)?;
     if let Some(base) = krate.included() {

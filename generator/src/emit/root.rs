@@ -38,7 +38,7 @@ pub(super) fn generated(krate: Crate<'_>) -> Result<String> {
         #![allow(dead_code, deprecated, non_camel_case_types, non_snake_case, non_upper_case_globals)]
         #![allow(clippy::missing_safety_doc, clippy::precedence, clippy::too_many_arguments, clippy::upper_case_acronyms)]
     })?;
-    text += "\n// Fields have no docs of their own: the vendor's sentences are not ours to copy.\n#[allow(missing_docs)]\npub mod raw;\npub mod opaque;\nmod hazards;\n";
+    text += "\n// Fields have no docs of their own: the vendor's sentences are not ours to copy.\n#[allow(missing_docs)]\npub mod raw;\npub mod opaque;\nmod handles;\nmod hazards;\nmod wrappers;\n";
     if krate.is_base() {
         text += "\n/// What the crates of other libraries use of this one.\npub mod shared {\n    pub use super::{opaque, raw};\n}\n";
     }
@@ -55,7 +55,7 @@ pub(super) fn generated(krate: Crate<'_>) -> Result<String> {
             krate.instance(*release)
         )
     };
-    text += "\n    pub use cudabind_core::*;\n";
+    text += "\n    pub use super::handles::kind;\n    pub use cudabind_core::*;\n";
     text += "\n    /// Every release, oldest first, whether or not its feature is on.\n    pub static MODULES: &[Module] = &[\n";
     text.extend(merged.releases.iter().map(module));
     text += "    ];\n";

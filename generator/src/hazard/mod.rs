@@ -16,7 +16,7 @@ pub(crate) mod tests;
 use std::collections::BTreeMap;
 
 pub(crate) use compare::Comparison;
-pub(crate) use finding::{Finding, Subject, Verdict, symbol, value_text};
+pub(crate) use finding::{Finding, Verdict, symbol, value_text};
 pub(crate) use renumber::Renumbering;
 
 use crate::merge::{Item, Merged};

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub(crate) use decl::{Decl, Kind, Lookup, PER_THREAD, Topic};
 pub(crate) use formula::{Formula, Term};
-pub(crate) use types::{Member, Prim, Record, Signature, Type, is_reserved};
+pub(crate) use types::{Member, Prim, Record, Signature, Type};
 
 use crate::parse::{Macro, Parsed};
 use crate::policy::{Audit, Raw};

@@ -52,6 +52,9 @@ pub(crate) struct Policy {
     /// Conditions that a caller must uphold, each with the functions that have it.
     #[serde(default, rename = "unsafe")]
     pub conditions: Table<Vec<String>>,
+    /// The calls that end a view, each with the functions and structs that give such views.
+    #[serde(default)]
+    pub views: Table<Vec<String>>,
     /// Functions that are safe although a struct that they read holds pointers, with the reason.
     #[serde(default)]
     pub safe: Table<String>,

@@ -32,7 +32,7 @@ macro_rules! verbs {
 verbs! {
     Value "value" 0 0,
     Fixed "fixed" 1 1,
-    SizeOf "size_of" 1 1,
+    SizeOf "size_of" 1 2,
     Raw "raw" 0 0,
     Str "str" 0 0,
     In "in" 0 0,
@@ -42,11 +42,11 @@ verbs! {
     Borrowed "borrowed" 0 1,
     Unmanaged "unmanaged" 0 0,
     Array "array" 1 1,
-    Slice "slice" 1 1,
+    Slice "slice" 0 1,
+    Strings "strings" 1 1,
     Bytes "bytes" 1 1,
     Slots "slots" 1 1,
     Update "update" 1 1,
-    Fill "fill" 1 1,
     Buffer "buffer" 1 2,
     List "list" 1 1,
     Probed "probed" 1 1,
@@ -55,11 +55,22 @@ verbs! {
     Text "text" 1 1,
     Flexible "flexible" 0 1,
     Lent "lent" 1 2,
-    View "view" 1 1,
+    View "view" 0 1,
     Inline "inline" 1 1,
 }
 
 impl Role {
+    /// The arguments that name this array's counts among its siblings.
+    pub fn counts(&self) -> &[String] {
+        let arguments = &self.arguments[..];
+        match self.verb {
+            Verb::Fixed | Verb::SizeOf | Verb::Borrowed | Verb::Array => &[],
+            Verb::Bounded => &arguments[..1],
+            Verb::Counted | Verb::Lent => &arguments[1..],
+            _ => arguments,
+        }
+    }
+
     pub fn new(verb: Verb, arguments: &[&str]) -> Self {
         Self {
             optional: false,
@@ -142,7 +153,7 @@ mod tests {
     fn bad_roles_say_why() {
         let error = |text: &str| text.parse::<Role>().unwrap_err();
         assert!(error("slise(n)").contains("did you mean `slice`"));
-        assert!(error("slice").contains("1 to 1 arguments"));
+        assert!(error("list").contains("1 to 1 arguments"));
         assert!(error("slice(n").contains("closing"));
         assert!(error("slice(n); evil()").contains("neither a name"));
     }

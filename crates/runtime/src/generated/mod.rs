@@ -18,7 +18,9 @@
 #[allow(missing_docs)]
 pub mod raw;
 pub mod opaque;
+mod handles;
 mod hazards;
+mod wrappers;
 
 #[path = "."]
 pub mod public {
@@ -55,6 +57,7 @@ pub mod public {
     #[cfg(feature = "v13_5")]
     pub mod v13_5;
 
+    pub use super::handles::kind;
     pub use cudabind_core::*;
 
     /// Every release, oldest first, whether or not its feature is on.

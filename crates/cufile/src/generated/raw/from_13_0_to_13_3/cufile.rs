@@ -3,6 +3,7 @@
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_12_6::CUfileError_t;
 use crate::generated::raw::since_13_0::{CUfileOpCounter_t, CUfilePerGpuStats_t};
+use cudabind_core::__private as rt;
 use cudabind_core::__private::{function, zeroed};
 
 /// Since CUDA 13.0. See
@@ -98,6 +99,13 @@ pub struct CUfileStatsLevel3_t {
     pub per_gpu_stats: [CUfilePerGpuStats_t; 16],
 }
 zeroed!(CUfileStatsLevel3_t);
+impl CUfileStatsLevel3_t {
+    /// The first `num_gpus` entries of `per_gpu_stats`, and never more than it has.
+    #[inline]
+    pub fn per_gpu_stats(&self) -> &[CUfilePerGpuStats_t] {
+        rt::prefix(&self.per_gpu_stats, rt::length(self.num_gpus))
+    }
+}
 
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).

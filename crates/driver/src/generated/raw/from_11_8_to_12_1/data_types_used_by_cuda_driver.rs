@@ -5,6 +5,7 @@ use crate::generated::raw::from_11_8_to_13_1::{CUmemAccessDesc, CUmemLocation};
 use crate::generated::raw::since_11_8::{
     CUdeviceptr, CUmemAllocationHandleType, CUmemAllocationType,
 };
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::zeroed;
 use std::ffi::c_void;
 
@@ -45,6 +46,14 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS {
     pub dptr: CUdeviceptr,
 }
 zeroed!(CUDA_MEM_ALLOC_NODE_PARAMS);
+impl CUDA_MEM_ALLOC_NODE_PARAMS {
+    /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn access_descs(&self) -> View<'_, CUmemAccessDesc> {
+        rt::view(self.accessDescs.cast(), rt::length(self.accessDescCount))
+    }
+}
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

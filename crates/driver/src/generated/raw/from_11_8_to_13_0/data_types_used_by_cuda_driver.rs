@@ -5,6 +5,7 @@ use crate::generated::raw::since_11_8::{
     CUstreamMemOpMemoryBarrierParams_st, CUstreamMemOpWaitValueParams_st,
     CUstreamMemOpWriteValueParams_st, cuuint64_t,
 };
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{c_union, zeroed};
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
@@ -40,3 +41,11 @@ pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS {
     pub flags: u32,
 }
 zeroed!(CUDA_BATCH_MEM_OP_NODE_PARAMS);
+impl CUDA_BATCH_MEM_OP_NODE_PARAMS {
+    /// The array that `paramArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn param_array(&self) -> View<'_, CUstreamBatchMemOpParams> {
+        rt::view(self.paramArray.cast(), rt::length(self.count))
+    }
+}

@@ -4,6 +4,7 @@ use crate::generated::raw::from_11_8_to_13_1::{CUmemAccessDesc, CUmemLocation};
 use crate::generated::raw::since_11_8::{
     CUdeviceptr, CUmemAllocationHandleType, CUmemAllocationType,
 };
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::zeroed;
 use std::ffi::c_void;
 
@@ -41,6 +42,14 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub dptr: CUdeviceptr,
 }
 zeroed!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
+impl CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
+    /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn access_descs(&self) -> View<'_, CUmemAccessDesc> {
+        rt::view(self.accessDescs.cast(), rt::length(self.accessDescCount))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -62,6 +71,14 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub dptr: CUdeviceptr,
 }
 zeroed!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
+impl CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
+    /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn access_descs(&self) -> View<'_, CUmemAccessDesc> {
+        rt::view(self.accessDescs.cast(), rt::length(self.accessDescCount))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

@@ -4,6 +4,7 @@ use crate::generated::raw::from_11_8_to_13_0::{
     CUDA_BATCH_MEM_OP_NODE_PARAMS, CUstreamBatchMemOpParams,
 };
 use crate::generated::raw::since_11_8::CUcontext;
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::zeroed;
 
 /// Since CUDA 12.2. See [Data types used by CUDA
@@ -25,6 +26,14 @@ pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     pub flags: u32,
 }
 zeroed!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2);
+impl CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
+    /// The array that `paramArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn param_array(&self) -> View<'_, CUstreamBatchMemOpParams> {
+        rt::view(self.paramArray.cast(), rt::length(self.count))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

@@ -4,6 +4,7 @@ use crate::generated::raw::since_11_8::{
     CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, CUevent,
     CUexternalSemaphore,
 };
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::zeroed;
 
 /// Since CUDA 12.2. See [Data types used by CUDA
@@ -16,6 +17,20 @@ pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     pub numExtSems: u32,
 }
 zeroed!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2);
+impl CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
+    /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn ext_sem_array(&self) -> View<'_, CUexternalSemaphore> {
+        rt::view(self.extSemArray.cast(), rt::length(self.numExtSems))
+    }
+    /// The array that `paramsArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn params_array(&self) -> View<'_, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS> {
+        rt::view(self.paramsArray.cast(), rt::length(self.numExtSems))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -31,6 +46,20 @@ pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     pub numExtSems: u32,
 }
 zeroed!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2);
+impl CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
+    /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn ext_sem_array(&self) -> View<'_, CUexternalSemaphore> {
+        rt::view(self.extSemArray.cast(), rt::length(self.numExtSems))
+    }
+    /// The array that `paramsArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn params_array(&self) -> View<'_, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS> {
+        rt::view(self.paramsArray.cast(), rt::length(self.numExtSems))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

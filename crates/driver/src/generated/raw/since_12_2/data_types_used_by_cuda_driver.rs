@@ -5,6 +5,7 @@ use crate::generated::raw::since_11_8::{
     CUmemLocationType, CUmem_range_attribute,
 };
 use crate::generated::raw::since_12_0::CUkernel;
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{c_enum, enumerators, zeroed};
 use std::ffi::c_void;
 
@@ -42,6 +43,20 @@ pub struct CUDA_KERNEL_NODE_PARAMS_v3 {
     pub ctx: CUcontext,
 }
 zeroed!(CUDA_KERNEL_NODE_PARAMS_v3);
+impl CUDA_KERNEL_NODE_PARAMS_v3 {
+    /// The array that `kernelParams` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn kernel_params(&self, length: usize) -> View<'_, *mut c_void> {
+        rt::view(self.kernelParams.cast(), length)
+    }
+    /// The array that `extra` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn extra(&self, length: usize) -> View<'_, *mut c_void> {
+        rt::view(self.extra.cast(), length)
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

@@ -5,6 +5,7 @@ use crate::generated::raw::since_11_8::{
     CUgraphNodeType, CUjit_option, CUlaunchAttributeID, CUmemAllocationHandleType,
     CUresult, cuuint64_t,
 };
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{c_enum, enumerators, zeroed};
 
 /// Since CUDA 12.3. See [Data types used by CUDA
@@ -19,6 +20,20 @@ pub struct CUmemFabricHandle_v1 {
     pub data: [u8; 64],
 }
 zeroed!(CUmemFabricHandle_v1);
+impl CUmemFabricHandle_v1 {
+    /// The bytes, to send to another process.
+    #[inline]
+    pub fn to_bytes(&self) -> [u8; 64] {
+        self.data.map(|byte| byte as _)
+    }
+    /// The value that has these bytes.
+    #[inline]
+    pub fn from_bytes(bytes: [u8; 64]) -> Self {
+        Self {
+            data: bytes.map(|byte| byte as _),
+        }
+    }
+}
 
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -69,6 +84,14 @@ pub struct CUDA_CONDITIONAL_NODE_PARAMS {
     pub ctx: CUcontext,
 }
 zeroed!(CUDA_CONDITIONAL_NODE_PARAMS);
+impl CUDA_CONDITIONAL_NODE_PARAMS {
+    /// The array that `phGraph_out` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn ph_graph_out(&self) -> View<'_, CUgraph> {
+        rt::view(self.phGraph_out.cast(), rt::length(self.size))
+    }
+}
 
 enumerators! {
     CUgraphNodeType, "Since CUDA 12.3.":

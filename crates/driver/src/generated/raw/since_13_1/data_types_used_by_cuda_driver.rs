@@ -6,6 +6,7 @@ use crate::generated::raw::since_11_8::{
     CUstreamMemOpMemoryBarrierParams_st, CUstreamMemOpWaitValueParams_st,
     CUstreamMemOpWriteValueParams_st, cuuint64_t,
 };
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{c_enum, c_union, enumerators, zeroed};
 
 enumerators! {
@@ -98,6 +99,14 @@ pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
     pub flags: u32,
 }
 zeroed!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v1);
+impl CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
+    /// The array that `paramArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn param_array(&self) -> View<'_, CUstreamBatchMemOpParams> {
+        rt::view(self.paramArray.cast(), rt::length(self.count))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -118,6 +127,14 @@ pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     pub flags: u32,
 }
 zeroed!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2);
+impl CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
+    /// The array that `paramArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn param_array(&self) -> View<'_, CUstreamBatchMemOpParams> {
+        rt::view(self.paramArray.cast(), rt::length(self.count))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

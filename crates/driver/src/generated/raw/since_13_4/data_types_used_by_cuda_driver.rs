@@ -15,6 +15,7 @@ use crate::generated::raw::since_12_8::{
 };
 use crate::generated::raw::since_13_0::CUcheckpointGpuPair;
 use crate::generated::raw::since_13_2::CUsharedMemoryMode;
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{anonymous_member, c_union, enumerators, zeroed};
 use std::ffi::{c_char, c_void};
 
@@ -131,6 +132,20 @@ pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
 }
 zeroed!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2);
 anonymous_member!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2.ctx_union: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_ctx_union);
+impl CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
+    /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn ext_sem_array(&self) -> View<'_, CUexternalSemaphore> {
+        rt::view(self.extSemArray.cast(), rt::length(self.numExtSems))
+    }
+    /// The array that `paramsArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn params_array(&self) -> View<'_, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS> {
+        rt::view(self.paramsArray.cast(), rt::length(self.numExtSems))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -158,6 +173,20 @@ pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
 }
 zeroed!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2);
 anonymous_member!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2.ctx_union: CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_ctx_union);
+impl CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
+    /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn ext_sem_array(&self) -> View<'_, CUexternalSemaphore> {
+        rt::view(self.extSemArray.cast(), rt::length(self.numExtSems))
+    }
+    /// The array that `paramsArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn params_array(&self) -> View<'_, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS> {
+        rt::view(self.paramsArray.cast(), rt::length(self.numExtSems))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -368,6 +397,14 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub dptr: CUdeviceptr,
 }
 zeroed!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
+impl CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
+    /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn access_descs(&self) -> View<'_, CUmemAccessDesc> {
+        rt::view(self.accessDescs.cast(), rt::length(self.accessDescCount))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -389,6 +426,14 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub dptr: CUdeviceptr,
 }
 zeroed!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
+impl CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
+    /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn access_descs(&self) -> View<'_, CUmemAccessDesc> {
+        rt::view(self.accessDescs.cast(), rt::length(self.accessDescCount))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -456,6 +501,14 @@ pub struct CUcheckpointCustomStorageInfo {
     pub deviceCount: u32,
 }
 zeroed!(CUcheckpointCustomStorageInfo);
+impl CUcheckpointCustomStorageInfo {
+    /// The array that `perDeviceData` points to. Where the library filled this struct, it ends with
+    /// `cuCheckpointOperationComplete`.
+    #[inline]
+    pub fn per_device_data(&self) -> View<'_, CUcheckpointCustomStoragePerDeviceData> {
+        rt::view(self.perDeviceData.cast(), rt::length(self.deviceCount))
+    }
+}
 
 /// Since CUDA 13.4. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

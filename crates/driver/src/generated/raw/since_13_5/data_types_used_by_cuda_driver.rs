@@ -19,6 +19,7 @@ use crate::generated::raw::since_13_4::{
     CUDA_MEM_ALLOC_NODE_PARAMS_v2, CUmemcpyAttributes,
 };
 use crate::generated::raw::since_13_5::CUDA_FABRIC_COPY_BATCH_OP_v1;
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{anonymous_member, c_enum, c_union, enumerators, zeroed};
 use std::ffi::c_char;
 
@@ -85,6 +86,38 @@ pub struct CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {
 }
 zeroed!(CUDA_MEMCPY_BATCH_NODE_PARAMS_V1);
 anonymous_member!(CUDA_MEMCPY_BATCH_NODE_PARAMS_V1.ctx_union: CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_ctx_union);
+impl CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {
+    /// The array that `dsts` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn dsts(&self) -> View<'_, CUdeviceptr> {
+        rt::view(self.dsts.cast(), rt::length(self.count))
+    }
+    /// The array that `srcs` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn srcs(&self) -> View<'_, CUdeviceptr> {
+        rt::view(self.srcs.cast(), rt::length(self.count))
+    }
+    /// The array that `sizes` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn sizes(&self) -> View<'_, usize> {
+        rt::view(self.sizes.cast(), rt::length(self.count))
+    }
+    /// The array that `attrs` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn attrs(&self) -> View<'_, CUmemcpyAttributes> {
+        rt::view(self.attrs.cast(), rt::length(self.numAttrs))
+    }
+    /// The array that `attrsIdxs` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn attrs_idxs(&self) -> View<'_, usize> {
+        rt::view(self.attrsIdxs.cast(), rt::length(self.numAttrs))
+    }
+}
 
 /// Since CUDA 13.5. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -124,6 +157,14 @@ pub struct CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 {
 }
 zeroed!(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1);
 anonymous_member!(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1.ctx_union: CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_ctx_union);
+impl CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 {
+    /// The array that `opList` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn op_list(&self) -> View<'_, CUDA_FABRIC_COPY_BATCH_OP> {
+        rt::view(self.opList.cast(), rt::length(self.numOps))
+    }
+}
 
 /// Since CUDA 13.5. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

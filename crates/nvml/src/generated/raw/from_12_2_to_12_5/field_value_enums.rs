@@ -2,6 +2,7 @@
 
 use crate::generated::raw::from_12_2_to_12_5::nvmlValue_t;
 use crate::generated::raw::since_11_8::{nvmlReturn_t, nvmlValueType_t};
+use cudabind_core::Value;
 use cudabind_core::__private::zeroed;
 
 /// Since CUDA 11.8 or earlier. See [Field Value
@@ -18,6 +19,13 @@ pub struct nvmlFieldValue_t {
     pub value: nvmlValue_t,
 }
 zeroed!(nvmlFieldValue_t);
+impl nvmlFieldValue_t {
+    /// `value`, read as `valueType` says.
+    #[inline]
+    pub fn value(&self) -> Value {
+        self.value.decode(self.valueType)
+    }
+}
 
 /// Since CUDA 11.8 or earlier. See [Field Value
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlFieldValueEnums.html).

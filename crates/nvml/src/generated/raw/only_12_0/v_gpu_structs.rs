@@ -3,6 +3,7 @@
 use crate::generated::raw::only_12_0_and_since_12_2::{
     nvmlVgpuSchedulerLogEntry_t, nvmlVgpuSchedulerParams_t,
 };
+use cudabind_core::__private as rt;
 use cudabind_core::__private::zeroed;
 
 /// Since CUDA 12.0. See [vGPU
@@ -22,6 +23,13 @@ pub struct nvmlVgpuSchedulerLog_t {
     pub logEntries: [nvmlVgpuSchedulerLogEntry_t; 200],
 }
 zeroed!(nvmlVgpuSchedulerLog_t);
+impl nvmlVgpuSchedulerLog_t {
+    /// The first `entriesCount` entries of `logEntries`, and never more than it has.
+    #[inline]
+    pub fn log_entries(&self) -> &[nvmlVgpuSchedulerLogEntry_t] {
+        rt::prefix(&self.logEntries, rt::length(self.entriesCount))
+    }
+}
 
 /// Since CUDA 12.0. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).

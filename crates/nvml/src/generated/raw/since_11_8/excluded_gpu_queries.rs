@@ -2,8 +2,9 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlPciInfo_t, nvmlReturn_t};
+use cudabind_core::__private as rt;
 use cudabind_core::__private::{function, zeroed};
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 
 /// Since CUDA 11.8 or earlier. See [Excluded GPU
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlExcludedGpuQueries.html).
@@ -14,6 +15,18 @@ pub struct nvmlExcludedDeviceInfo_t {
     pub uuid: [c_char; 80],
 }
 zeroed!(nvmlExcludedDeviceInfo_t);
+impl nvmlExcludedDeviceInfo_t {
+    /// `uuid`, or `None` if it has no NUL.
+    #[inline]
+    pub fn uuid(&self) -> Option<&CStr> {
+        rt::text(&self.uuid)
+    }
+    /// `uuid` up to its NUL or its end.
+    #[inline]
+    pub fn uuid_bytes(&self) -> &[u8] {
+        rt::text_bytes(&self.uuid)
+    }
+}
 
 /// Since CUDA 11.8 or earlier. See [Excluded GPU
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlExcludedGpuQueries.html).

@@ -5,8 +5,9 @@ use crate::generated::raw::since_11_8::{
     nvmlBusType_t, nvmlClockType_t, nvmlDevice_t, nvmlGpuDynamicPstatesInfo_t,
     nvmlPstates_t, nvmlReturn_t,
 };
+use cudabind_core::__private as rt;
 use cudabind_core::__private::{function, zeroed};
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
@@ -65,6 +66,18 @@ pub struct nvmlGpuInstanceProfileInfo_v2_t {
     pub name: [c_char; 96],
 }
 zeroed!(nvmlGpuInstanceProfileInfo_v2_t, version = 0x2000098);
+impl nvmlGpuInstanceProfileInfo_v2_t {
+    /// `name`, or `None` if it has no NUL.
+    #[inline]
+    pub fn name(&self) -> Option<&CStr> {
+        rt::text(&self.name)
+    }
+    /// `name` up to its NUL or its end.
+    #[inline]
+    pub fn name_bytes(&self) -> &[u8] {
+        rt::text_bytes(&self.name)
+    }
+}
 
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
@@ -145,6 +158,18 @@ pub struct nvmlComputeInstanceProfileInfo_v2_t {
     pub name: [c_char; 96],
 }
 zeroed!(nvmlComputeInstanceProfileInfo_v2_t, version = 0x2000088);
+impl nvmlComputeInstanceProfileInfo_v2_t {
+    /// `name`, or `None` if it has no NUL.
+    #[inline]
+    pub fn name(&self) -> Option<&CStr> {
+        rt::text(&self.name)
+    }
+    /// `name` up to its NUL or its end.
+    #[inline]
+    pub fn name_bytes(&self) -> &[u8] {
+        rt::text_bytes(&self.name)
+    }
+}
 
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).

@@ -4,8 +4,9 @@ use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{
     nvmlDevice_t, nvmlReturn_t, nvmlVgpuGuestInfoState_t, nvmlVgpuInstance_t,
 };
+use cudabind_core::__private as rt;
 use cudabind_core::__private::{c_enum, enumerators, function, zeroed};
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
@@ -38,6 +39,28 @@ pub struct nvmlVgpuMetadata_t {
     pub opaqueData: [c_char; 4],
 }
 zeroed!(nvmlVgpuMetadata_t);
+impl nvmlVgpuMetadata_t {
+    /// `guestDriverVersion`, or `None` if it has no NUL.
+    #[inline]
+    pub fn guest_driver_version(&self) -> Option<&CStr> {
+        rt::text(&self.guestDriverVersion)
+    }
+    /// `guestDriverVersion` up to its NUL or its end.
+    #[inline]
+    pub fn guest_driver_version_bytes(&self) -> &[u8] {
+        rt::text_bytes(&self.guestDriverVersion)
+    }
+    /// `hostDriverVersion`, or `None` if it has no NUL.
+    #[inline]
+    pub fn host_driver_version(&self) -> Option<&CStr> {
+        rt::text(&self.hostDriverVersion)
+    }
+    /// `hostDriverVersion` up to its NUL or its end.
+    #[inline]
+    pub fn host_driver_version_bytes(&self) -> &[u8] {
+        rt::text_bytes(&self.hostDriverVersion)
+    }
+}
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
@@ -58,6 +81,18 @@ pub struct nvmlVgpuPgpuMetadata_t {
     pub opaqueData: [c_char; 4],
 }
 zeroed!(nvmlVgpuPgpuMetadata_t);
+impl nvmlVgpuPgpuMetadata_t {
+    /// `hostDriverVersion`, or `None` if it has no NUL.
+    #[inline]
+    pub fn host_driver_version(&self) -> Option<&CStr> {
+        rt::text(&self.hostDriverVersion)
+    }
+    /// `hostDriverVersion` up to its NUL or its end.
+    #[inline]
+    pub fn host_driver_version_bytes(&self) -> &[u8] {
+        rt::text_bytes(&self.hostDriverVersion)
+    }
+}
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).

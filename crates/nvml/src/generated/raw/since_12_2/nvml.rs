@@ -2,6 +2,7 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
+use cudabind_core::__private as rt;
 use cudabind_core::__private::{function, zeroed};
 
 /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
@@ -51,6 +52,19 @@ pub struct nvmlConfComputeGpuCertificate_t {
     pub attestationCertChain: [u8; 5120],
 }
 zeroed!(nvmlConfComputeGpuCertificate_t);
+impl nvmlConfComputeGpuCertificate_t {
+    /// The first `certChainSize` entries of `certChain`, and never more than it has.
+    #[inline]
+    pub fn cert_chain(&self) -> &[u8] {
+        rt::prefix(&self.certChain, rt::length(self.certChainSize))
+    }
+    /// The first `attestationCertChainSize` entries of `attestationCertChain`, and never more than
+    /// it has.
+    #[inline]
+    pub fn attestation_cert_chain(&self) -> &[u8] {
+        rt::prefix(&self.attestationCertChain, rt::length(self.attestationCertChainSize))
+    }
+}
 
 /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 pub type nvmlConfComputeGpuCertificate_st = nvmlConfComputeGpuCertificate_t;
@@ -67,6 +81,20 @@ pub struct nvmlConfComputeGpuAttestationReport_t {
     pub cecAttestationReport: [u8; 4096],
 }
 zeroed!(nvmlConfComputeGpuAttestationReport_t);
+impl nvmlConfComputeGpuAttestationReport_t {
+    /// The first `attestationReportSize` entries of `attestationReport`, and never more than it
+    /// has.
+    #[inline]
+    pub fn attestation_report(&self) -> &[u8] {
+        rt::prefix(&self.attestationReport, rt::length(self.attestationReportSize))
+    }
+    /// The first `cecAttestationReportSize` entries of `cecAttestationReport`, and never more than
+    /// it has.
+    #[inline]
+    pub fn cec_attestation_report(&self) -> &[u8] {
+        rt::prefix(&self.cecAttestationReport, rt::length(self.cecAttestationReportSize))
+    }
+}
 
 /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 pub type nvmlConfComputeGpuAttestationReport_st = nvmlConfComputeGpuAttestationReport_t;

@@ -2,8 +2,9 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::nvmlReturn_t;
+use cudabind_core::__private as rt;
 use cudabind_core::__private::{function, zeroed};
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 
 /// Since CUDA 12.6. See [System
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlSystemQueries.html).
@@ -14,6 +15,18 @@ pub struct nvmlSystemDriverBranchInfo_t {
     pub branch: [c_char; 80],
 }
 zeroed!(nvmlSystemDriverBranchInfo_t, version = 0x1000054);
+impl nvmlSystemDriverBranchInfo_t {
+    /// `branch`, or `None` if it has no NUL.
+    #[inline]
+    pub fn branch(&self) -> Option<&CStr> {
+        rt::text(&self.branch)
+    }
+    /// `branch` up to its NUL or its end.
+    #[inline]
+    pub fn branch_bytes(&self) -> &[u8] {
+        rt::text_bytes(&self.branch)
+    }
+}
 
 /// Since CUDA 12.6. See [System
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlSystemQueries.html).

@@ -5,6 +5,7 @@ use crate::generated::raw::only_12_0_and_since_12_2::{
 };
 use crate::generated::raw::since_11_8::{nvmlVgpuInstance_t, nvmlVgpuTypeId_t};
 use crate::generated::raw::since_12_2::nvmlVgpuSchedulerSetParams_t;
+use cudabind_core::__private as rt;
 use cudabind_core::__private::zeroed;
 
 /// Since CUDA 12.9. See [vGPU
@@ -100,6 +101,13 @@ pub struct nvmlVgpuSchedulerLogInfo_t {
     pub logEntries: [nvmlVgpuSchedulerLogEntry_t; 200],
 }
 zeroed!(nvmlVgpuSchedulerLogInfo_t, version = 0x10025a0);
+impl nvmlVgpuSchedulerLogInfo_t {
+    /// The first `entriesCount` entries of `logEntries`, and never more than it has.
+    #[inline]
+    pub fn log_entries(&self) -> &[nvmlVgpuSchedulerLogEntry_t] {
+        rt::prefix(&self.logEntries, rt::length(self.entriesCount))
+    }
+}
 
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).

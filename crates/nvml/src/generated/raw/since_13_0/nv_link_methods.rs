@@ -2,6 +2,7 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
+use cudabind_core::__private as rt;
 use cudabind_core::__private::{function, zeroed};
 
 /// Since CUDA 13.0. See [NvLink
@@ -35,6 +36,13 @@ pub struct nvmlNvlinkFirmwareInfo_t {
     pub numValidEntries: u32,
 }
 zeroed!(nvmlNvlinkFirmwareInfo_t);
+impl nvmlNvlinkFirmwareInfo_t {
+    /// The first `numValidEntries` entries of `firmwareVersion`, and never more than it has.
+    #[inline]
+    pub fn firmware_version(&self) -> &[nvmlNvlinkFirmwareVersion_t] {
+        rt::prefix(&self.firmwareVersion, rt::length(self.numValidEntries))
+    }
+}
 
 /// Since CUDA 13.0. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).

@@ -2,6 +2,7 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
+use cudabind_core::__private as rt;
 use cudabind_core::__private::{anonymous_member, c_union, function, zeroed};
 
 /// Since CUDA 13.0. See [PRM
@@ -13,6 +14,18 @@ pub union nvmlPRMTLV_v1_t_inData_union {
     pub outData: [u8; 496],
 }
 c_union!(nvmlPRMTLV_v1_t_inData_union);
+impl nvmlPRMTLV_v1_t_inData_union {
+    /// The union's bytes as `inData`, whichever member was written.
+    #[inline]
+    pub fn in_data(&self) -> [u8; 496] {
+        unsafe { rt::member(self) }
+    }
+    /// The union's bytes as `outData`, whichever member was written.
+    #[inline]
+    pub fn out_data(&self) -> [u8; 496] {
+        unsafe { rt::member(self) }
+    }
+}
 
 /// Since CUDA 13.0. See [PRM
 /// Access](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGPUPRMAccess.html).

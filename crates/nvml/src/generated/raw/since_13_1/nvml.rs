@@ -4,6 +4,7 @@ use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t, nvmlValueType_t};
 use crate::generated::raw::since_12_6::nvmlValue_t;
 use crate::generated::raw::since_13_1::nvmlRusdSettings_v1_t;
+use cudabind_core::Value;
 use cudabind_core::__private::{c_enum, enumerators, function, zeroed};
 
 enumerators! {
@@ -71,6 +72,13 @@ pub struct nvmlPRMCounterValue_v1_t {
     pub outputValue: nvmlValue_t,
 }
 zeroed!(nvmlPRMCounterValue_v1_t);
+impl nvmlPRMCounterValue_v1_t {
+    /// `outputValue`, read as `outputType` says.
+    #[inline]
+    pub fn output_value(&self) -> Value {
+        self.outputValue.decode(self.outputType)
+    }
+}
 
 /// Since CUDA 13.1. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]

@@ -2,6 +2,7 @@
 
 use crate::generated::raw::since_11_8::nvmlReturn_t;
 use crate::generated::raw::since_12_0::nvmlGpuFabricState_t;
+use cudabind_core::__private as rt;
 use cudabind_core::__private::zeroed;
 
 /// Since CUDA 13.4. See [Fabric
@@ -28,6 +29,13 @@ pub struct nvmlGpuFabricInfo_v4_t {
     pub healthSummary: u8,
 }
 zeroed!(nvmlGpuFabricInfo_v4_t);
+impl nvmlGpuFabricInfo_v4_t {
+    /// The first `numCliques` entries of `cliques`, and never more than it has.
+    #[inline]
+    pub fn cliques(&self) -> &[nvmlGpuFabricClique_v1_t] {
+        rt::prefix(&self.cliques, rt::length(self.numCliques))
+    }
+}
 
 /// Since CUDA 13.4.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_GFM_STATE_NOT_SUPPORTED: u32 = 0;

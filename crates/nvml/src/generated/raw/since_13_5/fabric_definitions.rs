@@ -3,6 +3,7 @@
 use crate::generated::raw::since_11_8::nvmlReturn_t;
 use crate::generated::raw::since_12_0::nvmlGpuFabricState_t;
 use crate::generated::raw::since_13_4::nvmlGpuFabricClique_v1_t;
+use cudabind_core::__private as rt;
 use cudabind_core::__private::zeroed;
 
 /// Since CUDA 13.5. See [Fabric
@@ -20,6 +21,13 @@ pub struct nvmlGpuFabricInfo_v5_t {
     pub fabricCaps: u64,
 }
 zeroed!(nvmlGpuFabricInfo_v5_t);
+impl nvmlGpuFabricInfo_v5_t {
+    /// The first `numCliques` entries of `cliques`, and never more than it has.
+    #[inline]
+    pub fn cliques(&self) -> &[nvmlGpuFabricClique_v1_t] {
+        rt::prefix(&self.cliques, rt::length(self.numCliques))
+    }
+}
 
 /// Since CUDA 13.5.
 pub const NVML_GPU_FABRIC_HEALTH_MASK_INCORRECT_CONFIGURATION_FABRIC_OUT_OF_SYNC: u32 = 9;

@@ -3,6 +3,7 @@
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use crate::generated::raw::since_13_0::nvmlNvlinkFirmwareInfo_t;
+use cudabind_core::__private as rt;
 use cudabind_core::__private::{function, zeroed};
 
 /// Since CUDA 13.5. See [NvLink
@@ -37,6 +38,18 @@ pub struct nvmlNvlinkGetRemapTableInfo_v1_t {
     pub remapTabSize: u32,
 }
 zeroed!(nvmlNvlinkGetRemapTableInfo_v1_t);
+impl nvmlNvlinkGetRemapTableInfo_v1_t {
+    /// The first `remapTabSize` entries of `flaRemapTabAddr`, and never more than it has.
+    #[inline]
+    pub fn fla_remap_tab_addr(&self) -> &[u32] {
+        rt::prefix(&self.flaRemapTabAddr, rt::length(self.remapTabSize))
+    }
+    /// The first `remapTabSize` entries of `gpaRemapTabAddr`, and never more than it has.
+    #[inline]
+    pub fn gpa_remap_tab_addr(&self) -> &[u32] {
+        rt::prefix(&self.gpaRemapTabAddr, rt::length(self.remapTabSize))
+    }
+}
 
 function! {
     /// Since CUDA 13.5. See [NvLink
@@ -96,6 +109,13 @@ pub struct nvmlNvlinkNvlePrivateInfo_v1_t {
     pub size: u32,
 }
 zeroed!(nvmlNvlinkNvlePrivateInfo_v1_t);
+impl nvmlNvlinkNvlePrivateInfo_v1_t {
+    /// The first `size` entries of `data`, and never more than it has.
+    #[inline]
+    pub fn data(&self) -> &[u8] {
+        rt::prefix(&self.data, rt::length(self.size))
+    }
+}
 
 /// Since CUDA 13.5. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).

@@ -4,6 +4,7 @@ use crate::generated::raw::since_11_8::{
     cudaEvent_t, cudaExternalSemaphoreSignalParams, cudaExternalSemaphoreWaitParams,
     cudaExternalSemaphore_t,
 };
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::zeroed;
 
 /// Since CUDA 12.2. See [Data types used by CUDA
@@ -16,6 +17,20 @@ pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
     pub numExtSems: u32,
 }
 zeroed!(cudaExternalSemaphoreSignalNodeParamsV2);
+impl cudaExternalSemaphoreSignalNodeParamsV2 {
+    /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn ext_sem_array(&self) -> View<'_, cudaExternalSemaphore_t> {
+        rt::view(self.extSemArray.cast(), rt::length(self.numExtSems))
+    }
+    /// The array that `paramsArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn params_array(&self) -> View<'_, cudaExternalSemaphoreSignalParams> {
+        rt::view(self.paramsArray.cast(), rt::length(self.numExtSems))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -27,6 +42,20 @@ pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
     pub numExtSems: u32,
 }
 zeroed!(cudaExternalSemaphoreWaitNodeParamsV2);
+impl cudaExternalSemaphoreWaitNodeParamsV2 {
+    /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn ext_sem_array(&self) -> View<'_, cudaExternalSemaphore_t> {
+        rt::view(self.extSemArray.cast(), rt::length(self.numExtSems))
+    }
+    /// The array that `paramsArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn params_array(&self) -> View<'_, cudaExternalSemaphoreWaitParams> {
+        rt::view(self.paramsArray.cast(), rt::length(self.numExtSems))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

@@ -4,6 +4,7 @@ use crate::generated::raw::since_11_8::cudaGraph_t;
 use crate::generated::raw::since_12_3::{
     cudaGraphConditionalHandle, cudaGraphConditionalNodeType,
 };
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::zeroed;
 
 /// Since CUDA 12.3. See [Data types used by CUDA
@@ -17,3 +18,11 @@ pub struct cudaConditionalNodeParams {
     pub phGraph_out: *mut cudaGraph_t,
 }
 zeroed!(cudaConditionalNodeParams);
+impl cudaConditionalNodeParams {
+    /// The array that `phGraph_out` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn ph_graph_out(&self) -> View<'_, cudaGraph_t> {
+        rt::view(self.phGraph_out.cast(), rt::length(self.size))
+    }
+}

@@ -4,6 +4,7 @@ use crate::generated::raw::from_11_8_to_13_2::{cudaMemAccessDesc, cudaMemLocatio
 use crate::generated::raw::since_11_8::{
     cudaMemAllocationHandleType, cudaMemAllocationType,
 };
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::zeroed;
 use std::ffi::c_void;
 
@@ -34,6 +35,14 @@ pub struct cudaMemAllocNodeParams {
     pub dptr: *mut c_void,
 }
 zeroed!(cudaMemAllocNodeParams);
+impl cudaMemAllocNodeParams {
+    /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn access_descs(&self) -> View<'_, cudaMemAccessDesc> {
+        rt::view(self.accessDescs.cast(), rt::length(self.accessDescCount))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -47,3 +56,11 @@ pub struct cudaMemAllocNodeParamsV2 {
     pub dptr: *mut c_void,
 }
 zeroed!(cudaMemAllocNodeParamsV2);
+impl cudaMemAllocNodeParamsV2 {
+    /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn access_descs(&self) -> View<'_, cudaMemAccessDesc> {
+        rt::view(self.accessDescs.cast(), rt::length(self.accessDescCount))
+    }
+}

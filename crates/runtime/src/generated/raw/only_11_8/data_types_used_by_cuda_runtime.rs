@@ -6,8 +6,9 @@ use crate::generated::raw::since_11_8::{
     cudaStreamAttrValue_programmaticEvent, cudaStream_t, cudaSynchronizationPolicy,
     cudaTextureAddressMode, cudaTextureFilterMode, cudaTextureReadMode, cudaUUID_t, dim3,
 };
+use cudabind_core::__private as rt;
 use cudabind_core::__private::{c_enum, c_union, enumerators, zeroed};
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -195,6 +196,18 @@ pub struct cudaDeviceProp {
     pub reservedSharedMemPerBlock: usize,
 }
 zeroed!(cudaDeviceProp);
+impl cudaDeviceProp {
+    /// `name`, or `None` if it has no NUL.
+    #[inline]
+    pub fn name(&self) -> Option<&CStr> {
+        rt::text(&self.name)
+    }
+    /// `name` up to its NUL or its end.
+    #[inline]
+    pub fn name_bytes(&self) -> &[u8] {
+        rt::text_bytes(&self.name)
+    }
+}
 
 pub use crate::generated::raw::only_11_8::cudaOutputMode_t as cudaOutputMode;
 

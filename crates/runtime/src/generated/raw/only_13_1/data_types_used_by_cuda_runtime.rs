@@ -13,6 +13,7 @@ use crate::generated::raw::since_13_1::{
     cudaConditionalNodeParams, cudaExecutionContext_t, cudaMemcpyNodeParams,
     cudaMemsetParamsV2,
 };
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{anonymous_member, c_union, zeroed};
 use std::ffi::c_void;
 
@@ -30,6 +31,20 @@ pub struct cudaKernelNodeParamsV2 {
     pub ctx: cudaExecutionContext_t,
 }
 zeroed!(cudaKernelNodeParamsV2);
+impl cudaKernelNodeParamsV2 {
+    /// The array that `kernelParams` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn kernel_params(&self, length: usize) -> View<'_, *mut c_void> {
+        rt::view(self.kernelParams.cast(), length)
+    }
+    /// The array that `extra` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn extra(&self, length: usize) -> View<'_, *mut c_void> {
+        rt::view(self.extra.cast(), length)
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

@@ -19,6 +19,7 @@ use crate::generated::raw::since_13_1::{
 use crate::generated::raw::since_13_2::{
     cudaChildGraphNodeParams, cudaKernelNodeParamsV2,
 };
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{anonymous_member, c_union, enumerators, zeroed};
 use std::ffi::c_void;
 
@@ -111,6 +112,14 @@ pub struct cudaMemAllocNodeParams {
     pub dptr: *mut c_void,
 }
 zeroed!(cudaMemAllocNodeParams);
+impl cudaMemAllocNodeParams {
+    /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn access_descs(&self) -> View<'_, cudaMemAccessDesc> {
+        rt::view(self.accessDescs.cast(), rt::length(self.accessDescCount))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -124,6 +133,14 @@ pub struct cudaMemAllocNodeParamsV2 {
     pub dptr: *mut c_void,
 }
 zeroed!(cudaMemAllocNodeParamsV2);
+impl cudaMemAllocNodeParamsV2 {
+    /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn access_descs(&self) -> View<'_, cudaMemAccessDesc> {
+        rt::view(self.accessDescs.cast(), rt::length(self.accessDescCount))
+    }
+}
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

@@ -25,6 +25,20 @@ pub struct cudaMemFabricHandle_t {
     pub reserved: [c_char; 64],
 }
 zeroed!(cudaMemFabricHandle_t);
+impl cudaMemFabricHandle_t {
+    /// The bytes, to send to another process.
+    #[inline]
+    pub fn to_bytes(&self) -> [u8; 64] {
+        self.reserved.map(|byte| byte as _)
+    }
+    /// The value that has these bytes.
+    #[inline]
+    pub fn from_bytes(bytes: [u8; 64]) -> Self {
+        Self {
+            reserved: bytes.map(|byte| byte as _),
+        }
+    }
+}
 
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

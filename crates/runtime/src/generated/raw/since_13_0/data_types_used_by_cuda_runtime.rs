@@ -9,8 +9,9 @@ use crate::generated::raw::since_11_8::{
     cudaResourceDesc_res_pitch2D, cudaResourceType, cudaResourceViewFormat,
     cudaStreamAttrID, cudaUUID_t,
 };
+use cudabind_core::__private as rt;
 use cudabind_core::__private::{c_enum, c_union, enumerators, zeroed};
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 
 /// Since CUDA 13.0. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -247,6 +248,18 @@ pub struct cudaDeviceProp {
     pub reserved: [i32; 56],
 }
 zeroed!(cudaDeviceProp);
+impl cudaDeviceProp {
+    /// `name`, or `None` if it has no NUL.
+    #[inline]
+    pub fn name(&self) -> Option<&CStr> {
+        rt::text(&self.name)
+    }
+    /// `name` up to its NUL or its end.
+    #[inline]
+    pub fn name_bytes(&self) -> &[u8] {
+        rt::text_bytes(&self.name)
+    }
+}
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

@@ -14,6 +14,7 @@ use crate::generated::raw::since_12_3::cudaStreamAttrValue_launchCompletionEvent
 use crate::generated::raw::since_12_4::cudaStreamAttrValue_deviceUpdatableKernelNode;
 use crate::generated::raw::since_12_8::cudaStreamAttrValue_preferredClusterDim;
 use crate::generated::raw::since_13_1::cudaExecutionContext_t;
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{anonymous_member, c_enum, c_union, enumerators, zeroed};
 use std::ffi::{c_char, c_void};
 
@@ -98,6 +99,20 @@ pub struct cudaKernelNodeParamsV2 {
 }
 zeroed!(cudaKernelNodeParamsV2);
 anonymous_member!(cudaKernelNodeParamsV2.func_union: cudaKernelNodeParamsV2_func_union);
+impl cudaKernelNodeParamsV2 {
+    /// The array that `kernelParams` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn kernel_params(&self, length: usize) -> View<'_, *mut c_void> {
+        rt::view(self.kernelParams.cast(), length)
+    }
+    /// The array that `extra` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn extra(&self, length: usize) -> View<'_, *mut c_void> {
+        rt::view(self.extra.cast(), length)
+    }
+}
 
 enumerators! {
     cudaGraphChildGraphNodeOwnership, "Since CUDA 12.9.":

@@ -14,6 +14,7 @@ use crate::generated::raw::since_13_1::{
     cudaDevWorkqueueResource, cudaExecutionContext_t,
 };
 use crate::generated::raw::since_13_2::cudaSharedMemoryMode;
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{anonymous_member, c_union, enumerators, zeroed};
 use std::ffi::{c_long, c_void};
 
@@ -304,6 +305,20 @@ pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
     pub ctx: cudaExecutionContext_t,
 }
 zeroed!(cudaExternalSemaphoreSignalNodeParamsV2);
+impl cudaExternalSemaphoreSignalNodeParamsV2 {
+    /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn ext_sem_array(&self) -> View<'_, cudaExternalSemaphore_t> {
+        rt::view(self.extSemArray.cast(), rt::length(self.numExtSems))
+    }
+    /// The array that `paramsArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn params_array(&self) -> View<'_, cudaExternalSemaphoreSignalParams> {
+        rt::view(self.paramsArray.cast(), rt::length(self.numExtSems))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -316,6 +331,20 @@ pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
     pub ctx: cudaExecutionContext_t,
 }
 zeroed!(cudaExternalSemaphoreWaitNodeParamsV2);
+impl cudaExternalSemaphoreWaitNodeParamsV2 {
+    /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn ext_sem_array(&self) -> View<'_, cudaExternalSemaphore_t> {
+        rt::view(self.extSemArray.cast(), rt::length(self.numExtSems))
+    }
+    /// The array that `paramsArray` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn params_array(&self) -> View<'_, cudaExternalSemaphoreWaitParams> {
+        rt::view(self.paramsArray.cast(), rt::length(self.numExtSems))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

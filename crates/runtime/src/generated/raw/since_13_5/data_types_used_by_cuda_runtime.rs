@@ -17,6 +17,7 @@ use crate::generated::raw::since_13_4::{
     cudaExternalSemaphoreWaitNodeParamsV2, cudaHostNodeParamsV2, cudaMemAccessDesc,
     cudaMemLocation, cudaMemcpyAttributes,
 };
+use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{anonymous_member, c_union, enumerators, zeroed};
 use std::ffi::c_void;
 
@@ -58,6 +59,14 @@ pub struct cudaMemAllocNodeParams {
     pub dptr: *mut c_void,
 }
 zeroed!(cudaMemAllocNodeParams);
+impl cudaMemAllocNodeParams {
+    /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn access_descs(&self) -> View<'_, cudaMemAccessDesc> {
+        rt::view(self.accessDescs.cast(), rt::length(self.accessDescCount))
+    }
+}
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -71,6 +80,14 @@ pub struct cudaMemAllocNodeParamsV2 {
     pub dptr: *mut c_void,
 }
 zeroed!(cudaMemAllocNodeParamsV2);
+impl cudaMemAllocNodeParamsV2 {
+    /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
+    /// the destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn access_descs(&self) -> View<'_, cudaMemAccessDesc> {
+        rt::view(self.accessDescs.cast(), rt::length(self.accessDescCount))
+    }
+}
 
 enumerators! {
     cudaDevSmResourceGroup_flags, "Since CUDA 13.5.":
@@ -92,6 +109,38 @@ pub struct cudaMemcpyBatchNodeParams {
     pub ctx: cudaExecutionContext_t,
 }
 zeroed!(cudaMemcpyBatchNodeParams);
+impl cudaMemcpyBatchNodeParams {
+    /// The array that `dsts` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn dsts(&self) -> View<'_, *mut c_void> {
+        rt::view(self.dsts.cast(), rt::length(self.count))
+    }
+    /// The array that `srcs` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn srcs(&self) -> View<'_, *mut c_void> {
+        rt::view(self.srcs.cast(), rt::length(self.count))
+    }
+    /// The array that `sizes` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn sizes(&self) -> View<'_, usize> {
+        rt::view(self.sizes.cast(), rt::length(self.count))
+    }
+    /// The array that `attrs` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn attrs(&self) -> View<'_, cudaMemcpyAttributes> {
+        rt::view(self.attrs.cast(), rt::length(self.numAttrs))
+    }
+    /// The array that `attrsIdxs` points to. Where the library filled this struct, it ends with the
+    /// destruction of the node or its graph, or a call that sets the node's parameters.
+    #[inline]
+    pub fn attrs_idxs(&self) -> View<'_, usize> {
+        rt::view(self.attrsIdxs.cast(), rt::length(self.numAttrs))
+    }
+}
 
 enumerators! {
     cudaGraphNodeType, "Since CUDA 13.5.":

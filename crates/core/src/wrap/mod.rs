@@ -1,0 +1,12 @@
+//! What wrappers are made of: handles, views, and the few steps that they all share.
+
+pub(crate) mod arrays;
+pub(crate) mod flexible;
+pub(crate) mod handle;
+pub(crate) mod room;
+pub(crate) mod sizing;
+pub(crate) mod slot;
+#[cfg(test)]
+mod tests;
+pub(crate) mod value;
+pub(crate) mod view;

@@ -1,0 +1,67 @@
+//! Gives wrappers and their parameters Rust names.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use heck::ToSnakeCase;
+
+use super::Context;
+use crate::merge::{Item, Scope};
+use crate::model::{Kind, PER_THREAD};
+use crate::policy::Policy;
+
+/// What every release module defines besides its wrappers.
+const TAKEN: &[&str] = &["library", "load", "load_from", "is_available", "require", "sys"];
+
+/// A function of one release, under the name that C programs call it by.
+pub(super) struct Named<'a> {
+    pub function: &'a Arc<Item>,
+    pub c_name: &'a str,
+    pub wrapper: String,
+}
+
+/// `name` without a `_vN` at its end.
+pub(super) fn stem(name: &str) -> &str {
+    match name.rsplit_once("_v") {
+        Some((stem, version)) if version.parse::<u8>().is_ok() => stem,
+        _ => name,
+    }
+}
+
+/// `name` in snake_case, with each of the policy's `words` kept whole.
+pub(crate) fn snake(name: &str, policy: &Policy) -> String {
+    let whole = |name: String, word: &String| match name.contains(word) {
+        true => name.replace(word, &format!("_{}_", word.to_lowercase())),
+        false => name,
+    };
+    policy.conventions.words.iter().fold(name.to_owned(), whole).to_snake_case()
+}
+
+pub(super) fn functions<'a>(scope: &'a Scope, context: &Context<'_>) -> Vec<Named<'a>> {
+    let own = || scope.items.iter().filter(|item| !item.name().starts_with(PER_THREAD));
+    let mut public = HashMap::new();
+    for item in own() {
+        if let Kind::Mapping(target) = &item.decl.kind
+            && stem(target) == stem(item.name())
+        {
+            public.entry(target.as_str()).or_insert(item.name());
+        }
+    }
+    let exported = own().filter(|item| matches!(item.decl.kind, Kind::Function(_)));
+    let exported: Vec<_> = exported.map(|item| (item, public.get(item.name()).copied().unwrap_or(item.name()))).collect();
+    let mut versions = HashMap::<&str, usize>::new();
+    exported.iter().for_each(|(_, c_name)| *versions.entry(stem(c_name)).or_default() += 1);
+
+    let policy = context.policy;
+    let mut taken: HashMap<String, &str> = TAKEN.iter().map(|&name| (name.to_owned(), "the module")).collect();
+    let name = |(function, c_name): (&'a Arc<Item>, &'a str)| {
+        let kept = if versions[stem(c_name)] > 1 { c_name } else { stem(c_name) };
+        let wrapper = snake(kept.strip_prefix(&policy.library.prefix).unwrap_or(kept), policy);
+        if let Some(other) = taken.insert(wrapper.clone(), c_name).filter(|_| !policy.raw_only.contains_key(c_name)) {
+            let question = format!("the wrapper of `{c_name}` would be `{wrapper}`, which {other} has already");
+            context.audit.decide("raw_only", c_name, question, format!("{c_name} = \"its wrapper's name is taken\""));
+        }
+        Named { function, c_name, wrapper }
+    };
+    exported.into_iter().map(name).collect()
+}

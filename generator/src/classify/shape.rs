@@ -1,0 +1,210 @@
+//! The shape of a wrapper: what becomes of each parameter, with nothing left to check.
+
+use std::collections::BTreeSet;
+
+use crate::hazard::Check;
+use crate::model::Type;
+use crate::policy::Role;
+use crate::release::Release;
+
+/// A raw item, by its name and its first release.
+pub(crate) type ItemId = (String, Release);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Wrapper {
+    pub name: String,
+    /// The name that C programs call, and the function that it stands for.
+    pub c_name: String,
+    pub function: ItemId,
+    pub slots: Vec<Slot>,
+    pub returns: Returns,
+    /// Statuses that come back as values.
+    pub answers: Vec<(String, i128)>,
+    pub filling: Option<Filling>,
+    /// The handle parameters that some output borrows from.
+    pub lenders: BTreeSet<String>,
+    /// When the views among the outputs end.
+    pub until: Option<String>,
+    /// What a caller must uphold. A wrapper with none is safe.
+    pub conditions: Vec<String>,
+    pub checks: Vec<Check>,
+}
+
+impl Wrapper {
+    /// Every slot, with the fields of each struct after it.
+    pub fn all_slots(&self) -> Vec<&Slot> {
+        flatten(&self.slots)
+    }
+}
+
+pub(super) fn flatten(slots: &[Slot]) -> Vec<&Slot> {
+    let with_fields = |slot| match slot {
+        &Slot { usage: Usage::Fields { ref slots, .. }, .. } => [vec![slot], flatten(slots)].concat(),
+        _ => vec![slot],
+    };
+    slots.iter().flat_map(with_fields).collect()
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Returns {
+    Status,
+    Nothing,
+    Value(Type),
+    /// A string that lasts for ever.
+    Text,
+    /// A count of bytes, or a failure in the convention of `status.count_base`.
+    Count,
+}
+
+/// How the arrays that the library fills get their room. A wrapper's arrays all share one count.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Filling {
+    pub method: Method,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Method {
+    /// Only the caller provides it.
+    Caller,
+    /// A likely size is tried, then more.
+    List,
+    /// A first call, with no buffer, gives the count.
+    Probed,
+    /// The library writes at most this many, whatever it is told.
+    Bounded(u64),
+    /// Another function gives the count. Each argument is a parameter of ours, or else the output.
+    Counted { function: ItemId, arguments: Vec<Option<String>> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Content {
+    Entries,
+    Text,
+    Flexible,
+}
+
+/// A parameter, or a field of a struct that the wrapper builds.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Slot {
+    pub name: String,
+    pub ty: Type,
+    pub usage: Usage,
+    pub optional: bool,
+    /// The role that gave the usage. A count has none, being named by its array's.
+    pub role: Option<Role>,
+    pub rule: Rule,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Rule {
+    Exception,
+    Type,
+    Convention,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Usage {
+    /// Passed on as the caller gave it.
+    Value(Element),
+    /// The handle that a destroy function ends.
+    Consumed(Element),
+    Fixed(i128),
+    SizeOf(Type),
+    Str,
+    In(Pointee),
+    InOut(Pointee),
+    Out(Pointee),
+    /// The caller's array, whose length is the sibling `count` if there is one.
+    Slice { element: Element, count: Option<String>, access: Access },
+    /// The caller's struct with trailing bytes.
+    Flexible(Type),
+    /// An array that the library fills, as the wrapper's [`Filling`] says.
+    Filled(Element),
+    /// The library's memory. Without a count it is a string.
+    Lent { element: Element, count: Option<String>, tied: bool },
+    View { element: Element, count: String, tied: bool },
+    /// The length of the sibling slices that name it.
+    Length,
+    /// The room in the filled arrays, which the library may replace by their count.
+    Capacity { reports: bool },
+    /// A count that the library writes: of the filled arrays, or of lent ones.
+    Reported { of_filled: bool },
+    /// A struct that the wrapper builds, and returns if it is `whole`.
+    Fields { pointee: Pointee, slots: Vec<Slot>, whole: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Access {
+    Read,
+    Write,
+    /// Any element type, with the count in bytes.
+    Bytes { write: bool },
+    OptionSlots,
+    /// C strings, of which the library gets an array of addresses.
+    Strings,
+    /// Copied into an inline array of this length, and back.
+    Inline(u64),
+}
+
+/// A C type, and the handle that stands for it in the wrapper's signature.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Element {
+    pub ty: Type,
+    pub handle: Option<(String, Life)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Life {
+    /// An input, which need only outlast the call.
+    Any,
+    Forever,
+    /// As long as the wrapper's lenders.
+    Tied,
+    /// Until this function destroys it.
+    Owned(ItemId),
+}
+
+/// One value that the library reads or writes in place.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Pointee {
+    pub element: Element,
+    /// The spare bytes behind a struct. Other types have none.
+    pub spare: Option<u64>,
+    /// A struct's version field and its value.
+    pub version: Option<(String, i128)>,
+    /// A struct's inline arrays, each with its count.
+    pub inline: Vec<(String, String)>,
+    /// Whether a struct holds a string, which safe code can leave unterminated.
+    pub has_text: bool,
+}
+
+/// A handle type, the same in every release.
+#[derive(Clone, Debug)]
+pub(crate) struct HandleKind {
+    pub name: String,
+    pub c_name: String,
+    /// With every alias resolved.
+    pub raw: Type,
+    pub forever: bool,
+    pub one_thread: bool,
+    /// The base's name for the same kind.
+    pub inherited: Option<String>,
+    pub constants: Vec<(String, i128)>,
+    pub releases: Vec<Release>,
+}
+
+/// A method of a raw struct or union.
+#[derive(Clone, Debug)]
+pub(crate) enum Accessor {
+    Text { name: String, field: String },
+    Inline { name: String, field: String, count: String, element: Type },
+    /// Without a `count`, the caller states the length.
+    View { name: String, field: String, count: Option<String>, element: Type, until: String },
+    Member { name: String, field: String, ty: Type },
+    /// Reads the member that each value of the `tag` enum names.
+    Decode { tag: Type, members: Vec<(i128, crate::model::Prim)> },
+    /// Decodes a union field by the tag beside it.
+    Tagged { name: String, field: String, tag: String },
+    Bytes { field: String, length: u64 },
+}

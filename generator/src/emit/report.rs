@@ -1,0 +1,76 @@
+//! The report of a library's wrappers: a line for each decision, so that a wrong guess shows in a diff.
+
+use std::fmt::Write;
+
+use super::Crate;
+use super::text::NOTICE;
+use crate::classify::{Life, Rule, Slot, Usage, Variant, Verdict};
+use crate::release::runs;
+
+pub(super) fn emit(krate: Crate<'_>) -> String {
+    let (all, classified) = (&krate.library.merged.releases, &krate.library.classified);
+    let mut text = format!(
+        "# {NOTICE}\n\
+         # symbol | releases | wrapper | safety | each parameter's role, and the rule unless it is a convention\n"
+    );
+    let mut variants: Vec<_> = classified.variants.iter().collect();
+    variants.sort_by_key(|variant| (variant.function.name(), variant.releases[0]));
+    for variant in &variants {
+        let run = |(first, last)| match last {
+            Some(last) if last == first => format!("{first}"),
+            Some(last) => format!("{first}-{last}"),
+            None => format!("{first}-"),
+        };
+        let releases: Vec<_> = runs(&variant.releases, all).into_iter().map(run).collect();
+        let _ = writeln!(text, "{} | {} | {}", variant.function.name(), releases.join(","), decision(variant).trim_end());
+    }
+    text += "\n# release: functions, wrapped, safe, raw-only (not deprecated)\n";
+    for release in all {
+        let count = |test: &dyn Fn(&Variant) -> bool| variants.iter().filter(|variant| variant.releases.contains(release) && test(variant)).count();
+        let is_raw = |variant: &Variant| matches!(variant.verdict, Verdict::RawOnly(_));
+        let safe = count(&|variant| matches!(&variant.verdict, Verdict::Wrapped(wrapper) if wrapper.conditions.is_empty()));
+        let (total, raw, current) = (count(&|_| true), count(&is_raw), count(&|variant| is_raw(variant) && !variant.function.decl.deprecated));
+        let _ = writeln!(text, "# {release}: {total}, {}, {safe}, {raw} ({current})", total - raw);
+    }
+    text
+}
+
+fn decision(variant: &Variant) -> String {
+    let wrapper = match &variant.verdict {
+        Verdict::RawOnly(reason) => return format!("- | raw-only | {}", reason.split_whitespace().collect::<Vec<_>>().join(" ")),
+        Verdict::Wrapped(wrapper) => wrapper,
+    };
+    let safety = if wrapper.conditions.is_empty() { "safe" } else { "unsafe" };
+    let answers: String = wrapper.answers.iter().map(|(name, _)| format!(" | answers {name}")).collect();
+    let guarded = if wrapper.checks.is_empty() { "" } else { " | checks the version" };
+    format!("{} | {safety} | {}{answers}{guarded}", wrapper.name, slots(&wrapper.slots, true))
+}
+
+fn slots(slots: &[Slot], are_params: bool) -> String {
+    let slot = |slot: &Slot| {
+        let role = match (&slot.usage, &slot.role) {
+            (Usage::Fields { slots, whole, .. }, _) => format!("{{ {}{} }}", self::slots(slots, false), if *whole { "; self: out" } else { "" }),
+            (Usage::Consumed(_), _) => "destroyed".to_owned(),
+            (_, Some(role)) => role.to_string(),
+            (_, None) => "count".to_owned(),
+        };
+        let element = match &slot.usage {
+            Usage::Out(pointee) => Some(&pointee.element),
+            Usage::Filled(element) => Some(element),
+            _ => None,
+        };
+        let life = match element.and_then(|element| element.handle.as_ref()) {
+            Some((kind, Life::Owned(_))) => format!(" Owned{kind}"),
+            Some((kind, Life::Tied)) => format!(" {kind}<'a>"),
+            Some((kind, _)) => format!(" {kind}<'static>"),
+            None => String::new(),
+        };
+        let rule = match slot.rule {
+            Rule::Exception if are_params => " [exception]",
+            Rule::Type => " [type]",
+            _ => "",
+        };
+        format!("{}: {role}{life}{rule}", slot.name)
+    };
+    slots.iter().map(slot).collect::<Vec<_>>().join("; ")
+}
