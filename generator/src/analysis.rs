@@ -95,7 +95,8 @@ fn one<'a>(input: &'a LibraryInput, base: Option<&Library<'a>>) -> (Library<'a>,
     let included = base.filter(|_| policy.library.includes_base).map(|base| &base.merged);
     let merged = merge::merge(&file.name, apis.collect(), included, policy, &audit);
     let hazards = hazard::detect(&merged, policy, &audit);
-    let classified = classify::classify(&merged, &hazards, base.map(|base| &base.classified), policy, &audit);
+    let classified =
+        classify::classify(&merged, &hazards, base.map(|base| &base.classified), policy, &audit);
     let names: BTreeSet<&str> = merged.items.iter().map(|item| item.name()).collect();
     let problems = audit.finish(file, &merged.releases(), &names);
     (Library { input, merged, hazards, classified }, problems)

@@ -7,10 +7,21 @@ use crate::merge::{Item, Merged, Scope};
 use crate::model::{Kind, Lookup, Member, Prim, Record, Type};
 use crate::policy::{Audit, Policy, Role, Verb, matches};
 
-pub(super) fn all(merged: &Merged, policy: &Policy, audit: &Audit) -> HashMap<ItemId, Vec<Accessor>> {
+pub(super) fn all(
+    merged: &Merged,
+    policy: &Policy,
+    audit: &Audit,
+) -> HashMap<ItemId, Vec<Accessor>> {
     let of = |item: &Item| {
         let Kind::Record(record) = &item.decl.kind else { return None };
-        let subject = Subject { item, scope: merged.scope_of(item), newest: merged.scope(*item.releases.last()?)?, record, policy, audit };
+        let subject = Subject {
+            item,
+            scope: merged.scope_of(item),
+            newest: merged.scope(*item.releases.last()?)?,
+            record,
+            policy,
+            audit,
+        };
         Some((id(item), if record.union { subject.of_union() } else { subject.of_struct() }))
     };
     merged.items.iter().filter_map(|item| of(item)).collect()
@@ -33,41 +44,73 @@ impl Subject<'_> {
     fn of_struct(&self) -> Vec<Accessor> {
         let (name, conventions) = (self.item.name(), &self.policy.conventions);
         if self.audit.listed(&["conventions", "byte_strings"], &conventions.byte_strings, &[name]) {
-            if let [Member { name: field, ty: Type::Array(byte, length), .. }] = &self.record.fields[..]
+            if let [Member { name: field, ty: Type::Array(byte, length), .. }] =
+                &self.record.fields[..]
                 && self.scope.layout(byte).size == 1
             {
                 return vec![Accessor::Bytes { field: field.clone(), length: *length }];
             }
-            self.audit.error(&["conventions", "byte_strings"], format!("`{name}` is not one array of bytes"));
+            self.audit.error(
+                &["conventions", "byte_strings"],
+                format!("`{name}` is not one array of bytes"),
+            );
         }
-        self.record.fields.iter().filter_map(|field| self.stated(field).or_else(|| self.conventional(field))).collect()
+        self.record
+            .fields
+            .iter()
+            .filter_map(|field| self.stated(field).or_else(|| self.conventional(field)))
+            .collect()
     }
 
     fn stated(&self, field: &Member) -> Option<Accessor> {
-        let mut entries = self.policy.structs.iter().filter(|(key, _)| matches(key, self.item.name()));
-        let (key, role) = entries.find_map(|(key, roles)| Some((key, self.audit.lookup(&["structs", key], roles, &field.name)?)))?;
+        let mut entries =
+            self.policy.structs.iter().filter(|(key, _)| matches(key, self.item.name()));
+        let (key, role) = entries.find_map(|(key, roles)| {
+            Some((key, self.audit.lookup(&["structs", key], roles, &field.name)?))
+        })?;
         self.audit.used(&["structs", key]);
-        let report = |why: &str| self.audit.error(&["structs", key, &field.name], format!("in `{}`: {why}", self.item.name()));
+        let report = |why: &str| {
+            self.audit
+                .error(&["structs", key, &field.name], format!("in `{}`: {why}", self.item.name()))
+        };
         self.array(field, role).map_err(report).ok()
     }
 
     fn array(&self, field: &Member, role: &Role) -> Result<Accessor, &'static str> {
         let count = role.arguments.first().cloned();
-        if count.as_ref().is_some_and(|count| self.record.field(count).and_then(|count| self.scope.prim(&count.ty)).is_none()) {
+        if count.as_ref().is_some_and(|count| {
+            self.record.field(count).and_then(|count| self.scope.prim(&count.ty)).is_none()
+        }) {
             return Err("the count must be a number in the same struct");
         }
-        let (name, ty, field) = (self.name(field), self.scope.resolve(&field.ty), field.name.clone());
+        let (name, ty, field) =
+            (self.name(field), self.scope.resolve(&field.ty), field.name.clone());
         match (role.verb, ty, count) {
-            (Verb::Inline, Type::Array(element, _), Some(count)) => Ok(Accessor::Inline { name, field, count, element: (**element).clone() }),
+            (Verb::Inline, Type::Array(element, _), Some(count)) => {
+                Ok(Accessor::Inline { name, field, count, element: (**element).clone() })
+            }
             (Verb::View, Type::Pointer { to, .. }, count) => {
                 let subject = self.item.name();
                 let mut views = self.policy.views.iter();
-                let until = views.find(|(text, patterns)| self.audit.listed(&["views", text], patterns, &[subject])).map(|(text, _)| text.clone());
+                let until = views
+                    .find(|(text, patterns)| {
+                        self.audit.listed(&["views", text], patterns, &[subject])
+                    })
+                    .map(|(text, _)| text.clone());
                 if until.is_none() {
                     let entry = format!("\"the next call on its handle\" = [\"{subject}\"]");
-                    self.audit.decide("views", subject, format!("what ends the arrays that a `{subject}` points to?"), entry);
+                    self.audit.decide(
+                        "views",
+                        subject,
+                        format!("what ends the arrays that a `{subject}` points to?"),
+                        entry,
+                    );
                 }
-                let element = if *self.scope.resolve(to) == Type::Void { Type::Prim(Prim::U8) } else { (**to).clone() };
+                let element = if *self.scope.resolve(to) == Type::Void {
+                    Type::Prim(Prim::U8)
+                } else {
+                    (**to).clone()
+                };
                 Ok(Accessor::View { name, field, count, element, until: until.unwrap_or_default() })
             }
             _ => Err("the roles here are `inline` for an array and `view` for a pointer"),
@@ -76,22 +119,46 @@ impl Subject<'_> {
 
     fn conventional(&self, field: &Member) -> Option<Accessor> {
         let (name, own) = (self.name(field), field.name.clone());
-        if matches!(self.scope.resolve(&field.ty), Type::Array(element, _) if **element == Type::Prim(Prim::Char)) && !field.is_reserved() {
+        if matches!(self.scope.resolve(&field.ty), Type::Array(element, _) if **element == Type::Prim(Prim::Char))
+            && !field.is_reserved()
+        {
             let path = format!("{}.{own}", self.item.name());
-            let binary = self.audit.listed(&["conventions", "binary"], &self.policy.conventions.binary, &[&path]);
+            let binary = self.audit.listed(
+                &["conventions", "binary"],
+                &self.policy.conventions.binary,
+                &[&path],
+            );
             return (!binary).then_some(Accessor::Text { name, field: own });
         }
         let tag = Type::named(&self.policy.unions.get(self.scope.nominal(&field.ty)?.0)?.tag);
-        let mut tags = self.record.fields.iter().filter(|other| self.scope.resolve(&other.ty) == self.scope.resolve(&tag));
+        let mut tags = self
+            .record
+            .fields
+            .iter()
+            .filter(|other| self.scope.resolve(&other.ty) == self.scope.resolve(&tag));
         let only = tags.next().filter(|_| tags.next().is_none())?;
         Some(Accessor::Tagged { name, field: own, tag: only.name.clone() })
     }
 
     fn of_union(&self) -> Vec<Accessor> {
         let name = self.item.name();
-        if self.audit.listed(&["conventions", "plain_unions"], &self.policy.conventions.plain_unions, &[name]) {
-            let member = |field: &Member| Accessor::Member { name: self.name(field), field: field.name.clone(), ty: field.ty.clone() };
-            return self.record.fields.iter().filter(|field| !field.is_reserved() && self.is_any_bytes(&field.ty)).map(member).collect();
+        if self.audit.listed(
+            &["conventions", "plain_unions"],
+            &self.policy.conventions.plain_unions,
+            &[name],
+        ) {
+            let member = |field: &Member| Accessor::Member {
+                name: self.name(field),
+                field: field.name.clone(),
+                ty: field.ty.clone(),
+            };
+            return self
+                .record
+                .fields
+                .iter()
+                .filter(|field| !field.is_reserved() && self.is_any_bytes(&field.ty))
+                .map(member)
+                .collect();
         }
         let Some(union) = self.policy.unions.get(name) else { return Vec::new() };
         self.audit.used(&["unions", name]);
@@ -101,7 +168,10 @@ impl Subject<'_> {
             return Vec::new();
         }
         let member = |(value, field): (&String, &String)| {
-            let prim = self.scope.prim(&self.record.field(field)?.ty).filter(|&prim| prim != Prim::Bool)?;
+            let prim = self
+                .scope
+                .prim(&self.record.field(field)?.ty)
+                .filter(|&prim| prim != Prim::Bool)?;
             let number = self.newest.value(value)?;
             self.audit.used(&["unions", name, "members", value]);
             Some((number, prim))
@@ -116,7 +186,9 @@ impl Subject<'_> {
         match (self.scope.resolve(ty), self.scope.record(ty)) {
             (Type::Prim(Prim::Bool), _) => false,
             (Type::Array(element, _), _) => self.is_any_bytes(element),
-            (_, record) => record.is_none_or(|record| record.fields.iter().all(|field| self.is_any_bytes(&field.ty))),
+            (_, record) => record.is_none_or(|record| {
+                record.fields.iter().all(|field| self.is_any_bytes(&field.ty))
+            }),
         }
     }
 }

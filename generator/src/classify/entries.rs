@@ -25,19 +25,30 @@ impl<'a> Entries<'a> {
         let Context { policy, audit, .. } = *context;
         let names = [named.function.name(), named.c_name, stem(named.c_name)];
         let rank = |key: &str| {
-            let exact = names.iter().position(|name| key.split('|').any(|part| part.trim() == *name));
+            let exact =
+                names.iter().position(|name| key.split('|').any(|part| part.trim() == *name));
             exact.or_else(|| names.iter().any(|name| matches(key, name)).then_some(names.len()))
         };
-        let mut roles: Vec<_> = policy.functions.iter().filter_map(|(key, roles)| Some((rank(key)?, key.as_str(), roles))).collect();
+        let mut roles: Vec<_> = policy
+            .functions
+            .iter()
+            .filter_map(|(key, roles)| Some((rank(key)?, key.as_str(), roles)))
+            .collect();
         roles.sort_by_key(|(rank, ..)| *rank);
         let listing = |section: &str, table: &'a Table<Vec<String>>| -> Vec<&'a str> {
-            let listed = table.iter().filter(|(key, patterns)| audit.listed(&[section, key], patterns, &names));
+            let listed = table
+                .iter()
+                .filter(|(key, patterns)| audit.listed(&[section, key], patterns, &names));
             listed.map(|(key, _)| key.as_str()).collect()
         };
-        let creates = policy.handles.iter().filter(|(kind, handle)| audit.listed(&["handles", kind, "create"], &handle.create, &names));
+        let creates = policy.handles.iter().filter(|(kind, handle)| {
+            audit.listed(&["handles", kind, "create"], &handle.create, &names)
+        });
         Self {
             roles: roles.into_iter().map(|(_, key, roles)| (key, roles)).collect(),
-            raw_only: names.iter().find_map(|name| audit.lookup(&["raw_only"], &policy.raw_only, name)),
+            raw_only: names
+                .iter()
+                .find_map(|name| audit.lookup(&["raw_only"], &policy.raw_only, name)),
             safe: policy.safe.keys().map(String::as_str).find(|key| rank(key).is_some()),
             conditions: listing("unsafe", &policy.conditions),
             answers: listing("answers", &policy.answers),

@@ -58,8 +58,14 @@ impl<'a> Function<'a> {
             slots,
         };
         for &index in hazards.needs_room(self.named.function, self.scope.release) {
-            if !matches!(wrapper.slots[index].usage, Usage::Out(_) | Usage::InOut(_) | Usage::Fields { .. }) {
-                self.ask(&[(&params[index], "its struct grew, so it must be `out`, `inout` or a table of fields".to_owned())]);
+            if !matches!(
+                wrapper.slots[index].usage,
+                Usage::Out(_) | Usage::InOut(_) | Usage::Fields { .. }
+            ) {
+                self.ask(&[(
+                    &params[index],
+                    "its struct grew, so it must be `out`, `inout` or a table of fields".to_owned(),
+                )]);
             }
         }
         self.verify(&mut wrapper).then_some(wrapper)
@@ -68,13 +74,17 @@ impl<'a> Function<'a> {
     /// What `ty` points to and whether that is constant, unless `ty` is a handle or no pointer.
     pub fn pointee<'t>(&'t self, ty: &'t Type) -> Option<(&'t Type, bool)> {
         match self.scope.resolve(ty) {
-            Type::Pointer { to, constant } if self.context.handle(self.scope, ty).is_none() => Some((to, *constant)),
+            Type::Pointer { to, constant } if self.context.handle(self.scope, ty).is_none() => {
+                Some((to, *constant))
+            }
             _ => None,
         }
     }
 
     pub fn destroys(&self, kind: &str) -> bool {
-        self.context.destroyer(self.scope, kind).is_some_and(|function| function.id() == self.named.function.id())
+        self.context
+            .destroyer(self.scope, kind)
+            .is_some_and(|function| function.id() == self.named.function.id())
     }
 
     fn slots(&self, level: &Level<'_>, decisions: &[Option<Decision<'a>>]) -> Option<Vec<Slot>> {
@@ -82,18 +92,40 @@ impl<'a> Function<'a> {
         for (member, decision) in level.members.iter().zip(decisions) {
             let claimant = decisions.iter().flatten().find(|other| other.claims(&member.name));
             let (usage, source) = match (decision, claimant) {
-                (Some(decision), Some(_)) => (Err(Some("this is the count of an array, which gives it its role".to_owned())), decision),
+                (Some(decision), Some(_)) => (
+                    Err(Some("this is the count of an array, which gives it its role".to_owned())),
+                    decision,
+                ),
                 (None, Some(array)) => {
-                    let roles = decisions.iter().flatten().filter(|other| other.claims(&member.name)).filter_map(Decision::role);
+                    let roles = decisions
+                        .iter()
+                        .flatten()
+                        .filter(|other| other.claims(&member.name))
+                        .filter_map(Decision::role);
                     let mut usages = roles.map(|role| self.count(level, member, role));
                     let first = usages.next()?;
-                    let disagreement = "its arrays must be all inputs (`slice`, `update`) or all outputs";
-                    (if usages.all(|other| other == first) { first.map_err(Some) } else { Err(Some(disagreement.to_owned())) }, array)
+                    let disagreement =
+                        "its arrays must be all inputs (`slice`, `update`) or all outputs";
+                    (
+                        if usages.all(|other| other == first) {
+                            first.map_err(Some)
+                        } else {
+                            Err(Some(disagreement.to_owned()))
+                        },
+                        array,
+                    )
                 }
-                (Some(decision @ Decision { choice: Choice::Role(role), .. }), None) => (self.usage(level, member, role).map_err(Some), decision),
-                (Some(decision @ Decision { choice: Choice::Fields(roles), .. }), None) => (self.fields(level, member, roles, &decision.keys), decision),
+                (Some(decision @ Decision { choice: Choice::Role(role), .. }), None) => {
+                    (self.usage(level, member, role).map_err(Some), decision)
+                }
+                (Some(decision @ Decision { choice: Choice::Fields(roles), .. }), None) => {
+                    (self.fields(level, member, roles, &decision.keys), decision)
+                }
                 (None, None) => {
-                    open.extend((!level.are_fields).then(|| (member, "no rule says what it points to".to_owned())));
+                    open.extend(
+                        (!level.are_fields)
+                            .then(|| (member, "no rule says what it points to".to_owned())),
+                    );
                     continue;
                 }
             };
@@ -101,12 +133,28 @@ impl<'a> Function<'a> {
             match usage {
                 Ok(usage) => {
                     let optional = role.as_ref().is_some_and(|role| role.optional);
-                    slots.push(Slot { name: member.name.clone(), ty: member.ty.clone(), usage, optional, role, rule: source.rule });
+                    slots.push(Slot {
+                        name: member.name.clone(),
+                        ty: member.ty.clone(),
+                        usage,
+                        optional,
+                        role,
+                        rule: source.rule,
+                    });
                 }
                 Err(Some(why)) if source.rule == Rule::Convention => open.push((member, why)),
                 Err(why) => {
-                    let place = format!("`{}` of `{}` in {}", member.name, self.named.function.name(), self.scope.release);
-                    why.into_iter().for_each(|why| self.context.audit.error(&source.keys, format!("{place}, a `{}`: {why}", member.ty)));
+                    let place = format!(
+                        "`{}` of `{}` in {}",
+                        member.name,
+                        self.named.function.name(),
+                        self.scope.release
+                    );
+                    why.into_iter().for_each(|why| {
+                        self.context
+                            .audit
+                            .error(&source.keys, format!("{place}, a `{}`: {why}", member.ty))
+                    });
                     wrong = true;
                 }
             }
@@ -120,19 +168,36 @@ impl<'a> Function<'a> {
     fn ask(&self, open: &[(&Member, String)]) {
         let function = self.named.function;
         let crate::model::Kind::Function(signature) = &function.decl.kind else { return };
-        let problems: String = open.iter().map(|(member, why)| format!("\n  `{}`: {why}", member.name)).collect();
-        let question = format!("{}{signature}, from CUDA {}{problems}", function.name(), self.scope.release);
-        let roles: Vec<_> = open.iter().map(|(member, _)| format!("{} = \"raw\"", member.name)).collect();
-        let entry = format!("{} = {{ {} }} # unsafe; docs/policy.md lists the better roles", self.named.c_name, roles.join(", "));
+        let problems: String =
+            open.iter().map(|(member, why)| format!("\n  `{}`: {why}", member.name)).collect();
+        let question =
+            format!("{}{signature}, from CUDA {}{problems}", function.name(), self.scope.release);
+        let roles: Vec<_> =
+            open.iter().map(|(member, _)| format!("{} = \"raw\"", member.name)).collect();
+        let entry = format!(
+            "{} = {{ {} }} # unsafe; docs/policy.md lists the better roles",
+            self.named.c_name,
+            roles.join(", ")
+        );
         self.context.audit.decide("functions", self.named.c_name, question, entry);
     }
 
     /// A struct that the wrapper builds. The error is `None` if a field's has been reported.
-    fn fields(&self, level: &Level<'_>, member: &Member, roles: &'a Roles, keys: &[&'a str]) -> Result<Usage, Option<String>> {
-        let ty = self.pointee(&member.ty).map(|(to, _)| to).or(level.are_fields.then_some(&member.ty));
+    fn fields(
+        &self,
+        level: &Level<'_>,
+        member: &Member,
+        roles: &'a Roles,
+        keys: &[&'a str],
+    ) -> Result<Usage, Option<String>> {
+        let ty =
+            self.pointee(&member.ty).map(|(to, _)| to).or(level.are_fields.then_some(&member.ty));
         let found = ty.and_then(|ty| Some((ty, self.scope.record(ty)?)));
-        let (ty, record) = found.ok_or_else(|| "only a pointer to a struct, or a struct inside one, has a table of roles".to_owned())?;
-        let decisions: Vec<_> = record.fields.iter().map(|field| roles::exception(keys, roles, &field.name)).collect();
+        let (ty, record) = found.ok_or_else(|| {
+            "only a pointer to a struct, or a struct inside one, has a table of roles".to_owned()
+        })?;
+        let decisions: Vec<_> =
+            record.fields.iter().map(|field| roles::exception(keys, roles, &field.name)).collect();
         decisions.iter().flatten().for_each(|decision| self.context.audit.used(&decision.keys));
         let whole = match roles.get(WHOLE) {
             Some(Entry::Role(role)) if role.verb == Verb::Out => true,
@@ -142,8 +207,15 @@ impl<'a> Function<'a> {
         if whole {
             self.context.audit.used(&[keys, &[WHOLE]].concat());
         }
-        let slots = self.slots(&Level { members: &record.fields, are_fields: true, ..*level }, &decisions).ok_or(None)?;
-        let is_input = |slot: &&Slot| matches!(slot.usage, Usage::Value(_) | Usage::Fixed(_) | Usage::Str | Usage::Fields { whole: false, .. });
+        let slots = self
+            .slots(&Level { members: &record.fields, are_fields: true, ..*level }, &decisions)
+            .ok_or(None)?;
+        let is_input = |slot: &&Slot| {
+            matches!(
+                slot.usage,
+                Usage::Value(_) | Usage::Fixed(_) | Usage::Str | Usage::Fields { whole: false, .. }
+            )
+        };
         if record.union && !flatten(&slots).iter().all(is_input) {
             return Err(Some("members of a union can only be inputs".to_owned()));
         }
@@ -156,7 +228,11 @@ impl<'a> Function<'a> {
         let status = &self.context.policy.status;
         let is = |name: &String| self.scope.resolve(&Type::named(name)) == self.scope.resolve(ty);
         match self.scope.resolve(ty) {
-            _ if is(&status.ty) || status.carrier.as_ref().is_some_and(|carrier| is(&carrier.ty)) => Returns::Status,
+            _ if is(&status.ty)
+                || status.carrier.as_ref().is_some_and(|carrier| is(&carrier.ty)) =>
+            {
+                Returns::Status
+            }
             Type::Void => Returns::Nothing,
             Type::Prim(Prim::Isize) if status.count_base.is_some() => Returns::Count,
             Type::Pointer { to, constant: true } if **to == Type::Prim(Prim::Char) => Returns::Text,
@@ -178,21 +254,42 @@ impl<'a> Function<'a> {
     /// Checks what no single slot can.
     fn verify(&self, wrapper: &mut Wrapper) -> bool {
         let (audit, name) = (self.context.audit, self.named.c_name);
-        let has = |test: fn(&Usage) -> bool| wrapper.all_slots().iter().any(|slot| test(&slot.usage));
+        let has =
+            |test: fn(&Usage) -> bool| wrapper.all_slots().iter().any(|slot| test(&slot.usage));
         let has_view = has(|usage| matches!(usage, Usage::View { .. }));
         if has_view && wrapper.until.is_none() {
-            audit.decide("views", name, format!("what ends the arrays that `{name}` gives?"), format!("\"the next call on its handle\" = [\"{name}\"]"));
+            audit.decide(
+                "views",
+                name,
+                format!("what ends the arrays that `{name}` gives?"),
+                format!("\"the next call on its handle\" = [\"{name}\"]"),
+            );
             return false;
         }
-        if wrapper.returns != Returns::Status && (wrapper.filling.is_some() || !wrapper.answers.is_empty()) {
-            let question = format!("`{name}` returns no status, so it can neither fill an array nor give an answer");
+        if wrapper.returns != Returns::Status
+            && (wrapper.filling.is_some() || !wrapper.answers.is_empty())
+        {
+            let question = format!(
+                "`{name}` returns no status, so it can neither fill an array nor give an answer"
+            );
             audit.decide("raw_only", name, question, format!("{name} = \"it returns no status\""));
             return false;
         }
         for kind in self.context.handles.iter().filter(|kind| self.destroys(&kind.name)) {
-            let others = has(|usage| !matches!(usage, Usage::Consumed(_) | Usage::Fixed(_) | Usage::Fields { whole: false, .. }));
-            if others || !has(|usage| matches!(usage, Usage::Consumed(_))) || !wrapper.conditions.is_empty() {
-                audit.error(&["handles", &kind.name, "destroy"], format!("`{name}` must be safe, and need nothing but the handle"));
+            let others = has(|usage| {
+                !matches!(
+                    usage,
+                    Usage::Consumed(_) | Usage::Fixed(_) | Usage::Fields { whole: false, .. }
+                )
+            });
+            if others
+                || !has(|usage| matches!(usage, Usage::Consumed(_)))
+                || !wrapper.conditions.is_empty()
+            {
+                audit.error(
+                    &["handles", &kind.name, "destroy"],
+                    format!("`{name}` must be safe, and need nothing but the handle"),
+                );
                 return false;
             }
         }

@@ -22,39 +22,77 @@ fn is_distinct(raw: &Type) -> bool {
     matches!(raw, Type::Pointer { to, .. } if **to != Type::Void)
 }
 
-pub(super) fn kinds(merged: &Merged, base: Option<&Classified>, policy: &Policy, audit: &Audit) -> Vec<HandleKind> {
+pub(super) fn kinds(
+    merged: &Merged,
+    base: Option<&Classified>,
+    policy: &Policy,
+    audit: &Audit,
+) -> Vec<HandleKind> {
     let kind = |(name, handle): (&String, &Handle)| {
         let ty = Type::named(&handle.ty);
-        let scopes: Vec<_> = merged.scopes.iter().filter(|scope| scope.get(&handle.ty).is_some()).collect();
+        let scopes: Vec<_> =
+            merged.scopes.iter().filter(|scope| scope.get(&handle.ty).is_some()).collect();
         // Where no release has the type, the audit reports the entry as matching nothing.
         let newest = *scopes.last()?;
         audit.used(&["handles", name, "type"]);
-        let Some(raw) = raw(newest, &ty).filter(|first| scopes.iter().all(|scope| raw(scope, &ty).as_ref() == Some(first))) else {
-            audit.error(&["handles", name, "type"], "a handle is one integer or opaque pointer type in every release".to_owned());
+        let Some(raw) = raw(newest, &ty)
+            .filter(|first| scopes.iter().all(|scope| raw(scope, &ty).as_ref() == Some(first)))
+        else {
+            audit.error(
+                &["handles", name, "type"],
+                "a handle is one integer or opaque pointer type in every release".to_owned(),
+            );
             return None;
         };
-        for (index, parent) in handle.parents.iter().enumerate().filter(|(_, parent)| !policy.handles.contains_key(*parent)) {
-            audit.unknown(&["handles", name, "parents", &index.to_string()], "handle", parent, policy.handles.keys().map(String::as_str));
+        for (index, parent) in handle
+            .parents
+            .iter()
+            .enumerate()
+            .filter(|(_, parent)| !policy.handles.contains_key(*parent))
+        {
+            audit.unknown(
+                &["handles", name, "parents", &index.to_string()],
+                "handle",
+                parent,
+                policy.handles.keys().map(String::as_str),
+            );
         }
         match &handle.destroy {
             Some(destroy) if !scopes.iter().any(|scope| scope.function(destroy).is_some()) => {
                 audit.unknown(&["handles", name, "destroy"], "function", destroy, newest.names());
             }
-            destroy if destroy.is_some() == handle.create.is_empty() || destroy.is_some() && handle.forever => {
-                audit.error(&["handles", name], "`create` and `destroy` go together, and not with `forever`".to_owned());
+            destroy
+                if destroy.is_some() == handle.create.is_empty()
+                    || destroy.is_some() && handle.forever =>
+            {
+                audit.error(
+                    &["handles", name],
+                    "`create` and `destroy` go together, and not with `forever`".to_owned(),
+                );
             }
             _ => {}
         }
         let constant = |(constant, value): (&String, &String)| {
             let number = if value == "null" { Some(0) } else { newest.value(value) };
             if number.is_none() {
-                audit.unknown(&["handles", name, "constants", constant], "constant", value, newest.names());
+                audit.unknown(
+                    &["handles", name, "constants", constant],
+                    "constant",
+                    value,
+                    newest.names(),
+                );
             }
             Some((constant.clone(), number?))
         };
-        let inherited = base.and_then(|base| base.handles.iter().find(|kind| is_distinct(&raw) && kind.raw == raw));
-        if inherited.is_some_and(|kind| (kind.forever, kind.one_thread) != (handle.forever, handle.one_thread)) {
-            audit.error(&["handles", name], "the base has this handle too, with another `forever` or `one_thread`".to_owned());
+        let inherited = base
+            .and_then(|base| base.handles.iter().find(|kind| is_distinct(&raw) && kind.raw == raw));
+        if inherited.is_some_and(|kind| {
+            (kind.forever, kind.one_thread) != (handle.forever, handle.one_thread)
+        }) {
+            audit.error(
+                &["handles", name],
+                "the base has this handle too, with another `forever` or `one_thread`".to_owned(),
+            );
         }
         Some(HandleKind {
             name: name.clone(),
@@ -75,8 +113,15 @@ impl Context<'_> {
     pub(super) fn handle(&self, scope: &Scope, ty: &Type) -> Option<&HandleKind> {
         let (raw, spellings) = (raw(scope, ty)?, scope.spellings(ty));
         // A pointer to `const` is how C says that a function only reads the handle's object.
-        let mutable = if let Type::Pointer { to, .. } = &raw { (**to).clone().pointer(false) } else { raw.clone() };
-        let is = |kind: &&HandleKind| (kind.raw == raw || kind.raw == mutable) && (is_distinct(&raw) || spellings.contains(&kind.c_name.as_str()));
+        let mutable = if let Type::Pointer { to, .. } = &raw {
+            (**to).clone().pointer(false)
+        } else {
+            raw.clone()
+        };
+        let is = |kind: &&HandleKind| {
+            (kind.raw == raw || kind.raw == mutable)
+                && (is_distinct(&raw) || spellings.contains(&kind.c_name.as_str()))
+        };
         self.handles.iter().filter(is).find(|kind| kind.releases.contains(&scope.release))
     }
 }

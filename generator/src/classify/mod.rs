@@ -14,7 +14,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(crate) use naming::snake;
-pub(crate) use shape::{Access, Accessor, Content, Element, Filling, HandleKind, ItemId, Life, Method, Pointee, Returns, Rule, Slot, Usage, Wrapper};
+pub(crate) use shape::{
+    Access, Accessor, Content, Element, Filling, HandleKind, ItemId, Life, Method, Pointee,
+    Returns, Rule, Slot, Usage, Wrapper,
+};
 
 use crate::hazard::Hazards;
 use crate::merge::{Item, Merged, Scope};
@@ -58,7 +61,13 @@ fn id(item: &Item) -> ItemId {
     (item.name().to_owned(), item.releases[0])
 }
 
-pub(crate) fn classify(merged: &Merged, hazards: &Hazards, base: Option<&Classified>, policy: &Policy, audit: &Audit) -> Classified {
+pub(crate) fn classify(
+    merged: &Merged,
+    hazards: &Hazards,
+    base: Option<&Classified>,
+    policy: &Policy,
+    audit: &Audit,
+) -> Classified {
     let context = Context {
         policy,
         audit,
@@ -74,17 +83,24 @@ pub(crate) fn classify(merged: &Merged, hazards: &Hazards, base: Option<&Classif
         for named in naming::functions(scope, &context) {
             let item = named.function;
             let Kind::Function(signature) = &item.decl.kind else { continue };
-            let entries = entries.entry((item.name(), named.c_name)).or_insert_with(|| entries::Entries::of(&named, &context));
+            let entries = entries
+                .entry((item.name(), named.c_name))
+                .or_insert_with(|| entries::Entries::of(&named, &context));
             let verdict = match entries.raw_only {
                 Some(reason) => Verdict::RawOnly(reason.clone()),
                 None => {
-                    let function = function::Function { context: &context, scope, named: &named, entries };
+                    let function =
+                        function::Function { context: &context, scope, named: &named, entries };
                     let Some(wrapper) = function.wrapper(signature, hazards) else { continue };
                     Verdict::Wrapped(Box::new(wrapper))
                 }
             };
             let index = *known.entry((id(item), verdict)).or_insert_with_key(|(_, verdict)| {
-                variants.push(Variant { function: item.clone(), releases: Vec::new(), verdict: verdict.clone() });
+                variants.push(Variant {
+                    function: item.clone(),
+                    releases: Vec::new(),
+                    verdict: verdict.clone(),
+                });
                 variants.len() - 1
             });
             variants[index].releases.push(scope.release);

@@ -48,18 +48,30 @@ pub(super) fn functions<'a>(scope: &'a Scope, context: &Context<'_>) -> Vec<Name
         }
     }
     let exported = own().filter(|item| matches!(item.decl.kind, Kind::Function(_)));
-    let exported: Vec<_> = exported.map(|item| (item, public.get(item.name()).copied().unwrap_or(item.name()))).collect();
+    let exported: Vec<_> = exported
+        .map(|item| (item, public.get(item.name()).copied().unwrap_or(item.name())))
+        .collect();
     let mut versions = HashMap::<&str, usize>::new();
     exported.iter().for_each(|(_, c_name)| *versions.entry(stem(c_name)).or_default() += 1);
 
     let policy = context.policy;
-    let mut taken: HashMap<String, &str> = TAKEN.iter().map(|&name| (name.to_owned(), "the module")).collect();
+    let mut taken: HashMap<String, &str> =
+        TAKEN.iter().map(|&name| (name.to_owned(), "the module")).collect();
     let name = |(function, c_name): (&'a Arc<Item>, &'a str)| {
         let kept = if versions[stem(c_name)] > 1 { c_name } else { stem(c_name) };
         let wrapper = snake(kept.strip_prefix(&policy.library.prefix).unwrap_or(kept), policy);
-        if let Some(other) = taken.insert(wrapper.clone(), c_name).filter(|_| !policy.raw_only.contains_key(c_name)) {
-            let question = format!("the wrapper of `{c_name}` would be `{wrapper}`, which {other} has already");
-            context.audit.decide("raw_only", c_name, question, format!("{c_name} = \"its wrapper's name is taken\""));
+        if let Some(other) =
+            taken.insert(wrapper.clone(), c_name).filter(|_| !policy.raw_only.contains_key(c_name))
+        {
+            let question = format!(
+                "the wrapper of `{c_name}` would be `{wrapper}`, which {other} has already"
+            );
+            context.audit.decide(
+                "raw_only",
+                c_name,
+                question,
+                format!("{c_name} = \"its wrapper's name is taken\""),
+            );
         }
         Named { function, c_name, wrapper }
     };

@@ -17,7 +17,8 @@ impl<'a> TypeRules<'a> {
     pub fn new(policy: &'a Policy) -> Self {
         let mut rules: HashMap<_, Vec<_>> = HashMap::new();
         for (key, role) in &policy.types {
-            let (ty, names) = key.split_once(':').map_or((key.as_str(), None), |(ty, names)| (ty, Some(names)));
+            let (ty, names) =
+                key.split_once(':').map_or((key.as_str(), None), |(ty, names)| (ty, Some(names)));
             rules.entry(ty.trim()).or_default().push((names, key.as_str(), role));
         }
         rules.values_mut().for_each(|list| list.sort_by_key(|(names, ..)| names.is_none()));
@@ -26,7 +27,9 @@ impl<'a> TypeRules<'a> {
 
     fn find(&self, member: &Member) -> Option<(&'a str, &'a Role)> {
         let rules = self.0.get(member.ty.to_string().as_str())?;
-        let rule = rules.iter().find(|(names, ..)| names.is_none_or(|names| matches(names, &member.name)))?;
+        let rule = rules
+            .iter()
+            .find(|(names, ..)| names.is_none_or(|names| matches(names, &member.name)))?;
         Some((rule.1, rule.2))
     }
 }
@@ -57,8 +60,16 @@ impl Decision<'_> {
 }
 
 /// The entry of `roles`, which is found under `keys`, for the member `name`.
-pub(super) fn exception<'a>(keys: &[&'a str], roles: &'a Roles, name: &str) -> Option<Decision<'a>> {
-    let (key, entry) = roles.get_key_value(name).or_else(|| roles.iter().find(|(key, _)| *key != WHOLE && matches(key, name)))?;
+pub(super) fn exception<'a>(
+    keys: &[&'a str],
+    roles: &'a Roles,
+    name: &str,
+) -> Option<Decision<'a>> {
+    // The model has a keyword such as `type` with an underscore behind it, and policy as C has it.
+    let name = name.strip_suffix('_').filter(|_| !roles.contains_key(name)).unwrap_or(name);
+    let (key, entry) = roles
+        .get_key_value(name)
+        .or_else(|| roles.iter().find(|(key, _)| *key != WHOLE && matches(key, name)))?;
     let choice = match entry {
         Entry::Role(role) => Choice::Role(role.clone()),
         Entry::Fields(fields) => Choice::Fields(fields),
@@ -70,16 +81,31 @@ impl<'a> Function<'a> {
     /// A decision for each parameter. A count, and a pointer that no rule covers, have none.
     pub(super) fn decide(&self, params: &[Member]) -> Vec<Option<Decision<'a>>> {
         let audit = self.context.audit;
-        let excepted = |param: &Member| self.entries.roles.iter().find_map(|(key, roles)| exception(&["functions", key], roles, &param.name));
+        let excepted = |param: &Member| {
+            self.entries
+                .roles
+                .iter()
+                .find_map(|(key, roles)| exception(&["functions", key], roles, &param.name))
+        };
         let typed = |param: &Member| {
             let (key, role) = self.context.types.find(param)?;
-            Some(Decision { choice: Choice::Role(role.clone()), rule: Rule::Type, keys: vec!["types", key] })
+            Some(Decision {
+                choice: Choice::Role(role.clone()),
+                rule: Rule::Type,
+                keys: vec!["types", key],
+            })
         };
-        let conventional = |role: Role| Decision { choice: Choice::Role(role), rule: Rule::Convention, keys: Vec::new() };
-        let mut decisions: Vec<_> = params.iter().map(|param| excepted(param).or_else(|| typed(param))).collect();
+        let conventional = |role: Role| Decision {
+            choice: Choice::Role(role),
+            rule: Rule::Convention,
+            keys: Vec::new(),
+        };
+        let mut decisions: Vec<_> =
+            params.iter().map(|param| excepted(param).or_else(|| typed(param))).collect();
         for index in 0..params.len() {
             if decisions[index].is_none() {
-                decisions[index] = self.counted_by_next(params, &decisions, index).map(conventional);
+                decisions[index] =
+                    self.counted_by_next(params, &decisions, index).map(conventional);
             }
         }
 
@@ -96,14 +122,25 @@ impl<'a> Function<'a> {
             };
             let mut without = stated.clone();
             without[index] = None;
-            let by_type = typed(param).filter(|_| decision.rule == Rule::Exception).and_then(|decision| decision.role().cloned());
-            let otherwise = by_type.or_else(|| self.counted_by_next(params, &without, index)).or_else(|| self.convention(params, &without, index));
-            let settles_count = self.is_count(param) && (0..params.len()).any(|other| {
-                let guess = |stated| self.counted_by_next(params, stated, other).or_else(|| self.convention(params, stated, other));
-                other != index && stated[other].is_none() && guess(&stated) != guess(&without)
-            });
+            let by_type = typed(param)
+                .filter(|_| decision.rule == Rule::Exception)
+                .and_then(|decision| decision.role().cloned());
+            let otherwise = by_type
+                .or_else(|| self.counted_by_next(params, &without, index))
+                .or_else(|| self.convention(params, &without, index));
+            let settles_count = self.is_count(param)
+                && (0..params.len()).any(|other| {
+                    let guess = |stated| {
+                        self.counted_by_next(params, stated, other)
+                            .or_else(|| self.convention(params, stated, other))
+                    };
+                    other != index && stated[other].is_none() && guess(&stated) != guess(&without)
+                });
             if decision.rule != Rule::Convention {
-                audit.matched(&decision.keys, settles_count || otherwise.is_none() || otherwise.as_ref() != decision.role());
+                audit.matched(
+                    &decision.keys,
+                    settles_count || otherwise.is_none() || otherwise.as_ref() != decision.role(),
+                );
                 audit.used(&decision.keys[..2.min(decision.keys.len() - 1)]);
             }
         }
@@ -112,18 +149,33 @@ impl<'a> Function<'a> {
 
     fn is_count(&self, param: &Member) -> bool {
         let number = self.pointee(&param.ty).map_or(&param.ty, |(to, _)| to);
-        self.scope.prim(number).is_some_and(Prim::is_integer) && matches_any(&self.context.policy.conventions.counts, &param.name)
+        self.scope.prim(number).is_some_and(Prim::is_integer)
+            && matches_any(&self.context.policy.conventions.counts, &param.name)
     }
 
     /// Whether the parameter at `index` looks like a count and nothing has accounted for it.
-    fn is_loose_count(&self, params: &[Member], stated: &[Option<Decision<'_>>], index: usize) -> bool {
+    fn is_loose_count(
+        &self,
+        params: &[Member],
+        stated: &[Option<Decision<'_>>],
+        index: usize,
+    ) -> bool {
         let param = &params[index];
-        stated[index].is_none() && self.is_count(param) && !stated.iter().flatten().any(|decision| decision.claims(&param.name))
+        stated[index].is_none()
+            && self.is_count(param)
+            && !stated.iter().flatten().any(|decision| decision.claims(&param.name))
     }
 
     /// A text buffer or an input array, followed at once by its length.
-    fn counted_by_next(&self, params: &[Member], stated: &[Option<Decision<'_>>], index: usize) -> Option<Role> {
-        let next = params.get(index + 1).filter(|next| stated[index + 1].is_none() && self.is_count(next))?;
+    fn counted_by_next(
+        &self,
+        params: &[Member],
+        stated: &[Option<Decision<'_>>],
+        index: usize,
+    ) -> Option<Role> {
+        let next = params
+            .get(index + 1)
+            .filter(|next| stated[index + 1].is_none() && self.is_count(next))?;
         let (to, constant) = self.pointee(&params[index].ty)?;
         let verb = match (self.scope.resolve(to), constant) {
             (Type::Prim(Prim::Char), false) => Verb::Text,
@@ -134,18 +186,29 @@ impl<'a> Function<'a> {
         Some(Role::new(verb, &[&next.name]))
     }
 
-    fn convention(&self, params: &[Member], stated: &[Option<Decision<'_>>], index: usize) -> Option<Role> {
+    fn convention(
+        &self,
+        params: &[Member],
+        stated: &[Option<Decision<'_>>],
+        index: usize,
+    ) -> Option<Role> {
         let role = |verb| Some(Role::new(verb, &[]));
-        let Some((to, constant)) = self.pointee(&params[index].ty) else { return role(Verb::Value) };
+        let Some((to, constant)) = self.pointee(&params[index].ty) else {
+            return role(Verb::Value);
+        };
         let handle = self.context.handle(self.scope, to);
-        if handle.is_some_and(|kind| self.entries.creates.contains(&kind.name.as_str()) || self.destroys(&kind.name)) && !constant {
+        if handle.is_some_and(|kind| {
+            self.entries.creates.contains(&kind.name.as_str()) || self.destroys(&kind.name)
+        }) && !constant
+        {
             return role(Verb::Out);
         }
         if (self.scope.resolve(to), constant) == (&Type::Prim(Prim::Char), true) {
             return role(Verb::Str);
         }
         // Beside a count that nothing accounts for, any pointer may be an array.
-        let doubtful = (0..params.len()).any(|other| other != index && self.is_loose_count(params, stated, other));
+        let doubtful = (0..params.len())
+            .any(|other| other != index && self.is_loose_count(params, stated, other));
         if doubtful && !self.is_count(&params[index]) {
             return None;
         }
@@ -153,10 +216,20 @@ impl<'a> Function<'a> {
             (Type::Void | Type::Prim(Prim::Char), _) | (_, Some((_, Kind::Opaque))) => None,
             (Type::Pointer { .. }, _) if constant => None,
             _ if constant => role(Verb::In),
-            (Type::Pointer { to: inner, .. }, _) if handle.is_none() && *self.scope.resolve(inner) != Type::Void => None,
+            (Type::Pointer { to: inner, .. }, _)
+                if handle.is_none() && *self.scope.resolve(inner) != Type::Void =>
+            {
+                None
+            }
             // The library may follow a pointer in the struct, so someone has to say what it is.
-            (_, Some((_, Kind::Record(_)))) if self.entries.getter && !self.has_data_pointer(to) => role(Verb::Out),
-            (_, Some((_, Kind::Record(_)))) if self.entries.setter && !self.entries.getter => role(Verb::In),
+            (_, Some((_, Kind::Record(_))))
+                if self.entries.getter && !self.has_data_pointer(to) =>
+            {
+                role(Verb::Out)
+            }
+            (_, Some((_, Kind::Record(_)))) if self.entries.setter && !self.entries.getter => {
+                role(Verb::In)
+            }
             (_, Some((_, Kind::Record(_)))) => None,
             _ => role(Verb::Out),
         }

@@ -23,7 +23,8 @@ impl Function<'_> {
                 None => reasons.push((reason, vec![name])),
             }
         }
-        let found = reasons.into_iter().map(|(reason, names)| format!("{}: {reason}", names.join(", ")));
+        let found =
+            reasons.into_iter().map(|(reason, names)| format!("{}: {reason}", names.join(", ")));
         found.chain(self.entries.conditions.iter().map(|&text| text.to_owned())).collect()
     }
 
@@ -41,7 +42,9 @@ impl Function<'_> {
             Usage::Slice { access: Access::Bytes { write: true }, .. } => Some(BYTES_WRITTEN),
             Usage::Slice { access: Access::Strings, .. } => None,
             Usage::Slice { count: None, .. } => Some(UNSIZED),
-            Usage::In(Pointee { element, .. }) | Usage::InOut(Pointee { element, .. }) | Usage::Slice { element, .. } => {
+            Usage::In(Pointee { element, .. })
+            | Usage::InOut(Pointee { element, .. })
+            | Usage::Slice { element, .. } => {
                 (element.handle.is_none() && self.carries(&element.ty)).then_some(CARRIES)
             }
             _ => None,
@@ -49,7 +52,10 @@ impl Function<'_> {
     }
 
     fn is_address(&self, ty: &Type) -> bool {
-        self.scope.spellings(ty).iter().any(|name| matches_any(&self.context.policy.conventions.addresses, name))
+        self.scope
+            .spellings(ty)
+            .iter()
+            .any(|name| matches_any(&self.context.policy.conventions.addresses, name))
     }
 
     /// Whether `test` holds for `ty`, or for something that is laid out inside it.
@@ -57,14 +63,18 @@ impl Function<'_> {
         test(ty)
             || match (self.scope.resolve(ty), self.scope.record(ty)) {
                 (Type::Array(element, _), _) => self.contains(element, test),
-                (_, record) => record.is_some_and(|record| record.fields.iter().any(|field| self.contains(&field.ty, test))),
+                (_, record) => record.is_some_and(|record| {
+                    record.fields.iter().any(|field| self.contains(&field.ty, test))
+                }),
             }
     }
 
     /// Whether safe code could forge something in a `ty` that the library would trust.
     fn carries(&self, ty: &Type) -> bool {
         self.contains(ty, &|ty| {
-            matches!(self.scope.resolve(ty), Type::Pointer { .. } | Type::Callback(_)) || self.is_address(ty) || self.context.handle(self.scope, ty).is_some()
+            matches!(self.scope.resolve(ty), Type::Pointer { .. } | Type::Callback(_))
+                || self.is_address(ty)
+                || self.context.handle(self.scope, ty).is_some()
         })
     }
 
@@ -76,7 +86,8 @@ impl Function<'_> {
 const ADDRESS: &str = "must be a device address that is valid for all that the call does with it, until that work is complete.";
 const CALLBACK: &str = "must be sound to call whenever, and on whichever thread, the library calls it, and must not unwind.";
 const HANDLE: &str = "must be a live handle of its kind.";
-const POINTER: &str = "must be valid for all that the function does with it, for as long as the library uses it.";
+const POINTER: &str =
+    "must be valid for all that the function does with it, for as long as the library uses it.";
 const CARRIES: &str = "every pointer, handle and device address in it must be valid for as long as the library uses it, and agree with the counts and tags beside it.";
 const SLOTS: &str = "each slot must hold what its option needs, and a buffer that it points to must be as large as stated.";
 const BYTES_READ: &str = "is read as bytes, so its element type must have no padding.";

@@ -39,7 +39,9 @@ impl Wrapper {
 
 pub(super) fn flatten(slots: &[Slot]) -> Vec<&Slot> {
     let with_fields = |slot| match slot {
-        &Slot { usage: Usage::Fields { ref slots, .. }, .. } => [vec![slot], flatten(slots)].concat(),
+        &Slot { usage: Usage::Fields { ref slots, .. }, .. } => {
+            [vec![slot], flatten(slots)].concat()
+        }
         _ => vec![slot],
     };
     slots.iter().flat_map(with_fields).collect()
@@ -116,22 +118,42 @@ pub(crate) enum Usage {
     InOut(Pointee),
     Out(Pointee),
     /// The caller's array, whose length is the sibling `count` if there is one.
-    Slice { element: Element, count: Option<String>, access: Access },
+    Slice {
+        element: Element,
+        count: Option<String>,
+        access: Access,
+    },
     /// The caller's struct with trailing bytes.
     Flexible(Type),
     /// An array that the library fills, as the wrapper's [`Filling`] says.
     Filled(Element),
     /// The library's memory. Without a count it is a string.
-    Lent { element: Element, count: Option<String>, tied: bool },
-    View { element: Element, count: String, tied: bool },
+    Lent {
+        element: Element,
+        count: Option<String>,
+        tied: bool,
+    },
+    View {
+        element: Element,
+        count: String,
+        tied: bool,
+    },
     /// The length of the sibling slices that name it.
     Length,
     /// The room in the filled arrays, which the library may replace by their count.
-    Capacity { reports: bool },
+    Capacity {
+        reports: bool,
+    },
     /// A count that the library writes: of the filled arrays, or of lent ones.
-    Reported { of_filled: bool },
+    Reported {
+        of_filled: bool,
+    },
     /// A struct that the wrapper builds, and returns if it is `whole`.
-    Fields { pointee: Pointee, slots: Vec<Slot>, whole: bool },
+    Fields {
+        pointee: Pointee,
+        slots: Vec<Slot>,
+        whole: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -139,7 +161,9 @@ pub(crate) enum Access {
     Read,
     Write,
     /// Any element type, with the count in bytes.
-    Bytes { write: bool },
+    Bytes {
+        write: bool,
+    },
     OptionSlots,
     /// C strings, of which the library gets an array of addresses.
     Strings,
@@ -197,14 +221,42 @@ pub(crate) struct HandleKind {
 /// A method of a raw struct or union.
 #[derive(Clone, Debug)]
 pub(crate) enum Accessor {
-    Text { name: String, field: String },
-    Inline { name: String, field: String, count: String, element: Type },
+    Text {
+        name: String,
+        field: String,
+    },
+    Inline {
+        name: String,
+        field: String,
+        count: String,
+        element: Type,
+    },
     /// Without a `count`, the caller states the length.
-    View { name: String, field: String, count: Option<String>, element: Type, until: String },
-    Member { name: String, field: String, ty: Type },
+    View {
+        name: String,
+        field: String,
+        count: Option<String>,
+        element: Type,
+        until: String,
+    },
+    Member {
+        name: String,
+        field: String,
+        ty: Type,
+    },
     /// Reads the member that each value of the `tag` enum names.
-    Decode { tag: Type, members: Vec<(i128, crate::model::Prim)> },
+    Decode {
+        tag: Type,
+        members: Vec<(i128, crate::model::Prim)>,
+    },
     /// Decodes a union field by the tag beside it.
-    Tagged { name: String, field: String, tag: String },
-    Bytes { field: String, length: u64 },
+    Tagged {
+        name: String,
+        field: String,
+        tag: String,
+    },
+    Bytes {
+        field: String,
+        length: u64,
+    },
 }

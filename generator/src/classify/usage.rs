@@ -30,34 +30,57 @@ impl Function<'_> {
     pub(super) fn usage(&self, level: &Level<'_>, member: &Member, role: &Role) -> Fit<Usage> {
         let (ty, arguments) = (&member.ty, &role.arguments);
         let first = arguments.first().map(String::as_str).unwrap_or_default();
-        let sibling = |name: &str| level.members.iter().find(|other| other.name == name).ok_or(format!("it has no sibling `{name}`"));
+        let sibling = |name: &str| {
+            level
+                .members
+                .iter()
+                .find(|other| other.name == name)
+                .ok_or(format!("it has no sibling `{name}`"))
+        };
         let pointer = || self.pointee(ty).ok_or("this role is for a pointer");
         // A field is written where it lies; a parameter points to what is written.
         let place = || match level.are_fields {
             true => Ok(ty),
-            false => pointer().and_then(|(to, constant)| if constant { Err("this role is for a mutable pointer") } else { Ok(to) }),
+            false => pointer().and_then(|(to, constant)| {
+                if constant { Err("this role is for a mutable pointer") } else { Ok(to) }
+            }),
         };
         for count in role.counts().iter().filter(|_| !matches!(role.verb, Verb::Text)) {
             sibling(count)?;
         }
         let usage = match role.verb {
-            Verb::Value if self.pointee(ty).is_some() => return refuse("a pointer that is passed on unchecked is `raw`"),
+            Verb::Value if self.pointee(ty).is_some() => {
+                return refuse("a pointer that is passed on unchecked is `raw`");
+            }
             Verb::Value => self.consumed(ty).unwrap_or_else(|| Usage::Value(self.input(ty))),
             Verb::Raw => Usage::Value(self.plain(ty)),
-            Verb::Fixed if self.scope.record(ty).is_some() => return refuse("a struct has no fixed value"),
+            Verb::Fixed if self.scope.record(ty).is_some() => {
+                return refuse("a struct has no fixed value");
+            }
             Verb::Fixed => Usage::Fixed(if first == "null" { 0 } else { self.number(first)? }),
-            Verb::SizeOf if self.scope.integer(ty).is_none() => return refuse("a size is an integer"),
+            Verb::SizeOf if self.scope.integer(ty).is_none() => {
+                return refuse("a size is an integer");
+            }
             Verb::SizeOf => Usage::SizeOf(match &arguments[..] {
-                [_, length] => self.array(self.pointee(&sibling(first)?.ty).ok_or("its sibling is no pointer")?.0, length)?,
-                _ => self.pointee(&sibling(first)?.ty).ok_or("its sibling is no pointer")?.0.clone(),
+                [_, length] => self.array(
+                    self.pointee(&sibling(first)?.ty).ok_or("its sibling is no pointer")?.0,
+                    length,
+                )?,
+                _ => {
+                    self.pointee(&sibling(first)?.ty).ok_or("its sibling is no pointer")?.0.clone()
+                }
             }),
             Verb::Str if self.scope.prim(pointer()?.0) == Some(Prim::Char) => Usage::Str,
             Verb::Str => return refuse("a string is a pointer to `char`"),
             Verb::In => Usage::In(self.in_place(self.input(self.sized(pointer()?.0)?))),
             Verb::InOut => Usage::InOut(self.in_place(self.plain(self.sized(place()?)?))),
-            Verb::Out | Verb::Owned | Verb::Borrowed | Verb::Unmanaged => match self.consumed(place()?) {
+            Verb::Out | Verb::Owned | Verb::Borrowed | Verb::Unmanaged => match self
+                .consumed(place()?)
+            {
                 Some(usage) => usage,
-                None => Usage::Out(self.in_place(self.output(level, self.sized(place()?)?, role)?)),
+                None => {
+                    Usage::Out(self.in_place(self.output(level, self.sized(place()?)?, role)?))
+                }
             },
             Verb::Array if level.are_fields => return refuse("this role is for a parameter"),
             Verb::Array => {
@@ -65,14 +88,28 @@ impl Function<'_> {
                 let array = self.in_place(self.plain(&self.array(to, first)?));
                 if constant { Usage::In(array) } else { Usage::Out(array) }
             }
-            Verb::Slice | Verb::Strings | Verb::Bytes | Verb::Slots | Verb::Update => self.slice(member, role)?,
-            Verb::Flexible if arguments.is_empty() => Usage::Flexible(self.sized(pointer()?.0)?.clone()),
-            Verb::Buffer | Verb::List | Verb::Probed | Verb::Bounded | Verb::Counted | Verb::Text | Verb::Flexible => {
-                let (to, false) = pointer()? else { return refuse("this role is for a mutable pointer") };
+            Verb::Slice | Verb::Strings | Verb::Bytes | Verb::Slots | Verb::Update => {
+                self.slice(member, role)?
+            }
+            Verb::Flexible if arguments.is_empty() => {
+                Usage::Flexible(self.sized(pointer()?.0)?.clone())
+            }
+            Verb::Buffer
+            | Verb::List
+            | Verb::Probed
+            | Verb::Bounded
+            | Verb::Counted
+            | Verb::Text
+            | Verb::Flexible => {
+                let (to, false) = pointer()? else {
+                    return refuse("this role is for a mutable pointer");
+                };
                 self.fill(level, to, role)?
             }
             Verb::Lent | Verb::View => {
-                let (to, _) = self.pointee(place()?).ok_or("this role is for a pointer that the library writes")?;
+                let (to, _) = self
+                    .pointee(place()?)
+                    .ok_or("this role is for a pointer that the library writes")?;
                 self.library_memory(level, to, role)?
             }
             Verb::Inline => return refuse("this role belongs in [structs]"),
@@ -82,34 +119,55 @@ impl Function<'_> {
             Usage::Slice { access, .. } => *access == Access::Read,
             other => matches!(other, Usage::Str | Usage::In(_)),
         };
-        if role.optional && !nullable { refuse("only handles, `str`, `in` and `slice` can be optional") } else { Ok(usage) }
+        if role.optional && !nullable {
+            refuse("only handles, `str`, `in` and `slice` can be optional")
+        } else {
+            Ok(usage)
+        }
     }
 
     /// The usage of `member`, which `array` names as a count.
     pub(super) fn count(&self, level: &Level<'_>, member: &Member, array: &Role) -> Fit<Usage> {
-        let pointer = self.pointee(&member.ty).filter(|(_, constant)| !constant && !level.are_fields);
-        if !self.scope.prim(pointer.map_or(&member.ty, |(to, _)| to)).is_some_and(Prim::is_integer) {
+        let pointer =
+            self.pointee(&member.ty).filter(|(_, constant)| !constant && !level.are_fields);
+        if !self.scope.prim(pointer.map_or(&member.ty, |(to, _)| to)).is_some_and(Prim::is_integer)
+        {
             return refuse("a count is an integer, or a mutable pointer to one");
         }
         let writable = pointer.is_some() || level.are_fields;
         let usage = match (array.verb, array.counts()) {
-            (Verb::Slice | Verb::Strings | Verb::Bytes | Verb::Slots | Verb::Update, _) => Usage::Length,
+            (Verb::Slice | Verb::Strings | Verb::Bytes | Verb::Slots | Verb::Update, _) => {
+                Usage::Length
+            }
             (Verb::Lent | Verb::View, _) => Usage::Reported { of_filled: false },
-            (Verb::Buffer, [_, written]) if *written == member.name => Usage::Reported { of_filled: true },
+            (Verb::Buffer, [_, written]) if *written == member.name => {
+                Usage::Reported { of_filled: true }
+            }
             (Verb::Buffer, [_, _]) | (Verb::Text, _) => Usage::Capacity { reports: false },
             (Verb::Counted, _) => Usage::Capacity { reports: writable },
             _ => Usage::Capacity { reports: true },
         };
-        let is_written = matches!(usage, Usage::Reported { .. } | Usage::Capacity { reports: true });
-        if is_written && !writable { refuse("the library cannot write a count that is passed by value") } else { Ok(usage) }
+        let is_written =
+            matches!(usage, Usage::Reported { .. } | Usage::Capacity { reports: true });
+        if is_written && !writable {
+            refuse("the library cannot write a count that is passed by value")
+        } else {
+            Ok(usage)
+        }
     }
 
     fn number(&self, text: &str) -> Fit<i128> {
-        text.parse().ok().or_else(|| self.scope.value(text)).ok_or(format!("`{text}` is neither a number nor a constant"))
+        text.parse()
+            .ok()
+            .or_else(|| self.scope.value(text))
+            .ok_or(format!("`{text}` is neither a number nor a constant"))
     }
 
     fn length(&self, text: &str) -> Fit<u64> {
-        u64::try_from(self.number(text)?).ok().filter(|length| (1..=1 << 20).contains(length)).ok_or(format!("`{text}` is no length from 1 to 2^20"))
+        u64::try_from(self.number(text)?)
+            .ok()
+            .filter(|length| (1..=1 << 20).contains(length))
+            .ok_or(format!("`{text}` is no length from 1 to 2^20"))
     }
 
     fn array(&self, element: &Type, length: &str) -> Fit<Type> {
@@ -117,7 +175,11 @@ impl Function<'_> {
     }
 
     fn sized<'t>(&self, ty: &'t Type) -> Fit<&'t Type> {
-        if self.scope.layout(ty).size == 0 { refuse("what it points to has no size") } else { Ok(ty) }
+        if self.scope.layout(ty).size == 0 {
+            refuse("what it points to has no size")
+        } else {
+            Ok(ty)
+        }
     }
 
     /// The type of an array's entries. Untyped memory and `char` are bytes.
@@ -133,19 +195,27 @@ impl Function<'_> {
     }
 
     fn input(&self, ty: &Type) -> Element {
-        let handle = self.context.handle(self.scope, ty).map(|kind| (kind.name.clone(), if kind.forever { Life::Forever } else { Life::Any }));
+        let handle = self
+            .context
+            .handle(self.scope, ty)
+            .map(|kind| (kind.name.clone(), if kind.forever { Life::Forever } else { Life::Any }));
         Element { ty: ty.clone(), handle }
     }
 
     fn consumed(&self, ty: &Type) -> Option<Usage> {
         let kind = self.context.handle(self.scope, ty).filter(|kind| self.destroys(&kind.name))?;
-        Some(Usage::Consumed(Element { ty: ty.clone(), handle: Some((kind.name.clone(), Life::Owned(id(self.named.function)))) }))
+        Some(Usage::Consumed(Element {
+            ty: ty.clone(),
+            handle: Some((kind.name.clone(), Life::Owned(id(self.named.function)))),
+        }))
     }
 
     /// Whether something borrowed from the parameter `name` has a lifetime, which then ties the two.
     fn borrow(&self, level: &Level<'_>, name: &str) -> Fit<bool> {
         let param = level.params.iter().find(|param| param.name == name);
-        let kind = param.and_then(|param| self.context.handle(self.scope, &param.ty)).ok_or(format!("`{name}` is no handle parameter"))?;
+        let kind = param
+            .and_then(|param| self.context.handle(self.scope, &param.ty))
+            .ok_or(format!("`{name}` is no handle parameter"))?;
         if !kind.forever {
             level.found.borrow_mut().lenders.insert(name.to_owned());
         }
@@ -153,39 +223,73 @@ impl Function<'_> {
     }
 
     /// The first handle parameter of a kind that `accepts`.
-    fn first_handle<'l>(&self, level: &Level<'l>, accepts: impl Fn(&String) -> bool) -> Option<&'l str> {
-        let is = |param: &&Member| self.context.handle(self.scope, &param.ty).is_some_and(|kind| accepts(&kind.name));
+    fn first_handle<'l>(
+        &self,
+        level: &Level<'l>,
+        accepts: impl Fn(&String) -> bool,
+    ) -> Option<&'l str> {
+        let is = |param: &&Member| {
+            self.context.handle(self.scope, &param.ty).is_some_and(|kind| accepts(&kind.name))
+        };
         level.params.iter().find(is).map(|param| param.name.as_str())
     }
 
     fn output(&self, level: &Level<'_>, ty: &Type, role: &Role) -> Fit<Element> {
         let Some(kind) = self.context.handle(self.scope, ty) else {
-            return if let Verb::Owned | Verb::Borrowed | Verb::Unmanaged = role.verb { refuse("this role is for a handle") } else { Ok(self.plain(ty)) };
+            return if let Verb::Owned | Verb::Borrowed | Verb::Unmanaged = role.verb {
+                refuse("this role is for a handle")
+            } else {
+                Ok(self.plain(ty))
+            };
         };
-        let borrowed = |lender: &str| Ok::<_, String>(if self.borrow(level, lender)? && !kind.forever { Life::Tied } else { Life::Forever });
+        let borrowed = |lender: &str| {
+            Ok::<_, String>(if self.borrow(level, lender)? && !kind.forever {
+                Life::Tied
+            } else {
+                Life::Forever
+            })
+        };
         let created = role.verb == Verb::Out && self.entries.creates.contains(&kind.name.as_str());
         let life = match (role.verb, role.arguments.first()) {
             (Verb::Unmanaged, _) => return Ok(self.plain(ty)),
             _ if kind.forever => Life::Forever,
             (Verb::Borrowed, None) => Life::Forever,
             (Verb::Borrowed, Some(lender)) => borrowed(lender)?,
-            _ if created || role.verb == Verb::Owned => {
-                Life::Owned(id(self.context.destroyer(self.scope, &kind.name).ok_or("this release has no function that destroys it")?))
-            }
-            _ => match self.first_handle(level, |name| self.context.policy.handles[&kind.name].parents.contains(name)) {
+            _ if created || role.verb == Verb::Owned => Life::Owned(id(self
+                .context
+                .destroyer(self.scope, &kind.name)
+                .ok_or("this release has no function that destroys it")?)),
+            _ => match self.first_handle(level, |name| {
+                self.context.policy.handles[&kind.name].parents.contains(name)
+            }) {
                 Some(parent) => borrowed(parent)?,
-                None => return refuse("nothing says how long this handle lives: see `create`, `parents`, `borrowed` and `unmanaged`"),
+                None => {
+                    return refuse(
+                        "nothing says how long this handle lives: see `create`, `parents`, `borrowed` and `unmanaged`",
+                    );
+                }
             },
         };
         Ok(Element { ty: ty.clone(), handle: Some((kind.name.clone(), life)) })
     }
 
     pub(super) fn in_place(&self, element: Element) -> Pointee {
-        let Some(item) = self.scope.definition(&element.ty).filter(|item| matches!(item.decl.kind, Kind::Record(_))) else {
-            return Pointee { element, spare: None, version: None, inline: Vec::new(), has_text: false };
+        let Some(item) = self
+            .scope
+            .definition(&element.ty)
+            .filter(|item| matches!(item.decl.kind, Kind::Record(_)))
+        else {
+            return Pointee {
+                element,
+                spare: None,
+                version: None,
+                inline: Vec::new(),
+                has_text: false,
+            };
         };
         let size = self.scope.layout(&element.ty).size;
-        let growth = self.context.largest.get(item.name()).map_or(0, |largest| largest.saturating_sub(size));
+        let growth =
+            self.context.largest.get(item.name()).map_or(0, |largest| largest.saturating_sub(size));
         let accessors = || self.context.accessors.get(&id(item)).into_iter().flatten();
         let inline = accessors().filter_map(|accessor| match accessor {
             Accessor::Inline { field, count, .. } => Some((field.clone(), count.clone())),
@@ -202,28 +306,51 @@ impl Function<'_> {
 
     fn slice(&self, member: &Member, role: &Role) -> Fit<Usage> {
         let count = role.arguments.first().cloned();
-        if let (Verb::Update, Type::Array(element, length)) = (role.verb, self.scope.resolve(&member.ty)) {
-            return Ok(Usage::Slice { element: self.plain(element), count, access: Access::Inline(*length) });
+        if let (Verb::Update, Type::Array(element, length)) =
+            (role.verb, self.scope.resolve(&member.ty))
+        {
+            return Ok(Usage::Slice {
+                element: self.plain(element),
+                count,
+                access: Access::Inline(*length),
+            });
         }
         let (to, constant) = self.pointee(&member.ty).ok_or("this role is for a pointer")?;
         let entry = self.entry(to)?;
         let (element, access) = match role.verb {
             Verb::Slice => (self.input(&entry), Access::Read),
             Verb::Update if !constant => (self.plain(&entry), Access::Write),
-            Verb::Bytes if *self.scope.resolve(to) == Type::Void => (self.plain(&entry), Access::Bytes { write: !constant }),
-            Verb::Slots if *self.scope.resolve(to) == Type::Void.pointer(false) => (self.plain(&entry), Access::OptionSlots),
-            Verb::Strings if *self.scope.resolve(to) == Type::Prim(Prim::Char).pointer(true) => (self.plain(&entry), Access::Strings),
-            _ => return refuse("`update` is for a mutable pointer, `strings` for `const char**`, `bytes` for `void*`, and `slots` for `void**`"),
+            Verb::Bytes if *self.scope.resolve(to) == Type::Void => {
+                (self.plain(&entry), Access::Bytes { write: !constant })
+            }
+            Verb::Slots if *self.scope.resolve(to) == Type::Void.pointer(false) => {
+                (self.plain(&entry), Access::OptionSlots)
+            }
+            Verb::Strings if *self.scope.resolve(to) == Type::Prim(Prim::Char).pointer(true) => {
+                (self.plain(&entry), Access::Strings)
+            }
+            _ => {
+                return refuse(
+                    "`update` is for a mutable pointer, `strings` for `const char**`, `bytes` for `void*`, and `slots` for `void**`",
+                );
+            }
         };
         Ok(Usage::Slice { element, count, access })
     }
 
     fn counted(&self, level: &Level<'_>, name: &str) -> Fit<Method> {
         let function = self.scope.function(name).ok_or(format!("there is no function `{name}`"))?;
-        let Kind::Function(signature) = &function.decl.kind else { return refuse("the function that counts must be exported") };
+        let Kind::Function(signature) = &function.decl.kind else {
+            return refuse("the function that counts must be exported");
+        };
         let argument = |wanted: &Member| match self.pointee(&wanted.ty) {
             Some((to, false)) if self.scope.prim(to).is_some_and(Prim::is_integer) => Ok(None),
-            _ => level.params.iter().find(|param| param.ty == wanted.ty).map(|param| Some(param.name.clone())).ok_or(format!("nothing here is the `{}` of `{name}`", wanted.name)),
+            _ => level
+                .params
+                .iter()
+                .find(|param| param.ty == wanted.ty)
+                .map(|param| Some(param.name.clone()))
+                .ok_or(format!("nothing here is the `{}` of `{name}`", wanted.name)),
         };
         let arguments: Vec<_> = signature.params.iter().map(argument).collect::<Result<_, _>>()?;
         if arguments.iter().filter(|argument| argument.is_none()).count() != 1 {
@@ -241,14 +368,22 @@ impl Function<'_> {
             Verb::Bounded => (Method::Bounded(self.length(&role.arguments[1])?), Content::Entries),
             Verb::Counted => (self.counted(level, first)?, Content::Entries),
             Verb::Flexible => (Method::Probed, Content::Flexible),
-            _ if self.scope.prim(to) != Some(Prim::Char) => return refuse("text is a pointer to `char`"),
-            _ if level.members.iter().any(|other| other.name == first) => (Method::List, Content::Text),
-            _ if self.scope.function(first).is_some() => (self.counted(level, first)?, Content::Text),
+            _ if self.scope.prim(to) != Some(Prim::Char) => {
+                return refuse("text is a pointer to `char`");
+            }
+            _ if level.members.iter().any(|other| other.name == first) => {
+                (Method::List, Content::Text)
+            }
+            _ if self.scope.function(first).is_some() => {
+                (self.counted(level, first)?, Content::Text)
+            }
             _ => (Method::Bounded(self.length(first)?), Content::Text),
         };
         let filling = (Filling { method, content }, role.arguments.clone());
         match level.found.borrow_mut().filling.replace(filling.clone()) {
-            Some(earlier) if earlier != filling || content != Content::Entries => return refuse("a wrapper's filled arrays must all have one role and one count"),
+            Some(earlier) if earlier != filling || content != Content::Entries => {
+                return refuse("a wrapper's filled arrays must all have one role and one count");
+            }
             _ => {}
         }
         Ok(Usage::Filled(self.output(level, &self.entry(to)?, role)?))
@@ -259,15 +394,22 @@ impl Function<'_> {
         let tied = match (role.verb, role.arguments[0].as_str()) {
             (Verb::Lent, "static") => false,
             (Verb::Lent, lender) => self.borrow(level, lender)?,
-            _ => self.first_handle(level, |_| true).map_or(Ok(false), |lender| self.borrow(level, lender))?,
+            _ => self
+                .first_handle(level, |_| true)
+                .map_or(Ok(false), |lender| self.borrow(level, lender))?,
         };
         let life = |forever: bool| if tied && !forever { Life::Tied } else { Life::Forever };
-        let handle = self.context.handle(self.scope, &entry).map(|kind| (kind.name.clone(), life(kind.forever)));
+        let handle = self
+            .context
+            .handle(self.scope, &entry)
+            .map(|kind| (kind.name.clone(), life(kind.forever)));
         let element = Element { ty: entry, handle };
         match (role.verb, count) {
             (Verb::View, Some(count)) => Ok(Usage::View { element, count, tied }),
             (Verb::View, None) => refuse("a parameter's view needs a count"),
-            (_, None) if self.scope.prim(to) != Some(Prim::Char) => refuse("only a string needs no count"),
+            (_, None) if self.scope.prim(to) != Some(Prim::Char) => {
+                refuse("only a string needs no count")
+            }
             (_, count) => Ok(Usage::Lent { element, count, tied }),
         }
     }

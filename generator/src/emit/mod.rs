@@ -117,7 +117,8 @@ impl<'a> Crate<'a> {
                 release::emit(self, scope, &raw, &wrappers)?,
             ));
         }
-        let mut part = Part { files: Vec::new(), promises: wrappers::handle_promises(self).collect() };
+        let mut part =
+            Part { files: Vec::new(), promises: wrappers::handle_promises(self).collect() };
         for layer in [raw.finish()?, wrappers.finish()?] {
             sources.extend(layer.files);
             part.promises.extend(layer.promises);

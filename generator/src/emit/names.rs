@@ -49,7 +49,11 @@ impl<'a> Names<'a> {
 
     /// The short name of all that core offers to generated code.
     pub fn runtime(&self) -> Ident {
-        self.imports.borrow_mut().entry("cudabind_core".to_owned()).or_default().insert("__private as rt".to_owned());
+        self.imports
+            .borrow_mut()
+            .entry("cudabind_core".to_owned())
+            .or_default()
+            .insert("__private as rt".to_owned());
         ident("rt")
     }
 

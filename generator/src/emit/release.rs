@@ -7,7 +7,12 @@ use super::layer::Layer;
 use super::text::{NOTICE, module_docs, plain};
 use crate::merge::Scope;
 
-pub(super) fn emit(krate: Crate<'_>, scope: &Scope, raw: &Layer<'_>, wrappers: &Layer<'_>) -> Result<String> {
+pub(super) fn emit(
+    krate: Crate<'_>,
+    scope: &Scope,
+    raw: &Layer<'_>,
+    wrappers: &Layer<'_>,
+) -> Result<String> {
     let (release, title) = (scope.release, plain(&krate.policy().library.title));
     let mut text = format!("// {NOTICE}\n\n");
     text += &module_docs(&[format!(

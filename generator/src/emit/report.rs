@@ -22,14 +22,31 @@ pub(super) fn emit(krate: Crate<'_>) -> String {
             None => format!("{first}-"),
         };
         let releases: Vec<_> = runs(&variant.releases, all).into_iter().map(run).collect();
-        let _ = writeln!(text, "{} | {} | {}", variant.function.name(), releases.join(","), decision(variant).trim_end());
+        let _ = writeln!(
+            text,
+            "{} | {} | {}",
+            variant.function.name(),
+            releases.join(","),
+            decision(variant).trim_end()
+        );
     }
     text += "\n# release: functions, wrapped, safe, raw-only (not deprecated)\n";
     for release in all {
-        let count = |test: &dyn Fn(&Variant) -> bool| variants.iter().filter(|variant| variant.releases.contains(release) && test(variant)).count();
+        let count = |test: &dyn Fn(&Variant) -> bool| {
+            variants
+                .iter()
+                .filter(|variant| variant.releases.contains(release) && test(variant))
+                .count()
+        };
         let is_raw = |variant: &Variant| matches!(variant.verdict, Verdict::RawOnly(_));
-        let safe = count(&|variant| matches!(&variant.verdict, Verdict::Wrapped(wrapper) if wrapper.conditions.is_empty()));
-        let (total, raw, current) = (count(&|_| true), count(&is_raw), count(&|variant| is_raw(variant) && !variant.function.decl.deprecated));
+        let safe = count(
+            &|variant| matches!(&variant.verdict, Verdict::Wrapped(wrapper) if wrapper.conditions.is_empty()),
+        );
+        let (total, raw, current) = (
+            count(&|_| true),
+            count(&is_raw),
+            count(&|variant| is_raw(variant) && !variant.function.decl.deprecated),
+        );
         let _ = writeln!(text, "# {release}: {total}, {}, {safe}, {raw} ({current})", total - raw);
     }
     text
@@ -37,11 +54,17 @@ pub(super) fn emit(krate: Crate<'_>) -> String {
 
 fn decision(variant: &Variant) -> String {
     let wrapper = match &variant.verdict {
-        Verdict::RawOnly(reason) => return format!("- | raw-only | {}", reason.split_whitespace().collect::<Vec<_>>().join(" ")),
+        Verdict::RawOnly(reason) => {
+            return format!(
+                "- | raw-only | {}",
+                reason.split_whitespace().collect::<Vec<_>>().join(" ")
+            );
+        }
         Verdict::Wrapped(wrapper) => wrapper,
     };
     let safety = if wrapper.conditions.is_empty() { "safe" } else { "unsafe" };
-    let answers: String = wrapper.answers.iter().map(|(name, _)| format!(" | answers {name}")).collect();
+    let answers: String =
+        wrapper.answers.iter().map(|(name, _)| format!(" | answers {name}")).collect();
     let guarded = if wrapper.checks.is_empty() { "" } else { " | checks the version" };
     format!("{} | {safety} | {}{answers}{guarded}", wrapper.name, slots(&wrapper.slots, true))
 }
@@ -49,7 +72,11 @@ fn decision(variant: &Variant) -> String {
 fn slots(slots: &[Slot], are_params: bool) -> String {
     let slot = |slot: &Slot| {
         let role = match (&slot.usage, &slot.role) {
-            (Usage::Fields { slots, whole, .. }, _) => format!("{{ {}{} }}", self::slots(slots, false), if *whole { "; self: out" } else { "" }),
+            (Usage::Fields { slots, whole, .. }, _) => format!(
+                "{{ {}{} }}",
+                self::slots(slots, false),
+                if *whole { "; self: out" } else { "" }
+            ),
             (Usage::Consumed(_), _) => "destroyed".to_owned(),
             (_, Some(role)) => role.to_string(),
             (_, None) => "count".to_owned(),

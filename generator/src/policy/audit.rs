@@ -167,7 +167,12 @@ fn entries(policy: &Policy) -> Vec<(Keys, String)> {
     all.list(&["conventions", "byte_strings"], &policy.conventions.byte_strings);
     all.list(&["conventions", "plain_unions"], &policy.conventions.plain_unions);
     all.list(&["conventions", "binary"], &policy.conventions.binary);
-    all.0.extend(policy.handles.iter().map(|(name, handle)| (owned(&["handles", name, "type"]), handle.ty.clone())));
+    all.0.extend(
+        policy
+            .handles
+            .iter()
+            .map(|(name, handle)| (owned(&["handles", name, "type"]), handle.ty.clone())),
+    );
     policy.views.iter().for_each(|(name, list)| all.list(&["views", name], list));
     all.keys(&["types"], &policy.types);
     all.keys(&["functions"], &policy.functions);

@@ -31,7 +31,10 @@ pub fn within(symbol: &'static Symbol, count: usize, capacity: usize) -> Result<
     if count <= capacity {
         return Ok(count);
     }
-    Err(Error::Overflow { function: symbol.function(), count: count.try_into().unwrap_or(u32::MAX) })
+    Err(Error::Overflow {
+        function: symbol.function(),
+        count: count.try_into().unwrap_or(u32::MAX),
+    })
 }
 
 /// Where the library reads `items`. Some functions refuse an empty array that is not null.
@@ -119,7 +122,8 @@ pub fn text(text: &[c_char]) -> Option<&CStr> {
 /// `bytes` as a string, with U+FFFD for what is not UTF-8.
 #[inline]
 pub fn string(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 /// The outcome of a call that returns a count of bytes, a negated status, or -1 beside `errno`.
@@ -132,5 +136,9 @@ pub fn transferred(symbol: &'static Symbol, returned: isize, base: i32) -> Resul
         _ => returned.unsigned_abs().try_into().unwrap_or(i32::MAX),
     };
     symbol.check()?;
-    Err(if code > base { symbol.error(code, 0) } else { Error::Os { function: symbol.function(), errno: code } })
+    Err(if code > base {
+        symbol.error(code, 0)
+    } else {
+        Error::Os { function: symbol.function(), errno: code }
+    })
 }

@@ -29,7 +29,9 @@ impl<T> Flexible<T> {
     pub unsafe fn from_bytes(bytes: &[u8]) -> Self {
         let mut words = vec![0u64; words_for::<T>(bytes.len())];
         // SAFETY: the words are new, and at least as long as `bytes`.
-        unsafe { words.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        unsafe {
+            words.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
+        };
         Self { words, length: bytes.len(), head: PhantomData }
     }
 

@@ -12,6 +12,13 @@ pub struct Room<T, const SPARE: usize> {
     spare: MaybeUninit<[u8; SPARE]>,
 }
 
+impl<T: Default, const SPARE: usize> Default for Room<T, SPARE> {
+    #[inline]
+    fn default() -> Self {
+        Self::new(T::default())
+    }
+}
+
 impl<T, const SPARE: usize> Room<T, SPARE> {
     /// Puts `value` in front of the spare bytes.
     #[inline]

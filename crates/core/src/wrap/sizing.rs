@@ -73,7 +73,12 @@ impl Sizing {
     }
 
     #[inline]
-    pub(super) fn reserve<T: Copy>(&self, items: &mut Vec<T>, length: usize, blank: T) -> Result<*mut T> {
+    pub(super) fn reserve<T: Copy>(
+        &self,
+        items: &mut Vec<T>,
+        length: usize,
+        blank: T,
+    ) -> Result<*mut T> {
         items.clear();
         if length > MOST_BYTES / size_of::<T>().max(1) || items.try_reserve_exact(length).is_err() {
             within(self.symbol, self.capacity, 0)?;
@@ -96,7 +101,9 @@ impl Sizing {
         self.capacity = match self.method {
             Method::Probed if self.tries == 0 && reported == 0 => return Ok(Some(0)),
             Method::Probed if self.tries == 0 || refused => reported.max(capacity + 1),
-            Method::Probed | Method::Exact => return within(self.symbol, reported, capacity).map(Some),
+            Method::Probed | Method::Exact => {
+                return within(self.symbol, reported, capacity).map(Some);
+            }
             Method::Text if capacity == LONGEST_TEXT => return outcome.map(|_| Some(reported)),
             Method::Text if refused || reported + 1 >= capacity => capacity * 16,
             // Some headroom, for a count that is still growing.
@@ -106,7 +113,11 @@ impl Sizing {
         };
         self.tries += 1;
         within(self.symbol, reported, MOST_BYTES)?;
-        if self.tries == MOST_TRIES { Err(Error::Unsettled { function: self.symbol.function() }) } else { Ok(None) }
+        if self.tries == MOST_TRIES {
+            Err(Error::Unsettled { function: self.symbol.function() })
+        } else {
+            Ok(None)
+        }
     }
 
     /// The count that a call with no buffer left, where there is no loop to go round.

@@ -31,7 +31,11 @@ enum Short {
 }
 
 /// Runs a wrapper's loop against a library that has `total(try)` entries. Gives the tries too.
-fn fetch(mut sizing: Sizing, short: Short, total: impl Fn(usize) -> usize) -> (Result<Vec<u32>>, usize) {
+fn fetch(
+    mut sizing: Sizing,
+    short: Short,
+    total: impl Fn(usize) -> usize,
+) -> (Result<Vec<u32>>, usize) {
     let (mut items, mut tries) = (Vec::new(), 0);
     let mut run = || loop {
         let (capacity, total): (usize, _) = (sizing.capacity()?, total(tries));
@@ -53,7 +57,10 @@ fn fetch(mut sizing: Sizing, short: Short, total: impl Fn(usize) -> usize) -> (R
 }
 
 fn shorts() -> impl Strategy<Value = Short> {
-    prop::sample::select(&[Short::Refuses, Short::RefusesWithoutCount, Short::Truncates, Short::TruncatesWithTotal][..])
+    prop::sample::select(
+        &[Short::Refuses, Short::RefusesWithoutCount, Short::Truncates, Short::TruncatesWithTotal]
+            [..],
+    )
 }
 
 proptest! {
@@ -130,14 +137,21 @@ fn an_absurd_count_allocates_nothing() {
 
 #[test]
 fn a_count_beside_another_status_is_not_read() {
-    assert_eq!(Sizing::list(&SYMBOL, TOO_SMALL).settle(status(3), 500).unwrap_err().status(), Some(3));
+    assert_eq!(
+        Sizing::list(&SYMBOL, TOO_SMALL).settle(status(3), 500).unwrap_err().status(),
+        Some(3)
+    );
     assert_eq!(Sizing::list(&SYMBOL, TOO_SMALL).settle(Ok(false), 500), Ok(Some(0)));
 }
 
 #[test]
 fn a_view_of_null_or_of_an_impossible_length_is_empty() {
     let items = [1u32, 2];
-    let views = [view::view(std::ptr::null(), 5), view::view(items.as_ptr(), usize::MAX), view::view(items.as_ptr(), 2)];
+    let views = [
+        view::view(std::ptr::null(), 5),
+        view::view(items.as_ptr(), usize::MAX),
+        view::view(items.as_ptr(), 2),
+    ];
     // SAFETY: `items` outlives the slices.
     assert_eq!(views.map(|view| unsafe { view.as_slice() }), [&[][..], &[], &items]);
 }
@@ -164,7 +178,8 @@ fn an_owner_destroys_exactly_once() {
         }
     }
     // SAFETY: these handles are only numbers.
-    let [dropped, closed, released] = [1, 10, 100].map(|raw| unsafe { Owned::<Counted>::from_raw(raw) });
+    let [dropped, closed, released] =
+        [1, 10, 100].map(|raw| unsafe { Owned::<Counted>::from_raw(raw) });
     assert_eq!(format!("{dropped:?}"), "Owned(Counted(1))");
     drop(dropped);
     assert_eq!(closed.close().unwrap_err().status(), Some(1));

@@ -9,6 +9,7 @@
 )]
 #![allow(
     clippy::missing_safety_doc,
+    clippy::needless_lifetimes,
     clippy::precedence,
     clippy::too_many_arguments,
     clippy::upper_case_acronyms

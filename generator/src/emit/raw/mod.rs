@@ -31,7 +31,9 @@ pub(super) fn emit(krate: Crate<'_>) -> Result<Layer<'_>> {
         let text = match &item.decl.kind {
             Kind::Opaque => format!("pub use crate::generated::opaque::{};\n", ident(item.name())),
             Kind::Record(record) => {
-                types::record(&names, item, record)? + &accessors::emit(&names, item, &mut promises)? + &shared.returned(&names, item)?
+                types::record(&names, item, record)?
+                    + &accessors::emit(&names, item, &mut promises)?
+                    + &shared.returned(&names, item)?
             }
             Kind::Enum(repr) => {
                 shared.enumeration(&names, item, *repr, &mut promises)?

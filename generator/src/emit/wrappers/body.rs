@@ -12,7 +12,8 @@ use crate::emit::text::{ident, number};
 use crate::model::{Lookup, Type};
 
 /// The names that a wrapper's own statements use.
-const OWN_NAMES: &[&str] = &["outcome", "sizing", "room", "filled", "needed", "renumbered", "owned", "entry"];
+const OWN_NAMES: &[&str] =
+    &["outcome", "sizing", "room", "filled", "needed", "renumbered", "owned", "entry", "symbol"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::emit) enum Form {
@@ -70,13 +71,18 @@ pub(super) struct Body<'a> {
 
 impl<'a> Body<'a> {
     pub fn new(names: &'a Names<'a>, wrapper: &'a Wrapper, form: Form) -> Self {
+        // A wrapper with arrays names its symbol several times.
+        let is_long = wrapper.filling.is_some()
+            || wrapper.all_slots().iter().any(|slot| slot.usage == Usage::Length);
         // What the caller sees gets the first choice of names.
         let mut slots = wrapper.all_slots();
         slots.sort_by_key(|slot| matches!(slot.usage, Usage::Fields { .. }));
         let mut locals: Vec<(&Slot, Ident)> = Vec::new();
         for slot in slots {
             let mut name = ident(&snake(&slot.name, names.krate.policy())).to_string();
-            while OWN_NAMES.contains(&name.as_str()) || locals.iter().any(|(_, taken)| *taken == name) {
+            while OWN_NAMES.contains(&name.as_str()) && (is_long || name != "symbol")
+                || locals.iter().any(|(_, taken)| *taken == name)
+            {
                 name.push('_');
             }
             locals.push((slot, ident(&name)));
@@ -85,7 +91,7 @@ impl<'a> Body<'a> {
             names,
             wrapper,
             form,
-            symbol: symbol(names, &wrapper.function.0),
+            symbol: if is_long { quote!(symbol) } else { symbol(names, &wrapper.function.0) },
             locals,
             lifetimes: BTreeSet::new(),
             parameters: Vec::new(),
@@ -98,6 +104,10 @@ impl<'a> Body<'a> {
             outputs: Vec::new(),
             reported: None,
         };
+        if is_long {
+            let symbol = symbol(names, &wrapper.function.0);
+            body.once.push(quote!(let symbol = #symbol;));
+        }
         body.level(&wrapper.slots, None);
         body
     }
@@ -123,8 +133,12 @@ impl<'a> Body<'a> {
                 Usage::Filled(element) => self.filled(at, element),
                 Usage::Capacity { reports } => self.capacity(at, *reports),
                 Usage::Reported { of_filled } => self.count(at, *of_filled),
-                Usage::Lent { element, count, tied } => self.library_memory(at, element, count.as_deref(), *tied),
-                Usage::View { element, count, tied } => self.library_memory(at, element, Some(count), *tied),
+                Usage::Lent { element, count, tied } => {
+                    self.library_memory(at, element, count.as_deref(), *tied)
+                }
+                Usage::View { element, count, tied } => {
+                    self.library_memory(at, element, Some(count), *tied)
+                }
                 Usage::Fields { pointee, slots, whole } => self.fields(at, pointee, slots, *whole),
             }
         }
@@ -151,13 +165,19 @@ impl<'a> Body<'a> {
     }
 
     pub fn local(&self, slot: &Slot) -> Ident {
-        self.locals.iter().find(|(known, _)| std::ptr::eq(*known, slot)).map_or_else(|| ident(&slot.name), |(_, name)| name.clone())
+        self.locals
+            .iter()
+            .find(|(known, _)| std::ptr::eq(*known, slot))
+            .map_or_else(|| ident(&slot.name), |(_, name)| name.clone())
     }
 
     /// Where the slot's value is, after the call.
     pub fn place(&self, at: At<'_>) -> TokenStream {
         let field = ident(&at.slot.name);
-        at.parent.map_or_else(|| self.local(at.slot).into_token_stream(), |parent| quote!(#parent.#field))
+        at.parent.map_or_else(
+            || self.local(at.slot).into_token_stream(),
+            |parent| quote!(#parent.#field),
+        )
     }
 
     /// Passes `value` as the argument, or puts it in the field.
@@ -181,7 +201,8 @@ impl<'a> Body<'a> {
 
     /// Gives a number or a raw handle, through a variable if the parameter points to one.
     pub fn scalar(&mut self, at: At<'_>, value: TokenStream) {
-        let is_direct = matches!(&at.slot.usage, Usage::Consumed(element) if element.ty == at.slot.ty);
+        let is_direct =
+            matches!(&at.slot.usage, Usage::Consumed(element) if element.ty == at.slot.ty);
         match self.target(at.slot).filter(|_| at.parent.is_none() && !is_direct) {
             None => self.give(at, value),
             Some((to, _)) => {
@@ -198,9 +219,9 @@ impl<'a> Body<'a> {
             return self.place(at);
         }
         let (name, ty) = (self.local(at.slot), &pointee.element.ty);
-        if pointee.spare.is_some() {
-            let (ty, room) = (self.names.ty(ty), self.room(pointee));
-            self.before.push(quote!(let mut #name = #room::new(#ty::default());));
+        if let Some(spare) = pointee.spare {
+            let (ty, rt, spare) = (self.names.ty(ty), self.rt(), number(spare));
+            self.before.push(quote!(let mut #name: #rt::Room<#ty, #spare> = Default::default();));
             self.arguments.push(quote!(#name.start()));
             return quote!(#name.value);
         }
@@ -212,11 +233,6 @@ impl<'a> Body<'a> {
             self.scalar(at, quote!(Default::default()));
         }
         name.into_token_stream()
-    }
-
-    pub fn room(&self, pointee: &Pointee) -> TokenStream {
-        let (rt, spare) = (self.rt(), number(pointee.spare.unwrap_or(0)));
-        quote!(#rt::Room::<_, #spare>)
     }
 
     pub fn rt(&self) -> Ident {
@@ -246,7 +262,8 @@ impl<'a> Body<'a> {
 
     /// `.cast()`, unless the slot already points to what the caller's `element` is.
     pub fn cast(&self, slot: &Slot, element: &Element) -> Option<TokenStream> {
-        let same = element.handle.is_none() && self.target(slot).is_some_and(|(to, _)| to == element.ty);
+        let same =
+            element.handle.is_none() && self.target(slot).is_some_and(|(to, _)| to == element.ty);
         (!same).then(|| quote!(.cast()))
     }
 }

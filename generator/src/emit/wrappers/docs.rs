@@ -13,23 +13,40 @@ use crate::emit::raw::reference;
 use crate::emit::text::{docs, ident, plain};
 use crate::merge::Scope;
 
-pub(super) fn attributes(names: &Names<'_>, variant: &Variant, wrapper: &Wrapper, form: Form) -> TokenStream {
+pub(super) fn attributes(
+    names: &Names<'_>,
+    variant: &Variant,
+    wrapper: &Wrapper,
+    form: Form,
+) -> TokenStream {
     let function = &variant.function;
-    let (since, page) = (names.krate.since(function.since), reference(names.krate, &function.decl.topic));
+    let (since, page) =
+        (names.krate.since(function.since), reference(names.krate, &function.decl.topic));
     let mut paragraphs = vec![format!("Calls [`{}`]. {since} See {page}.", function.name())];
     paragraphs.extend(arrays(wrapper, form));
     if !wrapper.answers.is_empty() {
-        let statuses: Vec<_> = wrapper.answers.iter().map(|(name, _)| format!("`{name}`")).collect();
+        let statuses: Vec<_> =
+            wrapper.answers.iter().map(|(name, _)| format!("`{name}`")).collect();
         let gives = if form == Form::Plain { "`false` or `None`" } else { "an empty result" };
         paragraphs.push(format!("{} is no error: it gives {gives}.", statuses.join(" or ")));
     }
     if let Some(until) = &wrapper.until {
-        paragraphs.push(format!("The views are of the library's memory, and end with {}.", plain(until)));
+        paragraphs
+            .push(format!("The views are of the library's memory, and end with {}.", plain(until)));
     }
-    paragraphs.extend(names.krate.library.hazards.notes(function).into_iter().filter(|_| !wrapper.checks.is_empty()));
+    paragraphs.extend(
+        names
+            .krate
+            .library
+            .hazards
+            .notes(function)
+            .into_iter()
+            .filter(|_| !wrapper.checks.is_empty()),
+    );
     if !wrapper.conditions.is_empty() {
         paragraphs.push("# Safety".to_owned());
-        paragraphs.extend(wrapper.conditions.iter().map(|condition| format!("- {}", plain(condition))));
+        paragraphs
+            .extend(wrapper.conditions.iter().map(|condition| format!("- {}", plain(condition))));
     }
     let docs = docs(&paragraphs);
     let mut aliases = vec![wrapper.c_name.as_str(), function.name()];
@@ -56,8 +73,14 @@ fn arrays(wrapper: &Wrapper, form: Form) -> Option<String> {
 
 /// The `//!` lines that list a release's functions under the topics of its headers.
 pub(in crate::emit) fn index(krate: Crate<'_>, scope: &Scope) -> String {
-    let variants = krate.library.classified.variants.iter().filter(|variant| variant.releases.contains(&scope.release));
-    let verdicts: HashMap<_, _> = variants.map(|variant| (variant.function.name(), &variant.verdict)).collect();
+    let variants = krate
+        .library
+        .classified
+        .variants
+        .iter()
+        .filter(|variant| variant.releases.contains(&scope.release));
+    let verdicts: HashMap<_, _> =
+        variants.map(|variant| (variant.function.name(), &variant.verdict)).collect();
     let mut topics: Vec<(String, Vec<String>)> = Vec::new();
     for item in &scope.items {
         let name = match verdicts.get(item.name()) {
@@ -67,7 +90,10 @@ pub(in crate::emit) fn index(krate: Crate<'_>, scope: &Scope) -> String {
         };
         // A link to what a feature leaves out would be broken.
         let (title, entry) = match &item.decl.topic.feature {
-            Some(feature) => (format!("{} (feature `{feature}`)", plain(&item.decl.topic.title)), format!("`{name}`")),
+            Some(feature) => (
+                format!("{} (feature `{feature}`)", plain(&item.decl.topic.title)),
+                format!("`{name}`"),
+            ),
             None => (plain(&item.decl.topic.title), format!("[`{name}`]")),
         };
         match topics.iter_mut().find(|(known, _)| *known == title) {
@@ -75,5 +101,8 @@ pub(in crate::emit) fn index(krate: Crate<'_>, scope: &Scope) -> String {
             None => topics.push((title, vec![entry])),
         }
     }
-    topics.iter().map(|(title, entries)| format!("//! # {title}\n//! {}\n", entries.join(", "))).collect()
+    topics
+        .iter()
+        .map(|(title, entries)| format!("//! # {title}\n//! {}\n", entries.join(", ")))
+        .collect()
 }

@@ -7,7 +7,7 @@ use quote::quote;
 
 use super::body::{Body, Form, Output, Parameter, symbol};
 use super::{Items, docs, forms};
-use crate::classify::{Access, Content, ItemId, Method, Returns, Usage, Variant, Wrapper};
+use crate::classify::{Access, Content, Filling, ItemId, Method, Returns, Usage, Variant, Wrapper};
 use crate::emit::names::Names;
 use crate::emit::text::{ident, number};
 use crate::hazard::Check;
@@ -17,15 +17,27 @@ use crate::release::Release;
 pub(super) fn items(names: &Names<'_>, variant: &Variant, wrapper: &Wrapper) -> Result<Items> {
     let mut items = Items { tokens: Vec::new(), offers: Vec::new() };
     for &(form, suffix) in forms(wrapper) {
-        let Finished { lifetimes, parameters, output, block, record } = Body::new(names, wrapper, form).finish()?;
-        let (name, attributes) = (ident(&format!("{}{suffix}", wrapper.name)), docs::attributes(names, variant, wrapper, form));
+        let Finished { lifetimes, parameters, output, block, record } =
+            Body::new(names, wrapper, form).finish()?;
+        let (name, attributes) = (
+            ident(&format!("{}{suffix}", wrapper.name)),
+            docs::attributes(names, variant, wrapper, form),
+        );
         let unsafety = (!wrapper.conditions.is_empty()).then(|| quote!(unsafe));
-        let (inputs, types): (Vec<_>, Vec<_>) = parameters.into_iter().map(|parameter| (parameter.name, parameter.ty)).unzip();
+        let (inputs, types): (Vec<_>, Vec<_>) =
+            parameters.into_iter().map(|parameter| (parameter.name, parameter.ty)).unzip();
         let result = names.import("cudabind_core", "Result");
-        items.offers.push((name.to_string(), quote!(#unsafety (#(#types),*) #output).to_string().replace(' ', "")));
+        items.offers.push((
+            name.to_string(),
+            quote!(#unsafety (#(#types),*) #output).to_string().replace(' ', ""),
+        ));
         items.tokens.push(quote!(#attributes pub #unsafety fn #name #lifetimes(#(#inputs: #types),*) -> #result<#output> { #block }));
         if let Some(Record { name, tokens, fields }) = record {
-            items.offers.extend(fields.into_iter().map(|(field, ty)| (format!("{name}::{field}"), ty.to_string().replace(' ', ""))));
+            items.offers.extend(
+                fields.into_iter().map(|(field, ty)| {
+                    (format!("{name}::{field}"), ty.to_string().replace(' ', ""))
+                }),
+            );
             items.tokens.push(tokens);
         }
     }
@@ -55,17 +67,34 @@ impl Body<'_> {
         let is_answered = !self.wrapper.answers.is_empty() && self.form == Form::Plain;
         let is_bare = self.outputs.is_empty() && self.after.is_empty();
         if is_answered {
-            (output, value) = if self.outputs.is_empty() { (quote!(bool), quote!(true)) } else { (quote!(Option<#output>), quote!(Some(#value))) };
+            (output, value) = if self.outputs.is_empty() {
+                (quote!(bool), quote!(true))
+            } else {
+                (quote!(Option<#output>), quote!(Some(#value)))
+            };
         }
         let Self { once, before, always, after, symbol, .. } = &self;
         let call = self.call();
         // The status waits in a variable only if something has to happen before it is looked at.
-        let (call, status) = if always.is_empty() { (quote!(), call) } else { (quote!(let outcome = #call; #(#always)*), quote!(outcome)) };
+        let (call, status) = if always.is_empty() {
+            (quote!(), call)
+        } else {
+            (quote!(let outcome = #call; #(#always)*), quote!(outcome))
+        };
         let (checked, answered) = (quote!(#status.check(#symbol)), self.answered(&status));
+        // Where the count is known to be zero, the function may refuse the null array that it would get.
+        let is_counted =
+            matches!(&self.wrapper.filling, Some(Filling { method: Method::Counted { .. }, .. }));
+        let answered = if is_counted {
+            quote!(if needed == 0 { Ok(false) } else { #answered })
+        } else {
+            answered
+        };
         let done = quote!(#(#after)* Ok(#value));
         let attempt = match (&self.wrapper.returns, self.form) {
             (Returns::Status, Form::Growing) => {
-                let (sizing, reported) = (self.sizing(), self.reported.clone().unwrap_or(quote!(sizing.capacity()?)));
+                let (sizing, reported) =
+                    (self.sizing(), self.reported.clone().unwrap_or(quote!(sizing.capacity()?)));
                 quote! {
                     #sizing
                     loop {
@@ -77,10 +106,15 @@ impl Body<'_> {
             }
             (Returns::Status, Form::Into) => {
                 let (room, rt) = (self.callers_room(), self.rt());
-                let filled = self.reported.as_ref().map_or(quote!(room), |reported| quote!(#rt::within(#symbol, #reported, room)?));
-                let settle = match self.wrapper.answers.is_empty() {
+                let filled = self.reported.as_ref().map_or(
+                    quote!(room),
+                    |reported| quote!(#rt::within(#symbol, #reported, room)?),
+                );
+                let settle = match self.wrapper.answers.is_empty() && !is_counted {
                     true => quote!(#checked?; let filled = #filled;),
-                    false => quote!(let outcome = #answered?; let filled = if outcome { #filled } else { 0 };),
+                    false => {
+                        quote!(let outcome = #answered?; let filled = if outcome { #filled } else { 0 };)
+                    }
                 };
                 quote!(#room #(#before)* #call #settle #done)
             }
@@ -94,17 +128,30 @@ impl Body<'_> {
             }
             (Returns::Status, _) => quote!(#(#before)* #call #checked?; #done),
             (returns, _) => {
-                let (call, rt, symbol_itself) = (self.call(), self.rt_if(*returns == Returns::Count), symbol.clone().into_iter().skip(1));
+                let (call, rt, symbol_itself) = (
+                    self.call(),
+                    self.rt_if(*returns == Returns::Count),
+                    symbol.clone().into_iter().last(),
+                );
                 let base = number(self.names.krate.policy().status.count_base.unwrap_or(0));
                 match returns {
-                    Returns::Count => quote!(#(#before)* let outcome = #call; let outcome = #rt::transferred(#symbol, outcome, #base)?; #(#always)* #done),
-                    Returns::Nothing => quote!(#(#before)* #call; #(#always)* #(#symbol_itself)*.check()?; #done),
-                    _ => quote!(#(#before)* let outcome = #call; #(#always)* #(#symbol_itself)*.check()?; #done),
+                    Returns::Count => {
+                        quote!(#(#before)* let outcome = #call; let outcome = #rt::transferred(#symbol, outcome, #base)?; #(#always)* #done)
+                    }
+                    Returns::Nothing => {
+                        quote!(#(#before)* #call; #(#always)* #symbol_itself.check()?; #done)
+                    }
+                    _ => {
+                        quote!(#(#before)* let outcome = #call; #(#always)* #symbol_itself.check()?; #done)
+                    }
                 }
             }
         };
-        let block = quote!(#checks #(#once)* #attempt);
-        let lifetimes = self.lifetimes.iter().map(|name| syn::Lifetime::new(name, proc_macro2::Span::call_site()));
+        let block = quote!(#(#once)* #checks #attempt);
+        let lifetimes = self
+            .lifetimes
+            .iter()
+            .map(|name| syn::Lifetime::new(name, proc_macro2::Span::call_site()));
         let lifetimes = (!self.lifetimes.is_empty()).then(|| quote!(<#(#lifetimes),*>));
         self.parameters.append(&mut self.buffers);
         Ok(Finished { lifetimes, parameters: self.parameters, output, block, record })
@@ -120,7 +167,8 @@ impl Body<'_> {
     }
 
     fn answered(&self, status: &TokenStream) -> TokenStream {
-        let (symbol, answers) = (&self.symbol, self.wrapper.answers.iter().map(|(_, value)| number(*value)));
+        let (symbol, answers) =
+            (&self.symbol, self.wrapper.answers.iter().map(|(_, value)| number(*value)));
         quote!(#status.answer(#symbol, &[#(#answers),*]))
     }
 
@@ -140,7 +188,8 @@ impl Body<'_> {
 
     /// The type and value of the outputs together: one, a tuple, or a struct where they are many.
     fn result(&self) -> (TokenStream, TokenStream, Option<Record>) {
-        let (types, values): (Vec<_>, Vec<_>) = self.outputs.iter().map(|output| (&output.ty, &output.value)).unzip();
+        let (types, values): (Vec<_>, Vec<_>) =
+            self.outputs.iter().map(|output| (&output.ty, &output.value)).unzip();
         if let ([ty], [value]) = (&types[..], &values[..]) {
             return ((*ty).clone(), (*value).clone(), None);
         }
@@ -152,9 +201,19 @@ impl Body<'_> {
         let lifetime = self.lifetimes.contains("'a").then(|| quote!(<'a>));
         let docs = crate::emit::text::docs(&[format!("What [`{}`] returns.", self.wrapper.name)]);
         let tokens = quote!(#docs #[derive(Debug)] #[non_exhaustive] pub struct #name #lifetime { #(pub #fields: #types),* });
-        let inits = fields.iter().zip(values).map(|(field, value)| if *field == value.to_string() { quote!(#field) } else { quote!(#field: #value) });
+        let inits = fields.iter().zip(values).map(|(field, value)| {
+            if *field == value.to_string() { quote!(#field) } else { quote!(#field: #value) }
+        });
         let (ty, value) = (quote!(#name #lifetime), quote!(#name { #(#inits),* }));
-        (ty, value, Some(Record { name, tokens, fields: fields.into_iter().zip(types.into_iter().cloned()).collect() }))
+        (
+            ty,
+            value,
+            Some(Record {
+                name,
+                tokens,
+                fields: fields.into_iter().zip(types.into_iter().cloned()).collect(),
+            }),
+        )
     }
 
     fn too_small(&self) -> proc_macro2::Literal {
@@ -164,11 +223,14 @@ impl Body<'_> {
 
     /// Statements that leave the count from another function in `needed`.
     fn ask(&self, (function, _): &ItemId, arguments: &[Option<String>]) -> TokenStream {
-        let arguments = arguments.iter().map(|argument| match self.wrapper.slots.iter().find(|slot| Some(&slot.name) == argument.as_ref()) {
-            Some(slot) => quote::ToTokens::into_token_stream(self.local(slot)),
-            None => quote!(&mut needed),
+        let arguments = arguments.iter().map(|argument| {
+            match self.wrapper.slots.iter().find(|slot| Some(&slot.name) == argument.as_ref()) {
+                Some(slot) => quote::ToTokens::into_token_stream(self.local(slot)),
+                None => quote!(&mut needed),
+            }
         });
-        let (name, symbol, rt) = (self.names.named(function), symbol(self.names, function), self.rt());
+        let (name, symbol, rt) =
+            (self.names.named(function), symbol(self.names, function), self.rt());
         quote!(let mut needed = 0; unsafe { #name(#(#arguments),*) }.check(#symbol)?; let needed = #rt::length(needed);)
     }
 
@@ -176,7 +238,9 @@ impl Body<'_> {
         let (rt, symbol, too_small) = (self.rt(), &self.symbol, self.too_small());
         let Some(filling) = &self.wrapper.filling else { return quote!() };
         let (first, start) = match &filling.method {
-            Method::Counted { function, arguments } => (self.ask(function, arguments), quote!(exact(#symbol, needed))),
+            Method::Counted { function, arguments } => {
+                (self.ask(function, arguments), quote!(exact(#symbol, needed)))
+            }
             Method::Bounded(most) => {
                 let most = number(*most);
                 (quote!(), quote!(exact(#symbol, #most)))
@@ -193,12 +257,18 @@ impl Body<'_> {
         let (rt, symbol) = (self.rt(), &self.symbol);
         let mut buffers = self.buffers.iter().map(|buffer| &buffer.name);
         let first = buffers.next();
-        let agree = quote!(let room = #first.len(); #(#rt::require(#symbol, #buffers.len() == room)?;)*);
+        let agree =
+            quote!(let room = #first.len(); #(#rt::require(#symbol, #buffers.len() == room)?;)*);
         let needed = match self.wrapper.filling.as_ref().map(|filling| &filling.method) {
             Some(Method::Counted { function, arguments }) => self.ask(function, arguments),
             Some(Method::Probed) => {
                 let probe = Body::new(self.names, self.wrapper, Form::Probe);
-                let (before, outcome, reported, too_small) = (&probe.before, probe.answered(&probe.call()), &probe.reported, self.too_small());
+                let (before, outcome, reported, too_small) = (
+                    &probe.before,
+                    probe.answered(&probe.call()),
+                    &probe.reported,
+                    self.too_small(),
+                );
                 quote!(let needed = { #(#before)* let outcome = #outcome; #rt::Sizing::probe(#too_small, outcome, #reported)? };)
             }
             Some(Method::Bounded(most)) => {
@@ -219,17 +289,25 @@ impl Body<'_> {
         let (mut checks, symbol) = (TokenStream::new(), self.symbol.clone());
         for check in &self.wrapper.checks {
             let (Check::Agree { table, variant } | Check::Translate { table, variant, .. }) = check;
-            let (table, variant) = (self.names.import("crate::generated::hazards", table), release(variant));
+            let (table, variant) =
+                (self.names.import("crate::generated::hazards", table), release(variant));
             let Check::Translate { record, field, .. } = check else {
                 checks.extend(quote!(#table.check(#symbol, #variant)?;));
                 continue;
             };
             let holds = |usage: &Usage| match usage {
-                Usage::Slice { element, access: Access::Write, .. } => self.names.scope.nominal(&element.ty).is_some_and(|(name, _)| name == record),
+                Usage::Slice { element, access: Access::Write, .. } => {
+                    self.names.scope.nominal(&element.ty).is_some_and(|(name, _)| name == record)
+                }
                 _ => false,
             };
             let slot = self.wrapper.slots.iter().find(|slot| holds(&slot.usage));
-            let slot = slot.with_context(|| format!("to translate `{record}`, `{}` must take it in an `update` array", self.wrapper.c_name))?;
+            let slot = slot.with_context(|| {
+                format!(
+                    "to translate `{record}`, `{}` must take it in an `update` array",
+                    self.wrapper.c_name
+                )
+            })?;
             let (entries, field) = (self.local(slot), ident(field));
             self.before.push(quote!(let renumbered = #table.forward(#symbol, #variant, #entries, |entry| &mut entry.#field)?;));
             self.always.push(quote!(renumbered.back(#entries, |entry| &mut entry.#field);));

@@ -29,12 +29,18 @@ impl Body<'_> {
             Life::Forever => quote!(#path),
             _ => {
                 let lifetime = self.lifetime(if lends { "'a" } else { "'h" });
-                if at.slot.optional { quote!(#path<#lifetime>) } else { quote!(impl Into<#path<#lifetime>>) }
+                if at.slot.optional {
+                    quote!(#path<#lifetime>)
+                } else {
+                    quote!(impl Into<#path<#lifetime>>)
+                }
             }
         };
         let name = self.take(at, ty);
         self.once.push(match life {
-            _ if at.slot.optional => quote!(let #name = #name.map(#path::as_raw).unwrap_or_default();),
+            _ if at.slot.optional => {
+                quote!(let #name = #name.map(#path::as_raw).unwrap_or_default();)
+            }
             Life::Forever => quote!(let #name = #name.as_raw();),
             _ => quote!(let #name = #name.into().as_raw();),
         });
@@ -49,16 +55,22 @@ impl Body<'_> {
         let ty = self.names.import("std::ffi", "CStr");
         let name = self.take(at, quote!(&#ty));
         let cast = self.is_mutable(at.slot).then(|| quote!(.cast_mut()));
-        let start = if at.slot.optional { quote!(#name.map_or(std::ptr::null(), #ty::as_ptr)) } else { quote!(#name.as_ptr()) };
+        let start = if at.slot.optional {
+            quote!(#name.map_or(std::ptr::null(), #ty::as_ptr))
+        } else {
+            quote!(#name.as_ptr())
+        };
         self.give(at, quote!(#start #cast));
     }
 
     /// A copy of the struct behind the reference `from`, with room behind it and its own version.
     fn copy(&self, pointee: &Pointee, from: &TokenStream) -> TokenStream {
-        let room = self.room(pointee);
+        let (rt, spare) = (self.rt(), number(pointee.spare.unwrap_or(0)));
+        let room = quote!(#rt::Room::<_, #spare>);
         match &pointee.version {
             Some((field, version)) => {
-                let (ty, field, version) = (self.names.ty(&pointee.element.ty), ident(field), number(*version));
+                let (ty, field, version) =
+                    (self.names.ty(&pointee.element.ty), ident(field), number(*version));
                 quote!(#room::new(#ty { #field: #version, ..*#from }))
             }
             None => quote!(#room::new(*#from)),
@@ -67,11 +79,12 @@ impl Body<'_> {
 
     /// Refuses a struct whose count would send the library past the end of its inline array.
     fn bound(&mut self, at: At<'_>, pointee: &Pointee) {
-        let (name, rt, symbol) = (self.local(at.slot), self.rt(), self.symbol.clone());
         for (array, count) in &pointee.inline {
+            let (name, rt, symbol) = (self.local(at.slot), self.rt(), &self.symbol);
             let (array, count) = (ident(array), ident(count));
             let holds = quote!(#rt::length(#name.#count) <= #name.#array.len());
-            let holds = if at.slot.optional { quote!(#name.is_none_or(|#name| #holds)) } else { holds };
+            let holds =
+                if at.slot.optional { quote!(#name.is_none_or(|#name| #holds)) } else { holds };
             self.once.push(quote!(#rt::require(#symbol, #holds)?;));
         }
     }
@@ -84,8 +97,16 @@ impl Body<'_> {
         // Through a mutable pointer the library may write, which a shared reference does not allow.
         let start = if pointee.version.is_some() || pointee.has_text || self.is_mutable(at.slot) {
             let copy = self.copy(pointee, &quote!(#name));
-            self.once.push(if optional { quote!(let mut #name = #name.map(|#name| #copy);) } else { quote!(let mut #name = #copy;) });
-            if optional { quote!(#name.as_mut().map_or(std::ptr::null_mut(), |entry| entry.start())) } else { quote!(#name.start()) }
+            self.once.push(if optional {
+                quote!(let mut #name = #name.map(|#name| #copy);)
+            } else {
+                quote!(let mut #name = #copy;)
+            });
+            if optional {
+                quote!(#name.as_mut().map_or(std::ptr::null_mut(), |entry| entry.start()))
+            } else {
+                quote!(#name.start())
+            }
         } else if optional {
             quote!(#name.map_or(std::ptr::null(), std::ptr::from_ref))
         } else if cast.is_some() {
@@ -108,7 +129,10 @@ impl Body<'_> {
             return self.give(at, quote!(#name));
         }
         self.bound(at, pointee);
-        let (copy, value) = (ident(&format!("{}_copy", name.to_string().trim_end_matches('_'))), self.copy(pointee, &quote!(#name)));
+        let (copy, value) = (
+            ident(&format!("{}_copy", name.to_string().trim_end_matches('_'))),
+            self.copy(pointee, &quote!(#name)),
+        );
         self.before.push(quote!(let mut #copy = #value;));
         self.always.push(quote!(*#name = #copy.value;));
         self.check_inline(pointee, &quote!(#name));
@@ -134,8 +158,12 @@ impl Body<'_> {
             }
             _ => (self.shown(element), self.cast(at.slot, element)),
         };
-        let writes = matches!(access, Access::Write | Access::Bytes { write: true } | Access::Inline(_));
-        let (name, rt) = (self.take(at, if writes { quote!(&mut [#entry]) } else { quote!(&[#entry]) }), self.rt());
+        let writes =
+            matches!(access, Access::Write | Access::Bytes { write: true } | Access::Inline(_));
+        let (name, rt) = (
+            self.take(at, if writes { quote!(&mut [#entry]) } else { quote!(&[#entry]) }),
+            self.rt(),
+        );
         let start = match access {
             Access::Inline(_) => {
                 let (place, symbol) = (self.place(at), &self.symbol);
@@ -171,7 +199,11 @@ impl Body<'_> {
         let (count, rt, symbol) = (self.local(at.slot), self.rt(), &self.symbol);
         let agree = others.iter().map(|other| {
             let (name, size) = (self.local(other), size(other));
-            let holds = if other.optional { quote!(#name.is_none_or(|#name| #size == #length)) } else { quote!(#size == #length) };
+            let holds = if other.optional {
+                quote!(#name.is_none_or(|#name| #size == #length))
+            } else {
+                quote!(#size == #length)
+            };
             quote!(#rt::require(#symbol, #holds)?;)
         });
         let statements = quote!(#(#agree)* let #count = #rt::count(#symbol, #length)?;);

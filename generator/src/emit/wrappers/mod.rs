@@ -28,7 +28,8 @@ pub(super) fn emit(krate: Crate<'_>) -> Result<Layer<'_>> {
         Verdict::Wrapped(wrapper) => pieces(krate, variant, wrapper),
         Verdict::RawOnly(_) => Ok(Vec::new()),
     };
-    let pieces: Vec<_> = krate.library.classified.variants.par_iter().map(pieces).collect::<Result<_>>()?;
+    let pieces: Vec<_> =
+        krate.library.classified.variants.par_iter().map(pieces).collect::<Result<_>>()?;
     Ok(Layer::new("wrappers", &krate.library.merged.releases, pieces.into_iter().flatten()))
 }
 
@@ -49,12 +50,20 @@ pub(super) fn forms(wrapper: &Wrapper) -> &'static [(Form, &'static str)] {
 }
 
 fn pieces(krate: Crate<'_>, variant: &Variant, wrapper: &Wrapper) -> Result<Vec<Piece>> {
-    let piece = |releases: &[crate::release::Release], make: &dyn Fn(&Names<'_>) -> Result<Items>| {
+    let piece = |releases: &[crate::release::Release],
+                 make: &dyn Fn(&Names<'_>) -> Result<Items>| {
         let merged = &krate.library.merged;
-        let names = Names::new(krate, merged.scope(releases[0]).unwrap_or(merged.scope_of(&variant.function)));
+        let names = Names::new(
+            krate,
+            merged.scope(releases[0]).unwrap_or(merged.scope_of(&variant.function)),
+        );
         let Items { tokens, offers } = make(&names)?;
         let group = Group { releases: releases.to_vec(), ..Group::of(&variant.function) };
-        let promise = |(name, facts): &(String, String)| Promise { name: name.clone(), digest: digest(facts), releases: releases.to_vec() };
+        let promise = |(name, facts): &(String, String)| Promise {
+            name: name.clone(),
+            digest: digest(facts),
+            releases: releases.to_vec(),
+        };
         Ok(Piece {
             group,
             file: file_name(&variant.function.decl.topic),
@@ -69,12 +78,15 @@ fn pieces(krate: Crate<'_>, variant: &Variant, wrapper: &Wrapper) -> Result<Vec<
         _ => None,
     });
     let Some(element) = consumed else {
-        return Ok(vec![piece(&variant.releases, &|names| function::items(names, variant, wrapper))?]);
+        return Ok(vec![piece(&variant.releases, &|names| {
+            function::items(names, variant, wrapper)
+        })?]);
     };
     let closer = piece(&variant.releases, &|names| Ok(closer(names, variant, wrapper, element)));
     // The owner holds for all of the function's releases, whatever its wrapper is called in each.
     let is_first = variant.releases[0] == variant.function.releases[0];
-    let owner = is_first.then(|| piece(&variant.function.releases, &|names| owner(names, wrapper, element)));
+    let owner = is_first
+        .then(|| piece(&variant.function.releases, &|names| owner(names, wrapper, element)));
     owner.into_iter().chain([closer]).collect()
 }
 
@@ -85,10 +97,18 @@ fn kind_of(element: &Element) -> &str {
 /// The owned form of a handle, which a destroy function's wrapper ends.
 fn owner(names: &Names<'_>, wrapper: &Wrapper, element: &Element) -> Result<Items> {
     let kind = kind_of(element);
-    let (owned, destroyer, raw) = (ident(&format!("Owned{kind}")), ident(&format!("{kind}Destroyer")), names.ty(&element.ty));
-    let docs = docs(&[format!("An owned [`{}`], which [`{}`] ends when it is dropped or closed.", names.import(handles::MODULE, kind), wrapper.function.0)]);
+    let (owned, destroyer, raw) =
+        (ident(&format!("Owned{kind}")), ident(&format!("{kind}Destroyer")), names.ty(&element.ty));
+    let docs = docs(&[format!(
+        "An owned [`{kind}`]({}::{kind}), which [`{}`] ends when it is dropped or closed.",
+        handles::MODULE,
+        wrapper.function.0
+    )]);
     let (kinds, kind) = (names.import(handles::MODULE, "kind"), ident(kind));
-    let (result, block) = (names.import("cudabind_core", "Result"), Body::new(names, wrapper, Form::Plain).finish()?.block);
+    let (result, block) = (
+        names.import("cudabind_core", "Result"),
+        Body::new(names, wrapper, Form::Plain).finish()?.block,
+    );
     let tokens = vec![
         quote!(#docs pub type #owned = cudabind_core::Owned<#destroyer>;),
         quote! {
@@ -106,8 +126,12 @@ fn owner(names: &Names<'_>, wrapper: &Wrapper, element: &Element) -> Result<Item
 
 fn closer(names: &Names<'_>, variant: &Variant, wrapper: &Wrapper, element: &Element) -> Items {
     let kind = kind_of(element);
-    let (name, owned) = (ident(&wrapper.name), handles::path(names, kind, &Life::Owned(wrapper.function.clone())));
-    let (attributes, result) = (docs::attributes(names, variant, wrapper, Form::Plain), names.import("cudabind_core", "Result"));
+    let (name, owned) =
+        (ident(&wrapper.name), handles::path(names, kind, &Life::Owned(wrapper.function.clone())));
+    let (attributes, result) = (
+        docs::attributes(names, variant, wrapper, Form::Plain),
+        names.import("cudabind_core", "Result"),
+    );
     names.named(&wrapper.function.0);
     let tokens = quote!(#attributes pub fn #name(handle: #owned) -> #result<()> { handle.close() });
     Items { tokens: vec![tokens], offers: vec![(name.to_string(), format!("closes {owned}"))] }

@@ -27,9 +27,12 @@ impl Body<'_> {
             let path = handles::path(self.names, kind, life);
             value = quote!(unsafe { #path::from_raw(#place) });
             if at.slot.optional {
-                let is_pointer = matches!(self.names.scope.resolve(&pointee.element.ty), Type::Pointer { .. });
-                let absent = if is_pointer { quote!(#place.is_null()) } else { quote!(#place == 0) };
-                (ty, value) = (quote!(Option<#ty>), quote!(if #absent { None } else { Some(#value) }));
+                let is_pointer =
+                    matches!(self.names.scope.resolve(&pointee.element.ty), Type::Pointer { .. });
+                let absent =
+                    if is_pointer { quote!(#place.is_null()) } else { quote!(#place == 0) };
+                (ty, value) =
+                    (quote!(Option<#ty>), quote!(if #absent { None } else { Some(#value) }));
             }
             // Owned before any check can fail, so that such a failure destroys it.
             if let Life::Owned(_) = life {
@@ -47,12 +50,15 @@ impl Body<'_> {
     pub(super) fn check_inline(&mut self, pointee: &Pointee, place: &TokenStream) {
         for (array, count) in &pointee.inline {
             let (array, count, rt, symbol) = (ident(array), ident(count), self.rt(), &self.symbol);
-            self.after.push(quote!(#rt::within(#symbol, #rt::length(#place.#count), #place.#array.len())?;));
+            self.after.push(
+                quote!(#rt::within(#symbol, #rt::length(#place.#count), #place.#array.len())?;),
+            );
         }
     }
 
     pub(super) fn filled(&mut self, at: At<'_>, element: &Element) {
-        let content = self.wrapper.filling.as_ref().map_or(Content::Entries, |filling| filling.content);
+        let content =
+            self.wrapper.filling.as_ref().map_or(Content::Entries, |filling| filling.content);
         match self.form {
             Form::Growing => self.own_array(at, element, content),
             Form::Probe => self.give(at, quote!(std::ptr::null_mut())),
@@ -61,17 +67,23 @@ impl Body<'_> {
     }
 
     fn own_array(&mut self, at: At<'_>, element: &Element, content: Content) {
-        let (name, entry, rt, cast) = (self.local(at.slot), self.shown(element), self.rt(), self.cast(at.slot, element));
+        let (name, entry, rt, cast) =
+            (self.local(at.slot), self.shown(element), self.rt(), self.cast(at.slot, element));
         if content == Content::Flexible {
             let flexible = self.names.import("cudabind_core", "Flexible");
             self.once.push(quote!(let mut #name = Vec::new();));
             self.give(at, quote!(sizing.flexible_room(&mut #name)?));
-            return self.returns(at, quote!(#flexible<#entry>), quote!(unsafe { #rt::flexible(#name, filled) }));
+            return self.returns(
+                at,
+                quote!(#flexible<#entry>),
+                quote!(unsafe { #rt::flexible(#name, filled) }),
+            );
         }
         self.once.push(quote!(let mut #name: Vec<#entry> = Vec::new();));
         let mut blank = quote!(Default::default());
         if let Some((kind, life)) = &element.handle {
-            let (path, null) = (handles::path(self.names, kind, life), ident(&format!("no_{name}")));
+            let (path, null) =
+                (handles::path(self.names, kind, life), ident(&format!("no_{name}")));
             self.once.push(quote!(let #null = unsafe { #path::from_raw(#blank) };));
             blank = quote!(#null);
         }
@@ -85,14 +97,22 @@ impl Body<'_> {
     }
 
     fn callers_array(&mut self, at: At<'_>, element: &Element, content: Content) {
-        let (name, entry, rt, cast) = (self.local(at.slot), self.shown(element), self.rt(), self.cast(at.slot, element));
+        let (name, entry, rt, cast) =
+            (self.local(at.slot), self.shown(element), self.rt(), self.cast(at.slot, element));
         // Safe code has no blank handle to fill a buffer with.
         let (blank, prefix) = match element.handle {
-            Some(_) => (quote!(std::mem::MaybeUninit<#entry>), quote!(unsafe { #rt::written(#name, filled) })),
+            Some(_) => (
+                quote!(std::mem::MaybeUninit<#entry>),
+                quote!(unsafe { #rt::written(#name, filled) }),
+            ),
             None => (entry.clone(), quote!(#rt::prefix(#name, filled))),
         };
         let lifetime = self.lifetime("'b");
-        self.buffers.push(Parameter { name: name.clone(), ty: quote!(&#lifetime mut [#blank]), is_handle: false });
+        self.buffers.push(Parameter {
+            name: name.clone(),
+            ty: quote!(&#lifetime mut [#blank]),
+            is_handle: false,
+        });
         self.give(at, quote!(#rt::start_mut(&mut #name[..room]) #cast));
         if content == Content::Text {
             self.reported = Some(quote!(#rt::text_length(&#name[..room])));
@@ -128,7 +148,13 @@ impl Body<'_> {
     }
 
     /// A lent array or string, or a view.
-    pub(super) fn library_memory(&mut self, at: At<'_>, element: &Element, count: Option<&str>, tied: bool) {
+    pub(super) fn library_memory(
+        &mut self,
+        at: At<'_>,
+        element: &Element,
+        count: Option<&str>,
+        tied: bool,
+    ) {
         if at.parent.is_none() {
             self.scalar(at, quote!(Default::default()));
         }
@@ -136,13 +162,21 @@ impl Body<'_> {
         let (start, rt) = (self.place(at), self.rt());
         let Some(count) = at.siblings.iter().find(|slot| Some(slot.name.as_str()) == count) else {
             let text = self.names.import("std::ffi", "CStr");
-            return self.returns(at, quote!(&#lifetime #text), quote!(unsafe { #rt::lent_text(#start) }));
+            return self.returns(
+                at,
+                quote!(&#lifetime #text),
+                quote!(unsafe { #rt::lent_text(#start) }),
+            );
         };
         let (entry, count) = (self.shown(element), self.place(At { slot: count, ..at }));
         let arguments = quote!(#start.cast(), #rt::length(#count));
         if let Usage::View { .. } = at.slot.usage {
             let view = self.names.import("cudabind_core", "View");
-            return self.returns(at, quote!(#view<#lifetime, #entry>), quote!(#rt::view(#arguments)));
+            return self.returns(
+                at,
+                quote!(#view<#lifetime, #entry>),
+                quote!(#rt::view(#arguments)),
+            );
         }
         self.returns(at, quote!(&#lifetime [#entry]), quote!(unsafe { #rt::lent(#arguments) }));
     }

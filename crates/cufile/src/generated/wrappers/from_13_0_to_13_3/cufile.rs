@@ -13,7 +13,7 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("cuFileGetStatsL1"))]
 #[inline]
 pub fn get_stats_l1() -> Result<CUfileStatsLevel1_t> {
-    let mut stats = rt::Room::<_, 512>::new(CUfileStatsLevel1_t::default());
+    let mut stats: rt::Room<CUfileStatsLevel1_t, 512> = Default::default();
     unsafe { cuFileGetStatsL1(stats.start()) }.check(&__cuFileGetStatsL1)?;
     Ok(stats.value)
 }
@@ -28,7 +28,7 @@ pub fn get_stats_l1() -> Result<CUfileStatsLevel1_t> {
 #[inline]
 pub fn get_stats_l2() -> Result<CUfileStatsLevel2_t> {
     CU_FILE_GET_STATS_L2.check(&__cuFileGetStatsL2, cudabind_core::Release::new(13, 0))?;
-    let mut stats = rt::Room::<_, 1024>::new(CUfileStatsLevel2_t::default());
+    let mut stats: rt::Room<CUfileStatsLevel2_t, 1024> = Default::default();
     unsafe { cuFileGetStatsL2(stats.start()) }.check(&__cuFileGetStatsL2)?;
     Ok(stats.value)
 }
@@ -47,7 +47,7 @@ pub fn get_stats_l2() -> Result<CUfileStatsLevel2_t> {
 #[inline]
 pub fn get_stats_l3() -> Result<CUfileStatsLevel3_t> {
     CU_FILE_GET_STATS_L3.check(&__cuFileGetStatsL3, cudabind_core::Release::new(13, 0))?;
-    let mut stats = rt::Room::<_, 8192>::new(CUfileStatsLevel3_t::default());
+    let mut stats: rt::Room<CUfileStatsLevel3_t, 8192> = Default::default();
     unsafe { cuFileGetStatsL3(stats.start()) }.check(&__cuFileGetStatsL3)?;
     rt::within(
         &__cuFileGetStatsL3,

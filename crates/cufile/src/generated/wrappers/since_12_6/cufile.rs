@@ -22,7 +22,8 @@ use crate::generated::raw::since_12_6::{
 use cudabind_core::{Result, __private as rt};
 use std::ffi::{c_long, c_void};
 
-/// An owned [`File`], which [`cuFileHandleDeregister`] ends when it is dropped or closed.
+/// An owned [`File`](crate::generated::handles::File), which [`cuFileHandleDeregister`] ends
+/// when it is dropped or closed.
 pub type OwnedFile = cudabind_core::Owned<FileDestroyer>;
 
 #[doc(hidden)]
@@ -158,7 +159,7 @@ pub fn use_count() -> Result<c_long> {
 #[doc(alias("cuFileDriverGetProperties"))]
 #[inline]
 pub fn driver_get_properties() -> Result<CUfileDrvProps_t> {
-    let mut props = rt::Room::<_, 256>::new(CUfileDrvProps_t::default());
+    let mut props: rt::Room<CUfileDrvProps_t, 256> = Default::default();
     unsafe { cuFileDriverGetProperties(props.start()) }
         .check(&__cuFileDriverGetProperties)?;
     Ok(props.value)
@@ -227,10 +228,11 @@ pub unsafe fn batch_io_submit<'h>(
     iocbp: &mut [CUfileIOParams_t],
     flags: u32,
 ) -> Result<()> {
+    let symbol = &__cuFileBatchIOSubmit;
     let batch_idp = batch_idp.into().as_raw();
-    let nr = rt::count(&__cuFileBatchIOSubmit, iocbp.len())?;
+    let nr = rt::count(symbol, iocbp.len())?;
     unsafe { cuFileBatchIOSubmit(batch_idp, nr, rt::start_mut(iocbp), flags) }
-        .check(&__cuFileBatchIOSubmit)
+        .check(symbol)
 }
 
 /// Calls [`cuFileBatchIOGetStatus`]. Since CUDA 12.6 or earlier. See
@@ -245,10 +247,11 @@ pub fn batch_io_get_status<'b, 'h>(
     timeout: Option<&timespec>,
     iocbp: &'b mut [CUfileIOEvents_t],
 ) -> Result<&'b [CUfileIOEvents_t]> {
+    let symbol = &__cuFileBatchIOGetStatus;
     let batch_idp = batch_idp.into().as_raw();
     let mut timeout = timeout.map(|timeout| rt::Room::<_, 256>::new(*timeout));
     let room = iocbp.len();
-    let mut nr: u32 = rt::count(&__cuFileBatchIOGetStatus, room)?;
+    let mut nr: u32 = rt::count(symbol, room)?;
     unsafe {
         cuFileBatchIOGetStatus(
             batch_idp,
@@ -258,8 +261,8 @@ pub fn batch_io_get_status<'b, 'h>(
             timeout.as_mut().map_or(std::ptr::null_mut(), |entry| entry.start()),
         )
     }
-        .check(&__cuFileBatchIOGetStatus)?;
-    let filled = rt::within(&__cuFileBatchIOGetStatus, rt::length(nr), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(nr), room)?;
     Ok(rt::prefix(iocbp, filled))
 }
 
@@ -272,7 +275,8 @@ pub fn batch_io_cancel<'h>(batch_idp: impl Into<Batch<'h>>) -> Result<()> {
     unsafe { cuFileBatchIOCancel(batch_idp) }.check(&__cuFileBatchIOCancel)
 }
 
-/// An owned [`Batch`], which [`cuFileBatchIODestroy`] ends when it is dropped or closed.
+/// An owned [`Batch`](crate::generated::handles::Batch), which [`cuFileBatchIODestroy`] ends
+/// when it is dropped or closed.
 pub type OwnedBatch = cudabind_core::Owned<BatchDestroyer>;
 
 #[doc(hidden)]

@@ -15,7 +15,7 @@ use std::ffi::CStr;
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[doc(alias("cuFileGetParameterSizeT"))]
 #[inline]
-pub fn get_parameter_sizet(param: CUFileSizeTConfigParameter_t) -> Result<usize> {
+pub fn get_parameter_size_t(param: CUFileSizeTConfigParameter_t) -> Result<usize> {
     let mut value: usize = Default::default();
     unsafe { cuFileGetParameterSizeT(param, &mut value) }
         .check(&__cuFileGetParameterSizeT)?;
@@ -41,8 +41,9 @@ pub fn get_parameter_bool(param: CUFileBoolConfigParameter_t) -> Result<bool> {
 #[doc(alias("cuFileGetParameterString"))]
 #[inline]
 pub fn get_parameter_string(param: CUFileStringConfigParameter_t) -> Result<String> {
+    let symbol = &__cuFileGetParameterString;
     let mut desc_str: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__cuFileGetParameterString, 0);
+    let mut sizing = rt::Sizing::text(symbol, 0);
     loop {
         let outcome = unsafe {
             cuFileGetParameterString(
@@ -51,7 +52,7 @@ pub fn get_parameter_string(param: CUFileStringConfigParameter_t) -> Result<Stri
                 sizing.capacity()?,
             )
         }
-            .answer(&__cuFileGetParameterString, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&desc_str))? {
             desc_str.truncate(filled);
             return Ok(rt::string(desc_str));
@@ -69,20 +70,17 @@ pub fn get_parameter_string_into<'b>(
     param: CUFileStringConfigParameter_t,
     desc_str: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__cuFileGetParameterString;
     let room = desc_str.len();
     unsafe {
         cuFileGetParameterString(
             param,
             rt::start_mut(&mut desc_str[..room]).cast(),
-            rt::count(&__cuFileGetParameterString, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__cuFileGetParameterString)?;
-    let filled = rt::within(
-        &__cuFileGetParameterString,
-        rt::text_length(&desc_str[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&desc_str[..room]), room)?;
     Ok(rt::prefix(desc_str, filled))
 }
 
@@ -90,7 +88,7 @@ pub fn get_parameter_string_into<'b>(
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[doc(alias("cuFileSetParameterSizeT"))]
 #[inline]
-pub fn set_parameter_sizet(
+pub fn set_parameter_size_t(
     param: CUFileSizeTConfigParameter_t,
     value: usize,
 ) -> Result<()> {

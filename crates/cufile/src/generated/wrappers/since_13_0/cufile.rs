@@ -87,11 +87,9 @@ pub fn set_parameter_posix_pool_slab_array(
     size_values: &[usize],
     count_values: &[usize],
 ) -> Result<()> {
-    rt::require(
-        &__cuFileSetParameterPosixPoolSlabArray,
-        count_values.len() == size_values.len(),
-    )?;
-    let len = rt::count(&__cuFileSetParameterPosixPoolSlabArray, size_values.len())?;
+    let symbol = &__cuFileSetParameterPosixPoolSlabArray;
+    rt::require(symbol, count_values.len() == size_values.len())?;
+    let len = rt::count(symbol, size_values.len())?;
     unsafe {
         cuFileSetParameterPosixPoolSlabArray(
             rt::start(size_values),
@@ -99,7 +97,7 @@ pub fn set_parameter_posix_pool_slab_array(
             len,
         )
     }
-        .check(&__cuFileSetParameterPosixPoolSlabArray)
+        .check(symbol)
 }
 
 /// Calls [`cuFileGetParameterPosixPoolSlabArray`]. Since CUDA 13.0. See
@@ -110,11 +108,9 @@ pub fn get_parameter_posix_pool_slab_array(
     size_values: &mut [usize],
     count_values: &mut [usize],
 ) -> Result<()> {
-    rt::require(
-        &__cuFileGetParameterPosixPoolSlabArray,
-        count_values.len() == size_values.len(),
-    )?;
-    let len = rt::count(&__cuFileGetParameterPosixPoolSlabArray, size_values.len())?;
+    let symbol = &__cuFileGetParameterPosixPoolSlabArray;
+    rt::require(symbol, count_values.len() == size_values.len())?;
+    let len = rt::count(symbol, size_values.len())?;
     unsafe {
         cuFileGetParameterPosixPoolSlabArray(
             rt::start_mut(size_values),
@@ -122,5 +118,5 @@ pub fn get_parameter_posix_pool_slab_array(
             len,
         )
     }
-        .check(&__cuFileGetParameterPosixPoolSlabArray)
+        .check(symbol)
 }

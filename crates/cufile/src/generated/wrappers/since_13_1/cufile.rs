@@ -21,7 +21,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub unsafe fn handle_register(fd: i32) -> Result<OwnedFile> {
     let mut fh: CUfileHandle_t = Default::default();
-    let mut descr = rt::Room::<_, 256>::new(CUfileDescr_t::default());
+    let mut descr: rt::Room<CUfileDescr_t, 256> = Default::default();
     descr.value.type_ = CUfileFileHandleType(1);
     descr.value.handle.fd = fd;
     unsafe { cuFileHandleRegister(&mut fh, descr.start()) }

@@ -26,14 +26,9 @@ pub fn set_parameter_gpu_bounce_buffer_slab_array(
     size_values: &[usize],
     count_values: &[usize],
 ) -> Result<()> {
-    rt::require(
-        &__cuFileSetParameterGpuBounceBufferSlabArray,
-        count_values.len() == size_values.len(),
-    )?;
-    let len = rt::count(
-        &__cuFileSetParameterGpuBounceBufferSlabArray,
-        size_values.len(),
-    )?;
+    let symbol = &__cuFileSetParameterGpuBounceBufferSlabArray;
+    rt::require(symbol, count_values.len() == size_values.len())?;
+    let len = rt::count(symbol, size_values.len())?;
     unsafe {
         cuFileSetParameterGpuBounceBufferSlabArray(
             rt::start(size_values),
@@ -41,7 +36,7 @@ pub fn set_parameter_gpu_bounce_buffer_slab_array(
             len,
         )
     }
-        .check(&__cuFileSetParameterGpuBounceBufferSlabArray)
+        .check(symbol)
 }
 
 /// Calls [`cuFileGetParameterGpuBounceBufferSlabArray`]. Since CUDA 13.2. See
@@ -52,14 +47,9 @@ pub fn get_parameter_gpu_bounce_buffer_slab_array(
     size_values: &mut [usize],
     count_values: &mut [usize],
 ) -> Result<()> {
-    rt::require(
-        &__cuFileGetParameterGpuBounceBufferSlabArray,
-        count_values.len() == size_values.len(),
-    )?;
-    let len = rt::count(
-        &__cuFileGetParameterGpuBounceBufferSlabArray,
-        size_values.len(),
-    )?;
+    let symbol = &__cuFileGetParameterGpuBounceBufferSlabArray;
+    rt::require(symbol, count_values.len() == size_values.len())?;
+    let len = rt::count(symbol, size_values.len())?;
     unsafe {
         cuFileGetParameterGpuBounceBufferSlabArray(
             rt::start_mut(size_values),
@@ -67,5 +57,5 @@ pub fn get_parameter_gpu_bounce_buffer_slab_array(
             len,
         )
     }
-        .check(&__cuFileGetParameterGpuBounceBufferSlabArray)
+        .check(symbol)
 }

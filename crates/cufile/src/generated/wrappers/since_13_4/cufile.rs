@@ -26,10 +26,11 @@ pub unsafe fn readv<'h>(
     file_offset: off_t,
     flags: u32,
 ) -> Result<usize> {
+    let symbol = &__cuFileReadv;
     let fh = fh.into().as_raw();
-    let iovcnt = rt::count(&__cuFileReadv, iov.len())?;
+    let iovcnt = rt::count(symbol, iov.len())?;
     let outcome = unsafe { cuFileReadv(fh, rt::start(iov), iovcnt, file_offset, flags) };
-    let outcome = rt::transferred(&__cuFileReadv, outcome, 5000)?;
+    let outcome = rt::transferred(symbol, outcome, 5000)?;
     Ok(outcome)
 }
 
@@ -48,12 +49,13 @@ pub unsafe fn writev<'h>(
     file_offset: off_t,
     flags: u32,
 ) -> Result<usize> {
+    let symbol = &__cuFileWritev;
     let fh = fh.into().as_raw();
-    let iovcnt = rt::count(&__cuFileWritev, iov.len())?;
+    let iovcnt = rt::count(symbol, iov.len())?;
     let outcome = unsafe {
         cuFileWritev(fh, rt::start(iov), iovcnt, file_offset, flags)
     };
-    let outcome = rt::transferred(&__cuFileWritev, outcome, 5000)?;
+    let outcome = rt::transferred(symbol, outcome, 5000)?;
     Ok(outcome)
 }
 
@@ -62,7 +64,7 @@ pub unsafe fn writev<'h>(
 #[doc(alias("cuFileGetStatsL1"))]
 #[inline]
 pub fn get_stats_l1() -> Result<CUfileStatsLevel1_t> {
-    let mut stats = rt::Room::<_, 1024>::new(CUfileStatsLevel1_t::default());
+    let mut stats: rt::Room<CUfileStatsLevel1_t, 1024> = Default::default();
     unsafe { cuFileGetStatsL1(stats.start()) }.check(&__cuFileGetStatsL1)?;
     Ok(stats.value)
 }
@@ -77,7 +79,7 @@ pub fn get_stats_l1() -> Result<CUfileStatsLevel1_t> {
 #[inline]
 pub fn get_stats_l2() -> Result<CUfileStatsLevel2_t> {
     CU_FILE_GET_STATS_L2.check(&__cuFileGetStatsL2, cudabind_core::Release::new(13, 4))?;
-    let mut stats = rt::Room::<_, 2048>::new(CUfileStatsLevel2_t::default());
+    let mut stats: rt::Room<CUfileStatsLevel2_t, 2048> = Default::default();
     unsafe { cuFileGetStatsL2(stats.start()) }.check(&__cuFileGetStatsL2)?;
     Ok(stats.value)
 }
@@ -96,7 +98,7 @@ pub fn get_stats_l2() -> Result<CUfileStatsLevel2_t> {
 #[inline]
 pub fn get_stats_l3() -> Result<CUfileStatsLevel3_t> {
     CU_FILE_GET_STATS_L3.check(&__cuFileGetStatsL3, cudabind_core::Release::new(13, 4))?;
-    let mut stats = rt::Room::<_, 8192>::new(CUfileStatsLevel3_t::default());
+    let mut stats: rt::Room<CUfileStatsLevel3_t, 8192> = Default::default();
     unsafe { cuFileGetStatsL3(stats.start()) }.check(&__cuFileGetStatsL3)?;
     rt::within(
         &__cuFileGetStatsL3,

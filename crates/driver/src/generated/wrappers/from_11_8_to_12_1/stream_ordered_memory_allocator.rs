@@ -5,7 +5,7 @@ use crate::generated::raw::from_11_8_to_12_1::{
 };
 use crate::generated::raw::since_11_8::CUmemoryPool;
 use crate::generated::wrappers::since_11_8::OwnedMemoryPool;
-use cudabind_core::{Result, __private as rt};
+use cudabind_core::Result;
 
 /// Calls [`cuMemPoolCreate`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
 /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).

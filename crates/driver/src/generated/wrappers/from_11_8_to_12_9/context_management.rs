@@ -26,9 +26,10 @@ pub fn ctx_create_v3(
     flags: u32,
     dev: CUdevice,
 ) -> Result<Context> {
-    let num_params = rt::count(&__cuCtxCreate_v3, params_array.len())?;
+    let symbol = &__cuCtxCreate_v3;
+    let num_params = rt::count(symbol, params_array.len())?;
     let mut pctx: CUcontext = Default::default();
     unsafe { cuCtxCreate_v3(&mut pctx, rt::start(params_array), num_params, flags, dev) }
-        .check(&__cuCtxCreate_v3)?;
+        .check(symbol)?;
     Ok(unsafe { Context::from_raw(pctx) })
 }

@@ -11,7 +11,7 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("cuDeviceGetUuid"))]
 #[inline]
 pub fn device_get_uuid(dev: CUdevice) -> Result<CUuuid> {
-    let mut uuid = rt::Room::<_, 256>::new(CUuuid::default());
+    let mut uuid: rt::Room<CUuuid, 256> = Default::default();
     unsafe { cuDeviceGetUuid(uuid.start(), dev) }.check(&__cuDeviceGetUuid)?;
     Ok(uuid.value)
 }
@@ -21,7 +21,7 @@ pub fn device_get_uuid(dev: CUdevice) -> Result<CUuuid> {
 #[doc(alias("cuDeviceGetUuid_v2"))]
 #[inline]
 pub fn device_get_uuid_v2(dev: CUdevice) -> Result<CUuuid> {
-    let mut uuid = rt::Room::<_, 256>::new(CUuuid::default());
+    let mut uuid: rt::Room<CUuuid, 256> = Default::default();
     unsafe { cuDeviceGetUuid_v2(uuid.start(), dev) }.check(&__cuDeviceGetUuid_v2)?;
     Ok(uuid.value)
 }

@@ -18,12 +18,13 @@ use cudabind_core::{Result, __private as rt};
 pub fn graph_get_edges<'a>(
     h_graph: impl Into<Graph<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<GraphNode<'a>>)> {
+    let symbol = &__cuGraphGetEdges;
     let h_graph = h_graph.into().as_raw();
     let mut from: Vec<GraphNode<'a>> = Vec::new();
     let no_from = unsafe { GraphNode::from_raw(Default::default()) };
     let mut to: Vec<GraphNode<'a>> = Vec::new();
     let no_to = unsafe { GraphNode::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__cuGraphGetEdges, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_edges: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -34,7 +35,7 @@ pub fn graph_get_edges<'a>(
                 &mut num_edges,
             )
         }
-            .answer(&__cuGraphGetEdges, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_edges))? {
             from.truncate(filled);
             to.truncate(filled);
@@ -54,10 +55,11 @@ pub fn graph_get_edges_into<'a, 'b>(
     from: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
     to: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<(&'b [GraphNode<'a>], &'b [GraphNode<'a>])> {
+    let symbol = &__cuGraphGetEdges;
     let h_graph = h_graph.into().as_raw();
     let room = from.len();
-    rt::require(&__cuGraphGetEdges, to.len() == room)?;
-    let mut num_edges: usize = rt::count(&__cuGraphGetEdges, room)?;
+    rt::require(symbol, to.len() == room)?;
+    let mut num_edges: usize = rt::count(symbol, room)?;
     unsafe {
         cuGraphGetEdges(
             h_graph,
@@ -66,8 +68,8 @@ pub fn graph_get_edges_into<'a, 'b>(
             &mut num_edges,
         )
     }
-        .check(&__cuGraphGetEdges)?;
-    let filled = rt::within(&__cuGraphGetEdges, rt::length(num_edges), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_edges), room)?;
     Ok((unsafe { rt::written(from, filled) }, unsafe { rt::written(to, filled) }))
 }
 
@@ -80,10 +82,11 @@ pub fn graph_get_edges_into<'a, 'b>(
 pub fn graph_node_get_dependencies<'a>(
     h_node: impl Into<GraphNode<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
+    let symbol = &__cuGraphNodeGetDependencies;
     let h_node = h_node.into().as_raw();
     let mut dependencies: Vec<GraphNode<'a>> = Vec::new();
     let no_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__cuGraphNodeGetDependencies, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_dependencies: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -93,7 +96,7 @@ pub fn graph_node_get_dependencies<'a>(
                 &mut num_dependencies,
             )
         }
-            .answer(&__cuGraphNodeGetDependencies, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_dependencies))? {
             dependencies.truncate(filled);
             return Ok(dependencies);
@@ -111,9 +114,10 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     h_node: impl Into<GraphNode<'a>>,
     dependencies: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
+    let symbol = &__cuGraphNodeGetDependencies;
     let h_node = h_node.into().as_raw();
     let room = dependencies.len();
-    let mut num_dependencies: usize = rt::count(&__cuGraphNodeGetDependencies, room)?;
+    let mut num_dependencies: usize = rt::count(symbol, room)?;
     unsafe {
         cuGraphNodeGetDependencies(
             h_node,
@@ -121,12 +125,8 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
             &mut num_dependencies,
         )
     }
-        .check(&__cuGraphNodeGetDependencies)?;
-    let filled = rt::within(
-        &__cuGraphNodeGetDependencies,
-        rt::length(num_dependencies),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_dependencies), room)?;
     Ok(unsafe { rt::written(dependencies, filled) })
 }
 
@@ -139,10 +139,11 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
 pub fn graph_node_get_dependent_nodes<'a>(
     h_node: impl Into<GraphNode<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
+    let symbol = &__cuGraphNodeGetDependentNodes;
     let h_node = h_node.into().as_raw();
     let mut dependent_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__cuGraphNodeGetDependentNodes, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_dependent_nodes: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -152,7 +153,7 @@ pub fn graph_node_get_dependent_nodes<'a>(
                 &mut num_dependent_nodes,
             )
         }
-            .answer(&__cuGraphNodeGetDependentNodes, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_dependent_nodes))? {
             dependent_nodes.truncate(filled);
             return Ok(dependent_nodes);
@@ -170,12 +171,10 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     h_node: impl Into<GraphNode<'a>>,
     dependent_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
+    let symbol = &__cuGraphNodeGetDependentNodes;
     let h_node = h_node.into().as_raw();
     let room = dependent_nodes.len();
-    let mut num_dependent_nodes: usize = rt::count(
-        &__cuGraphNodeGetDependentNodes,
-        room,
-    )?;
+    let mut num_dependent_nodes: usize = rt::count(symbol, room)?;
     unsafe {
         cuGraphNodeGetDependentNodes(
             h_node,
@@ -183,12 +182,8 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
             &mut num_dependent_nodes,
         )
     }
-        .check(&__cuGraphNodeGetDependentNodes)?;
-    let filled = rt::within(
-        &__cuGraphNodeGetDependentNodes,
-        rt::length(num_dependent_nodes),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_dependent_nodes), room)?;
     Ok(unsafe { rt::written(dependent_nodes, filled) })
 }
 
@@ -201,9 +196,10 @@ pub fn graph_add_dependencies<'h>(
     from: &[GraphNode<'_>],
     to: &[GraphNode<'_>],
 ) -> Result<()> {
+    let symbol = &__cuGraphAddDependencies;
     let h_graph = h_graph.into().as_raw();
-    rt::require(&__cuGraphAddDependencies, to.len() == from.len())?;
-    let num_dependencies = rt::count(&__cuGraphAddDependencies, from.len())?;
+    rt::require(symbol, to.len() == from.len())?;
+    let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
         cuGraphAddDependencies(
             h_graph,
@@ -212,7 +208,7 @@ pub fn graph_add_dependencies<'h>(
             num_dependencies,
         )
     }
-        .check(&__cuGraphAddDependencies)
+        .check(symbol)
 }
 
 /// Calls [`cuGraphRemoveDependencies`]. Since CUDA 11.8 or earlier. See [Graph
@@ -224,9 +220,10 @@ pub fn graph_remove_dependencies<'h>(
     from: &[GraphNode<'_>],
     to: &[GraphNode<'_>],
 ) -> Result<()> {
+    let symbol = &__cuGraphRemoveDependencies;
     let h_graph = h_graph.into().as_raw();
-    rt::require(&__cuGraphRemoveDependencies, to.len() == from.len())?;
-    let num_dependencies = rt::count(&__cuGraphRemoveDependencies, from.len())?;
+    rt::require(symbol, to.len() == from.len())?;
+    let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
         cuGraphRemoveDependencies(
             h_graph,
@@ -235,5 +232,5 @@ pub fn graph_remove_dependencies<'h>(
             num_dependencies,
         )
     }
-        .check(&__cuGraphRemoveDependencies)
+        .check(symbol)
 }

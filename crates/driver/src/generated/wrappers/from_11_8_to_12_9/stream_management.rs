@@ -19,11 +19,9 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
     dependencies: &[GraphNode<'_>],
     flags: u32,
 ) -> Result<()> {
+    let symbol = &__cuStreamUpdateCaptureDependencies;
     let h_stream = h_stream.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cuStreamUpdateCaptureDependencies,
-        dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     unsafe {
         cuStreamUpdateCaptureDependencies(
             h_stream,
@@ -32,5 +30,5 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
             flags,
         )
     }
-        .check(&__cuStreamUpdateCaptureDependencies)
+        .check(symbol)
 }

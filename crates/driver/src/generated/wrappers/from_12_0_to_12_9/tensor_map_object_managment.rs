@@ -36,10 +36,11 @@ pub unsafe fn tensor_map_encode_tiled(
     l2_promotion: CUtensorMapL2promotion,
     oob_fill: CUtensorMapFloatOOBfill,
 ) -> Result<CUtensorMap> {
-    rt::require(&__cuTensorMapEncodeTiled, box_dim.len() == global_dim.len())?;
-    rt::require(&__cuTensorMapEncodeTiled, element_strides.len() == global_dim.len())?;
-    let tensor_rank = rt::count(&__cuTensorMapEncodeTiled, global_dim.len())?;
-    let mut tensor_map = rt::Room::<_, 256>::new(CUtensorMap::default());
+    let symbol = &__cuTensorMapEncodeTiled;
+    rt::require(symbol, box_dim.len() == global_dim.len())?;
+    rt::require(symbol, element_strides.len() == global_dim.len())?;
+    let tensor_rank = rt::count(symbol, global_dim.len())?;
+    let mut tensor_map: rt::Room<CUtensorMap, 256> = Default::default();
     unsafe {
         cuTensorMapEncodeTiled(
             tensor_map.start(),
@@ -56,7 +57,7 @@ pub unsafe fn tensor_map_encode_tiled(
             oob_fill,
         )
     }
-        .check(&__cuTensorMapEncodeTiled)?;
+        .check(symbol)?;
     Ok(tensor_map.value)
 }
 
@@ -86,9 +87,10 @@ pub unsafe fn tensor_map_encode_im2col(
     l2_promotion: CUtensorMapL2promotion,
     oob_fill: CUtensorMapFloatOOBfill,
 ) -> Result<CUtensorMap> {
-    rt::require(&__cuTensorMapEncodeIm2col, element_strides.len() == global_dim.len())?;
-    let tensor_rank = rt::count(&__cuTensorMapEncodeIm2col, global_dim.len())?;
-    let mut tensor_map = rt::Room::<_, 256>::new(CUtensorMap::default());
+    let symbol = &__cuTensorMapEncodeIm2col;
+    rt::require(symbol, element_strides.len() == global_dim.len())?;
+    let tensor_rank = rt::count(symbol, global_dim.len())?;
+    let mut tensor_map: rt::Room<CUtensorMap, 256> = Default::default();
     unsafe {
         cuTensorMapEncodeIm2col(
             tensor_map.start(),
@@ -108,7 +110,7 @@ pub unsafe fn tensor_map_encode_im2col(
             oob_fill,
         )
     }
-        .check(&__cuTensorMapEncodeIm2col)?;
+        .check(symbol)?;
     Ok(tensor_map.value)
 }
 

@@ -20,8 +20,9 @@ pub unsafe fn stream_batch_mem_op<'h>(
     param_array: &[CUstreamBatchMemOpParams],
     flags: u32,
 ) -> Result<()> {
+    let symbol = &__cuStreamBatchMemOp_v2;
     let stream = stream.into().as_raw();
-    let count = rt::count(&__cuStreamBatchMemOp_v2, param_array.len())?;
+    let count = rt::count(symbol, param_array.len())?;
     unsafe { cuStreamBatchMemOp_v2(stream, count, rt::start(param_array), flags) }
-        .check(&__cuStreamBatchMemOp_v2)
+        .check(symbol)
 }

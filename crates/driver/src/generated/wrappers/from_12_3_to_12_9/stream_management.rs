@@ -76,16 +76,14 @@ pub unsafe fn stream_update_capture_dependencies_v2<'h>(
     dependency_data: Option<&[CUgraphEdgeData]>,
     flags: u32,
 ) -> Result<()> {
+    let symbol = &__cuStreamUpdateCaptureDependencies_v2;
     let h_stream = h_stream.into().as_raw();
     rt::require(
-        &__cuStreamUpdateCaptureDependencies_v2,
+        symbol,
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(
-        &__cuStreamUpdateCaptureDependencies_v2,
-        dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     unsafe {
         cuStreamUpdateCaptureDependencies_v2(
             h_stream,
@@ -95,5 +93,5 @@ pub unsafe fn stream_update_capture_dependencies_v2<'h>(
             flags,
         )
     }
-        .check(&__cuStreamUpdateCaptureDependencies_v2)
+        .check(symbol)
 }

@@ -19,7 +19,7 @@ pub fn device_get_dev_resource(
     device: CUdevice,
     type_: CUdevResourceType,
 ) -> Result<CUdevResource> {
-    let mut resource = rt::Room::<_, 256>::new(CUdevResource::default());
+    let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuDeviceGetDevResource(device, resource.start(), type_) }
         .check(&__cuDeviceGetDevResource)?;
     Ok(resource.value)
@@ -34,7 +34,7 @@ pub fn ctx_get_dev_resource(
     type_: CUdevResourceType,
 ) -> Result<CUdevResource> {
     let h_ctx = h_ctx.as_raw();
-    let mut resource = rt::Room::<_, 256>::new(CUdevResource::default());
+    let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuCtxGetDevResource(h_ctx, resource.start(), type_) }
         .check(&__cuCtxGetDevResource)?;
     Ok(resource.value)
@@ -49,7 +49,7 @@ pub fn green_ctx_get_dev_resource(
     type_: CUdevResourceType,
 ) -> Result<CUdevResource> {
     let h_ctx = h_ctx.as_raw();
-    let mut resource = rt::Room::<_, 256>::new(CUdevResource::default());
+    let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuGreenCtxGetDevResource(h_ctx, resource.start(), type_) }
         .check(&__cuGreenCtxGetDevResource)?;
     Ok(resource.value)
@@ -59,17 +59,22 @@ pub fn green_ctx_get_dev_resource(
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 ///
 /// Returns the filled start of the buffer.
+///
+/// # Safety
+///
+/// - The resources must be ones that the driver wrote, unchanged.
 #[doc(alias("cuDevSmResourceSplitByCount"))]
 #[inline]
-pub fn dev_sm_resource_split_by_count<'b>(
+pub unsafe fn dev_sm_resource_split_by_count<'b>(
     input: &CUdevResource,
     use_flags: u32,
     min_count: u32,
     result: &'b mut [CUdevResource],
 ) -> Result<(&'b [CUdevResource], CUdevResource)> {
+    let symbol = &__cuDevSmResourceSplitByCount;
     let room = result.len();
-    let mut nb_groups: u32 = rt::count(&__cuDevSmResourceSplitByCount, room)?;
-    let mut remaining = rt::Room::<_, 256>::new(CUdevResource::default());
+    let mut nb_groups: u32 = rt::count(symbol, room)?;
+    let mut remaining: rt::Room<CUdevResource, 256> = Default::default();
     unsafe {
         cuDevSmResourceSplitByCount(
             rt::start_mut(&mut result[..room]),
@@ -80,27 +85,28 @@ pub fn dev_sm_resource_split_by_count<'b>(
             min_count,
         )
     }
-        .check(&__cuDevSmResourceSplitByCount)?;
-    let filled = rt::within(
-        &__cuDevSmResourceSplitByCount,
-        rt::length(nb_groups),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(nb_groups), room)?;
     Ok((rt::prefix(result, filled), remaining.value))
 }
 
 /// Calls [`cuDevResourceGenerateDesc`]. Since CUDA 12.4. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
+///
+/// # Safety
+///
+/// - The resources must be ones that the driver wrote, unchanged.
 #[doc(alias("cuDevResourceGenerateDesc"))]
 #[inline]
-pub fn dev_resource_generate_desc(
+pub unsafe fn dev_resource_generate_desc(
     resources: &[CUdevResource],
 ) -> Result<ResourceDescriptor> {
-    let nb_resources = rt::count(&__cuDevResourceGenerateDesc, resources.len())?;
+    let symbol = &__cuDevResourceGenerateDesc;
+    let nb_resources = rt::count(symbol, resources.len())?;
     let mut ph_desc: CUdevResourceDesc = Default::default();
     unsafe {
         cuDevResourceGenerateDesc(&mut ph_desc, rt::start(resources), nb_resources)
     }
-        .check(&__cuDevResourceGenerateDesc)?;
+        .check(symbol)?;
     Ok(unsafe { ResourceDescriptor::from_raw(ph_desc) })
 }

@@ -22,8 +22,9 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
     dependencies: &[GraphNode<'_>],
     node_params: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddMemAllocNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddMemAllocNode, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -36,7 +37,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(&__cuGraphAddMemAllocNode)?;
+    outcome.check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -48,7 +49,7 @@ pub fn graph_mem_alloc_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_MEM_ALLOC_NODE_PARAMS> {
     let h_node = h_node.into().as_raw();
-    let mut params_out = rt::Room::<_, 256>::new(CUDA_MEM_ALLOC_NODE_PARAMS::default());
+    let mut params_out: rt::Room<CUDA_MEM_ALLOC_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphMemAllocNodeGetParams(h_node, params_out.start()) }
         .check(&__cuGraphMemAllocNodeGetParams)?;
     Ok(params_out.value)

@@ -18,7 +18,7 @@ pub fn graph_kernel_node_get_attribute<'h>(
     attr: CUkernelNodeAttrID,
 ) -> Result<CUkernelNodeAttrValue> {
     let h_node = h_node.into().as_raw();
-    let mut value_out = rt::Room::<_, 256>::new(CUkernelNodeAttrValue::default());
+    let mut value_out: rt::Room<CUkernelNodeAttrValue, 256> = Default::default();
     unsafe { cuGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
         .check(&__cuGraphKernelNodeGetAttribute)?;
     Ok(value_out.value)

@@ -31,11 +31,12 @@ pub unsafe fn memcpy_batch_async<'h>(
     fail_idx: &mut usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(&__cuMemcpyBatchAsync, srcs.len() == dsts.len())?;
-    rt::require(&__cuMemcpyBatchAsync, sizes.len() == dsts.len())?;
-    let count = rt::count(&__cuMemcpyBatchAsync, dsts.len())?;
-    rt::require(&__cuMemcpyBatchAsync, attrs_idxs.len() == attrs.len())?;
-    let num_attrs = rt::count(&__cuMemcpyBatchAsync, attrs.len())?;
+    let symbol = &__cuMemcpyBatchAsync;
+    rt::require(symbol, srcs.len() == dsts.len())?;
+    rt::require(symbol, sizes.len() == dsts.len())?;
+    let count = rt::count(symbol, dsts.len())?;
+    rt::require(symbol, attrs_idxs.len() == attrs.len())?;
+    let num_attrs = rt::count(symbol, attrs.len())?;
     let h_stream = h_stream.into().as_raw();
     unsafe {
         cuMemcpyBatchAsync(
@@ -50,7 +51,7 @@ pub unsafe fn memcpy_batch_async<'h>(
             h_stream,
         )
     }
-        .check(&__cuMemcpyBatchAsync)
+        .check(symbol)
 }
 
 /// Calls [`cuMemcpy3DBatchAsync`]. Since CUDA 12.8. See [Memory
@@ -70,10 +71,11 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
     flags: u64,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let num_ops = rt::count(&__cuMemcpy3DBatchAsync, op_list.len())?;
+    let symbol = &__cuMemcpy3DBatchAsync;
+    let num_ops = rt::count(symbol, op_list.len())?;
     let h_stream = h_stream.into().as_raw();
     unsafe {
         cuMemcpy3DBatchAsync(num_ops, rt::start(op_list), fail_idx, flags, h_stream)
     }
-        .check(&__cuMemcpy3DBatchAsync)
+        .check(symbol)
 }

@@ -40,12 +40,10 @@ pub unsafe fn tensor_map_encode_im2col_wide(
     l2_promotion: CUtensorMapL2promotion,
     oob_fill: CUtensorMapFloatOOBfill,
 ) -> Result<CUtensorMap> {
-    rt::require(
-        &__cuTensorMapEncodeIm2colWide,
-        element_strides.len() == global_dim.len(),
-    )?;
-    let tensor_rank = rt::count(&__cuTensorMapEncodeIm2colWide, global_dim.len())?;
-    let mut tensor_map = rt::Room::<_, 256>::new(CUtensorMap::default());
+    let symbol = &__cuTensorMapEncodeIm2colWide;
+    rt::require(symbol, element_strides.len() == global_dim.len())?;
+    let tensor_rank = rt::count(symbol, global_dim.len())?;
+    let mut tensor_map: rt::Room<CUtensorMap, 256> = Default::default();
     unsafe {
         cuTensorMapEncodeIm2colWide(
             tensor_map.start(),
@@ -66,6 +64,6 @@ pub unsafe fn tensor_map_encode_im2col_wide(
             oob_fill,
         )
     }
-        .check(&__cuTensorMapEncodeIm2colWide)?;
+        .check(symbol)?;
     Ok(tensor_map.value)
 }

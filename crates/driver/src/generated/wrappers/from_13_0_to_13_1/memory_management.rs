@@ -30,11 +30,12 @@ pub unsafe fn memcpy_batch_async<'h>(
     attrs_idxs: &[usize],
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(&__cuMemcpyBatchAsync_v2, srcs.len() == dsts.len())?;
-    rt::require(&__cuMemcpyBatchAsync_v2, sizes.len() == dsts.len())?;
-    let count = rt::count(&__cuMemcpyBatchAsync_v2, dsts.len())?;
-    rt::require(&__cuMemcpyBatchAsync_v2, attrs_idxs.len() == attrs.len())?;
-    let num_attrs = rt::count(&__cuMemcpyBatchAsync_v2, attrs.len())?;
+    let symbol = &__cuMemcpyBatchAsync_v2;
+    rt::require(symbol, srcs.len() == dsts.len())?;
+    rt::require(symbol, sizes.len() == dsts.len())?;
+    let count = rt::count(symbol, dsts.len())?;
+    rt::require(symbol, attrs_idxs.len() == attrs.len())?;
+    let num_attrs = rt::count(symbol, attrs.len())?;
     let h_stream = h_stream.into().as_raw();
     unsafe {
         cuMemcpyBatchAsync_v2(
@@ -48,7 +49,7 @@ pub unsafe fn memcpy_batch_async<'h>(
             h_stream,
         )
     }
-        .check(&__cuMemcpyBatchAsync_v2)
+        .check(symbol)
 }
 
 /// Calls [`cuMemcpy3DBatchAsync_v2`]. Since CUDA 13.0. See [Memory
@@ -67,8 +68,9 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
     flags: u64,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let num_ops = rt::count(&__cuMemcpy3DBatchAsync_v2, op_list.len())?;
+    let symbol = &__cuMemcpy3DBatchAsync_v2;
+    let num_ops = rt::count(symbol, op_list.len())?;
     let h_stream = h_stream.into().as_raw();
     unsafe { cuMemcpy3DBatchAsync_v2(num_ops, rt::start(op_list), flags, h_stream) }
-        .check(&__cuMemcpy3DBatchAsync_v2)
+        .check(symbol)
 }

@@ -5,7 +5,7 @@ use crate::generated::raw::from_13_0_to_13_1::{
     CUlaunchConfig, __cuOccupancyMaxActiveClusters, __cuOccupancyMaxPotentialClusterSize,
     cuOccupancyMaxActiveClusters, cuOccupancyMaxPotentialClusterSize,
 };
-use cudabind_core::{Result, __private as rt};
+use cudabind_core::Result;
 
 /// Calls [`cuOccupancyMaxPotentialClusterSize`]. Since CUDA 11.8 or earlier. See
 /// [Occupancy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html).

@@ -17,7 +17,7 @@ pub fn stream_get_attribute<'h>(
     attr: CUstreamAttrID,
 ) -> Result<CUstreamAttrValue> {
     let h_stream = h_stream.into().as_raw();
-    let mut value_out = rt::Room::<_, 256>::new(CUstreamAttrValue::default());
+    let mut value_out: rt::Room<CUstreamAttrValue, 256> = Default::default();
     unsafe { cuStreamGetAttribute(h_stream, attr, value_out.start()) }
         .check(&__cuStreamGetAttribute)?;
     Ok(value_out.value)

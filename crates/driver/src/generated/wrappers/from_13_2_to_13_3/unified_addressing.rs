@@ -65,13 +65,11 @@ pub unsafe fn mem_prefetch_batch_async<'h>(
     flags: u64,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(&__cuMemPrefetchBatchAsync, sizes.len() == dptrs.len())?;
-    let count = rt::count(&__cuMemPrefetchBatchAsync, dptrs.len())?;
-    rt::require(
-        &__cuMemPrefetchBatchAsync,
-        prefetch_loc_idxs.len() == prefetch_locs.len(),
-    )?;
-    let num_prefetch_locs = rt::count(&__cuMemPrefetchBatchAsync, prefetch_locs.len())?;
+    let symbol = &__cuMemPrefetchBatchAsync;
+    rt::require(symbol, sizes.len() == dptrs.len())?;
+    let count = rt::count(symbol, dptrs.len())?;
+    rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
+    let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
     let h_stream = h_stream.into().as_raw();
     unsafe {
         cuMemPrefetchBatchAsync(
@@ -85,7 +83,7 @@ pub unsafe fn mem_prefetch_batch_async<'h>(
             h_stream,
         )
     }
-        .check(&__cuMemPrefetchBatchAsync)
+        .check(symbol)
 }
 
 /// Calls [`cuMemDiscardAndPrefetchBatchAsync`]. Since CUDA 13.0. See [Unified
@@ -105,16 +103,11 @@ pub unsafe fn mem_discard_and_prefetch_batch_async<'h>(
     flags: u64,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(&__cuMemDiscardAndPrefetchBatchAsync, sizes.len() == dptrs.len())?;
-    let count = rt::count(&__cuMemDiscardAndPrefetchBatchAsync, dptrs.len())?;
-    rt::require(
-        &__cuMemDiscardAndPrefetchBatchAsync,
-        prefetch_loc_idxs.len() == prefetch_locs.len(),
-    )?;
-    let num_prefetch_locs = rt::count(
-        &__cuMemDiscardAndPrefetchBatchAsync,
-        prefetch_locs.len(),
-    )?;
+    let symbol = &__cuMemDiscardAndPrefetchBatchAsync;
+    rt::require(symbol, sizes.len() == dptrs.len())?;
+    let count = rt::count(symbol, dptrs.len())?;
+    rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
+    let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
     let h_stream = h_stream.into().as_raw();
     unsafe {
         cuMemDiscardAndPrefetchBatchAsync(
@@ -128,5 +121,5 @@ pub unsafe fn mem_discard_and_prefetch_batch_async<'h>(
             h_stream,
         )
     }
-        .check(&__cuMemDiscardAndPrefetchBatchAsync)
+        .check(symbol)
 }

@@ -30,8 +30,9 @@ pub unsafe fn graph_add_kernel_node<'a>(
     dependencies: &[GraphNode<'_>],
     node_params: &CUDA_KERNEL_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddKernelNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddKernelNode, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddKernelNode(
@@ -42,7 +43,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
             node_params,
         )
     }
-        .check(&__cuGraphAddKernelNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -54,7 +55,7 @@ pub fn graph_kernel_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_KERNEL_NODE_PARAMS> {
     let h_node = h_node.into().as_raw();
-    let mut node_params = rt::Room::<_, 256>::new(CUDA_KERNEL_NODE_PARAMS::default());
+    let mut node_params: rt::Room<CUDA_KERNEL_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphKernelNodeGetParams(h_node, node_params.start()) }
         .check(&__cuGraphKernelNodeGetParams)?;
     Ok(node_params.value)
@@ -94,8 +95,9 @@ pub unsafe fn graph_instantiate<'h>(
     ph_error_node: &mut CUgraphNode,
     log_buffer: &mut [u8],
 ) -> Result<OwnedGraphExec> {
+    let symbol = &__cuGraphInstantiate_v2;
     let h_graph = h_graph.into().as_raw();
-    let buffer_size = rt::count(&__cuGraphInstantiate_v2, log_buffer.len())?;
+    let buffer_size = rt::count(symbol, log_buffer.len())?;
     let mut ph_graph_exec: CUgraphExec = Default::default();
     unsafe {
         cuGraphInstantiate_v2(
@@ -106,7 +108,7 @@ pub unsafe fn graph_instantiate<'h>(
             buffer_size,
         )
     }
-        .check(&__cuGraphInstantiate_v2)?;
+        .check(symbol)?;
     let ph_graph_exec = unsafe { OwnedGraphExec::from_raw(ph_graph_exec) };
     Ok(ph_graph_exec)
 }
@@ -165,7 +167,7 @@ pub fn graph_kernel_node_get_attribute<'h>(
     attr: CUkernelNodeAttrID,
 ) -> Result<CUkernelNodeAttrValue> {
     let h_node = h_node.into().as_raw();
-    let mut value_out = rt::Room::<_, 256>::new(CUkernelNodeAttrValue::default());
+    let mut value_out: rt::Room<CUkernelNodeAttrValue, 256> = Default::default();
     unsafe { cuGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
         .check(&__cuGraphKernelNodeGetAttribute)?;
     Ok(value_out.value)

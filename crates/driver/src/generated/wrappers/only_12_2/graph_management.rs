@@ -23,8 +23,9 @@ pub unsafe fn graph_add_node<'a>(
     dependencies: &[GraphNode<'_>],
     node_params: &mut CUgraphNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddNode, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -37,7 +38,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(&__cuGraphAddNode)?;
+    outcome.check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 

@@ -168,7 +168,7 @@ pub fn ctx_reset_persisting_l2_cache() -> Result<()> {
 #[doc(alias("cuCtxGetExecAffinity"))]
 #[inline]
 pub fn ctx_get_exec_affinity(type_: CUexecAffinityType) -> Result<CUexecAffinityParam> {
-    let mut p_exec_affinity = rt::Room::<_, 256>::new(CUexecAffinityParam::default());
+    let mut p_exec_affinity: rt::Room<CUexecAffinityParam, 256> = Default::default();
     unsafe { cuCtxGetExecAffinity(p_exec_affinity.start(), type_) }
         .check(&__cuCtxGetExecAffinity)?;
     Ok(p_exec_affinity.value)

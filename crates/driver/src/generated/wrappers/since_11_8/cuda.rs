@@ -4,7 +4,7 @@ use crate::generated::raw::since_11_8::{
     CUdevice, CUexecAffinityType, CUuuid, __cuDeviceGetExecAffinitySupport,
     __cuGetExportTable, cuDeviceGetExecAffinitySupport, cuGetExportTable,
 };
-use cudabind_core::{Result, __private as rt};
+use cudabind_core::Result;
 use std::ffi::c_void;
 
 /// Calls [`cuDeviceGetExecAffinitySupport`]. Since CUDA 11.8 or earlier. See [CUDA

@@ -45,8 +45,9 @@ pub fn device_get_count() -> Result<i32> {
 #[doc(alias("cuDeviceGetName"))]
 #[inline]
 pub fn device_get_name(dev: CUdevice) -> Result<String> {
+    let symbol = &__cuDeviceGetName;
     let mut name: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__cuDeviceGetName, 0);
+    let mut sizing = rt::Sizing::text(symbol, 0);
     loop {
         let outcome = unsafe {
             cuDeviceGetName(
@@ -55,7 +56,7 @@ pub fn device_get_name(dev: CUdevice) -> Result<String> {
                 dev,
             )
         }
-            .answer(&__cuDeviceGetName, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&name))? {
             name.truncate(filled);
             return Ok(rt::string(name));
@@ -70,16 +71,17 @@ pub fn device_get_name(dev: CUdevice) -> Result<String> {
 #[doc(alias("cuDeviceGetName"))]
 #[inline]
 pub fn device_get_name_into<'b>(dev: CUdevice, name: &'b mut [u8]) -> Result<&'b [u8]> {
+    let symbol = &__cuDeviceGetName;
     let room = name.len();
     unsafe {
         cuDeviceGetName(
             rt::start_mut(&mut name[..room]).cast(),
-            rt::count(&__cuDeviceGetName, room)?,
+            rt::count(symbol, room)?,
             dev,
         )
     }
-        .check(&__cuDeviceGetName)?;
-    let filled = rt::within(&__cuDeviceGetName, rt::text_length(&name[..room]), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&name[..room]), room)?;
     Ok(rt::prefix(name, filled))
 }
 
@@ -207,7 +209,7 @@ pub fn flush_gpu_direct_rdma_writes(
 #[deprecated]
 #[inline]
 pub fn device_get_properties(dev: CUdevice) -> Result<CUdevprop> {
-    let mut prop = rt::Room::<_, 256>::new(CUdevprop::default());
+    let mut prop: rt::Room<CUdevprop, 256> = Default::default();
     unsafe { cuDeviceGetProperties(prop.start(), dev) }.check(&__cuDeviceGetProperties)?;
     Ok(prop.value)
 }

@@ -67,7 +67,8 @@ pub fn event_synchronize<'h>(h_event: impl Into<Event<'h>>) -> Result<()> {
     unsafe { cuEventSynchronize(h_event) }.check(&__cuEventSynchronize)
 }
 
-/// An owned [`Event`], which [`cuEventDestroy_v2`] ends when it is dropped or closed.
+/// An owned [`Event`](crate::generated::handles::Event), which [`cuEventDestroy_v2`] ends when
+/// it is dropped or closed.
 pub type OwnedEvent = cudabind_core::Owned<EventDestroyer>;
 
 #[doc(hidden)]

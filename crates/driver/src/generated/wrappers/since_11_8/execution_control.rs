@@ -169,10 +169,8 @@ pub unsafe fn launch_cooperative_kernel_multi_device(
     launch_params_list: &[CUDA_LAUNCH_PARAMS],
     flags: u32,
 ) -> Result<()> {
-    let num_devices = rt::count(
-        &__cuLaunchCooperativeKernelMultiDevice,
-        launch_params_list.len(),
-    )?;
+    let symbol = &__cuLaunchCooperativeKernelMultiDevice;
+    let num_devices = rt::count(symbol, launch_params_list.len())?;
     unsafe {
         cuLaunchCooperativeKernelMultiDevice(
             rt::start(launch_params_list),
@@ -180,7 +178,7 @@ pub unsafe fn launch_cooperative_kernel_multi_device(
             flags,
         )
     }
-        .check(&__cuLaunchCooperativeKernelMultiDevice)
+        .check(symbol)
 }
 
 /// Calls [`cuLaunchHostFunc`]. Since CUDA 11.8 or earlier. See [Execution

@@ -78,8 +78,8 @@ pub unsafe fn external_memory_get_mapped_mipmapped_array<'h>(
     Ok(mipmap)
 }
 
-/// An owned [`ExternalMemory`], which [`cuDestroyExternalMemory`] ends when it is dropped or
-/// closed.
+/// An owned [`ExternalMemory`](crate::generated::handles::ExternalMemory), which
+/// [`cuDestroyExternalMemory`] ends when it is dropped or closed.
 pub type OwnedExternalMemory = cudabind_core::Owned<ExternalMemoryDestroyer>;
 
 #[doc(hidden)]
@@ -135,14 +135,9 @@ pub unsafe fn signal_external_semaphores_async<'h>(
     params_array: &[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS],
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(
-        &__cuSignalExternalSemaphoresAsync,
-        params_array.len() == ext_sem_array.len(),
-    )?;
-    let num_ext_sems = rt::count(
-        &__cuSignalExternalSemaphoresAsync,
-        ext_sem_array.len(),
-    )?;
+    let symbol = &__cuSignalExternalSemaphoresAsync;
+    rt::require(symbol, params_array.len() == ext_sem_array.len())?;
+    let num_ext_sems = rt::count(symbol, ext_sem_array.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cuSignalExternalSemaphoresAsync(
@@ -152,7 +147,7 @@ pub unsafe fn signal_external_semaphores_async<'h>(
             stream,
         )
     }
-        .check(&__cuSignalExternalSemaphoresAsync)
+        .check(symbol)
 }
 
 /// Calls [`cuWaitExternalSemaphoresAsync`]. Since CUDA 11.8 or earlier. See [External Resource
@@ -170,11 +165,9 @@ pub unsafe fn wait_external_semaphores_async<'h>(
     params_array: &[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS],
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(
-        &__cuWaitExternalSemaphoresAsync,
-        params_array.len() == ext_sem_array.len(),
-    )?;
-    let num_ext_sems = rt::count(&__cuWaitExternalSemaphoresAsync, ext_sem_array.len())?;
+    let symbol = &__cuWaitExternalSemaphoresAsync;
+    rt::require(symbol, params_array.len() == ext_sem_array.len())?;
+    let num_ext_sems = rt::count(symbol, ext_sem_array.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cuWaitExternalSemaphoresAsync(
@@ -184,11 +177,11 @@ pub unsafe fn wait_external_semaphores_async<'h>(
             stream,
         )
     }
-        .check(&__cuWaitExternalSemaphoresAsync)
+        .check(symbol)
 }
 
-/// An owned [`ExternalSemaphore`], which [`cuDestroyExternalSemaphore`] ends when it is dropped
-/// or closed.
+/// An owned [`ExternalSemaphore`](crate::generated::handles::ExternalSemaphore), which
+/// [`cuDestroyExternalSemaphore`] ends when it is dropped or closed.
 pub type OwnedExternalSemaphore = cudabind_core::Owned<ExternalSemaphoreDestroyer>;
 
 #[doc(hidden)]

@@ -87,8 +87,9 @@ pub unsafe fn graph_add_memcpy_node<'a>(
     copy_params: &CUDA_MEMCPY3D,
     ctx: Context,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddMemcpyNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddMemcpyNode, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let ctx = ctx.as_raw();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -101,7 +102,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
             ctx,
         )
     }
-        .check(&__cuGraphAddMemcpyNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -113,7 +114,7 @@ pub fn graph_memcpy_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_MEMCPY3D> {
     let h_node = h_node.into().as_raw();
-    let mut node_params = rt::Room::<_, 256>::new(CUDA_MEMCPY3D::default());
+    let mut node_params: rt::Room<CUDA_MEMCPY3D, 256> = Default::default();
     unsafe { cuGraphMemcpyNodeGetParams(h_node, node_params.start()) }
         .check(&__cuGraphMemcpyNodeGetParams)?;
     Ok(node_params.value)
@@ -152,8 +153,9 @@ pub unsafe fn graph_add_memset_node<'a>(
     memset_params: &CUDA_MEMSET_NODE_PARAMS,
     ctx: Context,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddMemsetNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddMemsetNode, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let ctx = ctx.as_raw();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -166,7 +168,7 @@ pub unsafe fn graph_add_memset_node<'a>(
             ctx,
         )
     }
-        .check(&__cuGraphAddMemsetNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -178,7 +180,7 @@ pub fn graph_memset_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_MEMSET_NODE_PARAMS> {
     let h_node = h_node.into().as_raw();
-    let mut node_params = rt::Room::<_, 256>::new(CUDA_MEMSET_NODE_PARAMS::default());
+    let mut node_params: rt::Room<CUDA_MEMSET_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphMemsetNodeGetParams(h_node, node_params.start()) }
         .check(&__cuGraphMemsetNodeGetParams)?;
     Ok(node_params.value)
@@ -216,8 +218,9 @@ pub unsafe fn graph_add_host_node<'a>(
     dependencies: &[GraphNode<'_>],
     node_params: &CUDA_HOST_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddHostNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddHostNode, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddHostNode(
@@ -228,7 +231,7 @@ pub unsafe fn graph_add_host_node<'a>(
             node_params,
         )
     }
-        .check(&__cuGraphAddHostNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -240,7 +243,7 @@ pub fn graph_host_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_HOST_NODE_PARAMS> {
     let h_node = h_node.into().as_raw();
-    let mut node_params = rt::Room::<_, 256>::new(CUDA_HOST_NODE_PARAMS::default());
+    let mut node_params: rt::Room<CUDA_HOST_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphHostNodeGetParams(h_node, node_params.start()) }
         .check(&__cuGraphHostNodeGetParams)?;
     Ok(node_params.value)
@@ -273,8 +276,9 @@ pub fn graph_add_child_graph_node<'a, 'h>(
     dependencies: &[GraphNode<'_>],
     child_graph: impl Into<Graph<'h>>,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddChildGraphNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddChildGraphNode, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let child_graph = child_graph.into().as_raw();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -286,7 +290,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
             child_graph,
         )
     }
-        .check(&__cuGraphAddChildGraphNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -312,8 +316,9 @@ pub fn graph_add_empty_node<'a>(
     h_graph: impl Into<Graph<'a>>,
     dependencies: &[GraphNode<'_>],
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddEmptyNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddEmptyNode, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddEmptyNode(
@@ -323,7 +328,7 @@ pub fn graph_add_empty_node<'a>(
             num_dependencies,
         )
     }
-        .check(&__cuGraphAddEmptyNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -341,8 +346,9 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
     dependencies: &[GraphNode<'_>],
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddEventRecordNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddEventRecordNode, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let event = event.into().as_raw();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -354,7 +360,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
             event,
         )
     }
-        .check(&__cuGraphAddEventRecordNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -405,8 +411,9 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
     dependencies: &[GraphNode<'_>],
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddEventWaitNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddEventWaitNode, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let event = event.into().as_raw();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -418,7 +425,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
             event,
         )
     }
-        .check(&__cuGraphAddEventWaitNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -469,11 +476,9 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
     dependencies: &[GraphNode<'_>],
     node_params: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddExternalSemaphoresSignalNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cuGraphAddExternalSemaphoresSignalNode,
-        dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddExternalSemaphoresSignalNode(
@@ -484,7 +489,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
             node_params,
         )
     }
-        .check(&__cuGraphAddExternalSemaphoresSignalNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -496,10 +501,7 @@ pub fn graph_external_semaphores_signal_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS> {
     let h_node = h_node.into().as_raw();
-    let mut params_out = rt::Room::<
-        _,
-        256,
-    >::new(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS::default());
+    let mut params_out: rt::Room<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start()) }
         .check(&__cuGraphExternalSemaphoresSignalNodeGetParams)?;
     Ok(params_out.value)
@@ -537,11 +539,9 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
     dependencies: &[GraphNode<'_>],
     node_params: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddExternalSemaphoresWaitNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cuGraphAddExternalSemaphoresWaitNode,
-        dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddExternalSemaphoresWaitNode(
@@ -552,7 +552,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
             node_params,
         )
     }
-        .check(&__cuGraphAddExternalSemaphoresWaitNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -564,10 +564,7 @@ pub fn graph_external_semaphores_wait_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_EXT_SEM_WAIT_NODE_PARAMS> {
     let h_node = h_node.into().as_raw();
-    let mut params_out = rt::Room::<
-        _,
-        256,
-    >::new(CUDA_EXT_SEM_WAIT_NODE_PARAMS::default());
+    let mut params_out: rt::Room<CUDA_EXT_SEM_WAIT_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
         .check(&__cuGraphExternalSemaphoresWaitNodeGetParams)?;
     Ok(params_out.value)
@@ -605,8 +602,9 @@ pub unsafe fn graph_add_mem_free_node<'a>(
     dependencies: &[GraphNode<'_>],
     dptr: CUdeviceptr,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddMemFreeNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddMemFreeNode, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddMemFreeNode(
@@ -617,7 +615,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
             dptr,
         )
     }
-        .check(&__cuGraphAddMemFreeNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -727,10 +725,11 @@ pub fn graph_node_get_type<'h>(
 #[doc(alias("cuGraphGetNodes"))]
 #[inline]
 pub fn graph_get_nodes<'a>(h_graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<'a>>> {
+    let symbol = &__cuGraphGetNodes;
     let h_graph = h_graph.into().as_raw();
     let mut nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_nodes = unsafe { GraphNode::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__cuGraphGetNodes, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_nodes: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -740,7 +739,7 @@ pub fn graph_get_nodes<'a>(h_graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNod
                 &mut num_nodes,
             )
         }
-            .answer(&__cuGraphGetNodes, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_nodes))? {
             nodes.truncate(filled);
             return Ok(nodes);
@@ -758,9 +757,10 @@ pub fn graph_get_nodes_into<'a, 'b>(
     h_graph: impl Into<Graph<'a>>,
     nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
+    let symbol = &__cuGraphGetNodes;
     let h_graph = h_graph.into().as_raw();
     let room = nodes.len();
-    let mut num_nodes: usize = rt::count(&__cuGraphGetNodes, room)?;
+    let mut num_nodes: usize = rt::count(symbol, room)?;
     unsafe {
         cuGraphGetNodes(
             h_graph,
@@ -768,8 +768,8 @@ pub fn graph_get_nodes_into<'a, 'b>(
             &mut num_nodes,
         )
     }
-        .check(&__cuGraphGetNodes)?;
-    let filled = rt::within(&__cuGraphGetNodes, rt::length(num_nodes), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_nodes), room)?;
     Ok(unsafe { rt::written(nodes, filled) })
 }
 
@@ -782,10 +782,11 @@ pub fn graph_get_nodes_into<'a, 'b>(
 pub fn graph_get_root_nodes<'a>(
     h_graph: impl Into<Graph<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
+    let symbol = &__cuGraphGetRootNodes;
     let h_graph = h_graph.into().as_raw();
     let mut root_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_root_nodes = unsafe { GraphNode::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__cuGraphGetRootNodes, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_root_nodes: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -795,7 +796,7 @@ pub fn graph_get_root_nodes<'a>(
                 &mut num_root_nodes,
             )
         }
-            .answer(&__cuGraphGetRootNodes, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_root_nodes))? {
             root_nodes.truncate(filled);
             return Ok(root_nodes);
@@ -813,9 +814,10 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     h_graph: impl Into<Graph<'a>>,
     root_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
+    let symbol = &__cuGraphGetRootNodes;
     let h_graph = h_graph.into().as_raw();
     let room = root_nodes.len();
-    let mut num_root_nodes: usize = rt::count(&__cuGraphGetRootNodes, room)?;
+    let mut num_root_nodes: usize = rt::count(symbol, room)?;
     unsafe {
         cuGraphGetRootNodes(
             h_graph,
@@ -823,8 +825,8 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
             &mut num_root_nodes,
         )
     }
-        .check(&__cuGraphGetRootNodes)?;
-    let filled = rt::within(&__cuGraphGetRootNodes, rt::length(num_root_nodes), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_root_nodes), room)?;
     Ok(unsafe { rt::written(root_nodes, filled) })
 }
 
@@ -1104,7 +1106,8 @@ pub unsafe fn graph_launch<'h>(
     unsafe { cuGraphLaunch(h_graph_exec, h_stream) }.check(&__cuGraphLaunch)
 }
 
-/// An owned [`GraphExec`], which [`cuGraphExecDestroy`] ends when it is dropped or closed.
+/// An owned [`GraphExec`](crate::generated::handles::GraphExec), which [`cuGraphExecDestroy`]
+/// ends when it is dropped or closed.
 pub type OwnedGraphExec = cudabind_core::Owned<GraphExecDestroyer>;
 
 #[doc(hidden)]
@@ -1125,7 +1128,8 @@ pub fn graph_exec_destroy(handle: OwnedGraphExec) -> Result<()> {
     handle.close()
 }
 
-/// An owned [`Graph`], which [`cuGraphDestroy`] ends when it is dropped or closed.
+/// An owned [`Graph`](crate::generated::handles::Graph), which [`cuGraphDestroy`] ends when it
+/// is dropped or closed.
 pub type OwnedGraph = cudabind_core::Owned<GraphDestroyer>;
 
 #[doc(hidden)]

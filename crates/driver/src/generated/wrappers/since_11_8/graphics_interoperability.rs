@@ -12,8 +12,8 @@ use crate::generated::raw::since_11_8::{
 };
 use cudabind_core::{Result, __private as rt};
 
-/// An owned [`GraphicsResource`], which [`cuGraphicsUnregisterResource`] ends when it is
-/// dropped or closed.
+/// An owned [`GraphicsResource`](crate::generated::handles::GraphicsResource), which
+/// [`cuGraphicsUnregisterResource`] ends when it is dropped or closed.
 pub type OwnedGraphicsResource = cudabind_core::Owned<GraphicsResourceDestroyer>;
 
 #[doc(hidden)]
@@ -120,10 +120,11 @@ pub unsafe fn graphics_map_resources<'h>(
     resources: &[GraphicsResource<'_>],
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let count = rt::count(&__cuGraphicsMapResources, resources.len())?;
+    let symbol = &__cuGraphicsMapResources;
+    let count = rt::count(symbol, resources.len())?;
     let h_stream = h_stream.into().as_raw();
     unsafe { cuGraphicsMapResources(count, rt::start(resources).cast(), h_stream) }
-        .check(&__cuGraphicsMapResources)
+        .check(symbol)
 }
 
 /// Calls [`cuGraphicsUnmapResources`]. Since CUDA 11.8 or earlier. See [Graphics
@@ -138,8 +139,9 @@ pub unsafe fn graphics_unmap_resources<'h>(
     resources: &[GraphicsResource<'_>],
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let count = rt::count(&__cuGraphicsUnmapResources, resources.len())?;
+    let symbol = &__cuGraphicsUnmapResources;
+    let count = rt::count(symbol, resources.len())?;
     let h_stream = h_stream.into().as_raw();
     unsafe { cuGraphicsUnmapResources(count, rt::start(resources).cast(), h_stream) }
-        .check(&__cuGraphicsUnmapResources)
+        .check(symbol)
 }

@@ -222,8 +222,9 @@ pub fn device_get_by_pci_bus_id(pci_bus_id: &CStr) -> Result<CUdevice> {
 #[doc(alias("cuDeviceGetPCIBusId"))]
 #[inline]
 pub fn device_get_pci_bus_id(dev: CUdevice) -> Result<String> {
+    let symbol = &__cuDeviceGetPCIBusId;
     let mut pci_bus_id: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__cuDeviceGetPCIBusId, 0);
+    let mut sizing = rt::Sizing::text(symbol, 0);
     loop {
         let outcome = unsafe {
             cuDeviceGetPCIBusId(
@@ -232,7 +233,7 @@ pub fn device_get_pci_bus_id(dev: CUdevice) -> Result<String> {
                 dev,
             )
         }
-            .answer(&__cuDeviceGetPCIBusId, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&pci_bus_id))? {
             pci_bus_id.truncate(filled);
             return Ok(rt::string(pci_bus_id));
@@ -250,20 +251,17 @@ pub fn device_get_pci_bus_id_into<'b>(
     dev: CUdevice,
     pci_bus_id: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__cuDeviceGetPCIBusId;
     let room = pci_bus_id.len();
     unsafe {
         cuDeviceGetPCIBusId(
             rt::start_mut(&mut pci_bus_id[..room]).cast(),
-            rt::count(&__cuDeviceGetPCIBusId, room)?,
+            rt::count(symbol, room)?,
             dev,
         )
     }
-        .check(&__cuDeviceGetPCIBusId)?;
-    let filled = rt::within(
-        &__cuDeviceGetPCIBusId,
-        rt::text_length(&pci_bus_id[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&pci_bus_id[..room]), room)?;
     Ok(rt::prefix(pci_bus_id, filled))
 }
 
@@ -275,7 +273,7 @@ pub fn ipc_get_event_handle<'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<CUipcEventHandle> {
     let event = event.into().as_raw();
-    let mut p_handle = rt::Room::<_, 256>::new(CUipcEventHandle::default());
+    let mut p_handle: rt::Room<CUipcEventHandle, 256> = Default::default();
     unsafe { cuIpcGetEventHandle(p_handle.start(), event) }
         .check(&__cuIpcGetEventHandle)?;
     Ok(p_handle.value)
@@ -308,7 +306,7 @@ pub unsafe fn ipc_open_event_handle(handle: CUipcEventHandle) -> Result<OwnedEve
 #[doc(alias("cuIpcGetMemHandle"))]
 #[inline]
 pub unsafe fn ipc_get_mem_handle(dptr: CUdeviceptr) -> Result<CUipcMemHandle> {
-    let mut p_handle = rt::Room::<_, 256>::new(CUipcMemHandle::default());
+    let mut p_handle: rt::Room<CUipcMemHandle, 256> = Default::default();
     unsafe { cuIpcGetMemHandle(p_handle.start(), dptr) }.check(&__cuIpcGetMemHandle)?;
     Ok(p_handle.value)
 }
@@ -434,9 +432,10 @@ pub unsafe fn memcpy_htod(
     dst_device: CUdeviceptr,
     src_host: &[impl Copy],
 ) -> Result<()> {
-    let byte_count = rt::count(&__cuMemcpyHtoD_v2, size_of_val(src_host))?;
+    let symbol = &__cuMemcpyHtoD_v2;
+    let byte_count = rt::count(symbol, size_of_val(src_host))?;
     unsafe { cuMemcpyHtoD_v2(dst_device, rt::start(src_host).cast(), byte_count) }
-        .check(&__cuMemcpyHtoD_v2)
+        .check(symbol)
 }
 
 /// Calls [`cuMemcpyDtoH_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -455,9 +454,10 @@ pub unsafe fn memcpy_dtoh(
     dst_host: &mut [impl Copy],
     src_device: CUdeviceptr,
 ) -> Result<()> {
-    let byte_count = rt::count(&__cuMemcpyDtoH_v2, size_of_val(dst_host))?;
+    let symbol = &__cuMemcpyDtoH_v2;
+    let byte_count = rt::count(symbol, size_of_val(dst_host))?;
     unsafe { cuMemcpyDtoH_v2(rt::start_mut(dst_host).cast(), src_device, byte_count) }
-        .check(&__cuMemcpyDtoH_v2)
+        .check(symbol)
 }
 
 /// Calls [`cuMemcpyDtoD_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -539,12 +539,13 @@ pub unsafe fn memcpy_htoa<'h>(
     dst_offset: usize,
     src_host: &[impl Copy],
 ) -> Result<()> {
+    let symbol = &__cuMemcpyHtoA_v2;
     let dst_array = dst_array.into().as_raw();
-    let byte_count = rt::count(&__cuMemcpyHtoA_v2, size_of_val(src_host))?;
+    let byte_count = rt::count(symbol, size_of_val(src_host))?;
     unsafe {
         cuMemcpyHtoA_v2(dst_array, dst_offset, rt::start(src_host).cast(), byte_count)
     }
-        .check(&__cuMemcpyHtoA_v2)
+        .check(symbol)
 }
 
 /// Calls [`cuMemcpyAtoH_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -562,8 +563,9 @@ pub unsafe fn memcpy_atoh<'h>(
     src_array: impl Into<Array<'h>>,
     src_offset: usize,
 ) -> Result<()> {
+    let symbol = &__cuMemcpyAtoH_v2;
     let src_array = src_array.into().as_raw();
-    let byte_count = rt::count(&__cuMemcpyAtoH_v2, size_of_val(dst_host))?;
+    let byte_count = rt::count(symbol, size_of_val(dst_host))?;
     unsafe {
         cuMemcpyAtoH_v2(
             rt::start_mut(dst_host).cast(),
@@ -572,7 +574,7 @@ pub unsafe fn memcpy_atoh<'h>(
             byte_count,
         )
     }
-        .check(&__cuMemcpyAtoH_v2)
+        .check(symbol)
 }
 
 /// Calls [`cuMemcpyAtoA_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1158,10 +1160,7 @@ pub fn array_get_descriptor<'h>(
     h_array: impl Into<Array<'h>>,
 ) -> Result<CUDA_ARRAY_DESCRIPTOR> {
     let h_array = h_array.into().as_raw();
-    let mut p_array_descriptor = rt::Room::<
-        _,
-        256,
-    >::new(CUDA_ARRAY_DESCRIPTOR::default());
+    let mut p_array_descriptor: rt::Room<CUDA_ARRAY_DESCRIPTOR, 256> = Default::default();
     unsafe { cuArrayGetDescriptor_v2(p_array_descriptor.start(), h_array) }
         .check(&__cuArrayGetDescriptor_v2)?;
     Ok(p_array_descriptor.value)
@@ -1175,10 +1174,7 @@ pub fn array_get_sparse_properties<'h>(
     array: impl Into<Array<'h>>,
 ) -> Result<CUDA_ARRAY_SPARSE_PROPERTIES> {
     let array = array.into().as_raw();
-    let mut sparse_properties = rt::Room::<
-        _,
-        256,
-    >::new(CUDA_ARRAY_SPARSE_PROPERTIES::default());
+    let mut sparse_properties: rt::Room<CUDA_ARRAY_SPARSE_PROPERTIES, 256> = Default::default();
     unsafe { cuArrayGetSparseProperties(sparse_properties.start(), array) }
         .check(&__cuArrayGetSparseProperties)?;
     Ok(sparse_properties.value)
@@ -1192,10 +1188,7 @@ pub fn mipmapped_array_get_sparse_properties<'h>(
     mipmap: impl Into<MipmappedArray<'h>>,
 ) -> Result<CUDA_ARRAY_SPARSE_PROPERTIES> {
     let mipmap = mipmap.into().as_raw();
-    let mut sparse_properties = rt::Room::<
-        _,
-        256,
-    >::new(CUDA_ARRAY_SPARSE_PROPERTIES::default());
+    let mut sparse_properties: rt::Room<CUDA_ARRAY_SPARSE_PROPERTIES, 256> = Default::default();
     unsafe { cuMipmappedArrayGetSparseProperties(sparse_properties.start(), mipmap) }
         .check(&__cuMipmappedArrayGetSparseProperties)?;
     Ok(sparse_properties.value)
@@ -1210,10 +1203,7 @@ pub fn array_get_memory_requirements<'h>(
     device: CUdevice,
 ) -> Result<CUDA_ARRAY_MEMORY_REQUIREMENTS> {
     let array = array.into().as_raw();
-    let mut memory_requirements = rt::Room::<
-        _,
-        256,
-    >::new(CUDA_ARRAY_MEMORY_REQUIREMENTS::default());
+    let mut memory_requirements: rt::Room<CUDA_ARRAY_MEMORY_REQUIREMENTS, 256> = Default::default();
     unsafe { cuArrayGetMemoryRequirements(memory_requirements.start(), array, device) }
         .check(&__cuArrayGetMemoryRequirements)?;
     Ok(memory_requirements.value)
@@ -1228,10 +1218,7 @@ pub fn mipmapped_array_get_memory_requirements<'h>(
     device: CUdevice,
 ) -> Result<CUDA_ARRAY_MEMORY_REQUIREMENTS> {
     let mipmap = mipmap.into().as_raw();
-    let mut memory_requirements = rt::Room::<
-        _,
-        256,
-    >::new(CUDA_ARRAY_MEMORY_REQUIREMENTS::default());
+    let mut memory_requirements: rt::Room<CUDA_ARRAY_MEMORY_REQUIREMENTS, 256> = Default::default();
     unsafe {
         cuMipmappedArrayGetMemoryRequirements(
             memory_requirements.start(),
@@ -1258,7 +1245,8 @@ pub fn array_get_plane<'a>(
     Ok(unsafe { Array::from_raw(p_plane_array) })
 }
 
-/// An owned [`Array`], which [`cuArrayDestroy`] ends when it is dropped or closed.
+/// An owned [`Array`](crate::generated::handles::Array), which [`cuArrayDestroy`] ends when it
+/// is dropped or closed.
 pub type OwnedArray = cudabind_core::Owned<ArrayDestroyer>;
 
 #[doc(hidden)]
@@ -1301,10 +1289,7 @@ pub fn array_3d_get_descriptor<'h>(
     h_array: impl Into<Array<'h>>,
 ) -> Result<CUDA_ARRAY3D_DESCRIPTOR> {
     let h_array = h_array.into().as_raw();
-    let mut p_array_descriptor = rt::Room::<
-        _,
-        256,
-    >::new(CUDA_ARRAY3D_DESCRIPTOR::default());
+    let mut p_array_descriptor: rt::Room<CUDA_ARRAY3D_DESCRIPTOR, 256> = Default::default();
     unsafe { cuArray3DGetDescriptor_v2(p_array_descriptor.start(), h_array) }
         .check(&__cuArray3DGetDescriptor_v2)?;
     Ok(p_array_descriptor.value)
@@ -1317,10 +1302,8 @@ pub fn array_3d_get_descriptor<'h>(
 pub fn mipmapped_array_create(
     p_mipmapped_array_desc: &[CUDA_ARRAY3D_DESCRIPTOR],
 ) -> Result<OwnedMipmappedArray> {
-    let num_mipmap_levels = rt::count(
-        &__cuMipmappedArrayCreate,
-        p_mipmapped_array_desc.len(),
-    )?;
+    let symbol = &__cuMipmappedArrayCreate;
+    let num_mipmap_levels = rt::count(symbol, p_mipmapped_array_desc.len())?;
     let mut p_handle: CUmipmappedArray = Default::default();
     unsafe {
         cuMipmappedArrayCreate(
@@ -1329,7 +1312,7 @@ pub fn mipmapped_array_create(
             num_mipmap_levels,
         )
     }
-        .check(&__cuMipmappedArrayCreate)?;
+        .check(symbol)?;
     let p_handle = unsafe { OwnedMipmappedArray::from_raw(p_handle) };
     Ok(p_handle)
 }
@@ -1349,8 +1332,8 @@ pub fn mipmapped_array_get_level<'a>(
     Ok(unsafe { Array::from_raw(p_level_array) })
 }
 
-/// An owned [`MipmappedArray`], which [`cuMipmappedArrayDestroy`] ends when it is dropped or
-/// closed.
+/// An owned [`MipmappedArray`](crate::generated::handles::MipmappedArray), which
+/// [`cuMipmappedArrayDestroy`] ends when it is dropped or closed.
 pub type OwnedMipmappedArray = cudabind_core::Owned<MipmappedArrayDestroyer>;
 
 #[doc(hidden)]

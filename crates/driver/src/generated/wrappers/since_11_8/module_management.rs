@@ -62,8 +62,9 @@ pub unsafe fn module_load_data_ex(
     options: &[CUjit_option],
     option_values: &[OptionSlot],
 ) -> Result<OwnedModule> {
-    rt::require(&__cuModuleLoadDataEx, option_values.len() == options.len())?;
-    let num_options = rt::count(&__cuModuleLoadDataEx, options.len())?;
+    let symbol = &__cuModuleLoadDataEx;
+    rt::require(symbol, option_values.len() == options.len())?;
+    let num_options = rt::count(symbol, options.len())?;
     let mut module: CUmodule = Default::default();
     unsafe {
         cuModuleLoadDataEx(
@@ -74,7 +75,7 @@ pub unsafe fn module_load_data_ex(
             rt::start(option_values).cast(),
         )
     }
-        .check(&__cuModuleLoadDataEx)?;
+        .check(symbol)?;
     let module = unsafe { OwnedModule::from_raw(module) };
     Ok(module)
 }
@@ -96,7 +97,8 @@ pub unsafe fn module_load_fat_binary(fat_cubin: &[u8]) -> Result<OwnedModule> {
     Ok(module)
 }
 
-/// An owned [`Module`], which [`cuModuleUnload`] ends when it is dropped or closed.
+/// An owned [`Module`](crate::generated::handles::Module), which [`cuModuleUnload`] ends when
+/// it is dropped or closed.
 pub type OwnedModule = cudabind_core::Owned<ModuleDestroyer>;
 
 #[doc(hidden)]
@@ -172,8 +174,9 @@ pub unsafe fn link_create(
     options: &[CUjit_option],
     option_values: &[OptionSlot],
 ) -> Result<OwnedLinkState> {
-    rt::require(&__cuLinkCreate_v2, option_values.len() == options.len())?;
-    let num_options = rt::count(&__cuLinkCreate_v2, options.len())?;
+    let symbol = &__cuLinkCreate_v2;
+    rt::require(symbol, option_values.len() == options.len())?;
+    let num_options = rt::count(symbol, options.len())?;
     let mut state_out: CUlinkState = Default::default();
     unsafe {
         cuLinkCreate_v2(
@@ -183,7 +186,7 @@ pub unsafe fn link_create(
             &mut state_out,
         )
     }
-        .check(&__cuLinkCreate_v2)?;
+        .check(symbol)?;
     let state_out = unsafe { OwnedLinkState::from_raw(state_out) };
     Ok(state_out)
 }
@@ -205,10 +208,11 @@ pub unsafe fn link_add_data<'h>(
     options: &[CUjit_option],
     option_values: &[OptionSlot],
 ) -> Result<()> {
+    let symbol = &__cuLinkAddData_v2;
     let state = state.into().as_raw();
-    let size = rt::count(&__cuLinkAddData_v2, data.len())?;
-    rt::require(&__cuLinkAddData_v2, option_values.len() == options.len())?;
-    let num_options = rt::count(&__cuLinkAddData_v2, options.len())?;
+    let size = rt::count(symbol, data.len())?;
+    rt::require(symbol, option_values.len() == options.len())?;
+    let num_options = rt::count(symbol, options.len())?;
     unsafe {
         cuLinkAddData_v2(
             state,
@@ -221,7 +225,7 @@ pub unsafe fn link_add_data<'h>(
             rt::start(option_values).cast(),
         )
     }
-        .check(&__cuLinkAddData_v2)
+        .check(symbol)
 }
 
 /// Calls [`cuLinkAddFile_v2`]. Since CUDA 11.8 or earlier. See [Module
@@ -241,9 +245,10 @@ pub unsafe fn link_add_file<'h>(
     options: &[CUjit_option],
     option_values: &[OptionSlot],
 ) -> Result<()> {
+    let symbol = &__cuLinkAddFile_v2;
     let state = state.into().as_raw();
-    rt::require(&__cuLinkAddFile_v2, option_values.len() == options.len())?;
-    let num_options = rt::count(&__cuLinkAddFile_v2, options.len())?;
+    rt::require(symbol, option_values.len() == options.len())?;
+    let num_options = rt::count(symbol, options.len())?;
     unsafe {
         cuLinkAddFile_v2(
             state,
@@ -254,7 +259,7 @@ pub unsafe fn link_add_file<'h>(
             rt::start(option_values).cast(),
         )
     }
-        .check(&__cuLinkAddFile_v2)
+        .check(symbol)
 }
 
 /// Calls [`cuLinkComplete`]. Since CUDA 11.8 or earlier. See [Module
@@ -270,7 +275,8 @@ pub fn link_complete<'a>(state: impl Into<LinkState<'a>>) -> Result<&'a [u8]> {
     Ok(unsafe { rt::lent(cubin_out.cast(), rt::length(size_out)) })
 }
 
-/// An owned [`LinkState`], which [`cuLinkDestroy`] ends when it is dropped or closed.
+/// An owned [`LinkState`](crate::generated::handles::LinkState), which [`cuLinkDestroy`] ends
+/// when it is dropped or closed.
 pub type OwnedLinkState = cudabind_core::Owned<LinkStateDestroyer>;
 
 #[doc(hidden)]

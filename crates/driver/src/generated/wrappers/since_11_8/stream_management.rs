@@ -200,7 +200,8 @@ pub fn stream_synchronize<'h>(h_stream: impl Into<Stream<'h>>) -> Result<()> {
     unsafe { cuStreamSynchronize(h_stream) }.check(&__cuStreamSynchronize)
 }
 
-/// An owned [`Stream`], which [`cuStreamDestroy_v2`] ends when it is dropped or closed.
+/// An owned [`Stream`](crate::generated::handles::Stream), which [`cuStreamDestroy_v2`] ends
+/// when it is dropped or closed.
 pub type OwnedStream = cudabind_core::Owned<StreamDestroyer>;
 
 #[doc(hidden)]

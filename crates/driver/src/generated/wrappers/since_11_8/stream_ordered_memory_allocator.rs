@@ -94,7 +94,8 @@ pub unsafe fn mem_pool_get_attribute<'h>(
     unsafe { cuMemPoolGetAttribute(pool, attr, value) }.check(&__cuMemPoolGetAttribute)
 }
 
-/// An owned [`MemoryPool`], which [`cuMemPoolDestroy`] ends when it is dropped or closed.
+/// An owned [`MemoryPool`](crate::generated::handles::MemoryPool), which [`cuMemPoolDestroy`]
+/// ends when it is dropped or closed.
 pub type OwnedMemoryPool = cudabind_core::Owned<MemoryPoolDestroyer>;
 
 #[doc(hidden)]
@@ -189,7 +190,7 @@ pub unsafe fn mem_pool_import_from_shareable_handle(
 pub unsafe fn mem_pool_export_pointer(
     ptr: CUdeviceptr,
 ) -> Result<CUmemPoolPtrExportData> {
-    let mut share_data_out = rt::Room::<_, 256>::new(CUmemPoolPtrExportData::default());
+    let mut share_data_out: rt::Room<CUmemPoolPtrExportData, 256> = Default::default();
     unsafe { cuMemPoolExportPointer(share_data_out.start(), ptr) }
         .check(&__cuMemPoolExportPointer)?;
     Ok(share_data_out.value)

@@ -27,7 +27,8 @@ pub unsafe fn surf_object_create(
     Ok(p_surf_object)
 }
 
-/// An owned [`SurfaceObject`], which [`cuSurfObjectDestroy`] ends when it is dropped or closed.
+/// An owned [`SurfaceObject`](crate::generated::handles::SurfaceObject), which
+/// [`cuSurfObjectDestroy`] ends when it is dropped or closed.
 pub type OwnedSurfaceObject = cudabind_core::Owned<SurfaceObjectDestroyer>;
 
 #[doc(hidden)]
@@ -56,7 +57,7 @@ pub fn surf_object_get_resource_desc<'h>(
     surf_object: impl Into<SurfaceObject<'h>>,
 ) -> Result<CUDA_RESOURCE_DESC> {
     let surf_object = surf_object.into().as_raw();
-    let mut p_res_desc = rt::Room::<_, 256>::new(CUDA_RESOURCE_DESC::default());
+    let mut p_res_desc: rt::Room<CUDA_RESOURCE_DESC, 256> = Default::default();
     unsafe { cuSurfObjectGetResourceDesc(p_res_desc.start(), surf_object) }
         .check(&__cuSurfObjectGetResourceDesc)?;
     Ok(p_res_desc.value)

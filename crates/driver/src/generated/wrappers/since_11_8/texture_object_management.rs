@@ -38,7 +38,8 @@ pub unsafe fn tex_object_create(
     Ok(p_tex_object)
 }
 
-/// An owned [`TextureObject`], which [`cuTexObjectDestroy`] ends when it is dropped or closed.
+/// An owned [`TextureObject`](crate::generated::handles::TextureObject), which
+/// [`cuTexObjectDestroy`] ends when it is dropped or closed.
 pub type OwnedTextureObject = cudabind_core::Owned<TextureObjectDestroyer>;
 
 #[doc(hidden)]
@@ -67,7 +68,7 @@ pub fn tex_object_get_resource_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<CUDA_RESOURCE_DESC> {
     let tex_object = tex_object.into().as_raw();
-    let mut p_res_desc = rt::Room::<_, 256>::new(CUDA_RESOURCE_DESC::default());
+    let mut p_res_desc: rt::Room<CUDA_RESOURCE_DESC, 256> = Default::default();
     unsafe { cuTexObjectGetResourceDesc(p_res_desc.start(), tex_object) }
         .check(&__cuTexObjectGetResourceDesc)?;
     Ok(p_res_desc.value)
@@ -81,7 +82,7 @@ pub fn tex_object_get_texture_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<CUDA_TEXTURE_DESC> {
     let tex_object = tex_object.into().as_raw();
-    let mut p_tex_desc = rt::Room::<_, 256>::new(CUDA_TEXTURE_DESC::default());
+    let mut p_tex_desc: rt::Room<CUDA_TEXTURE_DESC, 256> = Default::default();
     unsafe { cuTexObjectGetTextureDesc(p_tex_desc.start(), tex_object) }
         .check(&__cuTexObjectGetTextureDesc)?;
     Ok(p_tex_desc.value)
@@ -95,10 +96,7 @@ pub fn tex_object_get_resource_view_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<CUDA_RESOURCE_VIEW_DESC> {
     let tex_object = tex_object.into().as_raw();
-    let mut p_res_view_desc = rt::Room::<
-        _,
-        256,
-    >::new(CUDA_RESOURCE_VIEW_DESC::default());
+    let mut p_res_view_desc: rt::Room<CUDA_RESOURCE_VIEW_DESC, 256> = Default::default();
     unsafe { cuTexObjectGetResourceViewDesc(p_res_view_desc.start(), tex_object) }
         .check(&__cuTexObjectGetResourceViewDesc)?;
     Ok(p_res_view_desc.value)

@@ -489,7 +489,8 @@ pub fn tex_ref_create() -> Result<OwnedTextureReference> {
     Ok(unsafe { OwnedTextureReference::from_raw(p_tex_ref) })
 }
 
-/// An owned [`TextureReference`], which [`cuTexRefDestroy`] ends when it is dropped or closed.
+/// An owned [`TextureReference`](crate::generated::handles::TextureReference), which
+/// [`cuTexRefDestroy`] ends when it is dropped or closed.
 pub type OwnedTextureReference = cudabind_core::Owned<TextureReferenceDestroyer>;
 
 #[doc(hidden)]

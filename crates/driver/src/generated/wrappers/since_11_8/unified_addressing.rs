@@ -45,7 +45,8 @@ pub unsafe fn mem_range_get_attribute(
     dev_ptr: CUdeviceptr,
     count: usize,
 ) -> Result<()> {
-    let data_size = rt::count(&__cuMemRangeGetAttribute, size_of_val(data))?;
+    let symbol = &__cuMemRangeGetAttribute;
+    let data_size = rt::count(symbol, size_of_val(data))?;
     unsafe {
         cuMemRangeGetAttribute(
             rt::start_mut(data).cast(),
@@ -55,7 +56,7 @@ pub unsafe fn mem_range_get_attribute(
             count,
         )
     }
-        .check(&__cuMemRangeGetAttribute)
+        .check(symbol)
 }
 
 /// Calls [`cuMemRangeGetAttributes`]. Since CUDA 11.8 or earlier. See [Unified
@@ -76,9 +77,10 @@ pub unsafe fn mem_range_get_attributes(
     dev_ptr: CUdeviceptr,
     count: usize,
 ) -> Result<()> {
-    rt::require(&__cuMemRangeGetAttributes, data_sizes.len() == data.len())?;
-    rt::require(&__cuMemRangeGetAttributes, attributes.len() == data.len())?;
-    let num_attributes = rt::count(&__cuMemRangeGetAttributes, data.len())?;
+    let symbol = &__cuMemRangeGetAttributes;
+    rt::require(symbol, data_sizes.len() == data.len())?;
+    rt::require(symbol, attributes.len() == data.len())?;
+    let num_attributes = rt::count(symbol, data.len())?;
     unsafe {
         cuMemRangeGetAttributes(
             rt::start(data),
@@ -89,7 +91,7 @@ pub unsafe fn mem_range_get_attributes(
             count,
         )
     }
-        .check(&__cuMemRangeGetAttributes)
+        .check(symbol)
 }
 
 /// Calls [`cuPointerSetAttribute`]. Since CUDA 11.8 or earlier. See [Unified
@@ -128,8 +130,9 @@ pub unsafe fn pointer_get_attributes(
     data: &[*mut c_void],
     ptr: CUdeviceptr,
 ) -> Result<()> {
-    rt::require(&__cuPointerGetAttributes, data.len() == attributes.len())?;
-    let num_attributes = rt::count(&__cuPointerGetAttributes, attributes.len())?;
+    let symbol = &__cuPointerGetAttributes;
+    rt::require(symbol, data.len() == attributes.len())?;
+    let num_attributes = rt::count(symbol, attributes.len())?;
     unsafe {
         cuPointerGetAttributes(
             num_attributes,
@@ -138,5 +141,5 @@ pub unsafe fn pointer_get_attributes(
             ptr,
         )
     }
-        .check(&__cuPointerGetAttributes)
+        .check(symbol)
 }

@@ -46,7 +46,8 @@ pub unsafe fn mem_address_free(ptr: CUdeviceptr, size: usize) -> Result<()> {
     unsafe { cuMemAddressFree(ptr, size) }.check(&__cuMemAddressFree)
 }
 
-/// An owned [`Allocation`], which [`cuMemRelease`] ends when it is dropped or closed.
+/// An owned [`Allocation`](crate::generated::handles::Allocation), which [`cuMemRelease`] ends
+/// when it is dropped or closed.
 pub type OwnedAllocation = cudabind_core::Owned<AllocationDestroyer>;
 
 #[doc(hidden)]
@@ -100,10 +101,11 @@ pub unsafe fn mem_map_array_async<'h>(
     map_info_list: &[CUarrayMapInfo],
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let count = rt::count(&__cuMemMapArrayAsync, map_info_list.len())?;
+    let symbol = &__cuMemMapArrayAsync;
+    let count = rt::count(symbol, map_info_list.len())?;
     let h_stream = h_stream.into().as_raw();
     unsafe { cuMemMapArrayAsync(rt::start(map_info_list), count, h_stream) }
-        .check(&__cuMemMapArrayAsync)
+        .check(symbol)
 }
 
 /// Calls [`cuMemUnmap`]. Since CUDA 11.8 or earlier. See [Virtual Memory

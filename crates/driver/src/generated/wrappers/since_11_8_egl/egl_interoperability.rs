@@ -263,7 +263,7 @@ pub fn graphics_resource_get_mapped_egl_frame<'h>(
     mip_level: u32,
 ) -> Result<CUeglFrame> {
     let resource = resource.into().as_raw();
-    let mut egl_frame = rt::Room::<_, 256>::new(CUeglFrame::default());
+    let mut egl_frame: rt::Room<CUeglFrame, 256> = Default::default();
     unsafe {
         cuGraphicsResourceGetMappedEglFrame(
             egl_frame.start(),

@@ -68,22 +68,19 @@ pub fn gl_get_devices<'b>(
     device_list: CUGLDeviceList,
     p_cuda_devices: &'b mut [CUdevice],
 ) -> Result<&'b [CUdevice]> {
+    let symbol = &__cuGLGetDevices_v2;
     let room = p_cuda_devices.len();
     let mut p_cuda_device_count: u32 = 0;
     unsafe {
         cuGLGetDevices_v2(
             &mut p_cuda_device_count,
             rt::start_mut(&mut p_cuda_devices[..room]),
-            rt::count(&__cuGLGetDevices_v2, room)?,
+            rt::count(symbol, room)?,
             device_list,
         )
     }
-        .check(&__cuGLGetDevices_v2)?;
-    let filled = rt::within(
-        &__cuGLGetDevices_v2,
-        rt::length(p_cuda_device_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_cuda_device_count), room)?;
     Ok(rt::prefix(p_cuda_devices, filled))
 }
 

@@ -29,8 +29,9 @@ pub unsafe fn graph_add_kernel_node<'a>(
     dependencies: &[GraphNode<'_>],
     node_params: &CUDA_KERNEL_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddKernelNode_v2;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddKernelNode_v2, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddKernelNode_v2(
@@ -41,7 +42,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
             node_params,
         )
     }
-        .check(&__cuGraphAddKernelNode_v2)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -53,7 +54,7 @@ pub fn graph_kernel_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_KERNEL_NODE_PARAMS> {
     let h_node = h_node.into().as_raw();
-    let mut node_params = rt::Room::<_, 256>::new(CUDA_KERNEL_NODE_PARAMS::default());
+    let mut node_params: rt::Room<CUDA_KERNEL_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphKernelNodeGetParams_v2(h_node, node_params.start()) }
         .check(&__cuGraphKernelNodeGetParams_v2)?;
     Ok(node_params.value)

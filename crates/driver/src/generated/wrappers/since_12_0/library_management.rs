@@ -37,13 +37,11 @@ pub unsafe fn library_load_data(
     library_options: &[CUlibraryOption],
     library_option_values: &[OptionSlot],
 ) -> Result<OwnedLibrary> {
-    rt::require(&__cuLibraryLoadData, jit_options_values.len() == jit_options.len())?;
-    let num_jit_options = rt::count(&__cuLibraryLoadData, jit_options.len())?;
-    rt::require(
-        &__cuLibraryLoadData,
-        library_option_values.len() == library_options.len(),
-    )?;
-    let num_library_options = rt::count(&__cuLibraryLoadData, library_options.len())?;
+    let symbol = &__cuLibraryLoadData;
+    rt::require(symbol, jit_options_values.len() == jit_options.len())?;
+    let num_jit_options = rt::count(symbol, jit_options.len())?;
+    rt::require(symbol, library_option_values.len() == library_options.len())?;
+    let num_library_options = rt::count(symbol, library_options.len())?;
     let mut library: CUlibrary = Default::default();
     unsafe {
         cuLibraryLoadData(
@@ -57,7 +55,7 @@ pub unsafe fn library_load_data(
             num_library_options,
         )
     }
-        .check(&__cuLibraryLoadData)?;
+        .check(symbol)?;
     let library = unsafe { OwnedLibrary::from_raw(library) };
     Ok(library)
 }
@@ -79,19 +77,11 @@ pub unsafe fn library_load_from_file(
     library_options: &[CUlibraryOption],
     library_option_values: &[OptionSlot],
 ) -> Result<OwnedLibrary> {
-    rt::require(
-        &__cuLibraryLoadFromFile,
-        jit_options_values.len() == jit_options.len(),
-    )?;
-    let num_jit_options = rt::count(&__cuLibraryLoadFromFile, jit_options.len())?;
-    rt::require(
-        &__cuLibraryLoadFromFile,
-        library_option_values.len() == library_options.len(),
-    )?;
-    let num_library_options = rt::count(
-        &__cuLibraryLoadFromFile,
-        library_options.len(),
-    )?;
+    let symbol = &__cuLibraryLoadFromFile;
+    rt::require(symbol, jit_options_values.len() == jit_options.len())?;
+    let num_jit_options = rt::count(symbol, jit_options.len())?;
+    rt::require(symbol, library_option_values.len() == library_options.len())?;
+    let num_library_options = rt::count(symbol, library_options.len())?;
     let mut library: CUlibrary = Default::default();
     unsafe {
         cuLibraryLoadFromFile(
@@ -105,12 +95,13 @@ pub unsafe fn library_load_from_file(
             num_library_options,
         )
     }
-        .check(&__cuLibraryLoadFromFile)?;
+        .check(symbol)?;
     let library = unsafe { OwnedLibrary::from_raw(library) };
     Ok(library)
 }
 
-/// An owned [`Library`], which [`cuLibraryUnload`] ends when it is dropped or closed.
+/// An owned [`Library`](crate::generated::handles::Library), which [`cuLibraryUnload`] ends
+/// when it is dropped or closed.
 pub type OwnedLibrary = cudabind_core::Owned<LibraryDestroyer>;
 
 #[doc(hidden)]

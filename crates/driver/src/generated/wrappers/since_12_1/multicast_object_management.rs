@@ -12,7 +12,7 @@ use crate::generated::raw::since_12_1::{
     cuMulticastGetGranularity, cuMulticastUnbind,
 };
 use crate::generated::wrappers::since_11_8::OwnedAllocation;
-use cudabind_core::{Result, __private as rt};
+use cudabind_core::Result;
 
 /// Calls [`cuMulticastCreate`]. Since CUDA 12.1. See [Multicast Object
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html).

@@ -23,17 +23,15 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
     dependency_data: Option<&[CUgraphEdgeData]>,
     mode: CUstreamCaptureMode,
 ) -> Result<()> {
+    let symbol = &__cuStreamBeginCaptureToGraph;
     let h_stream = h_stream.into().as_raw();
     let h_graph = h_graph.into().as_raw();
     rt::require(
-        &__cuStreamBeginCaptureToGraph,
+        symbol,
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(
-        &__cuStreamBeginCaptureToGraph,
-        dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     unsafe {
         cuStreamBeginCaptureToGraph(
             h_stream,
@@ -44,5 +42,5 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
             mode,
         )
     }
-        .check(&__cuStreamBeginCaptureToGraph)
+        .check(symbol)
 }

@@ -28,6 +28,7 @@ pub fn library_get_kernel_count<'h>(lib: impl Into<Library<'h>>) -> Result<u32> 
 pub fn library_enumerate_kernels<'a>(
     lib: impl Into<Library<'a>>,
 ) -> Result<Vec<Kernel<'a>>> {
+    let symbol = &__cuLibraryEnumerateKernels;
     let mut kernels: Vec<Kernel<'a>> = Vec::new();
     let no_kernels = unsafe { Kernel::from_raw(Default::default()) };
     let lib = lib.into().as_raw();
@@ -35,16 +36,20 @@ pub fn library_enumerate_kernels<'a>(
     unsafe { cuLibraryGetKernelCount(&mut needed, lib) }
         .check(&__cuLibraryGetKernelCount)?;
     let needed = rt::length(needed);
-    let mut sizing = rt::Sizing::exact(&__cuLibraryEnumerateKernels, needed);
+    let mut sizing = rt::Sizing::exact(symbol, needed);
     loop {
-        let outcome = unsafe {
-            cuLibraryEnumerateKernels(
-                sizing.room(&mut kernels, no_kernels)?.cast(),
-                sizing.capacity()?,
-                lib,
-            )
-        }
-            .answer(&__cuLibraryEnumerateKernels, &[]);
+        let outcome = if needed == 0 {
+            Ok(false)
+        } else {
+            unsafe {
+                cuLibraryEnumerateKernels(
+                    sizing.room(&mut kernels, no_kernels)?.cast(),
+                    sizing.capacity()?,
+                    lib,
+                )
+            }
+                .answer(symbol, &[])
+        };
         if let Some(filled) = sizing.settle(outcome, sizing.capacity()?)? {
             kernels.truncate(filled);
             return Ok(kernels);
@@ -62,22 +67,27 @@ pub fn library_enumerate_kernels_into<'a, 'b>(
     lib: impl Into<Library<'a>>,
     kernels: &'b mut [std::mem::MaybeUninit<Kernel<'a>>],
 ) -> Result<&'b [Kernel<'a>]> {
+    let symbol = &__cuLibraryEnumerateKernels;
     let lib = lib.into().as_raw();
     let room = kernels.len();
     let mut needed = 0;
     unsafe { cuLibraryGetKernelCount(&mut needed, lib) }
         .check(&__cuLibraryGetKernelCount)?;
     let needed = rt::length(needed);
-    let room = rt::within(&__cuLibraryEnumerateKernels, needed, room)?;
-    unsafe {
-        cuLibraryEnumerateKernels(
-            rt::start_mut(&mut kernels[..room]).cast(),
-            rt::count(&__cuLibraryEnumerateKernels, room)?,
-            lib,
-        )
-    }
-        .check(&__cuLibraryEnumerateKernels)?;
-    let filled = room;
+    let room = rt::within(symbol, needed, room)?;
+    let outcome = if needed == 0 {
+        Ok(false)
+    } else {
+        unsafe {
+            cuLibraryEnumerateKernels(
+                rt::start_mut(&mut kernels[..room]).cast(),
+                rt::count(symbol, room)?,
+                lib,
+            )
+        }
+            .answer(symbol, &[])
+    }?;
+    let filled = if outcome { room } else { 0 };
     Ok(unsafe { rt::written(kernels, filled) })
 }
 

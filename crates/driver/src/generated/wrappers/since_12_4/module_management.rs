@@ -28,6 +28,7 @@ pub fn module_get_function_count<'h>(mod_: impl Into<Module<'h>>) -> Result<u32>
 pub fn module_enumerate_functions<'a>(
     mod_: impl Into<Module<'a>>,
 ) -> Result<Vec<Function<'a>>> {
+    let symbol = &__cuModuleEnumerateFunctions;
     let mut functions: Vec<Function<'a>> = Vec::new();
     let no_functions = unsafe { Function::from_raw(Default::default()) };
     let mod_ = mod_.into().as_raw();
@@ -35,16 +36,20 @@ pub fn module_enumerate_functions<'a>(
     unsafe { cuModuleGetFunctionCount(&mut needed, mod_) }
         .check(&__cuModuleGetFunctionCount)?;
     let needed = rt::length(needed);
-    let mut sizing = rt::Sizing::exact(&__cuModuleEnumerateFunctions, needed);
+    let mut sizing = rt::Sizing::exact(symbol, needed);
     loop {
-        let outcome = unsafe {
-            cuModuleEnumerateFunctions(
-                sizing.room(&mut functions, no_functions)?.cast(),
-                sizing.capacity()?,
-                mod_,
-            )
-        }
-            .answer(&__cuModuleEnumerateFunctions, &[]);
+        let outcome = if needed == 0 {
+            Ok(false)
+        } else {
+            unsafe {
+                cuModuleEnumerateFunctions(
+                    sizing.room(&mut functions, no_functions)?.cast(),
+                    sizing.capacity()?,
+                    mod_,
+                )
+            }
+                .answer(symbol, &[])
+        };
         if let Some(filled) = sizing.settle(outcome, sizing.capacity()?)? {
             functions.truncate(filled);
             return Ok(functions);
@@ -62,21 +67,26 @@ pub fn module_enumerate_functions_into<'a, 'b>(
     mod_: impl Into<Module<'a>>,
     functions: &'b mut [std::mem::MaybeUninit<Function<'a>>],
 ) -> Result<&'b [Function<'a>]> {
+    let symbol = &__cuModuleEnumerateFunctions;
     let mod_ = mod_.into().as_raw();
     let room = functions.len();
     let mut needed = 0;
     unsafe { cuModuleGetFunctionCount(&mut needed, mod_) }
         .check(&__cuModuleGetFunctionCount)?;
     let needed = rt::length(needed);
-    let room = rt::within(&__cuModuleEnumerateFunctions, needed, room)?;
-    unsafe {
-        cuModuleEnumerateFunctions(
-            rt::start_mut(&mut functions[..room]).cast(),
-            rt::count(&__cuModuleEnumerateFunctions, room)?,
-            mod_,
-        )
-    }
-        .check(&__cuModuleEnumerateFunctions)?;
-    let filled = room;
+    let room = rt::within(symbol, needed, room)?;
+    let outcome = if needed == 0 {
+        Ok(false)
+    } else {
+        unsafe {
+            cuModuleEnumerateFunctions(
+                rt::start_mut(&mut functions[..room]).cast(),
+                rt::count(symbol, room)?,
+                mod_,
+            )
+        }
+            .answer(symbol, &[])
+    }?;
+    let filled = if outcome { room } else { 0 };
     Ok(unsafe { rt::written(functions, filled) })
 }

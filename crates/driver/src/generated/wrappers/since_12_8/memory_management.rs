@@ -21,7 +21,8 @@ pub unsafe fn mem_batch_decompress_async<'h>(
     error_index: &mut usize,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let count = rt::count(&__cuMemBatchDecompressAsync, params_array.len())?;
+    let symbol = &__cuMemBatchDecompressAsync;
+    let count = rt::count(symbol, params_array.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cuMemBatchDecompressAsync(
@@ -32,5 +33,5 @@ pub unsafe fn mem_batch_decompress_async<'h>(
             stream,
         )
     }
-        .check(&__cuMemBatchDecompressAsync)
+        .check(symbol)
 }

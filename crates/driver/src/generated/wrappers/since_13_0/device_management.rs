@@ -14,7 +14,7 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("cuDeviceGetUuid", "cuDeviceGetUuid_v2"))]
 #[inline]
 pub fn device_get_uuid(dev: CUdevice) -> Result<CUuuid> {
-    let mut uuid = rt::Room::<_, 256>::new(CUuuid::default());
+    let mut uuid: rt::Room<CUuuid, 256> = Default::default();
     unsafe { cuDeviceGetUuid_v2(uuid.start(), dev) }.check(&__cuDeviceGetUuid_v2)?;
     Ok(uuid.value)
 }
@@ -28,11 +28,9 @@ pub fn device_get_host_atomic_capabilities(
     operations: &[CUatomicOperation],
     dev: CUdevice,
 ) -> Result<()> {
-    rt::require(
-        &__cuDeviceGetHostAtomicCapabilities,
-        operations.len() == capabilities.len(),
-    )?;
-    let count = rt::count(&__cuDeviceGetHostAtomicCapabilities, capabilities.len())?;
+    let symbol = &__cuDeviceGetHostAtomicCapabilities;
+    rt::require(symbol, operations.len() == capabilities.len())?;
+    let count = rt::count(symbol, capabilities.len())?;
     unsafe {
         cuDeviceGetHostAtomicCapabilities(
             rt::start_mut(capabilities),
@@ -41,5 +39,5 @@ pub fn device_get_host_atomic_capabilities(
             dev,
         )
     }
-        .check(&__cuDeviceGetHostAtomicCapabilities)
+        .check(symbol)
 }

@@ -19,13 +19,14 @@ use cudabind_core::{Result, __private as rt};
 pub fn graph_get_edges<'a>(
     h_graph: impl Into<Graph<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<GraphNode<'a>>, Vec<CUgraphEdgeData>)> {
+    let symbol = &__cuGraphGetEdges_v2;
     let h_graph = h_graph.into().as_raw();
     let mut from: Vec<GraphNode<'a>> = Vec::new();
     let no_from = unsafe { GraphNode::from_raw(Default::default()) };
     let mut to: Vec<GraphNode<'a>> = Vec::new();
     let no_to = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<CUgraphEdgeData> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__cuGraphGetEdges_v2, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_edges: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -37,7 +38,7 @@ pub fn graph_get_edges<'a>(
                 &mut num_edges,
             )
         }
-            .answer(&__cuGraphGetEdges_v2, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_edges))? {
             from.truncate(filled);
             to.truncate(filled);
@@ -59,11 +60,12 @@ pub fn graph_get_edges_into<'a, 'b>(
     to: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
     edge_data: &'b mut [CUgraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [GraphNode<'a>], &'b [CUgraphEdgeData])> {
+    let symbol = &__cuGraphGetEdges_v2;
     let h_graph = h_graph.into().as_raw();
     let room = from.len();
-    rt::require(&__cuGraphGetEdges_v2, to.len() == room)?;
-    rt::require(&__cuGraphGetEdges_v2, edge_data.len() == room)?;
-    let mut num_edges: usize = rt::count(&__cuGraphGetEdges_v2, room)?;
+    rt::require(symbol, to.len() == room)?;
+    rt::require(symbol, edge_data.len() == room)?;
+    let mut num_edges: usize = rt::count(symbol, room)?;
     unsafe {
         cuGraphGetEdges_v2(
             h_graph,
@@ -73,8 +75,8 @@ pub fn graph_get_edges_into<'a, 'b>(
             &mut num_edges,
         )
     }
-        .check(&__cuGraphGetEdges_v2)?;
-    let filled = rt::within(&__cuGraphGetEdges_v2, rt::length(num_edges), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_edges), room)?;
     Ok((
         unsafe { rt::written(from, filled) },
         unsafe { rt::written(to, filled) },
@@ -91,11 +93,12 @@ pub fn graph_get_edges_into<'a, 'b>(
 pub fn graph_node_get_dependencies<'a>(
     h_node: impl Into<GraphNode<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<CUgraphEdgeData>)> {
+    let symbol = &__cuGraphNodeGetDependencies_v2;
     let h_node = h_node.into().as_raw();
     let mut dependencies: Vec<GraphNode<'a>> = Vec::new();
     let no_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<CUgraphEdgeData> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__cuGraphNodeGetDependencies_v2, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_dependencies: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -106,7 +109,7 @@ pub fn graph_node_get_dependencies<'a>(
                 &mut num_dependencies,
             )
         }
-            .answer(&__cuGraphNodeGetDependencies_v2, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_dependencies))? {
             dependencies.truncate(filled);
             edge_data.truncate(filled);
@@ -126,10 +129,11 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     dependencies: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
     edge_data: &'b mut [CUgraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [CUgraphEdgeData])> {
+    let symbol = &__cuGraphNodeGetDependencies_v2;
     let h_node = h_node.into().as_raw();
     let room = dependencies.len();
-    rt::require(&__cuGraphNodeGetDependencies_v2, edge_data.len() == room)?;
-    let mut num_dependencies: usize = rt::count(&__cuGraphNodeGetDependencies_v2, room)?;
+    rt::require(symbol, edge_data.len() == room)?;
+    let mut num_dependencies: usize = rt::count(symbol, room)?;
     unsafe {
         cuGraphNodeGetDependencies_v2(
             h_node,
@@ -138,12 +142,8 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
             &mut num_dependencies,
         )
     }
-        .check(&__cuGraphNodeGetDependencies_v2)?;
-    let filled = rt::within(
-        &__cuGraphNodeGetDependencies_v2,
-        rt::length(num_dependencies),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_dependencies), room)?;
     Ok((unsafe { rt::written(dependencies, filled) }, rt::prefix(edge_data, filled)))
 }
 
@@ -156,11 +156,12 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
 pub fn graph_node_get_dependent_nodes<'a>(
     h_node: impl Into<GraphNode<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<CUgraphEdgeData>)> {
+    let symbol = &__cuGraphNodeGetDependentNodes_v2;
     let h_node = h_node.into().as_raw();
     let mut dependent_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<CUgraphEdgeData> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__cuGraphNodeGetDependentNodes_v2, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_dependent_nodes: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -171,7 +172,7 @@ pub fn graph_node_get_dependent_nodes<'a>(
                 &mut num_dependent_nodes,
             )
         }
-            .answer(&__cuGraphNodeGetDependentNodes_v2, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_dependent_nodes))? {
             dependent_nodes.truncate(filled);
             edge_data.truncate(filled);
@@ -191,13 +192,11 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     dependent_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
     edge_data: &'b mut [CUgraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [CUgraphEdgeData])> {
+    let symbol = &__cuGraphNodeGetDependentNodes_v2;
     let h_node = h_node.into().as_raw();
     let room = dependent_nodes.len();
-    rt::require(&__cuGraphNodeGetDependentNodes_v2, edge_data.len() == room)?;
-    let mut num_dependent_nodes: usize = rt::count(
-        &__cuGraphNodeGetDependentNodes_v2,
-        room,
-    )?;
+    rt::require(symbol, edge_data.len() == room)?;
+    let mut num_dependent_nodes: usize = rt::count(symbol, room)?;
     unsafe {
         cuGraphNodeGetDependentNodes_v2(
             h_node,
@@ -206,12 +205,8 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
             &mut num_dependent_nodes,
         )
     }
-        .check(&__cuGraphNodeGetDependentNodes_v2)?;
-    let filled = rt::within(
-        &__cuGraphNodeGetDependentNodes_v2,
-        rt::length(num_dependent_nodes),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_dependent_nodes), room)?;
     Ok((unsafe { rt::written(dependent_nodes, filled) }, rt::prefix(edge_data, filled)))
 }
 
@@ -225,13 +220,14 @@ pub fn graph_add_dependencies<'h>(
     to: &[GraphNode<'_>],
     edge_data: Option<&[CUgraphEdgeData]>,
 ) -> Result<()> {
+    let symbol = &__cuGraphAddDependencies_v2;
     let h_graph = h_graph.into().as_raw();
-    rt::require(&__cuGraphAddDependencies_v2, to.len() == from.len())?;
+    rt::require(symbol, to.len() == from.len())?;
     rt::require(
-        &__cuGraphAddDependencies_v2,
+        symbol,
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
-    let num_dependencies = rt::count(&__cuGraphAddDependencies_v2, from.len())?;
+    let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
         cuGraphAddDependencies_v2(
             h_graph,
@@ -241,7 +237,7 @@ pub fn graph_add_dependencies<'h>(
             num_dependencies,
         )
     }
-        .check(&__cuGraphAddDependencies_v2)
+        .check(symbol)
 }
 
 /// Calls [`cuGraphRemoveDependencies_v2`]. Since CUDA 12.3. See [Graph
@@ -254,13 +250,14 @@ pub fn graph_remove_dependencies<'h>(
     to: &[GraphNode<'_>],
     edge_data: Option<&[CUgraphEdgeData]>,
 ) -> Result<()> {
+    let symbol = &__cuGraphRemoveDependencies_v2;
     let h_graph = h_graph.into().as_raw();
-    rt::require(&__cuGraphRemoveDependencies_v2, to.len() == from.len())?;
+    rt::require(symbol, to.len() == from.len())?;
     rt::require(
-        &__cuGraphRemoveDependencies_v2,
+        symbol,
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
-    let num_dependencies = rt::count(&__cuGraphRemoveDependencies_v2, from.len())?;
+    let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
         cuGraphRemoveDependencies_v2(
             h_graph,
@@ -270,5 +267,5 @@ pub fn graph_remove_dependencies<'h>(
             num_dependencies,
         )
     }
-        .check(&__cuGraphRemoveDependencies_v2)
+        .check(symbol)
 }

@@ -17,11 +17,9 @@ pub fn device_get_p2p_atomic_capabilities(
     src_device: CUdevice,
     dst_device: CUdevice,
 ) -> Result<()> {
-    rt::require(
-        &__cuDeviceGetP2PAtomicCapabilities,
-        operations.len() == capabilities.len(),
-    )?;
-    let count = rt::count(&__cuDeviceGetP2PAtomicCapabilities, capabilities.len())?;
+    let symbol = &__cuDeviceGetP2PAtomicCapabilities;
+    rt::require(symbol, operations.len() == capabilities.len())?;
+    let count = rt::count(symbol, capabilities.len())?;
     unsafe {
         cuDeviceGetP2PAtomicCapabilities(
             rt::start_mut(capabilities),
@@ -31,5 +29,5 @@ pub fn device_get_p2p_atomic_capabilities(
             dst_device,
         )
     }
-        .check(&__cuDeviceGetP2PAtomicCapabilities)
+        .check(symbol)
 }

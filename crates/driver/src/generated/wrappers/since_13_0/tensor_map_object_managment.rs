@@ -37,10 +37,11 @@ pub unsafe fn tensor_map_encode_tiled(
     l2_promotion: CUtensorMapL2promotion,
     oob_fill: CUtensorMapFloatOOBfill,
 ) -> Result<CUtensorMap> {
-    rt::require(&__cuTensorMapEncodeTiled, box_dim.len() == global_dim.len())?;
-    rt::require(&__cuTensorMapEncodeTiled, element_strides.len() == global_dim.len())?;
-    let tensor_rank = rt::count(&__cuTensorMapEncodeTiled, global_dim.len())?;
-    let mut tensor_map = rt::Room::<_, 256>::new(CUtensorMap::default());
+    let symbol = &__cuTensorMapEncodeTiled;
+    rt::require(symbol, box_dim.len() == global_dim.len())?;
+    rt::require(symbol, element_strides.len() == global_dim.len())?;
+    let tensor_rank = rt::count(symbol, global_dim.len())?;
+    let mut tensor_map: rt::Room<CUtensorMap, 256> = Default::default();
     unsafe {
         cuTensorMapEncodeTiled(
             tensor_map.start(),
@@ -57,7 +58,7 @@ pub unsafe fn tensor_map_encode_tiled(
             oob_fill,
         )
     }
-        .check(&__cuTensorMapEncodeTiled)?;
+        .check(symbol)?;
     Ok(tensor_map.value)
 }
 
@@ -87,9 +88,10 @@ pub unsafe fn tensor_map_encode_im2col(
     l2_promotion: CUtensorMapL2promotion,
     oob_fill: CUtensorMapFloatOOBfill,
 ) -> Result<CUtensorMap> {
-    rt::require(&__cuTensorMapEncodeIm2col, element_strides.len() == global_dim.len())?;
-    let tensor_rank = rt::count(&__cuTensorMapEncodeIm2col, global_dim.len())?;
-    let mut tensor_map = rt::Room::<_, 256>::new(CUtensorMap::default());
+    let symbol = &__cuTensorMapEncodeIm2col;
+    rt::require(symbol, element_strides.len() == global_dim.len())?;
+    let tensor_rank = rt::count(symbol, global_dim.len())?;
+    let mut tensor_map: rt::Room<CUtensorMap, 256> = Default::default();
     unsafe {
         cuTensorMapEncodeIm2col(
             tensor_map.start(),
@@ -109,7 +111,7 @@ pub unsafe fn tensor_map_encode_im2col(
             oob_fill,
         )
     }
-        .check(&__cuTensorMapEncodeIm2col)?;
+        .check(symbol)?;
     Ok(tensor_map.value)
 }
 
@@ -140,12 +142,10 @@ pub unsafe fn tensor_map_encode_im2col_wide(
     l2_promotion: CUtensorMapL2promotion,
     oob_fill: CUtensorMapFloatOOBfill,
 ) -> Result<CUtensorMap> {
-    rt::require(
-        &__cuTensorMapEncodeIm2colWide,
-        element_strides.len() == global_dim.len(),
-    )?;
-    let tensor_rank = rt::count(&__cuTensorMapEncodeIm2colWide, global_dim.len())?;
-    let mut tensor_map = rt::Room::<_, 256>::new(CUtensorMap::default());
+    let symbol = &__cuTensorMapEncodeIm2colWide;
+    rt::require(symbol, element_strides.len() == global_dim.len())?;
+    let tensor_rank = rt::count(symbol, global_dim.len())?;
+    let mut tensor_map: rt::Room<CUtensorMap, 256> = Default::default();
     unsafe {
         cuTensorMapEncodeIm2colWide(
             tensor_map.start(),
@@ -166,7 +166,7 @@ pub unsafe fn tensor_map_encode_im2col_wide(
             oob_fill,
         )
     }
-        .check(&__cuTensorMapEncodeIm2colWide)?;
+        .check(symbol)?;
     Ok(tensor_map.value)
 }
 

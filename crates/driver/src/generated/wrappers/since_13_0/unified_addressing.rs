@@ -22,8 +22,9 @@ pub unsafe fn mem_discard_batch_async<'h>(
     flags: u64,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(&__cuMemDiscardBatchAsync, sizes.len() == dptrs.len())?;
-    let count = rt::count(&__cuMemDiscardBatchAsync, dptrs.len())?;
+    let symbol = &__cuMemDiscardBatchAsync;
+    rt::require(symbol, sizes.len() == dptrs.len())?;
+    let count = rt::count(symbol, dptrs.len())?;
     let h_stream = h_stream.into().as_raw();
     unsafe {
         cuMemDiscardBatchAsync(
@@ -34,5 +35,5 @@ pub unsafe fn mem_discard_batch_async<'h>(
             h_stream,
         )
     }
-        .check(&__cuMemDiscardBatchAsync)
+        .check(symbol)
 }

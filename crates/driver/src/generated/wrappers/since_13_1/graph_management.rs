@@ -28,8 +28,9 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
     dependencies: &[GraphNode<'_>],
     node_params: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddBatchMemOpNode;
     let h_graph = h_graph.into().as_raw();
-    let num_dependencies = rt::count(&__cuGraphAddBatchMemOpNode, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddBatchMemOpNode(
@@ -40,7 +41,7 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
             node_params,
         )
     }
-        .check(&__cuGraphAddBatchMemOpNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -52,10 +53,7 @@ pub fn graph_batch_mem_op_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_BATCH_MEM_OP_NODE_PARAMS> {
     let h_node = h_node.into().as_raw();
-    let mut node_params_out = rt::Room::<
-        _,
-        256,
-    >::new(CUDA_BATCH_MEM_OP_NODE_PARAMS::default());
+    let mut node_params_out: rt::Room<CUDA_BATCH_MEM_OP_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphBatchMemOpNodeGetParams(h_node, node_params_out.start()) }
         .check(&__cuGraphBatchMemOpNodeGetParams)?;
     Ok(node_params_out.value)

@@ -14,7 +14,7 @@ use crate::generated::raw::since_13_3::{
     cuLogicalEndpointGetLimits, cuLogicalEndpointIdRelease, cuLogicalEndpointIdReserve,
     cuLogicalEndpointImport, cuLogicalEndpointQuery, cuLogicalEndpointUnbind,
 };
-use cudabind_core::{Result, __private as rt};
+use cudabind_core::Result;
 use std::ffi::c_void;
 
 /// Calls [`cuLogicalEndpointIdReserve`]. Since CUDA 13.3. See [Logical

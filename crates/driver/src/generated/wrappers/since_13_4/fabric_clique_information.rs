@@ -13,7 +13,7 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("cuDeviceGetFabricClusterUuid"))]
 #[inline]
 pub fn device_get_fabric_cluster_uuid(dev: CUdevice) -> Result<CUuuid> {
-    let mut uuid = rt::Room::<_, 256>::new(CUuuid::default());
+    let mut uuid: rt::Room<CUuuid, 256> = Default::default();
     unsafe { cuDeviceGetFabricClusterUuid(uuid.start(), dev) }
         .check(&__cuDeviceGetFabricClusterUuid)?;
     Ok(uuid.value)
@@ -36,8 +36,9 @@ pub fn device_get_clique_count(dev: CUdevice) -> Result<usize> {
 #[doc(alias("cuDeviceGetCliqueInfo"))]
 #[inline]
 pub fn device_get_clique_info(dev: CUdevice) -> Result<Vec<CUcliqueInfo>> {
+    let symbol = &__cuDeviceGetCliqueInfo;
     let mut clique_info: Vec<CUcliqueInfo> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__cuDeviceGetCliqueInfo, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut count: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -47,7 +48,7 @@ pub fn device_get_clique_info(dev: CUdevice) -> Result<Vec<CUcliqueInfo>> {
                 dev,
             )
         }
-            .answer(&__cuDeviceGetCliqueInfo, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
             clique_info.truncate(filled);
             return Ok(clique_info);
@@ -65,12 +66,13 @@ pub fn device_get_clique_info_into<'b>(
     dev: CUdevice,
     clique_info: &'b mut [CUcliqueInfo],
 ) -> Result<&'b [CUcliqueInfo]> {
+    let symbol = &__cuDeviceGetCliqueInfo;
     let room = clique_info.len();
-    let mut count: usize = rt::count(&__cuDeviceGetCliqueInfo, room)?;
+    let mut count: usize = rt::count(symbol, room)?;
     unsafe {
         cuDeviceGetCliqueInfo(rt::start_mut(&mut clique_info[..room]), &mut count, dev)
     }
-        .check(&__cuDeviceGetCliqueInfo)?;
-    let filled = rt::within(&__cuDeviceGetCliqueInfo, rt::length(count), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(count), room)?;
     Ok(rt::prefix(clique_info, filled))
 }

@@ -21,7 +21,7 @@ pub fn device_get_dev_resource(
     device: CUdevice,
     type_: CUdevResourceType,
 ) -> Result<CUdevResource> {
-    let mut resource = rt::Room::<_, 256>::new(CUdevResource::default());
+    let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuDeviceGetDevResource(device, resource.start(), type_) }
         .check(&__cuDeviceGetDevResource)?;
     Ok(resource.value)
@@ -36,7 +36,7 @@ pub fn ctx_get_dev_resource(
     type_: CUdevResourceType,
 ) -> Result<CUdevResource> {
     let h_ctx = h_ctx.as_raw();
-    let mut resource = rt::Room::<_, 256>::new(CUdevResource::default());
+    let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuCtxGetDevResource(h_ctx, resource.start(), type_) }
         .check(&__cuCtxGetDevResource)?;
     Ok(resource.value)
@@ -51,7 +51,7 @@ pub fn green_ctx_get_dev_resource(
     type_: CUdevResourceType,
 ) -> Result<CUdevResource> {
     let h_ctx = h_ctx.as_raw();
-    let mut resource = rt::Room::<_, 256>::new(CUdevResource::default());
+    let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuGreenCtxGetDevResource(h_ctx, resource.start(), type_) }
         .check(&__cuGreenCtxGetDevResource)?;
     Ok(resource.value)
@@ -66,6 +66,7 @@ pub fn green_ctx_get_dev_resource(
 ///
 /// - `input`: every pointer, handle and device address in it must be valid for as long as the
 ///   library uses it, and agree with the counts and tags beside it.
+/// - The resources must be ones that the driver wrote, unchanged.
 #[doc(alias("cuDevSmResourceSplitByCount"))]
 #[inline]
 pub unsafe fn dev_sm_resource_split_by_count<'b>(
@@ -74,9 +75,10 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
     min_count: u32,
     result: &'b mut [CUdevResource],
 ) -> Result<(&'b [CUdevResource], CUdevResource)> {
+    let symbol = &__cuDevSmResourceSplitByCount;
     let room = result.len();
-    let mut nb_groups: u32 = rt::count(&__cuDevSmResourceSplitByCount, room)?;
-    let mut remainder = rt::Room::<_, 256>::new(CUdevResource::default());
+    let mut nb_groups: u32 = rt::count(symbol, room)?;
+    let mut remainder: rt::Room<CUdevResource, 256> = Default::default();
     unsafe {
         cuDevSmResourceSplitByCount(
             rt::start_mut(&mut result[..room]),
@@ -87,12 +89,8 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
             min_count,
         )
     }
-        .check(&__cuDevSmResourceSplitByCount)?;
-    let filled = rt::within(
-        &__cuDevSmResourceSplitByCount,
-        rt::length(nb_groups),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(nb_groups), room)?;
     Ok((rt::prefix(result, filled), remainder.value))
 }
 
@@ -103,6 +101,7 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
 ///
 /// - `result`, `input`: every pointer, handle and device address in it must be valid for as
 ///   long as the library uses it, and agree with the counts and tags beside it.
+/// - The resources must be ones that the driver wrote, unchanged.
 #[doc(alias("cuDevSmResourceSplit"))]
 #[inline]
 pub unsafe fn dev_sm_resource_split(
@@ -111,9 +110,10 @@ pub unsafe fn dev_sm_resource_split(
     flags: u32,
     group_params: &mut [CU_DEV_SM_RESOURCE_GROUP_PARAMS],
 ) -> Result<CUdevResource> {
-    rt::require(&__cuDevSmResourceSplit, group_params.len() == result.len())?;
-    let nb_groups = rt::count(&__cuDevSmResourceSplit, result.len())?;
-    let mut remainder = rt::Room::<_, 256>::new(CUdevResource::default());
+    let symbol = &__cuDevSmResourceSplit;
+    rt::require(symbol, group_params.len() == result.len())?;
+    let nb_groups = rt::count(symbol, result.len())?;
+    let mut remainder: rt::Room<CUdevResource, 256> = Default::default();
     unsafe {
         cuDevSmResourceSplit(
             rt::start_mut(result),
@@ -124,7 +124,7 @@ pub unsafe fn dev_sm_resource_split(
             rt::start_mut(group_params),
         )
     }
-        .check(&__cuDevSmResourceSplit)?;
+        .check(symbol)?;
     Ok(remainder.value)
 }
 
@@ -135,17 +135,19 @@ pub unsafe fn dev_sm_resource_split(
 ///
 /// - `resources`: every pointer, handle and device address in it must be valid for as long as
 ///   the library uses it, and agree with the counts and tags beside it.
+/// - The resources must be ones that the driver wrote, unchanged.
 #[doc(alias("cuDevResourceGenerateDesc"))]
 #[inline]
 pub unsafe fn dev_resource_generate_desc(
     resources: &[CUdevResource],
 ) -> Result<ResourceDescriptor> {
-    let nb_resources = rt::count(&__cuDevResourceGenerateDesc, resources.len())?;
+    let symbol = &__cuDevResourceGenerateDesc;
+    let nb_resources = rt::count(symbol, resources.len())?;
     let mut ph_desc: CUdevResourceDesc = Default::default();
     unsafe {
         cuDevResourceGenerateDesc(&mut ph_desc, rt::start(resources), nb_resources)
     }
-        .check(&__cuDevResourceGenerateDesc)?;
+        .check(symbol)?;
     Ok(unsafe { ResourceDescriptor::from_raw(ph_desc) })
 }
 
@@ -158,7 +160,7 @@ pub fn stream_get_dev_resource<'h>(
     type_: CUdevResourceType,
 ) -> Result<CUdevResource> {
     let h_stream = h_stream.into().as_raw();
-    let mut resource = rt::Room::<_, 256>::new(CUdevResource::default());
+    let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuStreamGetDevResource(h_stream, resource.start(), type_) }
         .check(&__cuStreamGetDevResource)?;
     Ok(resource.value)

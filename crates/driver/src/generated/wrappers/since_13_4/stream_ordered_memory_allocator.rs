@@ -21,10 +21,10 @@ pub fn mem_pool_set_access<'h>(
     pool: impl Into<MemoryPool<'h>>,
     map: &[CUmemAccessDesc],
 ) -> Result<()> {
+    let symbol = &__cuMemPoolSetAccess;
     let pool = pool.into().as_raw();
-    let count = rt::count(&__cuMemPoolSetAccess, map.len())?;
-    unsafe { cuMemPoolSetAccess(pool, rt::start(map), count) }
-        .check(&__cuMemPoolSetAccess)
+    let count = rt::count(symbol, map.len())?;
+    unsafe { cuMemPoolSetAccess(pool, rt::start(map), count) }.check(symbol)
 }
 
 /// Calls [`cuMemPoolGetAccess`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory

@@ -47,8 +47,9 @@ pub unsafe fn mem_set_access(
     size: usize,
     desc: &[CUmemAccessDesc],
 ) -> Result<()> {
-    let count = rt::count(&__cuMemSetAccess, desc.len())?;
-    unsafe { cuMemSetAccess(ptr, size, rt::start(desc), count) }.check(&__cuMemSetAccess)
+    let symbol = &__cuMemSetAccess;
+    let count = rt::count(symbol, desc.len())?;
+    unsafe { cuMemSetAccess(ptr, size, rt::start(desc), count) }.check(symbol)
 }
 
 /// Calls [`cuMemGetAccess`]. Since CUDA 11.8 or earlier. See [Virtual Memory
@@ -93,7 +94,7 @@ pub fn mem_get_allocation_properties_from_handle<'h>(
     handle: impl Into<Allocation<'h>>,
 ) -> Result<CUmemAllocationProp> {
     let handle = handle.into().as_raw();
-    let mut prop = rt::Room::<_, 256>::new(CUmemAllocationProp::default());
+    let mut prop: rt::Room<CUmemAllocationProp, 256> = Default::default();
     unsafe { cuMemGetAllocationPropertiesFromHandle(prop.start(), handle) }
         .check(&__cuMemGetAllocationPropertiesFromHandle)?;
     Ok(prop.value)

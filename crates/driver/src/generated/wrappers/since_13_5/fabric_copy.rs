@@ -20,8 +20,9 @@ pub unsafe fn fabric_cpy_batch_async<'h>(
     flags: u64,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let num_ops = rt::count(&__cuFabricCpyBatchAsync, op_list.len())?;
+    let symbol = &__cuFabricCpyBatchAsync;
+    let num_ops = rt::count(symbol, op_list.len())?;
     let h_stream = h_stream.into().as_raw();
     unsafe { cuFabricCpyBatchAsync(num_ops, rt::start(op_list), flags, h_stream) }
-        .check(&__cuFabricCpyBatchAsync)
+        .check(symbol)
 }

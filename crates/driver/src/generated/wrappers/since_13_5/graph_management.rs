@@ -27,13 +27,14 @@ pub unsafe fn graph_add_node<'a>(
     dependency_data: Option<&[CUgraphEdgeData]>,
     node_params: &mut CUgraphNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddNode_v2;
     let h_graph = h_graph.into().as_raw();
     rt::require(
-        &__cuGraphAddNode_v2,
+        symbol,
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(&__cuGraphAddNode_v2, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -47,7 +48,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(&__cuGraphAddNode_v2)?;
+    outcome.check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -66,13 +67,14 @@ pub unsafe fn graph_add_node_v3<'a>(
     dependency_data: Option<&[CUgraphEdgeData]>,
     node_params: &mut CUgraphNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cuGraphAddNode_v3;
     let h_graph = h_graph.into().as_raw();
     rt::require(
-        &__cuGraphAddNode_v3,
+        symbol,
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(&__cuGraphAddNode_v3, dependencies.len())?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -86,7 +88,7 @@ pub unsafe fn graph_add_node_v3<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(&__cuGraphAddNode_v3)?;
+    outcome.check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
@@ -140,7 +142,7 @@ pub fn graph_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUgraphNodeParams> {
     let h_node = h_node.into().as_raw();
-    let mut node_params = rt::Room::<_, 256>::new(CUgraphNodeParams::default());
+    let mut node_params: rt::Room<CUgraphNodeParams, 256> = Default::default();
     unsafe { cuGraphNodeGetParams(h_node, node_params.start()) }
         .check(&__cuGraphNodeGetParams)?;
     Ok(node_params.value)

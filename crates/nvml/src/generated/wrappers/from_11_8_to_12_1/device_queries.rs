@@ -26,9 +26,10 @@ use cudabind_core::{Result, __private as rt};
 pub fn device_get_compute_running_processes(
     device: Device,
 ) -> Result<Vec<nvmlProcessInfo_t>> {
+    let symbol = &__nvmlDeviceGetComputeRunningProcesses_v3;
     let device = device.as_raw();
     let mut infos: Vec<nvmlProcessInfo_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetComputeRunningProcesses_v3, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -38,7 +39,7 @@ pub fn device_get_compute_running_processes(
                 sizing.room(&mut infos, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetComputeRunningProcesses_v3, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
             infos.truncate(filled);
             return Ok(infos);
@@ -61,12 +62,10 @@ pub fn device_get_compute_running_processes_into<'b>(
     device: Device,
     infos: &'b mut [nvmlProcessInfo_t],
 ) -> Result<&'b [nvmlProcessInfo_t]> {
+    let symbol = &__nvmlDeviceGetComputeRunningProcesses_v3;
     let device = device.as_raw();
     let room = infos.len();
-    let mut info_count: u32 = rt::count(
-        &__nvmlDeviceGetComputeRunningProcesses_v3,
-        room,
-    )?;
+    let mut info_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetComputeRunningProcesses_v3(
             device,
@@ -74,12 +73,8 @@ pub fn device_get_compute_running_processes_into<'b>(
             rt::start_mut(&mut infos[..room]),
         )
     }
-        .check(&__nvmlDeviceGetComputeRunningProcesses_v3)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetComputeRunningProcesses_v3,
-        rt::length(info_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(info_count), room)?;
     Ok(rt::prefix(infos, filled))
 }
 
@@ -97,9 +92,10 @@ pub fn device_get_compute_running_processes_into<'b>(
 pub fn device_get_graphics_running_processes(
     device: Device,
 ) -> Result<Vec<nvmlProcessInfo_t>> {
+    let symbol = &__nvmlDeviceGetGraphicsRunningProcesses_v3;
     let device = device.as_raw();
     let mut infos: Vec<nvmlProcessInfo_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetGraphicsRunningProcesses_v3, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -109,7 +105,7 @@ pub fn device_get_graphics_running_processes(
                 sizing.room(&mut infos, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetGraphicsRunningProcesses_v3, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
             infos.truncate(filled);
             return Ok(infos);
@@ -132,12 +128,10 @@ pub fn device_get_graphics_running_processes_into<'b>(
     device: Device,
     infos: &'b mut [nvmlProcessInfo_t],
 ) -> Result<&'b [nvmlProcessInfo_t]> {
+    let symbol = &__nvmlDeviceGetGraphicsRunningProcesses_v3;
     let device = device.as_raw();
     let room = infos.len();
-    let mut info_count: u32 = rt::count(
-        &__nvmlDeviceGetGraphicsRunningProcesses_v3,
-        room,
-    )?;
+    let mut info_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetGraphicsRunningProcesses_v3(
             device,
@@ -145,12 +139,8 @@ pub fn device_get_graphics_running_processes_into<'b>(
             rt::start_mut(&mut infos[..room]),
         )
     }
-        .check(&__nvmlDeviceGetGraphicsRunningProcesses_v3)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetGraphicsRunningProcesses_v3,
-        rt::length(info_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(info_count), room)?;
     Ok(rt::prefix(infos, filled))
 }
 
@@ -168,9 +158,10 @@ pub fn device_get_graphics_running_processes_into<'b>(
 pub fn device_get_mps_compute_running_processes(
     device: Device,
 ) -> Result<Vec<nvmlProcessInfo_t>> {
+    let symbol = &__nvmlDeviceGetMPSComputeRunningProcesses_v3;
     let device = device.as_raw();
     let mut infos: Vec<nvmlProcessInfo_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetMPSComputeRunningProcesses_v3, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -180,7 +171,7 @@ pub fn device_get_mps_compute_running_processes(
                 sizing.room(&mut infos, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetMPSComputeRunningProcesses_v3, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
             infos.truncate(filled);
             return Ok(infos);
@@ -203,12 +194,10 @@ pub fn device_get_mps_compute_running_processes_into<'b>(
     device: Device,
     infos: &'b mut [nvmlProcessInfo_t],
 ) -> Result<&'b [nvmlProcessInfo_t]> {
+    let symbol = &__nvmlDeviceGetMPSComputeRunningProcesses_v3;
     let device = device.as_raw();
     let room = infos.len();
-    let mut info_count: u32 = rt::count(
-        &__nvmlDeviceGetMPSComputeRunningProcesses_v3,
-        room,
-    )?;
+    let mut info_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetMPSComputeRunningProcesses_v3(
             device,
@@ -216,12 +205,8 @@ pub fn device_get_mps_compute_running_processes_into<'b>(
             rt::start_mut(&mut infos[..room]),
         )
     }
-        .check(&__nvmlDeviceGetMPSComputeRunningProcesses_v3)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetMPSComputeRunningProcesses_v3,
-        rt::length(info_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(info_count), room)?;
     Ok(rt::prefix(infos, filled))
 }
 
@@ -238,9 +223,10 @@ pub fn device_get_samples(
     type_: nvmlSamplingType_t,
     last_seen_time_stamp: u64,
 ) -> Result<(nvmlValueType_t, Vec<nvmlSample_t>)> {
+    let symbol = &__nvmlDeviceGetSamples;
     let device = device.as_raw();
     let mut samples: Vec<nvmlSample_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetSamples, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut sample_val_type: nvmlValueType_t = Default::default();
         let mut sample_count: u32 = sizing.capacity()?;
@@ -254,7 +240,7 @@ pub fn device_get_samples(
                 sizing.room(&mut samples, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetSamples, &[6]);
+            .answer(symbol, &[6]);
         if let Some(filled) = sizing.settle(outcome, rt::length(sample_count))? {
             samples.truncate(filled);
             return Ok((sample_val_type, samples));
@@ -276,10 +262,11 @@ pub fn device_get_samples_into<'b>(
     last_seen_time_stamp: u64,
     samples: &'b mut [nvmlSample_t],
 ) -> Result<(nvmlValueType_t, &'b [nvmlSample_t])> {
+    let symbol = &__nvmlDeviceGetSamples;
     let device = device.as_raw();
     let room = samples.len();
     let mut sample_val_type: nvmlValueType_t = Default::default();
-    let mut sample_count: u32 = rt::count(&__nvmlDeviceGetSamples, room)?;
+    let mut sample_count: u32 = rt::count(symbol, room)?;
     let outcome = unsafe {
         nvmlDeviceGetSamples(
             device,
@@ -290,9 +277,9 @@ pub fn device_get_samples_into<'b>(
             rt::start_mut(&mut samples[..room]),
         )
     }
-        .answer(&__nvmlDeviceGetSamples, &[6])?;
+        .answer(symbol, &[6])?;
     let filled = if outcome {
-        rt::within(&__nvmlDeviceGetSamples, rt::length(sample_count), room)?
+        rt::within(symbol, rt::length(sample_count), room)?
     } else {
         0
     };

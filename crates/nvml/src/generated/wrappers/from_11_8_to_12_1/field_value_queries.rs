@@ -19,11 +19,12 @@ pub fn device_get_field_values(
     device: Device,
     values: &mut [nvmlFieldValue_t],
 ) -> Result<()> {
+    let symbol = &__nvmlDeviceGetFieldValues;
     let device = device.as_raw();
-    let values_count = rt::count(&__nvmlDeviceGetFieldValues, values.len())?;
+    let values_count = rt::count(symbol, values.len())?;
     let renumbered = NVML_FIELD_VALUE_T_FIELD_ID
         .forward(
-            &__nvmlDeviceGetFieldValues,
+            symbol,
             cudabind_core::Release::new(11, 8),
             values,
             |entry| &mut entry.fieldId,
@@ -32,5 +33,5 @@ pub fn device_get_field_values(
         nvmlDeviceGetFieldValues(device, values_count, rt::start_mut(values))
     };
     renumbered.back(values, |entry| &mut entry.fieldId);
-    outcome.check(&__nvmlDeviceGetFieldValues)
+    outcome.check(symbol)
 }

@@ -20,9 +20,10 @@ pub fn device_get_vgpu_utilization(
     device: Device,
     last_seen_time_stamp: u64,
 ) -> Result<(nvmlValueType_t, Vec<nvmlVgpuInstanceUtilizationSample_t>)> {
+    let symbol = &__nvmlDeviceGetVgpuUtilization;
     let device = device.as_raw();
     let mut utilization_samples: Vec<nvmlVgpuInstanceUtilizationSample_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetVgpuUtilization, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut sample_val_type: nvmlValueType_t = Default::default();
         let mut vgpu_instance_samples_count: u32 = sizing.capacity()?;
@@ -35,7 +36,7 @@ pub fn device_get_vgpu_utilization(
                 sizing.room(&mut utilization_samples, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetVgpuUtilization, &[6]);
+            .answer(symbol, &[6]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(vgpu_instance_samples_count))?
         {
@@ -58,13 +59,11 @@ pub fn device_get_vgpu_utilization_into<'b>(
     last_seen_time_stamp: u64,
     utilization_samples: &'b mut [nvmlVgpuInstanceUtilizationSample_t],
 ) -> Result<(nvmlValueType_t, &'b [nvmlVgpuInstanceUtilizationSample_t])> {
+    let symbol = &__nvmlDeviceGetVgpuUtilization;
     let device = device.as_raw();
     let room = utilization_samples.len();
     let mut sample_val_type: nvmlValueType_t = Default::default();
-    let mut vgpu_instance_samples_count: u32 = rt::count(
-        &__nvmlDeviceGetVgpuUtilization,
-        room,
-    )?;
+    let mut vgpu_instance_samples_count: u32 = rt::count(symbol, room)?;
     let outcome = unsafe {
         nvmlDeviceGetVgpuUtilization(
             device,
@@ -74,13 +73,9 @@ pub fn device_get_vgpu_utilization_into<'b>(
             rt::start_mut(&mut utilization_samples[..room]),
         )
     }
-        .answer(&__nvmlDeviceGetVgpuUtilization, &[6])?;
+        .answer(symbol, &[6])?;
     let filled = if outcome {
-        rt::within(
-            &__nvmlDeviceGetVgpuUtilization,
-            rt::length(vgpu_instance_samples_count),
-            room,
-        )?
+        rt::within(symbol, rt::length(vgpu_instance_samples_count), room)?
     } else {
         0
     };

@@ -48,7 +48,7 @@ pub fn device_get_nvlink_utilization_control(
     counter: u32,
 ) -> Result<nvmlNvLinkUtilizationControl_t> {
     let device = device.as_raw();
-    let mut control = rt::Room::<_, 256>::new(nvmlNvLinkUtilizationControl_t::default());
+    let mut control: rt::Room<nvmlNvLinkUtilizationControl_t, 256> = Default::default();
     unsafe {
         nvmlDeviceGetNvLinkUtilizationControl(device, link, counter, control.start())
     }

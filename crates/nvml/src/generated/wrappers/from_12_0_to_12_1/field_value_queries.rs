@@ -20,11 +20,12 @@ pub fn device_clear_field_values(
     device: Device,
     values: &mut [nvmlFieldValue_t],
 ) -> Result<()> {
+    let symbol = &__nvmlDeviceClearFieldValues;
     let device = device.as_raw();
-    let values_count = rt::count(&__nvmlDeviceClearFieldValues, values.len())?;
+    let values_count = rt::count(symbol, values.len())?;
     let renumbered = NVML_FIELD_VALUE_T_FIELD_ID
         .forward(
-            &__nvmlDeviceClearFieldValues,
+            symbol,
             cudabind_core::Release::new(11, 8),
             values,
             |entry| &mut entry.fieldId,
@@ -33,5 +34,5 @@ pub fn device_clear_field_values(
         nvmlDeviceClearFieldValues(device, values_count, rt::start_mut(values))
     };
     renumbered.back(values, |entry| &mut entry.fieldId);
-    outcome.check(&__nvmlDeviceClearFieldValues)
+    outcome.check(symbol)
 }

@@ -13,7 +13,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_gpu_fabric_info(device: Device) -> Result<nvmlGpuFabricInfo_t> {
     let device = device.as_raw();
-    let mut gpu_fabric_info = rt::Room::<_, 256>::new(nvmlGpuFabricInfo_t::default());
+    let mut gpu_fabric_info: rt::Room<nvmlGpuFabricInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuFabricInfo(device, gpu_fabric_info.start()) }
         .check(&__nvmlDeviceGetGpuFabricInfo)?;
     Ok(gpu_fabric_info.value)

@@ -21,14 +21,12 @@ pub fn device_get_vgpu_instances_utilization_info(
     device: Device,
     last_seen_time_stamp: u64,
 ) -> Result<(nvmlValueType_t, Vec<nvmlVgpuInstanceUtilizationInfo_v1_t>)> {
+    let symbol = &__nvmlDeviceGetVgpuInstancesUtilizationInfo;
     let device = device.as_raw();
     let mut vgpu_util_array: Vec<nvmlVgpuInstanceUtilizationInfo_v1_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetVgpuInstancesUtilizationInfo, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
-        let mut vgpu_util_info = rt::Room::<
-            _,
-            256,
-        >::new(nvmlVgpuInstancesUtilizationInfo_t::default());
+        let mut vgpu_util_info: rt::Room<nvmlVgpuInstancesUtilizationInfo_t, 256> = Default::default();
         vgpu_util_info.value.vgpuInstanceCount = sizing.capacity()?;
         vgpu_util_info.value.lastSeenTimeStamp = last_seen_time_stamp;
         vgpu_util_info.value.vgpuUtilArray = sizing
@@ -36,7 +34,7 @@ pub fn device_get_vgpu_instances_utilization_info(
         let outcome = unsafe {
             nvmlDeviceGetVgpuInstancesUtilizationInfo(device, vgpu_util_info.start())
         }
-            .answer(&__nvmlDeviceGetVgpuInstancesUtilizationInfo, &[6]);
+            .answer(symbol, &[6]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(vgpu_util_info.value.vgpuInstanceCount))?
         {
@@ -59,28 +57,19 @@ pub fn device_get_vgpu_instances_utilization_info_into<'b>(
     last_seen_time_stamp: u64,
     vgpu_util_array: &'b mut [nvmlVgpuInstanceUtilizationInfo_v1_t],
 ) -> Result<(nvmlValueType_t, &'b [nvmlVgpuInstanceUtilizationInfo_v1_t])> {
+    let symbol = &__nvmlDeviceGetVgpuInstancesUtilizationInfo;
     let device = device.as_raw();
     let room = vgpu_util_array.len();
-    let mut vgpu_util_info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuInstancesUtilizationInfo_t::default());
-    vgpu_util_info.value.vgpuInstanceCount = rt::count(
-        &__nvmlDeviceGetVgpuInstancesUtilizationInfo,
-        room,
-    )?;
+    let mut vgpu_util_info: rt::Room<nvmlVgpuInstancesUtilizationInfo_t, 256> = Default::default();
+    vgpu_util_info.value.vgpuInstanceCount = rt::count(symbol, room)?;
     vgpu_util_info.value.lastSeenTimeStamp = last_seen_time_stamp;
     vgpu_util_info.value.vgpuUtilArray = rt::start_mut(&mut vgpu_util_array[..room]);
     let outcome = unsafe {
         nvmlDeviceGetVgpuInstancesUtilizationInfo(device, vgpu_util_info.start())
     }
-        .answer(&__nvmlDeviceGetVgpuInstancesUtilizationInfo, &[6])?;
+        .answer(symbol, &[6])?;
     let filled = if outcome {
-        rt::within(
-            &__nvmlDeviceGetVgpuInstancesUtilizationInfo,
-            rt::length(vgpu_util_info.value.vgpuInstanceCount),
-            room,
-        )?
+        rt::within(symbol, rt::length(vgpu_util_info.value.vgpuInstanceCount), room)?
     } else {
         0
     };

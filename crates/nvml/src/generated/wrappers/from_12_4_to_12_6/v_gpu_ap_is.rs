@@ -19,14 +19,12 @@ pub fn device_get_vgpu_type_supported_placements(
     device: Device,
     vgpu_type_id: nvmlVgpuTypeId_t,
 ) -> Result<(u32, Vec<u32>)> {
+    let symbol = &__nvmlDeviceGetVgpuTypeSupportedPlacements;
     let device = device.as_raw();
     let mut placement_ids: Vec<u32> = Vec::new();
-    let mut sizing = rt::Sizing::exact(&__nvmlDeviceGetVgpuTypeSupportedPlacements, 256);
+    let mut sizing = rt::Sizing::exact(symbol, 256);
     loop {
-        let mut p_placement_list = rt::Room::<
-            _,
-            256,
-        >::new(nvmlVgpuPlacementList_t::default());
+        let mut p_placement_list: rt::Room<nvmlVgpuPlacementList_t, 256> = Default::default();
         p_placement_list.value.count = sizing.capacity()?;
         p_placement_list.value.placementIds = sizing
             .room(&mut placement_ids, Default::default())?;
@@ -37,7 +35,7 @@ pub fn device_get_vgpu_type_supported_placements(
                 p_placement_list.start(),
             )
         }
-            .answer(&__nvmlDeviceGetVgpuTypeSupportedPlacements, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(p_placement_list.value.count))?
         {
@@ -58,17 +56,12 @@ pub fn device_get_vgpu_type_supported_placements_into<'b>(
     vgpu_type_id: nvmlVgpuTypeId_t,
     placement_ids: &'b mut [u32],
 ) -> Result<(u32, &'b [u32])> {
+    let symbol = &__nvmlDeviceGetVgpuTypeSupportedPlacements;
     let device = device.as_raw();
     let room = placement_ids.len();
-    rt::require(&__nvmlDeviceGetVgpuTypeSupportedPlacements, room >= 256)?;
-    let mut p_placement_list = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuPlacementList_t::default());
-    p_placement_list.value.count = rt::count(
-        &__nvmlDeviceGetVgpuTypeSupportedPlacements,
-        room,
-    )?;
+    rt::require(symbol, room >= 256)?;
+    let mut p_placement_list: rt::Room<nvmlVgpuPlacementList_t, 256> = Default::default();
+    p_placement_list.value.count = rt::count(symbol, room)?;
     p_placement_list.value.placementIds = rt::start_mut(&mut placement_ids[..room]);
     unsafe {
         nvmlDeviceGetVgpuTypeSupportedPlacements(
@@ -77,12 +70,8 @@ pub fn device_get_vgpu_type_supported_placements_into<'b>(
             p_placement_list.start(),
         )
     }
-        .check(&__nvmlDeviceGetVgpuTypeSupportedPlacements)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetVgpuTypeSupportedPlacements,
-        rt::length(p_placement_list.value.count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_placement_list.value.count), room)?;
     Ok((p_placement_list.value.placementSize, rt::prefix(placement_ids, filled)))
 }
 
@@ -96,14 +85,12 @@ pub fn device_get_vgpu_type_creatable_placements(
     device: Device,
     vgpu_type_id: nvmlVgpuTypeId_t,
 ) -> Result<(u32, Vec<u32>)> {
+    let symbol = &__nvmlDeviceGetVgpuTypeCreatablePlacements;
     let device = device.as_raw();
     let mut placement_ids: Vec<u32> = Vec::new();
-    let mut sizing = rt::Sizing::exact(&__nvmlDeviceGetVgpuTypeCreatablePlacements, 256);
+    let mut sizing = rt::Sizing::exact(symbol, 256);
     loop {
-        let mut p_placement_list = rt::Room::<
-            _,
-            256,
-        >::new(nvmlVgpuPlacementList_t::default());
+        let mut p_placement_list: rt::Room<nvmlVgpuPlacementList_t, 256> = Default::default();
         p_placement_list.value.count = sizing.capacity()?;
         p_placement_list.value.placementIds = sizing
             .room(&mut placement_ids, Default::default())?;
@@ -114,7 +101,7 @@ pub fn device_get_vgpu_type_creatable_placements(
                 p_placement_list.start(),
             )
         }
-            .answer(&__nvmlDeviceGetVgpuTypeCreatablePlacements, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(p_placement_list.value.count))?
         {
@@ -135,17 +122,12 @@ pub fn device_get_vgpu_type_creatable_placements_into<'b>(
     vgpu_type_id: nvmlVgpuTypeId_t,
     placement_ids: &'b mut [u32],
 ) -> Result<(u32, &'b [u32])> {
+    let symbol = &__nvmlDeviceGetVgpuTypeCreatablePlacements;
     let device = device.as_raw();
     let room = placement_ids.len();
-    rt::require(&__nvmlDeviceGetVgpuTypeCreatablePlacements, room >= 256)?;
-    let mut p_placement_list = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuPlacementList_t::default());
-    p_placement_list.value.count = rt::count(
-        &__nvmlDeviceGetVgpuTypeCreatablePlacements,
-        room,
-    )?;
+    rt::require(symbol, room >= 256)?;
+    let mut p_placement_list: rt::Room<nvmlVgpuPlacementList_t, 256> = Default::default();
+    p_placement_list.value.count = rt::count(symbol, room)?;
     p_placement_list.value.placementIds = rt::start_mut(&mut placement_ids[..room]);
     unsafe {
         nvmlDeviceGetVgpuTypeCreatablePlacements(
@@ -154,11 +136,7 @@ pub fn device_get_vgpu_type_creatable_placements_into<'b>(
             p_placement_list.start(),
         )
     }
-        .check(&__nvmlDeviceGetVgpuTypeCreatablePlacements)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetVgpuTypeCreatablePlacements,
-        rt::length(p_placement_list.value.count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_placement_list.value.count), room)?;
     Ok((p_placement_list.value.placementSize, rt::prefix(placement_ids, filled)))
 }

@@ -12,7 +12,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_gpu_fabric_info_v(device: Device) -> Result<nvmlGpuFabricInfoV_t> {
     let device = device.as_raw();
-    let mut gpu_fabric_info = rt::Room::<_, 256>::new(nvmlGpuFabricInfoV_t::default());
+    let mut gpu_fabric_info: rt::Room<nvmlGpuFabricInfoV_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuFabricInfoV(device, gpu_fabric_info.start()) }
         .check(&__nvmlDeviceGetGpuFabricInfoV)?;
     Ok(gpu_fabric_info.value)

@@ -40,10 +40,7 @@ pub fn gpu_instance_get_vgpu_scheduler_state(
     engine_id: u32,
 ) -> Result<nvmlVgpuSchedulerStateInfo_t> {
     let gpu_instance = gpu_instance.as_raw();
-    let mut p_scheduler_state_info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuSchedulerStateInfo_t::default());
+    let mut p_scheduler_state_info: rt::Room<nvmlVgpuSchedulerStateInfo_t, 256> = Default::default();
     p_scheduler_state_info.value.engineId = engine_id;
     unsafe {
         nvmlGpuInstanceGetVgpuSchedulerState(
@@ -64,10 +61,7 @@ pub fn gpu_instance_get_vgpu_scheduler_log(
     engine_id: u32,
 ) -> Result<nvmlVgpuSchedulerLogInfo_t> {
     let gpu_instance = gpu_instance.as_raw();
-    let mut p_scheduler_log_info = rt::Room::<
-        _,
-        16384,
-    >::new(nvmlVgpuSchedulerLogInfo_t::default());
+    let mut p_scheduler_log_info: rt::Room<nvmlVgpuSchedulerLogInfo_t, 16384> = Default::default();
     p_scheduler_log_info.value.engineId = engine_id;
     unsafe {
         nvmlGpuInstanceGetVgpuSchedulerLog(gpu_instance, p_scheduler_log_info.start())

@@ -15,10 +15,7 @@ pub fn device_get_vgpu_scheduler_capabilities(
     device: Device,
 ) -> Result<nvmlVgpuSchedulerCapabilities_t> {
     let device = device.as_raw();
-    let mut p_capabilities = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuSchedulerCapabilities_t::default());
+    let mut p_capabilities: rt::Room<nvmlVgpuSchedulerCapabilities_t, 256> = Default::default();
     unsafe { nvmlDeviceGetVgpuSchedulerCapabilities(device, p_capabilities.start()) }
         .check(&__nvmlDeviceGetVgpuSchedulerCapabilities)?;
     Ok(p_capabilities.value)

@@ -32,7 +32,7 @@ pub fn device_get_accounting_stats(
     pid: u32,
 ) -> Result<nvmlAccountingStats_t> {
     let device = device.as_raw();
-    let mut stats = rt::Room::<_, 256>::new(nvmlAccountingStats_t::default());
+    let mut stats: rt::Room<nvmlAccountingStats_t, 256> = Default::default();
     unsafe { nvmlDeviceGetAccountingStats(device, pid, stats.start()) }
         .check(&__nvmlDeviceGetAccountingStats)?;
     Ok(stats.value)
@@ -45,9 +45,10 @@ pub fn device_get_accounting_stats(
 #[doc(alias("nvmlDeviceGetAccountingPids"))]
 #[inline]
 pub fn device_get_accounting_pids(device: Device) -> Result<Vec<u32>> {
+    let symbol = &__nvmlDeviceGetAccountingPids;
     let device = device.as_raw();
     let mut pids: Vec<u32> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetAccountingPids, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -57,7 +58,7 @@ pub fn device_get_accounting_pids(device: Device) -> Result<Vec<u32>> {
                 sizing.room(&mut pids, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetAccountingPids, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
             pids.truncate(filled);
             return Ok(pids);
@@ -75,14 +76,15 @@ pub fn device_get_accounting_pids_into<'b>(
     device: Device,
     pids: &'b mut [u32],
 ) -> Result<&'b [u32]> {
+    let symbol = &__nvmlDeviceGetAccountingPids;
     let device = device.as_raw();
     let room = pids.len();
-    let mut count: u32 = rt::count(&__nvmlDeviceGetAccountingPids, room)?;
+    let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetAccountingPids(device, &mut count, rt::start_mut(&mut pids[..room]))
     }
-        .check(&__nvmlDeviceGetAccountingPids)?;
-    let filled = rt::within(&__nvmlDeviceGetAccountingPids, rt::length(count), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(count), room)?;
     Ok(rt::prefix(pids, filled))
 }
 

@@ -20,8 +20,9 @@ pub fn device_get_memory_affinity(
     node_set: &mut [c_ulong],
     scope: nvmlAffinityScope_t,
 ) -> Result<()> {
+    let symbol = &__nvmlDeviceGetMemoryAffinity;
     let device = device.as_raw();
-    let node_set_size = rt::count(&__nvmlDeviceGetMemoryAffinity, node_set.len())?;
+    let node_set_size = rt::count(symbol, node_set.len())?;
     unsafe {
         nvmlDeviceGetMemoryAffinity(
             device,
@@ -30,7 +31,7 @@ pub fn device_get_memory_affinity(
             scope,
         )
     }
-        .check(&__nvmlDeviceGetMemoryAffinity)
+        .check(symbol)
 }
 
 /// Calls [`nvmlDeviceGetCpuAffinityWithinScope`]. Since CUDA 11.8 or earlier. See [CPU and
@@ -42,8 +43,9 @@ pub fn device_get_cpu_affinity_within_scope(
     cpu_set: &mut [c_ulong],
     scope: nvmlAffinityScope_t,
 ) -> Result<()> {
+    let symbol = &__nvmlDeviceGetCpuAffinityWithinScope;
     let device = device.as_raw();
-    let cpu_set_size = rt::count(&__nvmlDeviceGetCpuAffinityWithinScope, cpu_set.len())?;
+    let cpu_set_size = rt::count(symbol, cpu_set.len())?;
     unsafe {
         nvmlDeviceGetCpuAffinityWithinScope(
             device,
@@ -52,7 +54,7 @@ pub fn device_get_cpu_affinity_within_scope(
             scope,
         )
     }
-        .check(&__nvmlDeviceGetCpuAffinityWithinScope)
+        .check(symbol)
 }
 
 /// Calls [`nvmlDeviceGetCpuAffinity`]. Since CUDA 11.8 or earlier. See [CPU and Memory
@@ -60,10 +62,11 @@ pub fn device_get_cpu_affinity_within_scope(
 #[doc(alias("nvmlDeviceGetCpuAffinity"))]
 #[inline]
 pub fn device_get_cpu_affinity(device: Device, cpu_set: &mut [c_ulong]) -> Result<()> {
+    let symbol = &__nvmlDeviceGetCpuAffinity;
     let device = device.as_raw();
-    let cpu_set_size = rt::count(&__nvmlDeviceGetCpuAffinity, cpu_set.len())?;
+    let cpu_set_size = rt::count(symbol, cpu_set.len())?;
     unsafe { nvmlDeviceGetCpuAffinity(device, cpu_set_size, rt::start_mut(cpu_set)) }
-        .check(&__nvmlDeviceGetCpuAffinity)
+        .check(symbol)
 }
 
 /// Calls [`nvmlDeviceSetCpuAffinity`]. Since CUDA 11.8 or earlier. See [CPU and Memory

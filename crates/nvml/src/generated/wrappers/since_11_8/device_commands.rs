@@ -133,7 +133,7 @@ pub fn device_reset_memory_locked_clocks(device: Device) -> Result<()> {
 #[inline]
 pub fn device_get_clk_mon_status(device: Device) -> Result<nvmlClkMonStatus_t> {
     let device = device.as_raw();
-    let mut status = rt::Room::<_, 512>::new(nvmlClkMonStatus_t::default());
+    let mut status: rt::Room<nvmlClkMonStatus_t, 512> = Default::default();
     unsafe { nvmlDeviceGetClkMonStatus(device, status.start()) }
         .check(&__nvmlDeviceGetClkMonStatus)?;
     rt::within(

@@ -113,7 +113,7 @@ pub fn device_get_count() -> Result<u32> {
 #[inline]
 pub fn device_get_attributes(device: Device) -> Result<nvmlDeviceAttributes_t> {
     let device = device.as_raw();
-    let mut attributes = rt::Room::<_, 256>::new(nvmlDeviceAttributes_t::default());
+    let mut attributes: rt::Room<nvmlDeviceAttributes_t, 256> = Default::default();
     unsafe { nvmlDeviceGetAttributes_v2(device, attributes.start()) }
         .check(&__nvmlDeviceGetAttributes_v2)?;
     Ok(attributes.value)
@@ -160,9 +160,10 @@ pub fn device_get_handle_by_pci_bus_id(pci_bus_id: &CStr) -> Result<Device> {
 #[doc(alias("nvmlDeviceGetName"))]
 #[inline]
 pub fn device_get_name(device: Device) -> Result<String> {
+    let symbol = &__nvmlDeviceGetName;
     let device = device.as_raw();
     let mut name: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlDeviceGetName, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlDeviceGetName(
@@ -171,7 +172,7 @@ pub fn device_get_name(device: Device) -> Result<String> {
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlDeviceGetName, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&name))? {
             name.truncate(filled);
             return Ok(rt::string(name));
@@ -186,17 +187,18 @@ pub fn device_get_name(device: Device) -> Result<String> {
 #[doc(alias("nvmlDeviceGetName"))]
 #[inline]
 pub fn device_get_name_into<'b>(device: Device, name: &'b mut [u8]) -> Result<&'b [u8]> {
+    let symbol = &__nvmlDeviceGetName;
     let device = device.as_raw();
     let room = name.len();
     unsafe {
         nvmlDeviceGetName(
             device,
             rt::start_mut(&mut name[..room]).cast(),
-            rt::count(&__nvmlDeviceGetName, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlDeviceGetName)?;
-    let filled = rt::within(&__nvmlDeviceGetName, rt::text_length(&name[..room]), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&name[..room]), room)?;
     Ok(rt::prefix(name, filled))
 }
 
@@ -230,9 +232,10 @@ pub fn device_get_index(device: Device) -> Result<u32> {
 #[doc(alias("nvmlDeviceGetSerial"))]
 #[inline]
 pub fn device_get_serial(device: Device) -> Result<String> {
+    let symbol = &__nvmlDeviceGetSerial;
     let device = device.as_raw();
     let mut serial: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlDeviceGetSerial, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlDeviceGetSerial(
@@ -241,7 +244,7 @@ pub fn device_get_serial(device: Device) -> Result<String> {
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlDeviceGetSerial, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&serial))? {
             serial.truncate(filled);
             return Ok(rt::string(serial));
@@ -259,21 +262,18 @@ pub fn device_get_serial_into<'b>(
     device: Device,
     serial: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlDeviceGetSerial;
     let device = device.as_raw();
     let room = serial.len();
     unsafe {
         nvmlDeviceGetSerial(
             device,
             rt::start_mut(&mut serial[..room]).cast(),
-            rt::count(&__nvmlDeviceGetSerial, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlDeviceGetSerial)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetSerial,
-        rt::text_length(&serial[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&serial[..room]), room)?;
     Ok(rt::prefix(serial, filled))
 }
 
@@ -303,10 +303,11 @@ pub fn device_get_topology_nearest_gpus(
     device: Device,
     level: nvmlGpuTopologyLevel_t,
 ) -> Result<Vec<Device>> {
+    let symbol = &__nvmlDeviceGetTopologyNearestGpus;
     let device = device.as_raw();
     let mut device_array: Vec<Device> = Vec::new();
     let no_device_array = unsafe { Device::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::probed(&__nvmlDeviceGetTopologyNearestGpus, 7);
+    let mut sizing = rt::Sizing::probed(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -317,7 +318,7 @@ pub fn device_get_topology_nearest_gpus(
                 sizing.room(&mut device_array, no_device_array)?.cast(),
             )
         }
-            .answer(&__nvmlDeviceGetTopologyNearestGpus, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
             device_array.truncate(filled);
             return Ok(device_array);
@@ -336,6 +337,7 @@ pub fn device_get_topology_nearest_gpus_into<'b>(
     level: nvmlGpuTopologyLevel_t,
     device_array: &'b mut [std::mem::MaybeUninit<Device>],
 ) -> Result<&'b [Device]> {
+    let symbol = &__nvmlDeviceGetTopologyNearestGpus;
     let device = device.as_raw();
     let room = device_array.len();
     let needed = {
@@ -348,11 +350,11 @@ pub fn device_get_topology_nearest_gpus_into<'b>(
                 std::ptr::null_mut(),
             )
         }
-            .answer(&__nvmlDeviceGetTopologyNearestGpus, &[]);
+            .answer(symbol, &[]);
         rt::Sizing::probe(7, outcome, rt::length(count))?
     };
-    let room = rt::within(&__nvmlDeviceGetTopologyNearestGpus, needed, room)?;
-    let mut count: u32 = rt::count(&__nvmlDeviceGetTopologyNearestGpus, room)?;
+    let room = rt::within(symbol, needed, room)?;
+    let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetTopologyNearestGpus(
             device,
@@ -361,12 +363,8 @@ pub fn device_get_topology_nearest_gpus_into<'b>(
             rt::start_mut(&mut device_array[..room]).cast(),
         )
     }
-        .check(&__nvmlDeviceGetTopologyNearestGpus)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetTopologyNearestGpus,
-        rt::length(count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(count), room)?;
     Ok(unsafe { rt::written(device_array, filled) })
 }
 
@@ -377,9 +375,10 @@ pub fn device_get_topology_nearest_gpus_into<'b>(
 #[doc(alias("nvmlSystemGetTopologyGpuSet"))]
 #[inline]
 pub fn system_get_topology_gpu_set(cpu_number: u32) -> Result<Vec<Device>> {
+    let symbol = &__nvmlSystemGetTopologyGpuSet;
     let mut device_array: Vec<Device> = Vec::new();
     let no_device_array = unsafe { Device::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::probed(&__nvmlSystemGetTopologyGpuSet, 7);
+    let mut sizing = rt::Sizing::probed(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -389,7 +388,7 @@ pub fn system_get_topology_gpu_set(cpu_number: u32) -> Result<Vec<Device>> {
                 sizing.room(&mut device_array, no_device_array)?.cast(),
             )
         }
-            .answer(&__nvmlSystemGetTopologyGpuSet, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
             device_array.truncate(filled);
             return Ok(device_array);
@@ -407,17 +406,18 @@ pub fn system_get_topology_gpu_set_into<'b>(
     cpu_number: u32,
     device_array: &'b mut [std::mem::MaybeUninit<Device>],
 ) -> Result<&'b [Device]> {
+    let symbol = &__nvmlSystemGetTopologyGpuSet;
     let room = device_array.len();
     let needed = {
         let mut count: u32 = 0;
         let outcome = unsafe {
             nvmlSystemGetTopologyGpuSet(cpu_number, &mut count, std::ptr::null_mut())
         }
-            .answer(&__nvmlSystemGetTopologyGpuSet, &[]);
+            .answer(symbol, &[]);
         rt::Sizing::probe(7, outcome, rt::length(count))?
     };
-    let room = rt::within(&__nvmlSystemGetTopologyGpuSet, needed, room)?;
-    let mut count: u32 = rt::count(&__nvmlSystemGetTopologyGpuSet, room)?;
+    let room = rt::within(symbol, needed, room)?;
+    let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlSystemGetTopologyGpuSet(
             cpu_number,
@@ -425,8 +425,8 @@ pub fn system_get_topology_gpu_set_into<'b>(
             rt::start_mut(&mut device_array[..room]).cast(),
         )
     }
-        .check(&__nvmlSystemGetTopologyGpuSet)?;
-    let filled = rt::within(&__nvmlSystemGetTopologyGpuSet, rt::length(count), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(count), room)?;
     Ok(unsafe { rt::written(device_array, filled) })
 }
 
@@ -455,9 +455,10 @@ pub fn device_get_p2p_status(
 #[doc(alias("nvmlDeviceGetUUID"))]
 #[inline]
 pub fn device_get_uuid(device: Device) -> Result<String> {
+    let symbol = &__nvmlDeviceGetUUID;
     let device = device.as_raw();
     let mut uuid: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlDeviceGetUUID, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlDeviceGetUUID(
@@ -466,7 +467,7 @@ pub fn device_get_uuid(device: Device) -> Result<String> {
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlDeviceGetUUID, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&uuid))? {
             uuid.truncate(filled);
             return Ok(rt::string(uuid));
@@ -481,17 +482,18 @@ pub fn device_get_uuid(device: Device) -> Result<String> {
 #[doc(alias("nvmlDeviceGetUUID"))]
 #[inline]
 pub fn device_get_uuid_into<'b>(device: Device, uuid: &'b mut [u8]) -> Result<&'b [u8]> {
+    let symbol = &__nvmlDeviceGetUUID;
     let device = device.as_raw();
     let room = uuid.len();
     unsafe {
         nvmlDeviceGetUUID(
             device,
             rt::start_mut(&mut uuid[..room]).cast(),
-            rt::count(&__nvmlDeviceGetUUID, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlDeviceGetUUID)?;
-    let filled = rt::within(&__nvmlDeviceGetUUID, rt::text_length(&uuid[..room]), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&uuid[..room]), room)?;
     Ok(rt::prefix(uuid, filled))
 }
 
@@ -503,8 +505,9 @@ pub fn device_get_uuid_into<'b>(device: Device, uuid: &'b mut [u8]) -> Result<&'
 #[doc(alias("nvmlVgpuInstanceGetMdevUUID"))]
 #[inline]
 pub fn vgpu_instance_get_mdev_uuid(vgpu_instance: nvmlVgpuInstance_t) -> Result<String> {
+    let symbol = &__nvmlVgpuInstanceGetMdevUUID;
     let mut mdev_uuid: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlVgpuInstanceGetMdevUUID, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlVgpuInstanceGetMdevUUID(
@@ -513,7 +516,7 @@ pub fn vgpu_instance_get_mdev_uuid(vgpu_instance: nvmlVgpuInstance_t) -> Result<
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlVgpuInstanceGetMdevUUID, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&mdev_uuid))? {
             mdev_uuid.truncate(filled);
             return Ok(rt::string(mdev_uuid));
@@ -531,20 +534,17 @@ pub fn vgpu_instance_get_mdev_uuid_into<'b>(
     vgpu_instance: nvmlVgpuInstance_t,
     mdev_uuid: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlVgpuInstanceGetMdevUUID;
     let room = mdev_uuid.len();
     unsafe {
         nvmlVgpuInstanceGetMdevUUID(
             vgpu_instance,
             rt::start_mut(&mut mdev_uuid[..room]).cast(),
-            rt::count(&__nvmlVgpuInstanceGetMdevUUID, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlVgpuInstanceGetMdevUUID)?;
-    let filled = rt::within(
-        &__nvmlVgpuInstanceGetMdevUUID,
-        rt::text_length(&mdev_uuid[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&mdev_uuid[..room]), room)?;
     Ok(rt::prefix(mdev_uuid, filled))
 }
 
@@ -568,9 +568,10 @@ pub fn device_get_minor_number(device: Device) -> Result<u32> {
 #[doc(alias("nvmlDeviceGetBoardPartNumber"))]
 #[inline]
 pub fn device_get_board_part_number(device: Device) -> Result<String> {
+    let symbol = &__nvmlDeviceGetBoardPartNumber;
     let device = device.as_raw();
     let mut part_number: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlDeviceGetBoardPartNumber, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlDeviceGetBoardPartNumber(
@@ -579,7 +580,7 @@ pub fn device_get_board_part_number(device: Device) -> Result<String> {
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlDeviceGetBoardPartNumber, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&part_number))? {
             part_number.truncate(filled);
             return Ok(rt::string(part_number));
@@ -597,21 +598,18 @@ pub fn device_get_board_part_number_into<'b>(
     device: Device,
     part_number: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlDeviceGetBoardPartNumber;
     let device = device.as_raw();
     let room = part_number.len();
     unsafe {
         nvmlDeviceGetBoardPartNumber(
             device,
             rt::start_mut(&mut part_number[..room]).cast(),
-            rt::count(&__nvmlDeviceGetBoardPartNumber, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlDeviceGetBoardPartNumber)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetBoardPartNumber,
-        rt::text_length(&part_number[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&part_number[..room]), room)?;
     Ok(rt::prefix(part_number, filled))
 }
 
@@ -626,9 +624,10 @@ pub fn device_get_inforom_version(
     device: Device,
     object: nvmlInforomObject_t,
 ) -> Result<String> {
+    let symbol = &__nvmlDeviceGetInforomVersion;
     let device = device.as_raw();
     let mut version: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlDeviceGetInforomVersion, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlDeviceGetInforomVersion(
@@ -638,7 +637,7 @@ pub fn device_get_inforom_version(
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlDeviceGetInforomVersion, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&version))? {
             version.truncate(filled);
             return Ok(rt::string(version));
@@ -657,6 +656,7 @@ pub fn device_get_inforom_version_into<'b>(
     object: nvmlInforomObject_t,
     version: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlDeviceGetInforomVersion;
     let device = device.as_raw();
     let room = version.len();
     unsafe {
@@ -664,15 +664,11 @@ pub fn device_get_inforom_version_into<'b>(
             device,
             object,
             rt::start_mut(&mut version[..room]).cast(),
-            rt::count(&__nvmlDeviceGetInforomVersion, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlDeviceGetInforomVersion)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetInforomVersion,
-        rt::text_length(&version[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&version[..room]), room)?;
     Ok(rt::prefix(version, filled))
 }
 
@@ -684,9 +680,10 @@ pub fn device_get_inforom_version_into<'b>(
 #[doc(alias("nvmlDeviceGetInforomImageVersion"))]
 #[inline]
 pub fn device_get_inforom_image_version(device: Device) -> Result<String> {
+    let symbol = &__nvmlDeviceGetInforomImageVersion;
     let device = device.as_raw();
     let mut version: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlDeviceGetInforomImageVersion, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlDeviceGetInforomImageVersion(
@@ -695,7 +692,7 @@ pub fn device_get_inforom_image_version(device: Device) -> Result<String> {
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlDeviceGetInforomImageVersion, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&version))? {
             version.truncate(filled);
             return Ok(rt::string(version));
@@ -713,21 +710,18 @@ pub fn device_get_inforom_image_version_into<'b>(
     device: Device,
     version: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlDeviceGetInforomImageVersion;
     let device = device.as_raw();
     let room = version.len();
     unsafe {
         nvmlDeviceGetInforomImageVersion(
             device,
             rt::start_mut(&mut version[..room]).cast(),
-            rt::count(&__nvmlDeviceGetInforomImageVersion, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlDeviceGetInforomImageVersion)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetInforomImageVersion,
-        rt::text_length(&version[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&version[..room]), room)?;
     Ok(rt::prefix(version, filled))
 }
 
@@ -794,7 +788,7 @@ pub fn device_get_persistence_mode(device: Device) -> Result<nvmlEnableState_t> 
 #[inline]
 pub fn device_get_pci_info(device: Device) -> Result<nvmlPciInfo_t> {
     let device = device.as_raw();
-    let mut pci = rt::Room::<_, 256>::new(nvmlPciInfo_t::default());
+    let mut pci: rt::Room<nvmlPciInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetPciInfo_v3(device, pci.start()) }
         .check(&__nvmlDeviceGetPciInfo_v3)?;
     Ok(pci.value)
@@ -937,9 +931,10 @@ pub fn device_get_max_customer_boost_clock(
 #[doc(alias("nvmlDeviceGetSupportedMemoryClocks"))]
 #[inline]
 pub fn device_get_supported_memory_clocks(device: Device) -> Result<Vec<u32>> {
+    let symbol = &__nvmlDeviceGetSupportedMemoryClocks;
     let device = device.as_raw();
     let mut clocks_mhz: Vec<u32> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetSupportedMemoryClocks, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -949,7 +944,7 @@ pub fn device_get_supported_memory_clocks(device: Device) -> Result<Vec<u32>> {
                 sizing.room(&mut clocks_mhz, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetSupportedMemoryClocks, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
             clocks_mhz.truncate(filled);
             return Ok(clocks_mhz);
@@ -967,9 +962,10 @@ pub fn device_get_supported_memory_clocks_into<'b>(
     device: Device,
     clocks_mhz: &'b mut [u32],
 ) -> Result<&'b [u32]> {
+    let symbol = &__nvmlDeviceGetSupportedMemoryClocks;
     let device = device.as_raw();
     let room = clocks_mhz.len();
-    let mut count: u32 = rt::count(&__nvmlDeviceGetSupportedMemoryClocks, room)?;
+    let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetSupportedMemoryClocks(
             device,
@@ -977,12 +973,8 @@ pub fn device_get_supported_memory_clocks_into<'b>(
             rt::start_mut(&mut clocks_mhz[..room]),
         )
     }
-        .check(&__nvmlDeviceGetSupportedMemoryClocks)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetSupportedMemoryClocks,
-        rt::length(count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(count), room)?;
     Ok(rt::prefix(clocks_mhz, filled))
 }
 
@@ -996,9 +988,10 @@ pub fn device_get_supported_graphics_clocks(
     device: Device,
     memory_clock_mhz: u32,
 ) -> Result<Vec<u32>> {
+    let symbol = &__nvmlDeviceGetSupportedGraphicsClocks;
     let device = device.as_raw();
     let mut clocks_mhz: Vec<u32> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetSupportedGraphicsClocks, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -1009,7 +1002,7 @@ pub fn device_get_supported_graphics_clocks(
                 sizing.room(&mut clocks_mhz, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetSupportedGraphicsClocks, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
             clocks_mhz.truncate(filled);
             return Ok(clocks_mhz);
@@ -1028,9 +1021,10 @@ pub fn device_get_supported_graphics_clocks_into<'b>(
     memory_clock_mhz: u32,
     clocks_mhz: &'b mut [u32],
 ) -> Result<&'b [u32]> {
+    let symbol = &__nvmlDeviceGetSupportedGraphicsClocks;
     let device = device.as_raw();
     let room = clocks_mhz.len();
-    let mut count: u32 = rt::count(&__nvmlDeviceGetSupportedGraphicsClocks, room)?;
+    let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetSupportedGraphicsClocks(
             device,
@@ -1039,12 +1033,8 @@ pub fn device_get_supported_graphics_clocks_into<'b>(
             rt::start_mut(&mut clocks_mhz[..room]),
         )
     }
-        .check(&__nvmlDeviceGetSupportedGraphicsClocks)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetSupportedGraphicsClocks,
-        rt::length(count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(count), room)?;
     Ok(rt::prefix(clocks_mhz, filled))
 }
 
@@ -1205,10 +1195,7 @@ pub fn device_get_thermal_settings(
     sensor_index: u32,
 ) -> Result<nvmlGpuThermalSettings_t> {
     let device = device.as_raw();
-    let mut p_thermal_settings = rt::Room::<
-        _,
-        256,
-    >::new(nvmlGpuThermalSettings_t::default());
+    let mut p_thermal_settings: rt::Room<nvmlGpuThermalSettings_t, 256> = Default::default();
     unsafe {
         nvmlDeviceGetThermalSettings(device, sensor_index, p_thermal_settings.start())
     }
@@ -1335,7 +1322,7 @@ pub fn device_get_gpu_operation_mode(
 #[inline]
 pub fn device_get_memory_info(device: Device) -> Result<nvmlMemory_t> {
     let device = device.as_raw();
-    let mut memory = rt::Room::<_, 256>::new(nvmlMemory_t::default());
+    let mut memory: rt::Room<nvmlMemory_t, 256> = Default::default();
     unsafe { nvmlDeviceGetMemoryInfo(device, memory.start()) }
         .check(&__nvmlDeviceGetMemoryInfo)?;
     Ok(memory.value)
@@ -1347,7 +1334,7 @@ pub fn device_get_memory_info(device: Device) -> Result<nvmlMemory_t> {
 #[inline]
 pub fn device_get_memory_info_v2(device: Device) -> Result<nvmlMemory_v2_t> {
     let device = device.as_raw();
-    let mut memory = rt::Room::<_, 256>::new(nvmlMemory_v2_t::default());
+    let mut memory: rt::Room<nvmlMemory_v2_t, 256> = Default::default();
     unsafe { nvmlDeviceGetMemoryInfo_v2(device, memory.start()) }
         .check(&__nvmlDeviceGetMemoryInfo_v2)?;
     Ok(memory.value)
@@ -1478,7 +1465,7 @@ pub fn device_get_memory_error_counter(
 #[inline]
 pub fn device_get_utilization_rates(device: Device) -> Result<nvmlUtilization_t> {
     let device = device.as_raw();
-    let mut utilization = rt::Room::<_, 256>::new(nvmlUtilization_t::default());
+    let mut utilization: rt::Room<nvmlUtilization_t, 256> = Default::default();
     unsafe { nvmlDeviceGetUtilizationRates(device, utilization.start()) }
         .check(&__nvmlDeviceGetUtilizationRates)?;
     Ok(utilization.value)
@@ -1563,9 +1550,10 @@ pub struct DeviceGetEncoderStatsOutput {
 pub fn device_get_encoder_sessions(
     device: Device,
 ) -> Result<Vec<nvmlEncoderSessionInfo_t>> {
+    let symbol = &__nvmlDeviceGetEncoderSessions;
     let device = device.as_raw();
     let mut session_infos: Vec<nvmlEncoderSessionInfo_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetEncoderSessions, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut session_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -1575,7 +1563,7 @@ pub fn device_get_encoder_sessions(
                 sizing.room(&mut session_infos, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetEncoderSessions, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(session_count))? {
             session_infos.truncate(filled);
             return Ok(session_infos);
@@ -1593,9 +1581,10 @@ pub fn device_get_encoder_sessions_into<'b>(
     device: Device,
     session_infos: &'b mut [nvmlEncoderSessionInfo_t],
 ) -> Result<&'b [nvmlEncoderSessionInfo_t]> {
+    let symbol = &__nvmlDeviceGetEncoderSessions;
     let device = device.as_raw();
     let room = session_infos.len();
-    let mut session_count: u32 = rt::count(&__nvmlDeviceGetEncoderSessions, room)?;
+    let mut session_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetEncoderSessions(
             device,
@@ -1603,12 +1592,8 @@ pub fn device_get_encoder_sessions_into<'b>(
             rt::start_mut(&mut session_infos[..room]),
         )
     }
-        .check(&__nvmlDeviceGetEncoderSessions)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetEncoderSessions,
-        rt::length(session_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(session_count), room)?;
     Ok(rt::prefix(session_infos, filled))
 }
 
@@ -1637,7 +1622,7 @@ pub fn device_get_decoder_utilization(device: Device) -> Result<(u32, u32)> {
 #[inline]
 pub fn device_get_fbc_stats(device: Device) -> Result<nvmlFBCStats_t> {
     let device = device.as_raw();
-    let mut fbc_stats = rt::Room::<_, 256>::new(nvmlFBCStats_t::default());
+    let mut fbc_stats: rt::Room<nvmlFBCStats_t, 256> = Default::default();
     unsafe { nvmlDeviceGetFBCStats(device, fbc_stats.start()) }
         .check(&__nvmlDeviceGetFBCStats)?;
     Ok(fbc_stats.value)
@@ -1650,9 +1635,10 @@ pub fn device_get_fbc_stats(device: Device) -> Result<nvmlFBCStats_t> {
 #[doc(alias("nvmlDeviceGetFBCSessions"))]
 #[inline]
 pub fn device_get_fbc_sessions(device: Device) -> Result<Vec<nvmlFBCSessionInfo_t>> {
+    let symbol = &__nvmlDeviceGetFBCSessions;
     let device = device.as_raw();
     let mut session_info: Vec<nvmlFBCSessionInfo_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetFBCSessions, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut session_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -1662,7 +1648,7 @@ pub fn device_get_fbc_sessions(device: Device) -> Result<Vec<nvmlFBCSessionInfo_
                 sizing.room(&mut session_info, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetFBCSessions, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(session_count))? {
             session_info.truncate(filled);
             return Ok(session_info);
@@ -1680,9 +1666,10 @@ pub fn device_get_fbc_sessions_into<'b>(
     device: Device,
     session_info: &'b mut [nvmlFBCSessionInfo_t],
 ) -> Result<&'b [nvmlFBCSessionInfo_t]> {
+    let symbol = &__nvmlDeviceGetFBCSessions;
     let device = device.as_raw();
     let room = session_info.len();
-    let mut session_count: u32 = rt::count(&__nvmlDeviceGetFBCSessions, room)?;
+    let mut session_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetFBCSessions(
             device,
@@ -1690,12 +1677,8 @@ pub fn device_get_fbc_sessions_into<'b>(
             rt::start_mut(&mut session_info[..room]),
         )
     }
-        .check(&__nvmlDeviceGetFBCSessions)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetFBCSessions,
-        rt::length(session_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(session_count), room)?;
     Ok(rt::prefix(session_info, filled))
 }
 
@@ -1707,9 +1690,10 @@ pub fn device_get_fbc_sessions_into<'b>(
 #[doc(alias("nvmlDeviceGetVbiosVersion"))]
 #[inline]
 pub fn device_get_vbios_version(device: Device) -> Result<String> {
+    let symbol = &__nvmlDeviceGetVbiosVersion;
     let device = device.as_raw();
     let mut version: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlDeviceGetVbiosVersion, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlDeviceGetVbiosVersion(
@@ -1718,7 +1702,7 @@ pub fn device_get_vbios_version(device: Device) -> Result<String> {
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlDeviceGetVbiosVersion, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&version))? {
             version.truncate(filled);
             return Ok(rt::string(version));
@@ -1736,21 +1720,18 @@ pub fn device_get_vbios_version_into<'b>(
     device: Device,
     version: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlDeviceGetVbiosVersion;
     let device = device.as_raw();
     let room = version.len();
     unsafe {
         nvmlDeviceGetVbiosVersion(
             device,
             rt::start_mut(&mut version[..room]).cast(),
-            rt::count(&__nvmlDeviceGetVbiosVersion, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlDeviceGetVbiosVersion)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetVbiosVersion,
-        rt::text_length(&version[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&version[..room]), room)?;
     Ok(rt::prefix(version, filled))
 }
 
@@ -1760,10 +1741,7 @@ pub fn device_get_vbios_version_into<'b>(
 #[inline]
 pub fn device_get_bridge_chip_info(device: Device) -> Result<nvmlBridgeChipHierarchy_t> {
     let device = device.as_raw();
-    let mut bridge_hierarchy = rt::Room::<
-        _,
-        2048,
-    >::new(nvmlBridgeChipHierarchy_t::default());
+    let mut bridge_hierarchy: rt::Room<nvmlBridgeChipHierarchy_t, 2048> = Default::default();
     unsafe { nvmlDeviceGetBridgeChipInfo(device, bridge_hierarchy.start()) }
         .check(&__nvmlDeviceGetBridgeChipInfo)?;
     rt::within(
@@ -1808,7 +1786,7 @@ pub fn device_get_api_restriction(
 #[inline]
 pub fn device_get_bar1_memory_info(device: Device) -> Result<nvmlBAR1Memory_t> {
     let device = device.as_raw();
-    let mut bar1_memory = rt::Room::<_, 256>::new(nvmlBAR1Memory_t::default());
+    let mut bar1_memory: rt::Room<nvmlBAR1Memory_t, 256> = Default::default();
     unsafe { nvmlDeviceGetBAR1MemoryInfo(device, bar1_memory.start()) }
         .check(&__nvmlDeviceGetBAR1MemoryInfo)?;
     Ok(bar1_memory.value)
@@ -1907,9 +1885,10 @@ pub fn device_get_retired_pages(
     device: Device,
     cause: nvmlPageRetirementCause_t,
 ) -> Result<Vec<u64>> {
+    let symbol = &__nvmlDeviceGetRetiredPages;
     let device = device.as_raw();
     let mut addresses: Vec<u64> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetRetiredPages, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut page_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -1920,7 +1899,7 @@ pub fn device_get_retired_pages(
                 sizing.room(&mut addresses, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetRetiredPages, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(page_count))? {
             addresses.truncate(filled);
             return Ok(addresses);
@@ -1939,9 +1918,10 @@ pub fn device_get_retired_pages_into<'b>(
     cause: nvmlPageRetirementCause_t,
     addresses: &'b mut [u64],
 ) -> Result<&'b [u64]> {
+    let symbol = &__nvmlDeviceGetRetiredPages;
     let device = device.as_raw();
     let room = addresses.len();
-    let mut page_count: u32 = rt::count(&__nvmlDeviceGetRetiredPages, room)?;
+    let mut page_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetRetiredPages(
             device,
@@ -1950,8 +1930,8 @@ pub fn device_get_retired_pages_into<'b>(
             rt::start_mut(&mut addresses[..room]),
         )
     }
-        .check(&__nvmlDeviceGetRetiredPages)?;
-    let filled = rt::within(&__nvmlDeviceGetRetiredPages, rt::length(page_count), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(page_count), room)?;
     Ok(rt::prefix(addresses, filled))
 }
 
@@ -1965,10 +1945,11 @@ pub fn device_get_retired_pages_v2(
     device: Device,
     cause: nvmlPageRetirementCause_t,
 ) -> Result<(Vec<u64>, Vec<u64>)> {
+    let symbol = &__nvmlDeviceGetRetiredPages_v2;
     let device = device.as_raw();
     let mut addresses: Vec<u64> = Vec::new();
     let mut timestamps: Vec<u64> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetRetiredPages_v2, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut page_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -1980,7 +1961,7 @@ pub fn device_get_retired_pages_v2(
                 sizing.room(&mut timestamps, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetRetiredPages_v2, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(page_count))? {
             addresses.truncate(filled);
             timestamps.truncate(filled);
@@ -2001,10 +1982,11 @@ pub fn device_get_retired_pages_v2_into<'b>(
     addresses: &'b mut [u64],
     timestamps: &'b mut [u64],
 ) -> Result<(&'b [u64], &'b [u64])> {
+    let symbol = &__nvmlDeviceGetRetiredPages_v2;
     let device = device.as_raw();
     let room = addresses.len();
-    rt::require(&__nvmlDeviceGetRetiredPages_v2, timestamps.len() == room)?;
-    let mut page_count: u32 = rt::count(&__nvmlDeviceGetRetiredPages_v2, room)?;
+    rt::require(symbol, timestamps.len() == room)?;
+    let mut page_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetRetiredPages_v2(
             device,
@@ -2014,12 +1996,8 @@ pub fn device_get_retired_pages_v2_into<'b>(
             rt::start_mut(&mut timestamps[..room]),
         )
     }
-        .check(&__nvmlDeviceGetRetiredPages_v2)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetRetiredPages_v2,
-        rt::length(page_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(page_count), room)?;
     Ok((rt::prefix(addresses, filled), rt::prefix(timestamps, filled)))
 }
 
@@ -2083,10 +2061,7 @@ pub fn device_get_row_remapper_histogram(
     device: Device,
 ) -> Result<nvmlRowRemapperHistogramValues_t> {
     let device = device.as_raw();
-    let mut values = rt::Room::<
-        _,
-        256,
-    >::new(nvmlRowRemapperHistogramValues_t::default());
+    let mut values: rt::Room<nvmlRowRemapperHistogramValues_t, 256> = Default::default();
     unsafe { nvmlDeviceGetRowRemapperHistogram(device, values.start()) }
         .check(&__nvmlDeviceGetRowRemapperHistogram)?;
     Ok(values.value)

@@ -57,7 +57,7 @@ pub fn event_set_wait<'h>(
     timeoutms: u32,
 ) -> Result<Option<(Device, nvmlEventData_t)>> {
     let set = set.into().as_raw();
-    let mut data = rt::Room::<_, 256>::new(nvmlEventData_t::default());
+    let mut data: rt::Room<nvmlEventData_t, 256> = Default::default();
     let outcome = unsafe { nvmlEventSetWait_v2(set, data.start(), timeoutms) }
         .answer(&__nvmlEventSetWait_v2, &[10])?;
     if !outcome {
@@ -66,7 +66,8 @@ pub fn event_set_wait<'h>(
     Ok(Some((unsafe { Device::from_raw(data.value.device) }, data.value)))
 }
 
-/// An owned [`EventSet`], which [`nvmlEventSetFree`] ends when it is dropped or closed.
+/// An owned [`EventSet`](crate::generated::handles::EventSet), which [`nvmlEventSetFree`] ends
+/// when it is dropped or closed.
 pub type OwnedEventSet = cudabind_core::Owned<EventSetDestroyer>;
 
 #[doc(hidden)]

@@ -25,7 +25,7 @@ pub fn get_excluded_device_count() -> Result<u32> {
 pub fn get_excluded_device_info_by_index(
     index: u32,
 ) -> Result<nvmlExcludedDeviceInfo_t> {
-    let mut info = rt::Room::<_, 256>::new(nvmlExcludedDeviceInfo_t::default());
+    let mut info: rt::Room<nvmlExcludedDeviceInfo_t, 256> = Default::default();
     unsafe { nvmlGetExcludedDeviceInfoByIndex(index, info.start()) }
         .check(&__nvmlGetExcludedDeviceInfoByIndex)?;
     Ok(info.value)

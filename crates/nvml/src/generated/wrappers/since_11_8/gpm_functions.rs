@@ -8,7 +8,8 @@ use crate::generated::raw::since_11_8::{
 };
 use cudabind_core::{Result, __private as rt};
 
-/// An owned [`GpmSample`], which [`nvmlGpmSampleFree`] ends when it is dropped or closed.
+/// An owned [`GpmSample`](crate::generated::handles::GpmSample), which [`nvmlGpmSampleFree`]
+/// ends when it is dropped or closed.
 pub type OwnedGpmSample = cudabind_core::Owned<GpmSampleDestroyer>;
 
 #[doc(hidden)]
@@ -58,7 +59,7 @@ pub fn gpm_sample_get<'h>(
 #[inline]
 pub fn gpm_query_device_support(device: Device) -> Result<nvmlGpmSupport_t> {
     let device = device.as_raw();
-    let mut gpm_support = rt::Room::<_, 256>::new(nvmlGpmSupport_t::default());
+    let mut gpm_support: rt::Room<nvmlGpmSupport_t, 256> = Default::default();
     unsafe { nvmlGpmQueryDeviceSupport(device, gpm_support.start()) }
         .check(&__nvmlGpmQueryDeviceSupport)?;
     Ok(gpm_support.value)

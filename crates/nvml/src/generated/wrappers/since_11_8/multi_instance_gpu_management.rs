@@ -88,7 +88,7 @@ pub fn device_get_gpu_instance_profile_info(
     profile: u32,
 ) -> Result<nvmlGpuInstanceProfileInfo_t> {
     let device = device.as_raw();
-    let mut info = rt::Room::<_, 256>::new(nvmlGpuInstanceProfileInfo_t::default());
+    let mut info: rt::Room<nvmlGpuInstanceProfileInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceProfileInfo(device, profile, info.start()) }
         .check(&__nvmlDeviceGetGpuInstanceProfileInfo)?;
     Ok(info.value)
@@ -104,7 +104,7 @@ pub fn device_get_gpu_instance_profile_info_v(
     profile: u32,
 ) -> Result<nvmlGpuInstanceProfileInfo_v2_t> {
     let device = device.as_raw();
-    let mut info = rt::Room::<_, 256>::new(nvmlGpuInstanceProfileInfo_v2_t::default());
+    let mut info: rt::Room<nvmlGpuInstanceProfileInfo_v2_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceProfileInfoV(device, profile, info.start()) }
         .check(&__nvmlDeviceGetGpuInstanceProfileInfoV)?;
     Ok(info.value)
@@ -126,12 +126,10 @@ pub fn device_get_gpu_instance_possible_placements(
     device: Device,
     profile_id: u32,
 ) -> Result<Vec<nvmlGpuInstancePlacement_t>> {
+    let symbol = &__nvmlDeviceGetGpuInstancePossiblePlacements_v2;
     let device = device.as_raw();
     let mut placements: Vec<nvmlGpuInstancePlacement_t> = Vec::new();
-    let mut sizing = rt::Sizing::probed(
-        &__nvmlDeviceGetGpuInstancePossiblePlacements_v2,
-        7,
-    );
+    let mut sizing = rt::Sizing::probed(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -142,7 +140,7 @@ pub fn device_get_gpu_instance_possible_placements(
                 &mut count,
             )
         }
-            .answer(&__nvmlDeviceGetGpuInstancePossiblePlacements_v2, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
             placements.truncate(filled);
             return Ok(placements);
@@ -167,6 +165,7 @@ pub fn device_get_gpu_instance_possible_placements_into<'b>(
     profile_id: u32,
     placements: &'b mut [nvmlGpuInstancePlacement_t],
 ) -> Result<&'b [nvmlGpuInstancePlacement_t]> {
+    let symbol = &__nvmlDeviceGetGpuInstancePossiblePlacements_v2;
     let device = device.as_raw();
     let room = placements.len();
     let needed = {
@@ -179,18 +178,11 @@ pub fn device_get_gpu_instance_possible_placements_into<'b>(
                 &mut count,
             )
         }
-            .answer(&__nvmlDeviceGetGpuInstancePossiblePlacements_v2, &[]);
+            .answer(symbol, &[]);
         rt::Sizing::probe(7, outcome, rt::length(count))?
     };
-    let room = rt::within(
-        &__nvmlDeviceGetGpuInstancePossiblePlacements_v2,
-        needed,
-        room,
-    )?;
-    let mut count: u32 = rt::count(
-        &__nvmlDeviceGetGpuInstancePossiblePlacements_v2,
-        room,
-    )?;
+    let room = rt::within(symbol, needed, room)?;
+    let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetGpuInstancePossiblePlacements_v2(
             device,
@@ -199,12 +191,8 @@ pub fn device_get_gpu_instance_possible_placements_into<'b>(
             &mut count,
         )
     }
-        .check(&__nvmlDeviceGetGpuInstancePossiblePlacements_v2)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetGpuInstancePossiblePlacements_v2,
-        rt::length(count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(count), room)?;
     Ok(rt::prefix(placements, filled))
 }
 
@@ -287,10 +275,11 @@ pub fn device_get_gpu_instances(
     device: Device,
     profile_id: u32,
 ) -> Result<Vec<GpuInstance>> {
+    let symbol = &__nvmlDeviceGetGpuInstances;
     let device = device.as_raw();
     let mut gpu_instances: Vec<GpuInstance> = Vec::new();
     let no_gpu_instances = unsafe { GpuInstance::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::exact(&__nvmlDeviceGetGpuInstances, 64);
+    let mut sizing = rt::Sizing::exact(symbol, 64);
     loop {
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -301,7 +290,7 @@ pub fn device_get_gpu_instances(
                 &mut count,
             )
         }
-            .answer(&__nvmlDeviceGetGpuInstances, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
             gpu_instances.truncate(filled);
             return Ok(gpu_instances);
@@ -320,10 +309,11 @@ pub fn device_get_gpu_instances_into<'b>(
     profile_id: u32,
     gpu_instances: &'b mut [std::mem::MaybeUninit<GpuInstance>],
 ) -> Result<&'b [GpuInstance]> {
+    let symbol = &__nvmlDeviceGetGpuInstances;
     let device = device.as_raw();
     let room = gpu_instances.len();
-    rt::require(&__nvmlDeviceGetGpuInstances, room >= 64)?;
-    let mut count: u32 = rt::count(&__nvmlDeviceGetGpuInstances, room)?;
+    rt::require(symbol, room >= 64)?;
+    let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetGpuInstances(
             device,
@@ -332,8 +322,8 @@ pub fn device_get_gpu_instances_into<'b>(
             &mut count,
         )
     }
-        .check(&__nvmlDeviceGetGpuInstances)?;
-    let filled = rt::within(&__nvmlDeviceGetGpuInstances, rt::length(count), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(count), room)?;
     Ok(unsafe { rt::written(gpu_instances, filled) })
 }
 
@@ -357,7 +347,7 @@ pub fn gpu_instance_get_info(
     gpu_instance: GpuInstance,
 ) -> Result<nvmlGpuInstanceInfo_t> {
     let gpu_instance = gpu_instance.as_raw();
-    let mut info = rt::Room::<_, 256>::new(nvmlGpuInstanceInfo_t::default());
+    let mut info: rt::Room<nvmlGpuInstanceInfo_t, 256> = Default::default();
     unsafe { nvmlGpuInstanceGetInfo(gpu_instance, info.start()) }
         .check(&__nvmlGpuInstanceGetInfo)?;
     Ok(info.value)
@@ -374,7 +364,7 @@ pub fn gpu_instance_get_compute_instance_profile_info(
     eng_profile: u32,
 ) -> Result<nvmlComputeInstanceProfileInfo_t> {
     let gpu_instance = gpu_instance.as_raw();
-    let mut info = rt::Room::<_, 256>::new(nvmlComputeInstanceProfileInfo_t::default());
+    let mut info: rt::Room<nvmlComputeInstanceProfileInfo_t, 256> = Default::default();
     unsafe {
         nvmlGpuInstanceGetComputeInstanceProfileInfo(
             gpu_instance,
@@ -398,10 +388,7 @@ pub fn gpu_instance_get_compute_instance_profile_info_v(
     eng_profile: u32,
 ) -> Result<nvmlComputeInstanceProfileInfo_v2_t> {
     let gpu_instance = gpu_instance.as_raw();
-    let mut info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlComputeInstanceProfileInfo_v2_t::default());
+    let mut info: rt::Room<nvmlComputeInstanceProfileInfo_v2_t, 256> = Default::default();
     unsafe {
         nvmlGpuInstanceGetComputeInstanceProfileInfoV(
             gpu_instance,
@@ -484,10 +471,11 @@ pub fn gpu_instance_get_compute_instances(
     gpu_instance: GpuInstance,
     profile_id: u32,
 ) -> Result<Vec<ComputeInstance>> {
+    let symbol = &__nvmlGpuInstanceGetComputeInstances;
     let gpu_instance = gpu_instance.as_raw();
     let mut compute_instances: Vec<ComputeInstance> = Vec::new();
     let no_compute_instances = unsafe { ComputeInstance::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::exact(&__nvmlGpuInstanceGetComputeInstances, 64);
+    let mut sizing = rt::Sizing::exact(symbol, 64);
     loop {
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -498,7 +486,7 @@ pub fn gpu_instance_get_compute_instances(
                 &mut count,
             )
         }
-            .answer(&__nvmlGpuInstanceGetComputeInstances, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
             compute_instances.truncate(filled);
             return Ok(compute_instances);
@@ -518,10 +506,11 @@ pub fn gpu_instance_get_compute_instances_into<'b>(
     profile_id: u32,
     compute_instances: &'b mut [std::mem::MaybeUninit<ComputeInstance>],
 ) -> Result<&'b [ComputeInstance]> {
+    let symbol = &__nvmlGpuInstanceGetComputeInstances;
     let gpu_instance = gpu_instance.as_raw();
     let room = compute_instances.len();
-    rt::require(&__nvmlGpuInstanceGetComputeInstances, room >= 64)?;
-    let mut count: u32 = rt::count(&__nvmlGpuInstanceGetComputeInstances, room)?;
+    rt::require(symbol, room >= 64)?;
+    let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlGpuInstanceGetComputeInstances(
             gpu_instance,
@@ -530,12 +519,8 @@ pub fn gpu_instance_get_compute_instances_into<'b>(
             &mut count,
         )
     }
-        .check(&__nvmlGpuInstanceGetComputeInstances)?;
-    let filled = rt::within(
-        &__nvmlGpuInstanceGetComputeInstances,
-        rt::length(count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(count), room)?;
     Ok(unsafe { rt::written(compute_instances, filled) })
 }
 
@@ -565,7 +550,7 @@ pub fn compute_instance_get_info(
     compute_instance: ComputeInstance,
 ) -> Result<nvmlComputeInstanceInfo_t> {
     let compute_instance = compute_instance.as_raw();
-    let mut info = rt::Room::<_, 256>::new(nvmlComputeInstanceInfo_t::default());
+    let mut info: rt::Room<nvmlComputeInstanceInfo_t, 256> = Default::default();
     unsafe { nvmlComputeInstanceGetInfo_v2(compute_instance, info.start()) }
         .check(&__nvmlComputeInstanceGetInfo_v2)?;
     Ok(info.value)
@@ -669,10 +654,7 @@ pub fn device_get_dynamic_pstates_info(
     device: Device,
 ) -> Result<nvmlGpuDynamicPstatesInfo_t> {
     let device = device.as_raw();
-    let mut p_dynamic_pstates_info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlGpuDynamicPstatesInfo_t::default());
+    let mut p_dynamic_pstates_info: rt::Room<nvmlGpuDynamicPstatesInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetDynamicPstatesInfo(device, p_dynamic_pstates_info.start()) }
         .check(&__nvmlDeviceGetDynamicPstatesInfo)?;
     Ok(p_dynamic_pstates_info.value)

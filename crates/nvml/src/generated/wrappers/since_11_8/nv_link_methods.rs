@@ -63,7 +63,7 @@ pub fn device_get_nvlink_remote_pci_info(
     link: u32,
 ) -> Result<nvmlPciInfo_t> {
     let device = device.as_raw();
-    let mut pci = rt::Room::<_, 256>::new(nvmlPciInfo_t::default());
+    let mut pci: rt::Room<nvmlPciInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetNvLinkRemotePciInfo_v2(device, link, pci.start()) }
         .check(&__nvmlDeviceGetNvLinkRemotePciInfo_v2)?;
     Ok(pci.value)

@@ -16,8 +16,9 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("nvmlSystemGetDriverVersion"))]
 #[inline]
 pub fn system_get_driver_version() -> Result<String> {
+    let symbol = &__nvmlSystemGetDriverVersion;
     let mut version: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlSystemGetDriverVersion, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlSystemGetDriverVersion(
@@ -25,7 +26,7 @@ pub fn system_get_driver_version() -> Result<String> {
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlSystemGetDriverVersion, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&version))? {
             version.truncate(filled);
             return Ok(rt::string(version));
@@ -40,19 +41,16 @@ pub fn system_get_driver_version() -> Result<String> {
 #[doc(alias("nvmlSystemGetDriverVersion"))]
 #[inline]
 pub fn system_get_driver_version_into<'b>(version: &'b mut [u8]) -> Result<&'b [u8]> {
+    let symbol = &__nvmlSystemGetDriverVersion;
     let room = version.len();
     unsafe {
         nvmlSystemGetDriverVersion(
             rt::start_mut(&mut version[..room]).cast(),
-            rt::count(&__nvmlSystemGetDriverVersion, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlSystemGetDriverVersion)?;
-    let filled = rt::within(
-        &__nvmlSystemGetDriverVersion,
-        rt::text_length(&version[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&version[..room]), room)?;
     Ok(rt::prefix(version, filled))
 }
 
@@ -64,8 +62,9 @@ pub fn system_get_driver_version_into<'b>(version: &'b mut [u8]) -> Result<&'b [
 #[doc(alias("nvmlSystemGetNVMLVersion"))]
 #[inline]
 pub fn system_get_nvml_version() -> Result<String> {
+    let symbol = &__nvmlSystemGetNVMLVersion;
     let mut version: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlSystemGetNVMLVersion, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlSystemGetNVMLVersion(
@@ -73,7 +72,7 @@ pub fn system_get_nvml_version() -> Result<String> {
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlSystemGetNVMLVersion, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&version))? {
             version.truncate(filled);
             return Ok(rt::string(version));
@@ -88,19 +87,16 @@ pub fn system_get_nvml_version() -> Result<String> {
 #[doc(alias("nvmlSystemGetNVMLVersion"))]
 #[inline]
 pub fn system_get_nvml_version_into<'b>(version: &'b mut [u8]) -> Result<&'b [u8]> {
+    let symbol = &__nvmlSystemGetNVMLVersion;
     let room = version.len();
     unsafe {
         nvmlSystemGetNVMLVersion(
             rt::start_mut(&mut version[..room]).cast(),
-            rt::count(&__nvmlSystemGetNVMLVersion, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlSystemGetNVMLVersion)?;
-    let filled = rt::within(
-        &__nvmlSystemGetNVMLVersion,
-        rt::text_length(&version[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&version[..room]), room)?;
     Ok(rt::prefix(version, filled))
 }
 
@@ -134,8 +130,9 @@ pub fn system_get_cuda_driver_version_v2() -> Result<i32> {
 #[doc(alias("nvmlSystemGetProcessName"))]
 #[inline]
 pub fn system_get_process_name(pid: u32) -> Result<String> {
+    let symbol = &__nvmlSystemGetProcessName;
     let mut name: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlSystemGetProcessName, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlSystemGetProcessName(
@@ -144,7 +141,7 @@ pub fn system_get_process_name(pid: u32) -> Result<String> {
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlSystemGetProcessName, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&name))? {
             name.truncate(filled);
             return Ok(rt::string(name));
@@ -162,19 +159,16 @@ pub fn system_get_process_name_into<'b>(
     pid: u32,
     name: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlSystemGetProcessName;
     let room = name.len();
     unsafe {
         nvmlSystemGetProcessName(
             pid,
             rt::start_mut(&mut name[..room]).cast(),
-            rt::count(&__nvmlSystemGetProcessName, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlSystemGetProcessName)?;
-    let filled = rt::within(
-        &__nvmlSystemGetProcessName,
-        rt::text_length(&name[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&name[..room]), room)?;
     Ok(rt::prefix(name, filled))
 }

@@ -39,7 +39,7 @@ pub fn unit_get_handle_by_index(index: u32) -> Result<Unit> {
 #[inline]
 pub fn unit_get_unit_info(unit: Unit) -> Result<nvmlUnitInfo_t> {
     let unit = unit.as_raw();
-    let mut info = rt::Room::<_, 512>::new(nvmlUnitInfo_t::default());
+    let mut info: rt::Room<nvmlUnitInfo_t, 512> = Default::default();
     unsafe { nvmlUnitGetUnitInfo(unit, info.start()) }.check(&__nvmlUnitGetUnitInfo)?;
     Ok(info.value)
 }
@@ -50,7 +50,7 @@ pub fn unit_get_unit_info(unit: Unit) -> Result<nvmlUnitInfo_t> {
 #[inline]
 pub fn unit_get_led_state(unit: Unit) -> Result<nvmlLedState_t> {
     let unit = unit.as_raw();
-    let mut state = rt::Room::<_, 512>::new(nvmlLedState_t::default());
+    let mut state: rt::Room<nvmlLedState_t, 512> = Default::default();
     unsafe { nvmlUnitGetLedState(unit, state.start()) }.check(&__nvmlUnitGetLedState)?;
     Ok(state.value)
 }
@@ -61,7 +61,7 @@ pub fn unit_get_led_state(unit: Unit) -> Result<nvmlLedState_t> {
 #[inline]
 pub fn unit_get_psu_info(unit: Unit) -> Result<nvmlPSUInfo_t> {
     let unit = unit.as_raw();
-    let mut psu = rt::Room::<_, 512>::new(nvmlPSUInfo_t::default());
+    let mut psu: rt::Room<nvmlPSUInfo_t, 512> = Default::default();
     unsafe { nvmlUnitGetPsuInfo(unit, psu.start()) }.check(&__nvmlUnitGetPsuInfo)?;
     Ok(psu.value)
 }
@@ -84,7 +84,7 @@ pub fn unit_get_temperature(unit: Unit, type_: u32) -> Result<u32> {
 #[inline]
 pub fn unit_get_fan_speed_info(unit: Unit) -> Result<nvmlUnitFanSpeeds_t> {
     let unit = unit.as_raw();
-    let mut fan_speeds = rt::Room::<_, 256>::new(nvmlUnitFanSpeeds_t::default());
+    let mut fan_speeds: rt::Room<nvmlUnitFanSpeeds_t, 256> = Default::default();
     unsafe { nvmlUnitGetFanSpeedInfo(unit, fan_speeds.start()) }
         .check(&__nvmlUnitGetFanSpeedInfo)?;
     rt::within(
@@ -102,10 +102,11 @@ pub fn unit_get_fan_speed_info(unit: Unit) -> Result<nvmlUnitFanSpeeds_t> {
 #[doc(alias("nvmlUnitGetDevices"))]
 #[inline]
 pub fn unit_get_devices(unit: Unit) -> Result<Vec<Device>> {
+    let symbol = &__nvmlUnitGetDevices;
     let unit = unit.as_raw();
     let mut devices: Vec<Device> = Vec::new();
     let no_devices = unsafe { Device::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__nvmlUnitGetDevices, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut device_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -115,7 +116,7 @@ pub fn unit_get_devices(unit: Unit) -> Result<Vec<Device>> {
                 sizing.room(&mut devices, no_devices)?.cast(),
             )
         }
-            .answer(&__nvmlUnitGetDevices, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(device_count))? {
             devices.truncate(filled);
             return Ok(devices);
@@ -133,9 +134,10 @@ pub fn unit_get_devices_into<'b>(
     unit: Unit,
     devices: &'b mut [std::mem::MaybeUninit<Device>],
 ) -> Result<&'b [Device]> {
+    let symbol = &__nvmlUnitGetDevices;
     let unit = unit.as_raw();
     let room = devices.len();
-    let mut device_count: u32 = rt::count(&__nvmlUnitGetDevices, room)?;
+    let mut device_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlUnitGetDevices(
             unit,
@@ -143,8 +145,8 @@ pub fn unit_get_devices_into<'b>(
             rt::start_mut(&mut devices[..room]).cast(),
         )
     }
-        .check(&__nvmlUnitGetDevices)?;
-    let filled = rt::within(&__nvmlUnitGetDevices, rt::length(device_count), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(device_count), room)?;
     Ok(unsafe { rt::written(devices, filled) })
 }
 
@@ -155,8 +157,9 @@ pub fn unit_get_devices_into<'b>(
 #[doc(alias("nvmlSystemGetHicVersion"))]
 #[inline]
 pub fn system_get_hic_version() -> Result<Vec<nvmlHwbcEntry_t>> {
+    let symbol = &__nvmlSystemGetHicVersion;
     let mut hwbc_entries: Vec<nvmlHwbcEntry_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlSystemGetHicVersion, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut hwbc_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -165,7 +168,7 @@ pub fn system_get_hic_version() -> Result<Vec<nvmlHwbcEntry_t>> {
                 sizing.room(&mut hwbc_entries, Default::default())?,
             )
         }
-            .answer(&__nvmlSystemGetHicVersion, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(hwbc_count))? {
             hwbc_entries.truncate(filled);
             return Ok(hwbc_entries);
@@ -182,15 +185,16 @@ pub fn system_get_hic_version() -> Result<Vec<nvmlHwbcEntry_t>> {
 pub fn system_get_hic_version_into<'b>(
     hwbc_entries: &'b mut [nvmlHwbcEntry_t],
 ) -> Result<&'b [nvmlHwbcEntry_t]> {
+    let symbol = &__nvmlSystemGetHicVersion;
     let room = hwbc_entries.len();
-    let mut hwbc_count: u32 = rt::count(&__nvmlSystemGetHicVersion, room)?;
+    let mut hwbc_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlSystemGetHicVersion(
             &mut hwbc_count,
             rt::start_mut(&mut hwbc_entries[..room]),
         )
     }
-        .check(&__nvmlSystemGetHicVersion)?;
-    let filled = rt::within(&__nvmlSystemGetHicVersion, rt::length(hwbc_count), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(hwbc_count), room)?;
     Ok(rt::prefix(hwbc_entries, filled))
 }

@@ -66,10 +66,7 @@ pub fn device_get_grid_licensable_features(
     device: Device,
 ) -> Result<nvmlGridLicensableFeatures_t> {
     let device = device.as_raw();
-    let mut p_grid_licensable_features = rt::Room::<
-        _,
-        1024,
-    >::new(nvmlGridLicensableFeatures_t::default());
+    let mut p_grid_licensable_features: rt::Room<nvmlGridLicensableFeatures_t, 1024> = Default::default();
     unsafe {
         nvmlDeviceGetGridLicensableFeatures_v4(
             device,
@@ -97,9 +94,10 @@ pub fn device_get_process_utilization(
     device: Device,
     last_seen_time_stamp: u64,
 ) -> Result<Vec<nvmlProcessUtilizationSample_t>> {
+    let symbol = &__nvmlDeviceGetProcessUtilization;
     let device = device.as_raw();
     let mut utilization: Vec<nvmlProcessUtilizationSample_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetProcessUtilization, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut process_samples_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -110,7 +108,7 @@ pub fn device_get_process_utilization(
                 last_seen_time_stamp,
             )
         }
-            .answer(&__nvmlDeviceGetProcessUtilization, &[6]);
+            .answer(symbol, &[6]);
         if let Some(filled) = sizing.settle(outcome, rt::length(process_samples_count))?
         {
             utilization.truncate(filled);
@@ -132,12 +130,10 @@ pub fn device_get_process_utilization_into<'b>(
     last_seen_time_stamp: u64,
     utilization: &'b mut [nvmlProcessUtilizationSample_t],
 ) -> Result<&'b [nvmlProcessUtilizationSample_t]> {
+    let symbol = &__nvmlDeviceGetProcessUtilization;
     let device = device.as_raw();
     let room = utilization.len();
-    let mut process_samples_count: u32 = rt::count(
-        &__nvmlDeviceGetProcessUtilization,
-        room,
-    )?;
+    let mut process_samples_count: u32 = rt::count(symbol, room)?;
     let outcome = unsafe {
         nvmlDeviceGetProcessUtilization(
             device,
@@ -146,13 +142,9 @@ pub fn device_get_process_utilization_into<'b>(
             last_seen_time_stamp,
         )
     }
-        .answer(&__nvmlDeviceGetProcessUtilization, &[6])?;
+        .answer(symbol, &[6])?;
     let filled = if outcome {
-        rt::within(
-            &__nvmlDeviceGetProcessUtilization,
-            rt::length(process_samples_count),
-            room,
-        )?
+        rt::within(symbol, rt::length(process_samples_count), room)?
     } else {
         0
     };
@@ -167,9 +159,10 @@ pub fn device_get_process_utilization_into<'b>(
 #[doc(alias("nvmlDeviceGetGspFirmwareVersion"))]
 #[inline]
 pub fn device_get_gsp_firmware_version(device: Device) -> Result<String> {
+    let symbol = &__nvmlDeviceGetGspFirmwareVersion;
     let device = device.as_raw();
     let mut version: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::exact(&__nvmlDeviceGetGspFirmwareVersion, 64);
+    let mut sizing = rt::Sizing::exact(symbol, 64);
     loop {
         let outcome = unsafe {
             nvmlDeviceGetGspFirmwareVersion(
@@ -177,7 +170,7 @@ pub fn device_get_gsp_firmware_version(device: Device) -> Result<String> {
                 sizing.room(&mut version, Default::default())?.cast(),
             )
         }
-            .answer(&__nvmlDeviceGetGspFirmwareVersion, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&version))? {
             version.truncate(filled);
             return Ok(rt::string(version));
@@ -195,21 +188,18 @@ pub fn device_get_gsp_firmware_version_into<'b>(
     device: Device,
     version: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlDeviceGetGspFirmwareVersion;
     let device = device.as_raw();
     let room = version.len();
-    rt::require(&__nvmlDeviceGetGspFirmwareVersion, room >= 64)?;
+    rt::require(symbol, room >= 64)?;
     unsafe {
         nvmlDeviceGetGspFirmwareVersion(
             device,
             rt::start_mut(&mut version[..room]).cast(),
         )
     }
-        .check(&__nvmlDeviceGetGspFirmwareVersion)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetGspFirmwareVersion,
-        rt::text_length(&version[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&version[..room]), room)?;
     Ok(rt::prefix(version, filled))
 }
 

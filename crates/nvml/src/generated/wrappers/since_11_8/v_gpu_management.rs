@@ -41,9 +41,10 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("nvmlDeviceGetSupportedVgpus"))]
 #[inline]
 pub fn device_get_supported_vgpus(device: Device) -> Result<Vec<nvmlVgpuTypeId_t>> {
+    let symbol = &__nvmlDeviceGetSupportedVgpus;
     let device = device.as_raw();
     let mut vgpu_type_ids: Vec<nvmlVgpuTypeId_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetSupportedVgpus, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut vgpu_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -53,7 +54,7 @@ pub fn device_get_supported_vgpus(device: Device) -> Result<Vec<nvmlVgpuTypeId_t
                 sizing.room(&mut vgpu_type_ids, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetSupportedVgpus, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(vgpu_count))? {
             vgpu_type_ids.truncate(filled);
             return Ok(vgpu_type_ids);
@@ -71,9 +72,10 @@ pub fn device_get_supported_vgpus_into<'b>(
     device: Device,
     vgpu_type_ids: &'b mut [nvmlVgpuTypeId_t],
 ) -> Result<&'b [nvmlVgpuTypeId_t]> {
+    let symbol = &__nvmlDeviceGetSupportedVgpus;
     let device = device.as_raw();
     let room = vgpu_type_ids.len();
-    let mut vgpu_count: u32 = rt::count(&__nvmlDeviceGetSupportedVgpus, room)?;
+    let mut vgpu_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetSupportedVgpus(
             device,
@@ -81,12 +83,8 @@ pub fn device_get_supported_vgpus_into<'b>(
             rt::start_mut(&mut vgpu_type_ids[..room]),
         )
     }
-        .check(&__nvmlDeviceGetSupportedVgpus)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetSupportedVgpus,
-        rt::length(vgpu_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(vgpu_count), room)?;
     Ok(rt::prefix(vgpu_type_ids, filled))
 }
 
@@ -97,9 +95,10 @@ pub fn device_get_supported_vgpus_into<'b>(
 #[doc(alias("nvmlDeviceGetCreatableVgpus"))]
 #[inline]
 pub fn device_get_creatable_vgpus(device: Device) -> Result<Vec<nvmlVgpuTypeId_t>> {
+    let symbol = &__nvmlDeviceGetCreatableVgpus;
     let device = device.as_raw();
     let mut vgpu_type_ids: Vec<nvmlVgpuTypeId_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetCreatableVgpus, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut vgpu_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -109,7 +108,7 @@ pub fn device_get_creatable_vgpus(device: Device) -> Result<Vec<nvmlVgpuTypeId_t
                 sizing.room(&mut vgpu_type_ids, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetCreatableVgpus, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(vgpu_count))? {
             vgpu_type_ids.truncate(filled);
             return Ok(vgpu_type_ids);
@@ -127,9 +126,10 @@ pub fn device_get_creatable_vgpus_into<'b>(
     device: Device,
     vgpu_type_ids: &'b mut [nvmlVgpuTypeId_t],
 ) -> Result<&'b [nvmlVgpuTypeId_t]> {
+    let symbol = &__nvmlDeviceGetCreatableVgpus;
     let device = device.as_raw();
     let room = vgpu_type_ids.len();
-    let mut vgpu_count: u32 = rt::count(&__nvmlDeviceGetCreatableVgpus, room)?;
+    let mut vgpu_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetCreatableVgpus(
             device,
@@ -137,12 +137,8 @@ pub fn device_get_creatable_vgpus_into<'b>(
             rt::start_mut(&mut vgpu_type_ids[..room]),
         )
     }
-        .check(&__nvmlDeviceGetCreatableVgpus)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetCreatableVgpus,
-        rt::length(vgpu_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(vgpu_count), room)?;
     Ok(rt::prefix(vgpu_type_ids, filled))
 }
 
@@ -154,8 +150,9 @@ pub fn device_get_creatable_vgpus_into<'b>(
 #[doc(alias("nvmlVgpuTypeGetClass"))]
 #[inline]
 pub fn vgpu_type_get_class(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<String> {
+    let symbol = &__nvmlVgpuTypeGetClass;
     let mut vgpu_type_class: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlVgpuTypeGetClass, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let mut size: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -165,7 +162,7 @@ pub fn vgpu_type_get_class(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<String> {
                 &mut size,
             )
         }
-            .answer(&__nvmlVgpuTypeGetClass, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&vgpu_type_class))?
         {
             vgpu_type_class.truncate(filled);
@@ -184,8 +181,9 @@ pub fn vgpu_type_get_class_into<'b>(
     vgpu_type_id: nvmlVgpuTypeId_t,
     vgpu_type_class: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlVgpuTypeGetClass;
     let room = vgpu_type_class.len();
-    let mut size: u32 = rt::count(&__nvmlVgpuTypeGetClass, room)?;
+    let mut size: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlVgpuTypeGetClass(
             vgpu_type_id,
@@ -193,12 +191,8 @@ pub fn vgpu_type_get_class_into<'b>(
             &mut size,
         )
     }
-        .check(&__nvmlVgpuTypeGetClass)?;
-    let filled = rt::within(
-        &__nvmlVgpuTypeGetClass,
-        rt::text_length(&vgpu_type_class[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&vgpu_type_class[..room]), room)?;
     Ok(rt::prefix(vgpu_type_class, filled))
 }
 
@@ -210,8 +204,9 @@ pub fn vgpu_type_get_class_into<'b>(
 #[doc(alias("nvmlVgpuTypeGetName"))]
 #[inline]
 pub fn vgpu_type_get_name(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<String> {
+    let symbol = &__nvmlVgpuTypeGetName;
     let mut vgpu_type_name: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlVgpuTypeGetName, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let mut size: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -221,7 +216,7 @@ pub fn vgpu_type_get_name(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<String> {
                 &mut size,
             )
         }
-            .answer(&__nvmlVgpuTypeGetName, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&vgpu_type_name))? {
             vgpu_type_name.truncate(filled);
             return Ok(rt::string(vgpu_type_name));
@@ -239,8 +234,9 @@ pub fn vgpu_type_get_name_into<'b>(
     vgpu_type_id: nvmlVgpuTypeId_t,
     vgpu_type_name: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlVgpuTypeGetName;
     let room = vgpu_type_name.len();
-    let mut size: u32 = rt::count(&__nvmlVgpuTypeGetName, room)?;
+    let mut size: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlVgpuTypeGetName(
             vgpu_type_id,
@@ -248,12 +244,8 @@ pub fn vgpu_type_get_name_into<'b>(
             &mut size,
         )
     }
-        .check(&__nvmlVgpuTypeGetName)?;
-    let filled = rt::within(
-        &__nvmlVgpuTypeGetName,
-        rt::text_length(&vgpu_type_name[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&vgpu_type_name[..room]), room)?;
     Ok(rt::prefix(vgpu_type_name, filled))
 }
 
@@ -331,8 +323,9 @@ pub fn vgpu_type_get_resolution(
 #[doc(alias("nvmlVgpuTypeGetLicense"))]
 #[inline]
 pub fn vgpu_type_get_license(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<String> {
+    let symbol = &__nvmlVgpuTypeGetLicense;
     let mut vgpu_type_license_string: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlVgpuTypeGetLicense, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlVgpuTypeGetLicense(
@@ -341,7 +334,7 @@ pub fn vgpu_type_get_license(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<String> {
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlVgpuTypeGetLicense, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing
             .settle(outcome, rt::text_length(&vgpu_type_license_string))?
         {
@@ -361,17 +354,18 @@ pub fn vgpu_type_get_license_into<'b>(
     vgpu_type_id: nvmlVgpuTypeId_t,
     vgpu_type_license_string: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlVgpuTypeGetLicense;
     let room = vgpu_type_license_string.len();
     unsafe {
         nvmlVgpuTypeGetLicense(
             vgpu_type_id,
             rt::start_mut(&mut vgpu_type_license_string[..room]).cast(),
-            rt::count(&__nvmlVgpuTypeGetLicense, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlVgpuTypeGetLicense)?;
+        .check(symbol)?;
     let filled = rt::within(
-        &__nvmlVgpuTypeGetLicense,
+        symbol,
         rt::text_length(&vgpu_type_license_string[..room]),
         room,
     )?;
@@ -428,9 +422,10 @@ pub fn vgpu_type_get_max_instances_per_vm(
 #[doc(alias("nvmlDeviceGetActiveVgpus"))]
 #[inline]
 pub fn device_get_active_vgpus(device: Device) -> Result<Vec<nvmlVgpuInstance_t>> {
+    let symbol = &__nvmlDeviceGetActiveVgpus;
     let device = device.as_raw();
     let mut vgpu_instances: Vec<nvmlVgpuInstance_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetActiveVgpus, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut vgpu_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -440,7 +435,7 @@ pub fn device_get_active_vgpus(device: Device) -> Result<Vec<nvmlVgpuInstance_t>
                 sizing.room(&mut vgpu_instances, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetActiveVgpus, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(vgpu_count))? {
             vgpu_instances.truncate(filled);
             return Ok(vgpu_instances);
@@ -458,9 +453,10 @@ pub fn device_get_active_vgpus_into<'b>(
     device: Device,
     vgpu_instances: &'b mut [nvmlVgpuInstance_t],
 ) -> Result<&'b [nvmlVgpuInstance_t]> {
+    let symbol = &__nvmlDeviceGetActiveVgpus;
     let device = device.as_raw();
     let room = vgpu_instances.len();
-    let mut vgpu_count: u32 = rt::count(&__nvmlDeviceGetActiveVgpus, room)?;
+    let mut vgpu_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetActiveVgpus(
             device,
@@ -468,8 +464,8 @@ pub fn device_get_active_vgpus_into<'b>(
             rt::start_mut(&mut vgpu_instances[..room]),
         )
     }
-        .check(&__nvmlDeviceGetActiveVgpus)?;
-    let filled = rt::within(&__nvmlDeviceGetActiveVgpus, rt::length(vgpu_count), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(vgpu_count), room)?;
     Ok(rt::prefix(vgpu_instances, filled))
 }
 
@@ -483,8 +479,9 @@ pub fn device_get_active_vgpus_into<'b>(
 pub fn vgpu_instance_get_vm_id(
     vgpu_instance: nvmlVgpuInstance_t,
 ) -> Result<(String, nvmlVgpuVmIdType_t)> {
+    let symbol = &__nvmlVgpuInstanceGetVmID;
     let mut vm_id: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlVgpuInstanceGetVmID, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let mut vm_id_type: nvmlVgpuVmIdType_t = Default::default();
         let outcome = unsafe {
@@ -495,7 +492,7 @@ pub fn vgpu_instance_get_vm_id(
                 &mut vm_id_type,
             )
         }
-            .answer(&__nvmlVgpuInstanceGetVmID, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&vm_id))? {
             vm_id.truncate(filled);
             return Ok((rt::string(vm_id), vm_id_type));
@@ -513,22 +510,19 @@ pub fn vgpu_instance_get_vm_id_into<'b>(
     vgpu_instance: nvmlVgpuInstance_t,
     vm_id: &'b mut [u8],
 ) -> Result<(&'b [u8], nvmlVgpuVmIdType_t)> {
+    let symbol = &__nvmlVgpuInstanceGetVmID;
     let room = vm_id.len();
     let mut vm_id_type: nvmlVgpuVmIdType_t = Default::default();
     unsafe {
         nvmlVgpuInstanceGetVmID(
             vgpu_instance,
             rt::start_mut(&mut vm_id[..room]).cast(),
-            rt::count(&__nvmlVgpuInstanceGetVmID, room)?,
+            rt::count(symbol, room)?,
             &mut vm_id_type,
         )
     }
-        .check(&__nvmlVgpuInstanceGetVmID)?;
-    let filled = rt::within(
-        &__nvmlVgpuInstanceGetVmID,
-        rt::text_length(&vm_id[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&vm_id[..room]), room)?;
     Ok((rt::prefix(vm_id, filled), vm_id_type))
 }
 
@@ -540,8 +534,9 @@ pub fn vgpu_instance_get_vm_id_into<'b>(
 #[doc(alias("nvmlVgpuInstanceGetUUID"))]
 #[inline]
 pub fn vgpu_instance_get_uuid(vgpu_instance: nvmlVgpuInstance_t) -> Result<String> {
+    let symbol = &__nvmlVgpuInstanceGetUUID;
     let mut uuid: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlVgpuInstanceGetUUID, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlVgpuInstanceGetUUID(
@@ -550,7 +545,7 @@ pub fn vgpu_instance_get_uuid(vgpu_instance: nvmlVgpuInstance_t) -> Result<Strin
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlVgpuInstanceGetUUID, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&uuid))? {
             uuid.truncate(filled);
             return Ok(rt::string(uuid));
@@ -568,20 +563,17 @@ pub fn vgpu_instance_get_uuid_into<'b>(
     vgpu_instance: nvmlVgpuInstance_t,
     uuid: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlVgpuInstanceGetUUID;
     let room = uuid.len();
     unsafe {
         nvmlVgpuInstanceGetUUID(
             vgpu_instance,
             rt::start_mut(&mut uuid[..room]).cast(),
-            rt::count(&__nvmlVgpuInstanceGetUUID, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlVgpuInstanceGetUUID)?;
-    let filled = rt::within(
-        &__nvmlVgpuInstanceGetUUID,
-        rt::text_length(&uuid[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&uuid[..room]), room)?;
     Ok(rt::prefix(uuid, filled))
 }
 
@@ -595,8 +587,9 @@ pub fn vgpu_instance_get_uuid_into<'b>(
 pub fn vgpu_instance_get_vm_driver_version(
     vgpu_instance: nvmlVgpuInstance_t,
 ) -> Result<String> {
+    let symbol = &__nvmlVgpuInstanceGetVmDriverVersion;
     let mut version: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlVgpuInstanceGetVmDriverVersion, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let outcome = unsafe {
             nvmlVgpuInstanceGetVmDriverVersion(
@@ -605,7 +598,7 @@ pub fn vgpu_instance_get_vm_driver_version(
                 sizing.capacity()?,
             )
         }
-            .answer(&__nvmlVgpuInstanceGetVmDriverVersion, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&version))? {
             version.truncate(filled);
             return Ok(rt::string(version));
@@ -623,20 +616,17 @@ pub fn vgpu_instance_get_vm_driver_version_into<'b>(
     vgpu_instance: nvmlVgpuInstance_t,
     version: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlVgpuInstanceGetVmDriverVersion;
     let room = version.len();
     unsafe {
         nvmlVgpuInstanceGetVmDriverVersion(
             vgpu_instance,
             rt::start_mut(&mut version[..room]).cast(),
-            rt::count(&__nvmlVgpuInstanceGetVmDriverVersion, room)?,
+            rt::count(symbol, room)?,
         )
     }
-        .check(&__nvmlVgpuInstanceGetVmDriverVersion)?;
-    let filled = rt::within(
-        &__nvmlVgpuInstanceGetVmDriverVersion,
-        rt::text_length(&version[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&version[..room]), room)?;
     Ok(rt::prefix(version, filled))
 }
 
@@ -759,8 +749,9 @@ pub struct VgpuInstanceGetEncoderStatsOutput {
 pub fn vgpu_instance_get_encoder_sessions(
     vgpu_instance: nvmlVgpuInstance_t,
 ) -> Result<Vec<nvmlEncoderSessionInfo_t>> {
+    let symbol = &__nvmlVgpuInstanceGetEncoderSessions;
     let mut session_info: Vec<nvmlEncoderSessionInfo_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlVgpuInstanceGetEncoderSessions, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut session_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -770,7 +761,7 @@ pub fn vgpu_instance_get_encoder_sessions(
                 sizing.room(&mut session_info, Default::default())?,
             )
         }
-            .answer(&__nvmlVgpuInstanceGetEncoderSessions, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(session_count))? {
             session_info.truncate(filled);
             return Ok(session_info);
@@ -788,8 +779,9 @@ pub fn vgpu_instance_get_encoder_sessions_into<'b>(
     vgpu_instance: nvmlVgpuInstance_t,
     session_info: &'b mut [nvmlEncoderSessionInfo_t],
 ) -> Result<&'b [nvmlEncoderSessionInfo_t]> {
+    let symbol = &__nvmlVgpuInstanceGetEncoderSessions;
     let room = session_info.len();
-    let mut session_count: u32 = rt::count(&__nvmlVgpuInstanceGetEncoderSessions, room)?;
+    let mut session_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlVgpuInstanceGetEncoderSessions(
             vgpu_instance,
@@ -797,12 +789,8 @@ pub fn vgpu_instance_get_encoder_sessions_into<'b>(
             rt::start_mut(&mut session_info[..room]),
         )
     }
-        .check(&__nvmlVgpuInstanceGetEncoderSessions)?;
-    let filled = rt::within(
-        &__nvmlVgpuInstanceGetEncoderSessions,
-        rt::length(session_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(session_count), room)?;
     Ok(rt::prefix(session_info, filled))
 }
 
@@ -813,7 +801,7 @@ pub fn vgpu_instance_get_encoder_sessions_into<'b>(
 pub fn vgpu_instance_get_fbc_stats(
     vgpu_instance: nvmlVgpuInstance_t,
 ) -> Result<nvmlFBCStats_t> {
-    let mut fbc_stats = rt::Room::<_, 256>::new(nvmlFBCStats_t::default());
+    let mut fbc_stats: rt::Room<nvmlFBCStats_t, 256> = Default::default();
     unsafe { nvmlVgpuInstanceGetFBCStats(vgpu_instance, fbc_stats.start()) }
         .check(&__nvmlVgpuInstanceGetFBCStats)?;
     Ok(fbc_stats.value)
@@ -828,8 +816,9 @@ pub fn vgpu_instance_get_fbc_stats(
 pub fn vgpu_instance_get_fbc_sessions(
     vgpu_instance: nvmlVgpuInstance_t,
 ) -> Result<Vec<nvmlFBCSessionInfo_t>> {
+    let symbol = &__nvmlVgpuInstanceGetFBCSessions;
     let mut session_info: Vec<nvmlFBCSessionInfo_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlVgpuInstanceGetFBCSessions, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut session_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -839,7 +828,7 @@ pub fn vgpu_instance_get_fbc_sessions(
                 sizing.room(&mut session_info, Default::default())?,
             )
         }
-            .answer(&__nvmlVgpuInstanceGetFBCSessions, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(session_count))? {
             session_info.truncate(filled);
             return Ok(session_info);
@@ -857,8 +846,9 @@ pub fn vgpu_instance_get_fbc_sessions_into<'b>(
     vgpu_instance: nvmlVgpuInstance_t,
     session_info: &'b mut [nvmlFBCSessionInfo_t],
 ) -> Result<&'b [nvmlFBCSessionInfo_t]> {
+    let symbol = &__nvmlVgpuInstanceGetFBCSessions;
     let room = session_info.len();
-    let mut session_count: u32 = rt::count(&__nvmlVgpuInstanceGetFBCSessions, room)?;
+    let mut session_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlVgpuInstanceGetFBCSessions(
             vgpu_instance,
@@ -866,12 +856,8 @@ pub fn vgpu_instance_get_fbc_sessions_into<'b>(
             rt::start_mut(&mut session_info[..room]),
         )
     }
-        .check(&__nvmlVgpuInstanceGetFBCSessions)?;
-    let filled = rt::within(
-        &__nvmlVgpuInstanceGetFBCSessions,
-        rt::length(session_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(session_count), room)?;
     Ok(rt::prefix(session_info, filled))
 }
 
@@ -898,8 +884,9 @@ pub fn vgpu_instance_get_gpu_instance_id(
 pub fn vgpu_instance_get_gpu_pci_id(
     vgpu_instance: nvmlVgpuInstance_t,
 ) -> Result<String> {
+    let symbol = &__nvmlVgpuInstanceGetGpuPciId;
     let mut vgpu_pci_id: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlVgpuInstanceGetGpuPciId, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let mut length: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -909,7 +896,7 @@ pub fn vgpu_instance_get_gpu_pci_id(
                 &mut length,
             )
         }
-            .answer(&__nvmlVgpuInstanceGetGpuPciId, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&vgpu_pci_id))? {
             vgpu_pci_id.truncate(filled);
             return Ok(rt::string(vgpu_pci_id));
@@ -927,8 +914,9 @@ pub fn vgpu_instance_get_gpu_pci_id_into<'b>(
     vgpu_instance: nvmlVgpuInstance_t,
     vgpu_pci_id: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlVgpuInstanceGetGpuPciId;
     let room = vgpu_pci_id.len();
-    let mut length: u32 = rt::count(&__nvmlVgpuInstanceGetGpuPciId, room)?;
+    let mut length: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlVgpuInstanceGetGpuPciId(
             vgpu_instance,
@@ -936,12 +924,8 @@ pub fn vgpu_instance_get_gpu_pci_id_into<'b>(
             &mut length,
         )
     }
-        .check(&__nvmlVgpuInstanceGetGpuPciId)?;
-    let filled = rt::within(
-        &__nvmlVgpuInstanceGetGpuPciId,
-        rt::text_length(&vgpu_pci_id[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&vgpu_pci_id[..room]), room)?;
     Ok(rt::prefix(vgpu_pci_id, filled))
 }
 

@@ -19,8 +19,9 @@ use cudabind_core::{Flexible, Result, __private as rt};
 pub fn vgpu_instance_get_metadata(
     vgpu_instance: nvmlVgpuInstance_t,
 ) -> Result<Flexible<nvmlVgpuMetadata_t>> {
+    let symbol = &__nvmlVgpuInstanceGetMetadata;
     let mut vgpu_metadata = Vec::new();
-    let mut sizing = rt::Sizing::probed(&__nvmlVgpuInstanceGetMetadata, 7);
+    let mut sizing = rt::Sizing::probed(symbol, 7);
     loop {
         let mut buffer_size: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -30,7 +31,7 @@ pub fn vgpu_instance_get_metadata(
                 &mut buffer_size,
             )
         }
-            .answer(&__nvmlVgpuInstanceGetMetadata, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(buffer_size))? {
             return Ok(unsafe { rt::flexible(vgpu_metadata, filled) });
         }
@@ -44,9 +45,10 @@ pub fn vgpu_instance_get_metadata(
 pub fn device_get_vgpu_metadata(
     device: Device,
 ) -> Result<Flexible<nvmlVgpuPgpuMetadata_t>> {
+    let symbol = &__nvmlDeviceGetVgpuMetadata;
     let device = device.as_raw();
     let mut pgpu_metadata = Vec::new();
-    let mut sizing = rt::Sizing::probed(&__nvmlDeviceGetVgpuMetadata, 7);
+    let mut sizing = rt::Sizing::probed(symbol, 7);
     loop {
         let mut buffer_size: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -56,7 +58,7 @@ pub fn device_get_vgpu_metadata(
                 &mut buffer_size,
             )
         }
-            .answer(&__nvmlDeviceGetVgpuMetadata, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(buffer_size))? {
             return Ok(unsafe { rt::flexible(pgpu_metadata, filled) });
         }
@@ -71,10 +73,7 @@ pub fn get_vgpu_compatibility(
     vgpu_metadata: &Flexible<nvmlVgpuMetadata_t>,
     pgpu_metadata: &Flexible<nvmlVgpuPgpuMetadata_t>,
 ) -> Result<nvmlVgpuPgpuCompatibility_t> {
-    let mut compatibility_info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuPgpuCompatibility_t::default());
+    let mut compatibility_info: rt::Room<nvmlVgpuPgpuCompatibility_t, 256> = Default::default();
     unsafe {
         nvmlGetVgpuCompatibility(
             vgpu_metadata.as_ptr().cast_mut(),
@@ -94,9 +93,10 @@ pub fn get_vgpu_compatibility(
 #[doc(alias("nvmlDeviceGetPgpuMetadataString"))]
 #[inline]
 pub fn device_get_pgpu_metadata_string(device: Device) -> Result<String> {
+    let symbol = &__nvmlDeviceGetPgpuMetadataString;
     let device = device.as_raw();
     let mut pgpu_metadata: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__nvmlDeviceGetPgpuMetadataString, 7);
+    let mut sizing = rt::Sizing::text(symbol, 7);
     loop {
         let mut buffer_size: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -106,7 +106,7 @@ pub fn device_get_pgpu_metadata_string(device: Device) -> Result<String> {
                 &mut buffer_size,
             )
         }
-            .answer(&__nvmlDeviceGetPgpuMetadataString, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&pgpu_metadata))? {
             pgpu_metadata.truncate(filled);
             return Ok(rt::string(pgpu_metadata));
@@ -124,9 +124,10 @@ pub fn device_get_pgpu_metadata_string_into<'b>(
     device: Device,
     pgpu_metadata: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlDeviceGetPgpuMetadataString;
     let device = device.as_raw();
     let room = pgpu_metadata.len();
-    let mut buffer_size: u32 = rt::count(&__nvmlDeviceGetPgpuMetadataString, room)?;
+    let mut buffer_size: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetPgpuMetadataString(
             device,
@@ -134,12 +135,8 @@ pub fn device_get_pgpu_metadata_string_into<'b>(
             &mut buffer_size,
         )
     }
-        .check(&__nvmlDeviceGetPgpuMetadataString)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetPgpuMetadataString,
-        rt::text_length(&pgpu_metadata[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&pgpu_metadata[..room]), room)?;
     Ok(rt::prefix(pgpu_metadata, filled))
 }
 
@@ -148,8 +145,8 @@ pub fn device_get_pgpu_metadata_string_into<'b>(
 #[doc(alias("nvmlGetVgpuVersion"))]
 #[inline]
 pub fn get_vgpu_version() -> Result<(nvmlVgpuVersion_t, nvmlVgpuVersion_t)> {
-    let mut supported = rt::Room::<_, 256>::new(nvmlVgpuVersion_t::default());
-    let mut current = rt::Room::<_, 256>::new(nvmlVgpuVersion_t::default());
+    let mut supported: rt::Room<nvmlVgpuVersion_t, 256> = Default::default();
+    let mut current: rt::Room<nvmlVgpuVersion_t, 256> = Default::default();
     unsafe { nvmlGetVgpuVersion(supported.start(), current.start()) }
         .check(&__nvmlGetVgpuVersion)?;
     Ok((supported.value, current.value))

@@ -25,9 +25,10 @@ pub fn device_get_vgpu_process_utilization(
     device: Device,
     last_seen_time_stamp: u64,
 ) -> Result<Vec<nvmlVgpuProcessUtilizationSample_t>> {
+    let symbol = &__nvmlDeviceGetVgpuProcessUtilization;
     let device = device.as_raw();
     let mut utilization_samples: Vec<nvmlVgpuProcessUtilizationSample_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetVgpuProcessUtilization, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut vgpu_process_samples_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -38,7 +39,7 @@ pub fn device_get_vgpu_process_utilization(
                 sizing.room(&mut utilization_samples, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetVgpuProcessUtilization, &[6]);
+            .answer(symbol, &[6]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(vgpu_process_samples_count))?
         {
@@ -61,12 +62,10 @@ pub fn device_get_vgpu_process_utilization_into<'b>(
     last_seen_time_stamp: u64,
     utilization_samples: &'b mut [nvmlVgpuProcessUtilizationSample_t],
 ) -> Result<&'b [nvmlVgpuProcessUtilizationSample_t]> {
+    let symbol = &__nvmlDeviceGetVgpuProcessUtilization;
     let device = device.as_raw();
     let room = utilization_samples.len();
-    let mut vgpu_process_samples_count: u32 = rt::count(
-        &__nvmlDeviceGetVgpuProcessUtilization,
-        room,
-    )?;
+    let mut vgpu_process_samples_count: u32 = rt::count(symbol, room)?;
     let outcome = unsafe {
         nvmlDeviceGetVgpuProcessUtilization(
             device,
@@ -75,13 +74,9 @@ pub fn device_get_vgpu_process_utilization_into<'b>(
             rt::start_mut(&mut utilization_samples[..room]),
         )
     }
-        .answer(&__nvmlDeviceGetVgpuProcessUtilization, &[6])?;
+        .answer(symbol, &[6])?;
     let filled = if outcome {
-        rt::within(
-            &__nvmlDeviceGetVgpuProcessUtilization,
-            rt::length(vgpu_process_samples_count),
-            room,
-        )?
+        rt::within(symbol, rt::length(vgpu_process_samples_count), room)?
     } else {
         0
     };
@@ -110,8 +105,9 @@ pub fn vgpu_instance_get_accounting_mode(
 pub fn vgpu_instance_get_accounting_pids(
     vgpu_instance: nvmlVgpuInstance_t,
 ) -> Result<Vec<u32>> {
+    let symbol = &__nvmlVgpuInstanceGetAccountingPids;
     let mut pids: Vec<u32> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlVgpuInstanceGetAccountingPids, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -121,7 +117,7 @@ pub fn vgpu_instance_get_accounting_pids(
                 sizing.room(&mut pids, Default::default())?,
             )
         }
-            .answer(&__nvmlVgpuInstanceGetAccountingPids, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
             pids.truncate(filled);
             return Ok(pids);
@@ -139,8 +135,9 @@ pub fn vgpu_instance_get_accounting_pids_into<'b>(
     vgpu_instance: nvmlVgpuInstance_t,
     pids: &'b mut [u32],
 ) -> Result<&'b [u32]> {
+    let symbol = &__nvmlVgpuInstanceGetAccountingPids;
     let room = pids.len();
-    let mut count: u32 = rt::count(&__nvmlVgpuInstanceGetAccountingPids, room)?;
+    let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlVgpuInstanceGetAccountingPids(
             vgpu_instance,
@@ -148,12 +145,8 @@ pub fn vgpu_instance_get_accounting_pids_into<'b>(
             rt::start_mut(&mut pids[..room]),
         )
     }
-        .check(&__nvmlVgpuInstanceGetAccountingPids)?;
-    let filled = rt::within(
-        &__nvmlVgpuInstanceGetAccountingPids,
-        rt::length(count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(count), room)?;
     Ok(rt::prefix(pids, filled))
 }
 
@@ -165,7 +158,7 @@ pub fn vgpu_instance_get_accounting_stats(
     vgpu_instance: nvmlVgpuInstance_t,
     pid: u32,
 ) -> Result<nvmlAccountingStats_t> {
-    let mut stats = rt::Room::<_, 256>::new(nvmlAccountingStats_t::default());
+    let mut stats: rt::Room<nvmlAccountingStats_t, 256> = Default::default();
     unsafe { nvmlVgpuInstanceGetAccountingStats(vgpu_instance, pid, stats.start()) }
         .check(&__nvmlVgpuInstanceGetAccountingStats)?;
     Ok(stats.value)
@@ -189,7 +182,7 @@ pub fn vgpu_instance_clear_accounting_pids(
 pub fn vgpu_instance_get_license_info(
     vgpu_instance: nvmlVgpuInstance_t,
 ) -> Result<nvmlVgpuLicenseInfo_t> {
-    let mut license_info = rt::Room::<_, 256>::new(nvmlVgpuLicenseInfo_t::default());
+    let mut license_info: rt::Room<nvmlVgpuLicenseInfo_t, 256> = Default::default();
     unsafe { nvmlVgpuInstanceGetLicenseInfo_v2(vgpu_instance, license_info.start()) }
         .check(&__nvmlVgpuInstanceGetLicenseInfo_v2)?;
     Ok(license_info.value)

@@ -24,12 +24,10 @@ pub fn gpu_instance_get_compute_instance_possible_placements(
     gpu_instance: GpuInstance,
     profile_id: u32,
 ) -> Result<Vec<nvmlComputeInstancePlacement_t>> {
+    let symbol = &__nvmlGpuInstanceGetComputeInstancePossiblePlacements;
     let gpu_instance = gpu_instance.as_raw();
     let mut placements: Vec<nvmlComputeInstancePlacement_t> = Vec::new();
-    let mut sizing = rt::Sizing::probed(
-        &__nvmlGpuInstanceGetComputeInstancePossiblePlacements,
-        7,
-    );
+    let mut sizing = rt::Sizing::probed(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -40,7 +38,7 @@ pub fn gpu_instance_get_compute_instance_possible_placements(
                 &mut count,
             )
         }
-            .answer(&__nvmlGpuInstanceGetComputeInstancePossiblePlacements, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
             placements.truncate(filled);
             return Ok(placements);
@@ -60,6 +58,7 @@ pub fn gpu_instance_get_compute_instance_possible_placements_into<'b>(
     profile_id: u32,
     placements: &'b mut [nvmlComputeInstancePlacement_t],
 ) -> Result<&'b [nvmlComputeInstancePlacement_t]> {
+    let symbol = &__nvmlGpuInstanceGetComputeInstancePossiblePlacements;
     let gpu_instance = gpu_instance.as_raw();
     let room = placements.len();
     let needed = {
@@ -72,18 +71,11 @@ pub fn gpu_instance_get_compute_instance_possible_placements_into<'b>(
                 &mut count,
             )
         }
-            .answer(&__nvmlGpuInstanceGetComputeInstancePossiblePlacements, &[]);
+            .answer(symbol, &[]);
         rt::Sizing::probe(7, outcome, rt::length(count))?
     };
-    let room = rt::within(
-        &__nvmlGpuInstanceGetComputeInstancePossiblePlacements,
-        needed,
-        room,
-    )?;
-    let mut count: u32 = rt::count(
-        &__nvmlGpuInstanceGetComputeInstancePossiblePlacements,
-        room,
-    )?;
+    let room = rt::within(symbol, needed, room)?;
+    let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlGpuInstanceGetComputeInstancePossiblePlacements(
             gpu_instance,
@@ -92,12 +84,8 @@ pub fn gpu_instance_get_compute_instance_possible_placements_into<'b>(
             &mut count,
         )
     }
-        .check(&__nvmlGpuInstanceGetComputeInstancePossiblePlacements)?;
-    let filled = rt::within(
-        &__nvmlGpuInstanceGetComputeInstancePossiblePlacements,
-        rt::length(count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(count), room)?;
     Ok(rt::prefix(placements, filled))
 }
 

@@ -113,9 +113,10 @@ pub fn device_get_ofa_utilization(device: Device) -> Result<(u32, u32)> {
 pub fn device_get_compute_running_processes(
     device: Device,
 ) -> Result<Vec<nvmlProcessInfo_t>> {
+    let symbol = &__nvmlDeviceGetComputeRunningProcesses_v3;
     let device = device.as_raw();
     let mut infos: Vec<nvmlProcessInfo_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetComputeRunningProcesses_v3, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -125,7 +126,7 @@ pub fn device_get_compute_running_processes(
                 sizing.room(&mut infos, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetComputeRunningProcesses_v3, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
             infos.truncate(filled);
             return Ok(infos);
@@ -148,12 +149,10 @@ pub fn device_get_compute_running_processes_into<'b>(
     device: Device,
     infos: &'b mut [nvmlProcessInfo_t],
 ) -> Result<&'b [nvmlProcessInfo_t]> {
+    let symbol = &__nvmlDeviceGetComputeRunningProcesses_v3;
     let device = device.as_raw();
     let room = infos.len();
-    let mut info_count: u32 = rt::count(
-        &__nvmlDeviceGetComputeRunningProcesses_v3,
-        room,
-    )?;
+    let mut info_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetComputeRunningProcesses_v3(
             device,
@@ -161,12 +160,8 @@ pub fn device_get_compute_running_processes_into<'b>(
             rt::start_mut(&mut infos[..room]),
         )
     }
-        .check(&__nvmlDeviceGetComputeRunningProcesses_v3)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetComputeRunningProcesses_v3,
-        rt::length(info_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(info_count), room)?;
     Ok(rt::prefix(infos, filled))
 }
 
@@ -184,9 +179,10 @@ pub fn device_get_compute_running_processes_into<'b>(
 pub fn device_get_graphics_running_processes(
     device: Device,
 ) -> Result<Vec<nvmlProcessInfo_t>> {
+    let symbol = &__nvmlDeviceGetGraphicsRunningProcesses_v3;
     let device = device.as_raw();
     let mut infos: Vec<nvmlProcessInfo_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetGraphicsRunningProcesses_v3, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -196,7 +192,7 @@ pub fn device_get_graphics_running_processes(
                 sizing.room(&mut infos, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetGraphicsRunningProcesses_v3, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
             infos.truncate(filled);
             return Ok(infos);
@@ -219,12 +215,10 @@ pub fn device_get_graphics_running_processes_into<'b>(
     device: Device,
     infos: &'b mut [nvmlProcessInfo_t],
 ) -> Result<&'b [nvmlProcessInfo_t]> {
+    let symbol = &__nvmlDeviceGetGraphicsRunningProcesses_v3;
     let device = device.as_raw();
     let room = infos.len();
-    let mut info_count: u32 = rt::count(
-        &__nvmlDeviceGetGraphicsRunningProcesses_v3,
-        room,
-    )?;
+    let mut info_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetGraphicsRunningProcesses_v3(
             device,
@@ -232,12 +226,8 @@ pub fn device_get_graphics_running_processes_into<'b>(
             rt::start_mut(&mut infos[..room]),
         )
     }
-        .check(&__nvmlDeviceGetGraphicsRunningProcesses_v3)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetGraphicsRunningProcesses_v3,
-        rt::length(info_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(info_count), room)?;
     Ok(rt::prefix(infos, filled))
 }
 
@@ -255,9 +245,10 @@ pub fn device_get_graphics_running_processes_into<'b>(
 pub fn device_get_mps_compute_running_processes(
     device: Device,
 ) -> Result<Vec<nvmlProcessInfo_t>> {
+    let symbol = &__nvmlDeviceGetMPSComputeRunningProcesses_v3;
     let device = device.as_raw();
     let mut infos: Vec<nvmlProcessInfo_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetMPSComputeRunningProcesses_v3, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
@@ -267,7 +258,7 @@ pub fn device_get_mps_compute_running_processes(
                 sizing.room(&mut infos, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetMPSComputeRunningProcesses_v3, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
             infos.truncate(filled);
             return Ok(infos);
@@ -290,12 +281,10 @@ pub fn device_get_mps_compute_running_processes_into<'b>(
     device: Device,
     infos: &'b mut [nvmlProcessInfo_t],
 ) -> Result<&'b [nvmlProcessInfo_t]> {
+    let symbol = &__nvmlDeviceGetMPSComputeRunningProcesses_v3;
     let device = device.as_raw();
     let room = infos.len();
-    let mut info_count: u32 = rt::count(
-        &__nvmlDeviceGetMPSComputeRunningProcesses_v3,
-        room,
-    )?;
+    let mut info_count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetMPSComputeRunningProcesses_v3(
             device,
@@ -303,12 +292,8 @@ pub fn device_get_mps_compute_running_processes_into<'b>(
             rt::start_mut(&mut infos[..room]),
         )
     }
-        .check(&__nvmlDeviceGetMPSComputeRunningProcesses_v3)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetMPSComputeRunningProcesses_v3,
-        rt::length(info_count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(info_count), room)?;
     Ok(rt::prefix(infos, filled))
 }
 
@@ -322,18 +307,19 @@ pub fn device_get_running_process_detail_list(
     device: Device,
     mode: u32,
 ) -> Result<Vec<nvmlProcessDetail_v1_t>> {
+    let symbol = &__nvmlDeviceGetRunningProcessDetailList;
     let device = device.as_raw();
     let mut proc_array: Vec<nvmlProcessDetail_v1_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetRunningProcessDetailList, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
-        let mut plist = rt::Room::<_, 256>::new(nvmlProcessDetailList_t::default());
+        let mut plist: rt::Room<nvmlProcessDetailList_t, 256> = Default::default();
         plist.value.mode = mode;
         plist.value.numProcArrayEntries = sizing.capacity()?;
         plist.value.procArray = sizing.room(&mut proc_array, Default::default())?;
         let outcome = unsafe {
             nvmlDeviceGetRunningProcessDetailList(device, plist.start())
         }
-            .answer(&__nvmlDeviceGetRunningProcessDetailList, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(plist.value.numProcArrayEntries))?
         {
@@ -354,22 +340,16 @@ pub fn device_get_running_process_detail_list_into<'b>(
     mode: u32,
     proc_array: &'b mut [nvmlProcessDetail_v1_t],
 ) -> Result<&'b [nvmlProcessDetail_v1_t]> {
+    let symbol = &__nvmlDeviceGetRunningProcessDetailList;
     let device = device.as_raw();
     let room = proc_array.len();
-    let mut plist = rt::Room::<_, 256>::new(nvmlProcessDetailList_t::default());
+    let mut plist: rt::Room<nvmlProcessDetailList_t, 256> = Default::default();
     plist.value.mode = mode;
-    plist.value.numProcArrayEntries = rt::count(
-        &__nvmlDeviceGetRunningProcessDetailList,
-        room,
-    )?;
+    plist.value.numProcArrayEntries = rt::count(symbol, room)?;
     plist.value.procArray = rt::start_mut(&mut proc_array[..room]);
     unsafe { nvmlDeviceGetRunningProcessDetailList(device, plist.start()) }
-        .check(&__nvmlDeviceGetRunningProcessDetailList)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetRunningProcessDetailList,
-        rt::length(plist.value.numProcArrayEntries),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(plist.value.numProcArrayEntries), room)?;
     Ok(rt::prefix(proc_array, filled))
 }
 
@@ -378,10 +358,7 @@ pub fn device_get_running_process_detail_list_into<'b>(
 #[doc(alias("nvmlSystemGetConfComputeCapabilities"))]
 #[inline]
 pub fn system_get_conf_compute_capabilities() -> Result<nvmlConfComputeSystemCaps_t> {
-    let mut capabilities = rt::Room::<
-        _,
-        256,
-    >::new(nvmlConfComputeSystemCaps_t::default());
+    let mut capabilities: rt::Room<nvmlConfComputeSystemCaps_t, 256> = Default::default();
     unsafe { nvmlSystemGetConfComputeCapabilities(capabilities.start()) }
         .check(&__nvmlSystemGetConfComputeCapabilities)?;
     Ok(capabilities.value)
@@ -392,7 +369,7 @@ pub fn system_get_conf_compute_capabilities() -> Result<nvmlConfComputeSystemCap
 #[doc(alias("nvmlSystemGetConfComputeState"))]
 #[inline]
 pub fn system_get_conf_compute_state() -> Result<nvmlConfComputeSystemState_t> {
-    let mut state = rt::Room::<_, 256>::new(nvmlConfComputeSystemState_t::default());
+    let mut state: rt::Room<nvmlConfComputeSystemState_t, 256> = Default::default();
     unsafe { nvmlSystemGetConfComputeState(state.start()) }
         .check(&__nvmlSystemGetConfComputeState)?;
     Ok(state.value)
@@ -406,7 +383,7 @@ pub fn device_get_conf_compute_mem_size_info(
     device: Device,
 ) -> Result<nvmlConfComputeMemSizeInfo_t> {
     let device = device.as_raw();
-    let mut mem_info = rt::Room::<_, 256>::new(nvmlConfComputeMemSizeInfo_t::default());
+    let mut mem_info: rt::Room<nvmlConfComputeMemSizeInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetConfComputeMemSizeInfo(device, mem_info.start()) }
         .check(&__nvmlDeviceGetConfComputeMemSizeInfo)?;
     Ok(mem_info.value)
@@ -431,7 +408,7 @@ pub fn device_get_conf_compute_protected_memory_usage(
     device: Device,
 ) -> Result<nvmlMemory_t> {
     let device = device.as_raw();
-    let mut memory = rt::Room::<_, 256>::new(nvmlMemory_t::default());
+    let mut memory: rt::Room<nvmlMemory_t, 256> = Default::default();
     unsafe { nvmlDeviceGetConfComputeProtectedMemoryUsage(device, memory.start()) }
         .check(&__nvmlDeviceGetConfComputeProtectedMemoryUsage)?;
     Ok(memory.value)
@@ -445,10 +422,7 @@ pub fn device_get_conf_compute_gpu_certificate(
     device: Device,
 ) -> Result<nvmlConfComputeGpuCertificate_t> {
     let device = device.as_raw();
-    let mut gpu_cert = rt::Room::<
-        _,
-        16384,
-    >::new(nvmlConfComputeGpuCertificate_t::default());
+    let mut gpu_cert: rt::Room<nvmlConfComputeGpuCertificate_t, 16384> = Default::default();
     unsafe { nvmlDeviceGetConfComputeGpuCertificate(device, gpu_cert.start()) }
         .check(&__nvmlDeviceGetConfComputeGpuCertificate)?;
     rt::within(
@@ -473,10 +447,7 @@ pub fn device_get_conf_compute_gpu_attestation_report(
     nonce: [u8; 32],
 ) -> Result<nvmlConfComputeGpuAttestationReport_t> {
     let device = device.as_raw();
-    let mut gpu_atst_report = rt::Room::<
-        _,
-        16384,
-    >::new(nvmlConfComputeGpuAttestationReport_t::default());
+    let mut gpu_atst_report: rt::Room<nvmlConfComputeGpuAttestationReport_t, 16384> = Default::default();
     gpu_atst_report.value.nonce = nonce;
     unsafe {
         nvmlDeviceGetConfComputeGpuAttestationReport(device, gpu_atst_report.start())

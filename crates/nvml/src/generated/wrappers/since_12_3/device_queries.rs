@@ -14,7 +14,7 @@ use std::ffi::c_ulong;
 #[inline]
 pub fn device_get_c2c_mode_info_v(device: Device) -> Result<nvmlC2cModeInfo_v1_t> {
     let device = device.as_raw();
-    let mut c2c_mode_info = rt::Room::<_, 256>::new(nvmlC2cModeInfo_v1_t::default());
+    let mut c2c_mode_info: rt::Room<nvmlC2cModeInfo_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetC2cModeInfoV(device, c2c_mode_info.start()) }
         .check(&__nvmlDeviceGetC2cModeInfoV)?;
     Ok(c2c_mode_info.value)

@@ -18,7 +18,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_pci_info_ext(device: Device) -> Result<nvmlPciInfoExt_t> {
     let device = device.as_raw();
-    let mut pci = rt::Room::<_, 256>::new(nvmlPciInfoExt_t::default());
+    let mut pci: rt::Room<nvmlPciInfoExt_t, 256> = Default::default();
     unsafe { nvmlDeviceGetPciInfoExt(device, pci.start()) }
         .check(&__nvmlDeviceGetPciInfoExt)?;
     Ok(pci.value)
@@ -31,10 +31,10 @@ pub fn device_get_pci_info_ext(device: Device) -> Result<nvmlPciInfoExt_t> {
 pub fn system_get_conf_compute_key_rotation_threshold_info() -> Result<
     nvmlConfComputeGetKeyRotationThresholdInfo_t,
 > {
-    let mut p_key_rotation_thr_info = rt::Room::<
-        _,
+    let mut p_key_rotation_thr_info: rt::Room<
+        nvmlConfComputeGetKeyRotationThresholdInfo_t,
         256,
-    >::new(nvmlConfComputeGetKeyRotationThresholdInfo_t::default());
+    > = Default::default();
     unsafe {
         nvmlSystemGetConfComputeKeyRotationThresholdInfo(p_key_rotation_thr_info.start())
     }
@@ -47,10 +47,7 @@ pub fn system_get_conf_compute_key_rotation_threshold_info() -> Result<
 #[doc(alias("nvmlSystemGetConfComputeSettings"))]
 #[inline]
 pub fn system_get_conf_compute_settings() -> Result<nvmlSystemConfComputeSettings_t> {
-    let mut settings = rt::Room::<
-        _,
-        256,
-    >::new(nvmlSystemConfComputeSettings_t::default());
+    let mut settings: rt::Room<nvmlSystemConfComputeSettings_t, 256> = Default::default();
     unsafe { nvmlSystemGetConfComputeSettings(settings.start()) }
         .check(&__nvmlSystemGetConfComputeSettings)?;
     Ok(settings.value)
@@ -68,14 +65,12 @@ pub fn device_get_processes_utilization_info(
     device: Device,
     last_seen_time_stamp: u64,
 ) -> Result<Vec<nvmlProcessUtilizationInfo_v1_t>> {
+    let symbol = &__nvmlDeviceGetProcessesUtilizationInfo;
     let device = device.as_raw();
     let mut proc_util_array: Vec<nvmlProcessUtilizationInfo_v1_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetProcessesUtilizationInfo, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
-        let mut proceses_util_info = rt::Room::<
-            _,
-            256,
-        >::new(nvmlProcessesUtilizationInfo_t::default());
+        let mut proceses_util_info: rt::Room<nvmlProcessesUtilizationInfo_t, 256> = Default::default();
         proceses_util_info.value.processSamplesCount = sizing.capacity()?;
         proceses_util_info.value.lastSeenTimeStamp = last_seen_time_stamp;
         proceses_util_info.value.procUtilArray = sizing
@@ -83,7 +78,7 @@ pub fn device_get_processes_utilization_info(
         let outcome = unsafe {
             nvmlDeviceGetProcessesUtilizationInfo(device, proceses_util_info.start())
         }
-            .answer(&__nvmlDeviceGetProcessesUtilizationInfo, &[6]);
+            .answer(symbol, &[6]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(proceses_util_info.value.processSamplesCount))?
         {
@@ -106,25 +101,20 @@ pub fn device_get_processes_utilization_info_into<'b>(
     last_seen_time_stamp: u64,
     proc_util_array: &'b mut [nvmlProcessUtilizationInfo_v1_t],
 ) -> Result<&'b [nvmlProcessUtilizationInfo_v1_t]> {
+    let symbol = &__nvmlDeviceGetProcessesUtilizationInfo;
     let device = device.as_raw();
     let room = proc_util_array.len();
-    let mut proceses_util_info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlProcessesUtilizationInfo_t::default());
-    proceses_util_info.value.processSamplesCount = rt::count(
-        &__nvmlDeviceGetProcessesUtilizationInfo,
-        room,
-    )?;
+    let mut proceses_util_info: rt::Room<nvmlProcessesUtilizationInfo_t, 256> = Default::default();
+    proceses_util_info.value.processSamplesCount = rt::count(symbol, room)?;
     proceses_util_info.value.lastSeenTimeStamp = last_seen_time_stamp;
     proceses_util_info.value.procUtilArray = rt::start_mut(&mut proc_util_array[..room]);
     let outcome = unsafe {
         nvmlDeviceGetProcessesUtilizationInfo(device, proceses_util_info.start())
     }
-        .answer(&__nvmlDeviceGetProcessesUtilizationInfo, &[6])?;
+        .answer(symbol, &[6])?;
     let filled = if outcome {
         rt::within(
-            &__nvmlDeviceGetProcessesUtilizationInfo,
+            symbol,
             rt::length(proceses_util_info.value.processSamplesCount),
             room,
         )?

@@ -15,7 +15,7 @@ pub fn device_get_sram_ecc_error_status(
     device: Device,
 ) -> Result<nvmlEccSramErrorStatus_t> {
     let device = device.as_raw();
-    let mut status = rt::Room::<_, 256>::new(nvmlEccSramErrorStatus_t::default());
+    let mut status: rt::Room<nvmlEccSramErrorStatus_t, 256> = Default::default();
     unsafe { nvmlDeviceGetSramEccErrorStatus(device, status.start()) }
         .check(&__nvmlDeviceGetSramEccErrorStatus)?;
     Ok(status.value)

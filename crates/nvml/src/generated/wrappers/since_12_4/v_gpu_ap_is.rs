@@ -24,10 +24,7 @@ pub fn device_get_vgpu_heterogeneous_mode(
     device: Device,
 ) -> Result<nvmlVgpuHeterogeneousMode_t> {
     let device = device.as_raw();
-    let mut p_heterogeneous_mode = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuHeterogeneousMode_t::default());
+    let mut p_heterogeneous_mode: rt::Room<nvmlVgpuHeterogeneousMode_t, 256> = Default::default();
     unsafe { nvmlDeviceGetVgpuHeterogeneousMode(device, p_heterogeneous_mode.start()) }
         .check(&__nvmlDeviceGetVgpuHeterogeneousMode)?;
     Ok(p_heterogeneous_mode.value)
@@ -60,7 +57,7 @@ pub fn device_set_vgpu_heterogeneous_mode(
 pub fn vgpu_instance_get_placement_id(
     vgpu_instance: nvmlVgpuInstance_t,
 ) -> Result<nvmlVgpuPlacementId_t> {
-    let mut p_placement = rt::Room::<_, 256>::new(nvmlVgpuPlacementId_t::default());
+    let mut p_placement: rt::Room<nvmlVgpuPlacementId_t, 256> = Default::default();
     unsafe { nvmlVgpuInstanceGetPlacementId(vgpu_instance, p_placement.start()) }
         .check(&__nvmlVgpuInstanceGetPlacementId)?;
     Ok(p_placement.value)

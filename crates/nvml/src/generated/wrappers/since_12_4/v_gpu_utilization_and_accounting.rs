@@ -20,14 +20,12 @@ pub fn device_get_vgpu_processes_utilization_info(
     device: Device,
     last_seen_time_stamp: u64,
 ) -> Result<Vec<nvmlVgpuProcessUtilizationInfo_v1_t>> {
+    let symbol = &__nvmlDeviceGetVgpuProcessesUtilizationInfo;
     let device = device.as_raw();
     let mut vgpu_proc_util_array: Vec<nvmlVgpuProcessUtilizationInfo_v1_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetVgpuProcessesUtilizationInfo, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
-        let mut vgpu_proc_util_info = rt::Room::<
-            _,
-            256,
-        >::new(nvmlVgpuProcessesUtilizationInfo_t::default());
+        let mut vgpu_proc_util_info: rt::Room<nvmlVgpuProcessesUtilizationInfo_t, 256> = Default::default();
         vgpu_proc_util_info.value.vgpuProcessCount = sizing.capacity()?;
         vgpu_proc_util_info.value.lastSeenTimeStamp = last_seen_time_stamp;
         vgpu_proc_util_info.value.vgpuProcUtilArray = sizing
@@ -38,7 +36,7 @@ pub fn device_get_vgpu_processes_utilization_info(
                 vgpu_proc_util_info.start(),
             )
         }
-            .answer(&__nvmlDeviceGetVgpuProcessesUtilizationInfo, &[6]);
+            .answer(symbol, &[6]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(vgpu_proc_util_info.value.vgpuProcessCount))?
         {
@@ -61,16 +59,11 @@ pub fn device_get_vgpu_processes_utilization_info_into<'b>(
     last_seen_time_stamp: u64,
     vgpu_proc_util_array: &'b mut [nvmlVgpuProcessUtilizationInfo_v1_t],
 ) -> Result<&'b [nvmlVgpuProcessUtilizationInfo_v1_t]> {
+    let symbol = &__nvmlDeviceGetVgpuProcessesUtilizationInfo;
     let device = device.as_raw();
     let room = vgpu_proc_util_array.len();
-    let mut vgpu_proc_util_info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuProcessesUtilizationInfo_t::default());
-    vgpu_proc_util_info.value.vgpuProcessCount = rt::count(
-        &__nvmlDeviceGetVgpuProcessesUtilizationInfo,
-        room,
-    )?;
+    let mut vgpu_proc_util_info: rt::Room<nvmlVgpuProcessesUtilizationInfo_t, 256> = Default::default();
+    vgpu_proc_util_info.value.vgpuProcessCount = rt::count(symbol, room)?;
     vgpu_proc_util_info.value.lastSeenTimeStamp = last_seen_time_stamp;
     vgpu_proc_util_info.value.vgpuProcUtilArray = rt::start_mut(
         &mut vgpu_proc_util_array[..room],
@@ -78,13 +71,9 @@ pub fn device_get_vgpu_processes_utilization_info_into<'b>(
     let outcome = unsafe {
         nvmlDeviceGetVgpuProcessesUtilizationInfo(device, vgpu_proc_util_info.start())
     }
-        .answer(&__nvmlDeviceGetVgpuProcessesUtilizationInfo, &[6])?;
+        .answer(symbol, &[6])?;
     let filled = if outcome {
-        rt::within(
-            &__nvmlDeviceGetVgpuProcessesUtilizationInfo,
-            rt::length(vgpu_proc_util_info.value.vgpuProcessCount),
-            room,
-        )?
+        rt::within(symbol, rt::length(vgpu_proc_util_info.value.vgpuProcessCount), room)?
     } else {
         0
     };

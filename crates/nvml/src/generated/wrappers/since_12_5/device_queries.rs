@@ -21,7 +21,7 @@ pub fn device_get_clock_offsets(
     pstate: nvmlPstates_t,
 ) -> Result<nvmlClockOffset_t> {
     let device = device.as_raw();
-    let mut info = rt::Room::<_, 256>::new(nvmlClockOffset_t::default());
+    let mut info: rt::Room<nvmlClockOffset_t, 256> = Default::default();
     info.value.type_ = type_;
     info.value.pstate = pstate;
     unsafe { nvmlDeviceGetClockOffsets(device, info.start()) }

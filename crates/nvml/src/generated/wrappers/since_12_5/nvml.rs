@@ -12,7 +12,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_capabilities(device: Device) -> Result<nvmlDeviceCapabilities_t> {
     let device = device.as_raw();
-    let mut caps = rt::Room::<_, 256>::new(nvmlDeviceCapabilities_t::default());
+    let mut caps: rt::Room<nvmlDeviceCapabilities_t, 256> = Default::default();
     unsafe { nvmlDeviceGetCapabilities(device, caps.start()) }
         .check(&__nvmlDeviceGetCapabilities)?;
     Ok(caps.value)

@@ -20,9 +20,10 @@ pub fn device_get_samples(
     type_: nvmlSamplingType_t,
     last_seen_time_stamp: u64,
 ) -> Result<(nvmlValueType_t, Vec<nvmlSample_t>)> {
+    let symbol = &__nvmlDeviceGetSamples;
     let device = device.as_raw();
     let mut samples: Vec<nvmlSample_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlDeviceGetSamples, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut sample_val_type: nvmlValueType_t = Default::default();
         let mut sample_count: u32 = sizing.capacity()?;
@@ -36,7 +37,7 @@ pub fn device_get_samples(
                 sizing.room(&mut samples, Default::default())?,
             )
         }
-            .answer(&__nvmlDeviceGetSamples, &[6]);
+            .answer(symbol, &[6]);
         if let Some(filled) = sizing.settle(outcome, rt::length(sample_count))? {
             samples.truncate(filled);
             return Ok((sample_val_type, samples));
@@ -58,10 +59,11 @@ pub fn device_get_samples_into<'b>(
     last_seen_time_stamp: u64,
     samples: &'b mut [nvmlSample_t],
 ) -> Result<(nvmlValueType_t, &'b [nvmlSample_t])> {
+    let symbol = &__nvmlDeviceGetSamples;
     let device = device.as_raw();
     let room = samples.len();
     let mut sample_val_type: nvmlValueType_t = Default::default();
-    let mut sample_count: u32 = rt::count(&__nvmlDeviceGetSamples, room)?;
+    let mut sample_count: u32 = rt::count(symbol, room)?;
     let outcome = unsafe {
         nvmlDeviceGetSamples(
             device,
@@ -72,9 +74,9 @@ pub fn device_get_samples_into<'b>(
             rt::start_mut(&mut samples[..room]),
         )
     }
-        .answer(&__nvmlDeviceGetSamples, &[6])?;
+        .answer(symbol, &[6])?;
     let filled = if outcome {
-        rt::within(&__nvmlDeviceGetSamples, rt::length(sample_count), room)?
+        rt::within(symbol, rt::length(sample_count), room)?
     } else {
         0
     };

@@ -10,10 +10,7 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("nvmlSystemGetDriverBranch"))]
 #[inline]
 pub fn system_get_driver_branch() -> Result<nvmlSystemDriverBranchInfo_t> {
-    let mut branch_info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlSystemDriverBranchInfo_t::default());
+    let mut branch_info: rt::Room<nvmlSystemDriverBranchInfo_t, 256> = Default::default();
     unsafe { nvmlSystemGetDriverBranch(branch_info.start(), 80) }
         .check(&__nvmlSystemGetDriverBranch)?;
     Ok(branch_info.value)

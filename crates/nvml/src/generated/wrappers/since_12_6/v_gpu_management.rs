@@ -13,7 +13,7 @@ use cudabind_core::{Result, __private as rt};
 pub fn vgpu_type_get_bar1_info(
     vgpu_type_id: nvmlVgpuTypeId_t,
 ) -> Result<nvmlVgpuTypeBar1Info_t> {
-    let mut bar1_info = rt::Room::<_, 256>::new(nvmlVgpuTypeBar1Info_t::default());
+    let mut bar1_info: rt::Room<nvmlVgpuTypeBar1Info_t, 256> = Default::default();
     unsafe { nvmlVgpuTypeGetBAR1Info(vgpu_type_id, bar1_info.start()) }
         .check(&__nvmlVgpuTypeGetBAR1Info)?;
     Ok(bar1_info.value)

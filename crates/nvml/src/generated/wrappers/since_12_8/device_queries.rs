@@ -23,7 +23,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_fan_speed_rpm(device: Device, fan: u32) -> Result<u32> {
     let device = device.as_raw();
-    let mut fan_speed = rt::Room::<_, 256>::new(nvmlFanSpeedInfo_t::default());
+    let mut fan_speed: rt::Room<nvmlFanSpeedInfo_t, 256> = Default::default();
     fan_speed.value.fan = fan;
     unsafe { nvmlDeviceGetFanSpeedRPM(device, fan_speed.start()) }
         .check(&__nvmlDeviceGetFanSpeedRPM)?;
@@ -36,7 +36,7 @@ pub fn device_get_fan_speed_rpm(device: Device, fan: u32) -> Result<u32> {
 #[inline]
 pub fn device_get_cooler_info(device: Device, index: u32) -> Result<nvmlCoolerInfo_t> {
     let device = device.as_raw();
-    let mut cooler_info = rt::Room::<_, 256>::new(nvmlCoolerInfo_t::default());
+    let mut cooler_info: rt::Room<nvmlCoolerInfo_t, 256> = Default::default();
     cooler_info.value.index = index;
     unsafe { nvmlDeviceGetCoolerInfo(device, cooler_info.start()) }
         .check(&__nvmlDeviceGetCoolerInfo)?;
@@ -52,7 +52,7 @@ pub fn device_get_temperature_v(
     sensor_type: nvmlTemperatureSensors_t,
 ) -> Result<i32> {
     let device = device.as_raw();
-    let mut temperature_ = rt::Room::<_, 256>::new(nvmlTemperature_t::default());
+    let mut temperature_: rt::Room<nvmlTemperature_t, 256> = Default::default();
     temperature_.value.sensorType = sensor_type;
     unsafe { nvmlDeviceGetTemperatureV(device, temperature_.start()) }
         .check(&__nvmlDeviceGetTemperatureV)?;
@@ -65,10 +65,7 @@ pub fn device_get_temperature_v(
 #[inline]
 pub fn device_get_margin_temperature(device: Device) -> Result<nvmlMarginTemperature_t> {
     let device = device.as_raw();
-    let mut margin_temp_info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlMarginTemperature_t::default());
+    let mut margin_temp_info: rt::Room<nvmlMarginTemperature_t, 256> = Default::default();
     unsafe { nvmlDeviceGetMarginTemperature(device, margin_temp_info.start()) }
         .check(&__nvmlDeviceGetMarginTemperature)?;
     Ok(margin_temp_info.value)
@@ -80,7 +77,7 @@ pub fn device_get_margin_temperature(device: Device) -> Result<nvmlMarginTempera
 #[inline]
 pub fn device_get_performance_modes(device: Device) -> Result<nvmlDevicePerfModes_t> {
     let device = device.as_raw();
-    let mut perf_modes = rt::Room::<_, 4096>::new(nvmlDevicePerfModes_t::default());
+    let mut perf_modes: rt::Room<nvmlDevicePerfModes_t, 4096> = Default::default();
     unsafe { nvmlDeviceGetPerformanceModes(device, perf_modes.start()) }
         .check(&__nvmlDeviceGetPerformanceModes)?;
     Ok(perf_modes.value)
@@ -94,10 +91,7 @@ pub fn device_get_current_clock_freqs(
     device: Device,
 ) -> Result<nvmlDeviceCurrentClockFreqs_t> {
     let device = device.as_raw();
-    let mut current_clock_freqs = rt::Room::<
-        _,
-        4096,
-    >::new(nvmlDeviceCurrentClockFreqs_t::default());
+    let mut current_clock_freqs: rt::Room<nvmlDeviceCurrentClockFreqs_t, 4096> = Default::default();
     unsafe { nvmlDeviceGetCurrentClockFreqs(device, current_clock_freqs.start()) }
         .check(&__nvmlDeviceGetCurrentClockFreqs)?;
     Ok(current_clock_freqs.value)
@@ -111,8 +105,8 @@ pub fn device_get_dram_encryption_mode(
     device: Device,
 ) -> Result<(nvmlDramEncryptionInfo_t, nvmlDramEncryptionInfo_t)> {
     let device = device.as_raw();
-    let mut current = rt::Room::<_, 256>::new(nvmlDramEncryptionInfo_t::default());
-    let mut pending = rt::Room::<_, 256>::new(nvmlDramEncryptionInfo_t::default());
+    let mut current: rt::Room<nvmlDramEncryptionInfo_t, 256> = Default::default();
+    let mut pending: rt::Room<nvmlDramEncryptionInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetDramEncryptionMode(device, current.start(), pending.start()) }
         .check(&__nvmlDeviceGetDramEncryptionMode)?;
     Ok((current.value, pending.value))
@@ -144,7 +138,7 @@ pub fn device_set_dram_encryption_mode(
 #[inline]
 pub fn device_get_platform_info(device: Device) -> Result<nvmlPlatformInfo_t> {
     let device = device.as_raw();
-    let mut platform_info = rt::Room::<_, 256>::new(nvmlPlatformInfo_t::default());
+    let mut platform_info: rt::Room<nvmlPlatformInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetPlatformInfo(device, platform_info.start()) }
         .check(&__nvmlDeviceGetPlatformInfo)?;
     Ok(platform_info.value)

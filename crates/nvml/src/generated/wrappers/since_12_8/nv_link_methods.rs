@@ -17,10 +17,7 @@ pub fn device_get_nvlink_supported_bw_modes(
     device: Device,
 ) -> Result<nvmlNvlinkSupportedBwModes_t> {
     let device = device.as_raw();
-    let mut supported_bw_mode = rt::Room::<
-        _,
-        256,
-    >::new(nvmlNvlinkSupportedBwModes_t::default());
+    let mut supported_bw_mode: rt::Room<nvmlNvlinkSupportedBwModes_t, 256> = Default::default();
     unsafe { nvmlDeviceGetNvlinkSupportedBwModes(device, supported_bw_mode.start()) }
         .check(&__nvmlDeviceGetNvlinkSupportedBwModes)?;
     rt::within(
@@ -37,7 +34,7 @@ pub fn device_get_nvlink_supported_bw_modes(
 #[inline]
 pub fn device_get_nvlink_bw_mode(device: Device) -> Result<nvmlNvlinkGetBwMode_t> {
     let device = device.as_raw();
-    let mut get_bw_mode = rt::Room::<_, 256>::new(nvmlNvlinkGetBwMode_t::default());
+    let mut get_bw_mode: rt::Room<nvmlNvlinkGetBwMode_t, 256> = Default::default();
     unsafe { nvmlDeviceGetNvlinkBwMode(device, get_bw_mode.start()) }
         .check(&__nvmlDeviceGetNvlinkBwMode)?;
     Ok(get_bw_mode.value)

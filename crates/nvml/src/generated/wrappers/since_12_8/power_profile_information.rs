@@ -18,10 +18,7 @@ pub fn device_workload_power_profile_get_profiles_info(
     device: Device,
 ) -> Result<nvmlWorkloadPowerProfileProfilesInfo_t> {
     let device = device.as_raw();
-    let mut profiles_info = rt::Room::<
-        _,
-        16384,
-    >::new(nvmlWorkloadPowerProfileProfilesInfo_t::default());
+    let mut profiles_info: rt::Room<nvmlWorkloadPowerProfileProfilesInfo_t, 16384> = Default::default();
     unsafe {
         nvmlDeviceWorkloadPowerProfileGetProfilesInfo(device, profiles_info.start())
     }
@@ -37,10 +34,7 @@ pub fn device_workload_power_profile_get_current_profiles(
     device: Device,
 ) -> Result<nvmlWorkloadPowerProfileCurrentProfiles_t> {
     let device = device.as_raw();
-    let mut current_profiles = rt::Room::<
-        _,
-        256,
-    >::new(nvmlWorkloadPowerProfileCurrentProfiles_t::default());
+    let mut current_profiles: rt::Room<nvmlWorkloadPowerProfileCurrentProfiles_t, 256> = Default::default();
     unsafe {
         nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(
             device,

@@ -21,14 +21,12 @@ pub fn device_get_vgpu_type_supported_placements(
     vgpu_type_id: nvmlVgpuTypeId_t,
     mode: u32,
 ) -> Result<(u32, Vec<u32>)> {
+    let symbol = &__nvmlDeviceGetVgpuTypeSupportedPlacements;
     let device = device.as_raw();
     let mut placement_ids: Vec<u32> = Vec::new();
-    let mut sizing = rt::Sizing::exact(&__nvmlDeviceGetVgpuTypeSupportedPlacements, 256);
+    let mut sizing = rt::Sizing::exact(symbol, 256);
     loop {
-        let mut p_placement_list = rt::Room::<
-            _,
-            256,
-        >::new(nvmlVgpuPlacementList_t::default());
+        let mut p_placement_list: rt::Room<nvmlVgpuPlacementList_t, 256> = Default::default();
         p_placement_list.value.count = sizing.capacity()?;
         p_placement_list.value.placementIds = sizing
             .room(&mut placement_ids, Default::default())?;
@@ -40,7 +38,7 @@ pub fn device_get_vgpu_type_supported_placements(
                 p_placement_list.start(),
             )
         }
-            .answer(&__nvmlDeviceGetVgpuTypeSupportedPlacements, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(p_placement_list.value.count))?
         {
@@ -62,17 +60,12 @@ pub fn device_get_vgpu_type_supported_placements_into<'b>(
     mode: u32,
     placement_ids: &'b mut [u32],
 ) -> Result<(u32, &'b [u32])> {
+    let symbol = &__nvmlDeviceGetVgpuTypeSupportedPlacements;
     let device = device.as_raw();
     let room = placement_ids.len();
-    rt::require(&__nvmlDeviceGetVgpuTypeSupportedPlacements, room >= 256)?;
-    let mut p_placement_list = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuPlacementList_t::default());
-    p_placement_list.value.count = rt::count(
-        &__nvmlDeviceGetVgpuTypeSupportedPlacements,
-        room,
-    )?;
+    rt::require(symbol, room >= 256)?;
+    let mut p_placement_list: rt::Room<nvmlVgpuPlacementList_t, 256> = Default::default();
+    p_placement_list.value.count = rt::count(symbol, room)?;
     p_placement_list.value.placementIds = rt::start_mut(&mut placement_ids[..room]);
     p_placement_list.value.mode = mode;
     unsafe {
@@ -82,12 +75,8 @@ pub fn device_get_vgpu_type_supported_placements_into<'b>(
             p_placement_list.start(),
         )
     }
-        .check(&__nvmlDeviceGetVgpuTypeSupportedPlacements)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetVgpuTypeSupportedPlacements,
-        rt::length(p_placement_list.value.count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_placement_list.value.count), room)?;
     Ok((p_placement_list.value.placementSize, rt::prefix(placement_ids, filled)))
 }
 
@@ -102,14 +91,12 @@ pub fn device_get_vgpu_type_creatable_placements(
     vgpu_type_id: nvmlVgpuTypeId_t,
     mode: u32,
 ) -> Result<(u32, Vec<u32>)> {
+    let symbol = &__nvmlDeviceGetVgpuTypeCreatablePlacements;
     let device = device.as_raw();
     let mut placement_ids: Vec<u32> = Vec::new();
-    let mut sizing = rt::Sizing::exact(&__nvmlDeviceGetVgpuTypeCreatablePlacements, 256);
+    let mut sizing = rt::Sizing::exact(symbol, 256);
     loop {
-        let mut p_placement_list = rt::Room::<
-            _,
-            256,
-        >::new(nvmlVgpuPlacementList_t::default());
+        let mut p_placement_list: rt::Room<nvmlVgpuPlacementList_t, 256> = Default::default();
         p_placement_list.value.count = sizing.capacity()?;
         p_placement_list.value.placementIds = sizing
             .room(&mut placement_ids, Default::default())?;
@@ -121,7 +108,7 @@ pub fn device_get_vgpu_type_creatable_placements(
                 p_placement_list.start(),
             )
         }
-            .answer(&__nvmlDeviceGetVgpuTypeCreatablePlacements, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(p_placement_list.value.count))?
         {
@@ -143,17 +130,12 @@ pub fn device_get_vgpu_type_creatable_placements_into<'b>(
     mode: u32,
     placement_ids: &'b mut [u32],
 ) -> Result<(u32, &'b [u32])> {
+    let symbol = &__nvmlDeviceGetVgpuTypeCreatablePlacements;
     let device = device.as_raw();
     let room = placement_ids.len();
-    rt::require(&__nvmlDeviceGetVgpuTypeCreatablePlacements, room >= 256)?;
-    let mut p_placement_list = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuPlacementList_t::default());
-    p_placement_list.value.count = rt::count(
-        &__nvmlDeviceGetVgpuTypeCreatablePlacements,
-        room,
-    )?;
+    rt::require(symbol, room >= 256)?;
+    let mut p_placement_list: rt::Room<nvmlVgpuPlacementList_t, 256> = Default::default();
+    p_placement_list.value.count = rt::count(symbol, room)?;
     p_placement_list.value.placementIds = rt::start_mut(&mut placement_ids[..room]);
     p_placement_list.value.mode = mode;
     unsafe {
@@ -163,12 +145,8 @@ pub fn device_get_vgpu_type_creatable_placements_into<'b>(
             p_placement_list.start(),
         )
     }
-        .check(&__nvmlDeviceGetVgpuTypeCreatablePlacements)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetVgpuTypeCreatablePlacements,
-        rt::length(p_placement_list.value.count),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_placement_list.value.count), room)?;
     Ok((p_placement_list.value.placementSize, rt::prefix(placement_ids, filled)))
 }
 
@@ -179,7 +157,7 @@ pub fn device_get_vgpu_type_creatable_placements_into<'b>(
 pub fn vgpu_instance_get_runtime_state_size(
     vgpu_instance: nvmlVgpuInstance_t,
 ) -> Result<nvmlVgpuRuntimeState_t> {
-    let mut p_state = rt::Room::<_, 256>::new(nvmlVgpuRuntimeState_t::default());
+    let mut p_state: rt::Room<nvmlVgpuRuntimeState_t, 256> = Default::default();
     unsafe { nvmlVgpuInstanceGetRuntimeStateSize(vgpu_instance, p_state.start()) }
         .check(&__nvmlVgpuInstanceGetRuntimeStateSize)?;
     Ok(p_state.value)

@@ -16,18 +16,15 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("nvmlSystemEventSetCreate"))]
 #[inline]
 pub fn system_event_set_create() -> Result<OwnedSystemEventSet> {
-    let mut request = rt::Room::<
-        _,
-        256,
-    >::new(nvmlSystemEventSetCreateRequest_t::default());
+    let mut request: rt::Room<nvmlSystemEventSetCreateRequest_t, 256> = Default::default();
     unsafe { nvmlSystemEventSetCreate(request.start()) }
         .check(&__nvmlSystemEventSetCreate)?;
     let set = unsafe { OwnedSystemEventSet::from_raw(request.value.set) };
     Ok(set)
 }
 
-/// An owned [`SystemEventSet`], which [`nvmlSystemEventSetFree`] ends when it is dropped or
-/// closed.
+/// An owned [`SystemEventSet`](crate::generated::handles::SystemEventSet), which
+/// [`nvmlSystemEventSetFree`] ends when it is dropped or closed.
 pub type OwnedSystemEventSet = cudabind_core::Owned<SystemEventSetDestroyer>;
 
 #[doc(hidden)]
@@ -36,10 +33,7 @@ impl cudabind_core::Destroy for SystemEventSetDestroyer {
     type Kind = kind::SystemEventSet;
     #[inline]
     unsafe fn destroy(owned: nvmlSystemEventSet_t) -> Result<()> {
-        let mut request = rt::Room::<
-            _,
-            256,
-        >::new(nvmlSystemEventSetFreeRequest_t::default());
+        let mut request: rt::Room<nvmlSystemEventSetFreeRequest_t, 256> = Default::default();
         request.value.set = owned;
         unsafe { nvmlSystemEventSetFree(request.start()) }
             .check(&__nvmlSystemEventSetFree)
@@ -63,10 +57,7 @@ pub fn system_register_events<'h>(
     event_types: u64,
 ) -> Result<()> {
     let set = set.into().as_raw();
-    let mut request = rt::Room::<
-        _,
-        256,
-    >::new(nvmlSystemRegisterEventRequest_t::default());
+    let mut request: rt::Room<nvmlSystemRegisterEventRequest_t, 256> = Default::default();
     request.value.eventTypes = event_types;
     request.value.set = set;
     unsafe { nvmlSystemRegisterEvents(request.start()) }
@@ -86,20 +77,18 @@ pub fn system_event_set_wait<'b, 'h>(
     timeoutms: u32,
     data: &'b mut [nvmlSystemEventData_v1_t],
 ) -> Result<&'b [nvmlSystemEventData_v1_t]> {
+    let symbol = &__nvmlSystemEventSetWait;
     let set = set.into().as_raw();
     let room = data.len();
-    let mut request = rt::Room::<
-        _,
-        256,
-    >::new(nvmlSystemEventSetWaitRequest_t::default());
+    let mut request: rt::Room<nvmlSystemEventSetWaitRequest_t, 256> = Default::default();
     request.value.timeoutms = timeoutms;
     request.value.set = set;
     request.value.data = rt::start_mut(&mut data[..room]);
-    request.value.dataSize = rt::count(&__nvmlSystemEventSetWait, room)?;
+    request.value.dataSize = rt::count(symbol, room)?;
     let outcome = unsafe { nvmlSystemEventSetWait(request.start()) }
-        .answer(&__nvmlSystemEventSetWait, &[10])?;
+        .answer(symbol, &[10])?;
     let filled = if outcome {
-        rt::within(&__nvmlSystemEventSetWait, rt::length(request.value.numEvent), room)?
+        rt::within(symbol, rt::length(request.value.numEvent), room)?
     } else {
         0
     };

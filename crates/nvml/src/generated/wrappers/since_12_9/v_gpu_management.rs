@@ -27,17 +27,18 @@ use cudabind_core::{Result, __private as rt};
 pub fn gpu_instance_get_creatable_vgpus(
     gpu_instance: GpuInstance,
 ) -> Result<Vec<nvmlVgpuTypeId_t>> {
+    let symbol = &__nvmlGpuInstanceGetCreatableVgpus;
     let gpu_instance = gpu_instance.as_raw();
     let mut vgpu_type_ids: Vec<nvmlVgpuTypeId_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlGpuInstanceGetCreatableVgpus, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
-        let mut p_vgpus = rt::Room::<_, 256>::new(nvmlVgpuTypeIdInfo_t::default());
+        let mut p_vgpus: rt::Room<nvmlVgpuTypeIdInfo_t, 256> = Default::default();
         p_vgpus.value.vgpuCount = sizing.capacity()?;
         p_vgpus.value.vgpuTypeIds = sizing.room(&mut vgpu_type_ids, Default::default())?;
         let outcome = unsafe {
             nvmlGpuInstanceGetCreatableVgpus(gpu_instance, p_vgpus.start())
         }
-            .answer(&__nvmlGpuInstanceGetCreatableVgpus, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(p_vgpus.value.vgpuCount))?
         {
@@ -57,18 +58,15 @@ pub fn gpu_instance_get_creatable_vgpus_into<'b>(
     gpu_instance: GpuInstance,
     vgpu_type_ids: &'b mut [nvmlVgpuTypeId_t],
 ) -> Result<&'b [nvmlVgpuTypeId_t]> {
+    let symbol = &__nvmlGpuInstanceGetCreatableVgpus;
     let gpu_instance = gpu_instance.as_raw();
     let room = vgpu_type_ids.len();
-    let mut p_vgpus = rt::Room::<_, 256>::new(nvmlVgpuTypeIdInfo_t::default());
-    p_vgpus.value.vgpuCount = rt::count(&__nvmlGpuInstanceGetCreatableVgpus, room)?;
+    let mut p_vgpus: rt::Room<nvmlVgpuTypeIdInfo_t, 256> = Default::default();
+    p_vgpus.value.vgpuCount = rt::count(symbol, room)?;
     p_vgpus.value.vgpuTypeIds = rt::start_mut(&mut vgpu_type_ids[..room]);
     unsafe { nvmlGpuInstanceGetCreatableVgpus(gpu_instance, p_vgpus.start()) }
-        .check(&__nvmlGpuInstanceGetCreatableVgpus)?;
-    let filled = rt::within(
-        &__nvmlGpuInstanceGetCreatableVgpus,
-        rt::length(p_vgpus.value.vgpuCount),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_vgpus.value.vgpuCount), room)?;
     Ok(rt::prefix(vgpu_type_ids, filled))
 }
 
@@ -79,10 +77,7 @@ pub fn gpu_instance_get_creatable_vgpus_into<'b>(
 pub fn vgpu_type_get_max_instances_per_gpu_instance(
     vgpu_type_id: nvmlVgpuTypeId_t,
 ) -> Result<u32> {
-    let mut p_max_instance = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuTypeMaxInstance_t::default());
+    let mut p_max_instance: rt::Room<nvmlVgpuTypeMaxInstance_t, 256> = Default::default();
     p_max_instance.value.vgpuTypeId = vgpu_type_id;
     unsafe { nvmlVgpuTypeGetMaxInstancesPerGpuInstance(p_max_instance.start()) }
         .check(&__nvmlVgpuTypeGetMaxInstancesPerGpuInstance)?;
@@ -98,21 +93,19 @@ pub fn vgpu_type_get_max_instances_per_gpu_instance(
 pub fn gpu_instance_get_active_vgpus(
     gpu_instance: GpuInstance,
 ) -> Result<Vec<nvmlVgpuInstance_t>> {
+    let symbol = &__nvmlGpuInstanceGetActiveVgpus;
     let gpu_instance = gpu_instance.as_raw();
     let mut vgpu_instances: Vec<nvmlVgpuInstance_t> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlGpuInstanceGetActiveVgpus, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
-        let mut p_vgpu_instance_info = rt::Room::<
-            _,
-            256,
-        >::new(nvmlActiveVgpuInstanceInfo_t::default());
+        let mut p_vgpu_instance_info: rt::Room<nvmlActiveVgpuInstanceInfo_t, 256> = Default::default();
         p_vgpu_instance_info.value.vgpuCount = sizing.capacity()?;
         p_vgpu_instance_info.value.vgpuInstances = sizing
             .room(&mut vgpu_instances, Default::default())?;
         let outcome = unsafe {
             nvmlGpuInstanceGetActiveVgpus(gpu_instance, p_vgpu_instance_info.start())
         }
-            .answer(&__nvmlGpuInstanceGetActiveVgpus, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(p_vgpu_instance_info.value.vgpuCount))?
         {
@@ -132,23 +125,18 @@ pub fn gpu_instance_get_active_vgpus_into<'b>(
     gpu_instance: GpuInstance,
     vgpu_instances: &'b mut [nvmlVgpuInstance_t],
 ) -> Result<&'b [nvmlVgpuInstance_t]> {
+    let symbol = &__nvmlGpuInstanceGetActiveVgpus;
     let gpu_instance = gpu_instance.as_raw();
     let room = vgpu_instances.len();
-    let mut p_vgpu_instance_info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlActiveVgpuInstanceInfo_t::default());
-    p_vgpu_instance_info.value.vgpuCount = rt::count(
-        &__nvmlGpuInstanceGetActiveVgpus,
-        room,
-    )?;
+    let mut p_vgpu_instance_info: rt::Room<nvmlActiveVgpuInstanceInfo_t, 256> = Default::default();
+    p_vgpu_instance_info.value.vgpuCount = rt::count(symbol, room)?;
     p_vgpu_instance_info.value.vgpuInstances = rt::start_mut(
         &mut vgpu_instances[..room],
     );
     unsafe { nvmlGpuInstanceGetActiveVgpus(gpu_instance, p_vgpu_instance_info.start()) }
-        .check(&__nvmlGpuInstanceGetActiveVgpus)?;
+        .check(symbol)?;
     let filled = rt::within(
-        &__nvmlGpuInstanceGetActiveVgpus,
+        symbol,
         rt::length(p_vgpu_instance_info.value.vgpuCount),
         room,
     )?;
@@ -166,17 +154,15 @@ pub fn gpu_instance_get_vgpu_type_creatable_placements(
     gpu_instance: GpuInstance,
     vgpu_type_id: nvmlVgpuTypeId_t,
 ) -> Result<(Vec<u32>, u32)> {
+    let symbol = &__nvmlGpuInstanceGetVgpuTypeCreatablePlacements;
     let gpu_instance = gpu_instance.as_raw();
     let mut placement_ids: Vec<u32> = Vec::new();
-    let mut sizing = rt::Sizing::list(
-        &__nvmlGpuInstanceGetVgpuTypeCreatablePlacements,
-        7,
-    );
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
-        let mut p_creatable_placement_info = rt::Room::<
-            _,
+        let mut p_creatable_placement_info: rt::Room<
+            nvmlVgpuCreatablePlacementInfo_t,
             256,
-        >::new(nvmlVgpuCreatablePlacementInfo_t::default());
+        > = Default::default();
         p_creatable_placement_info.value.vgpuTypeId = vgpu_type_id;
         p_creatable_placement_info.value.count = sizing.capacity()?;
         p_creatable_placement_info.value.placementIds = sizing
@@ -187,7 +173,7 @@ pub fn gpu_instance_get_vgpu_type_creatable_placements(
                 p_creatable_placement_info.start(),
             )
         }
-            .answer(&__nvmlGpuInstanceGetVgpuTypeCreatablePlacements, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(p_creatable_placement_info.value.count))?
         {
@@ -208,17 +194,15 @@ pub fn gpu_instance_get_vgpu_type_creatable_placements_into<'b>(
     vgpu_type_id: nvmlVgpuTypeId_t,
     placement_ids: &'b mut [u32],
 ) -> Result<(&'b [u32], u32)> {
+    let symbol = &__nvmlGpuInstanceGetVgpuTypeCreatablePlacements;
     let gpu_instance = gpu_instance.as_raw();
     let room = placement_ids.len();
-    let mut p_creatable_placement_info = rt::Room::<
-        _,
+    let mut p_creatable_placement_info: rt::Room<
+        nvmlVgpuCreatablePlacementInfo_t,
         256,
-    >::new(nvmlVgpuCreatablePlacementInfo_t::default());
+    > = Default::default();
     p_creatable_placement_info.value.vgpuTypeId = vgpu_type_id;
-    p_creatable_placement_info.value.count = rt::count(
-        &__nvmlGpuInstanceGetVgpuTypeCreatablePlacements,
-        room,
-    )?;
+    p_creatable_placement_info.value.count = rt::count(symbol, room)?;
     p_creatable_placement_info.value.placementIds = rt::start_mut(
         &mut placement_ids[..room],
     );
@@ -228,9 +212,9 @@ pub fn gpu_instance_get_vgpu_type_creatable_placements_into<'b>(
             p_creatable_placement_info.start(),
         )
     }
-        .check(&__nvmlGpuInstanceGetVgpuTypeCreatablePlacements)?;
+        .check(symbol)?;
     let filled = rt::within(
-        &__nvmlGpuInstanceGetVgpuTypeCreatablePlacements,
+        symbol,
         rt::length(p_creatable_placement_info.value.count),
         room,
     )?;
@@ -248,10 +232,7 @@ pub fn gpu_instance_get_vgpu_heterogeneous_mode(
     gpu_instance: GpuInstance,
 ) -> Result<nvmlVgpuHeterogeneousMode_t> {
     let gpu_instance = gpu_instance.as_raw();
-    let mut p_heterogeneous_mode = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuHeterogeneousMode_t::default());
+    let mut p_heterogeneous_mode: rt::Room<nvmlVgpuHeterogeneousMode_t, 256> = Default::default();
     unsafe {
         nvmlGpuInstanceGetVgpuHeterogeneousMode(
             gpu_instance,

@@ -14,7 +14,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_addressing_mode(device: Device) -> Result<nvmlDeviceAddressingMode_t> {
     let device = device.as_raw();
-    let mut mode = rt::Room::<_, 256>::new(nvmlDeviceAddressingMode_t::default());
+    let mut mode: rt::Room<nvmlDeviceAddressingMode_t, 256> = Default::default();
     unsafe { nvmlDeviceGetAddressingMode(device, mode.start()) }
         .check(&__nvmlDeviceGetAddressingMode)?;
     Ok(mode.value)
@@ -26,7 +26,7 @@ pub fn device_get_addressing_mode(device: Device) -> Result<nvmlDeviceAddressing
 #[inline]
 pub fn device_get_repair_status(device: Device) -> Result<nvmlRepairStatus_t> {
     let device = device.as_raw();
-    let mut repair_status = rt::Room::<_, 256>::new(nvmlRepairStatus_t::default());
+    let mut repair_status: rt::Room<nvmlRepairStatus_t, 256> = Default::default();
     unsafe { nvmlDeviceGetRepairStatus(device, repair_status.start()) }
         .check(&__nvmlDeviceGetRepairStatus)?;
     Ok(repair_status.value)

@@ -19,10 +19,7 @@ pub fn device_get_power_mizer_mode(
     device: Device,
 ) -> Result<nvmlDevicePowerMizerModes_v1_t> {
     let device = device.as_raw();
-    let mut power_mizer_mode = rt::Room::<
-        _,
-        256,
-    >::new(nvmlDevicePowerMizerModes_v1_t::default());
+    let mut power_mizer_mode: rt::Room<nvmlDevicePowerMizerModes_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetPowerMizerMode_v1(device, power_mizer_mode.start()) }
         .check(&__nvmlDeviceGetPowerMizerMode_v1)?;
     Ok(power_mizer_mode.value)
@@ -48,7 +45,7 @@ pub fn device_set_power_mizer_mode(
 #[inline]
 pub fn device_get_gpu_fabric_info_v(device: Device) -> Result<nvmlGpuFabricInfoV_t> {
     let device = device.as_raw();
-    let mut gpu_fabric_info = rt::Room::<_, 256>::new(nvmlGpuFabricInfoV_t::default());
+    let mut gpu_fabric_info: rt::Room<nvmlGpuFabricInfoV_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuFabricInfoV(device, gpu_fabric_info.start()) }
         .check(&__nvmlDeviceGetGpuFabricInfoV)?;
     Ok(gpu_fabric_info.value)
@@ -60,7 +57,7 @@ pub fn device_get_gpu_fabric_info_v(device: Device) -> Result<nvmlGpuFabricInfoV
 #[inline]
 pub fn device_get_pdi(device: Device) -> Result<nvmlPdi_t> {
     let device = device.as_raw();
-    let mut pdi = rt::Room::<_, 256>::new(nvmlPdi_t::default());
+    let mut pdi: rt::Room<nvmlPdi_t, 256> = Default::default();
     unsafe { nvmlDeviceGetPdi(device, pdi.start()) }.check(&__nvmlDeviceGetPdi)?;
     Ok(pdi.value)
 }
@@ -82,7 +79,7 @@ pub fn device_set_hostname(device: Device, hostname: &nvmlHostname_v1_t) -> Resu
 #[inline]
 pub fn device_get_hostname(device: Device) -> Result<nvmlHostname_v1_t> {
     let device = device.as_raw();
-    let mut hostname = rt::Room::<_, 256>::new(nvmlHostname_v1_t::default());
+    let mut hostname: rt::Room<nvmlHostname_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetHostname_v1(device, hostname.start()) }
         .check(&__nvmlDeviceGetHostname_v1)?;
     Ok(hostname.value)

@@ -16,7 +16,7 @@ pub fn device_get_gpu_instance_profile_info_by_id_v(
     profile_id: u32,
 ) -> Result<nvmlGpuInstanceProfileInfo_v2_t> {
     let device = device.as_raw();
-    let mut info = rt::Room::<_, 256>::new(nvmlGpuInstanceProfileInfo_v2_t::default());
+    let mut info: rt::Room<nvmlGpuInstanceProfileInfo_v2_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceProfileInfoByIdV(device, profile_id, info.start()) }
         .check(&__nvmlDeviceGetGpuInstanceProfileInfoByIdV)?;
     Ok(info.value)

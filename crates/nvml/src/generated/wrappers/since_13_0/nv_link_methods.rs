@@ -12,7 +12,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_nvlink_info(device: Device) -> Result<nvmlNvLinkInfo_t> {
     let device = device.as_raw();
-    let mut info = rt::Room::<_, 2048>::new(nvmlNvLinkInfo_t::default());
+    let mut info: rt::Room<nvmlNvLinkInfo_t, 2048> = Default::default();
     unsafe { nvmlDeviceGetNvLinkInfo(device, info.start()) }
         .check(&__nvmlDeviceGetNvLinkInfo)?;
     Ok(info.value)

@@ -19,17 +19,12 @@ use cudabind_core::{Result, __private as rt};
 pub fn device_get_sram_unique_uncorrected_ecc_error_counts(
     device: Device,
 ) -> Result<Vec<nvmlEccSramUniqueUncorrectedErrorEntry_v1_t>> {
+    let symbol = &__nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts;
     let device = device.as_raw();
     let mut entries: Vec<nvmlEccSramUniqueUncorrectedErrorEntry_v1_t> = Vec::new();
-    let mut sizing = rt::Sizing::probed(
-        &__nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts,
-        7,
-    );
+    let mut sizing = rt::Sizing::probed(symbol, 7);
     loop {
-        let mut error_counts = rt::Room::<
-            _,
-            256,
-        >::new(nvmlEccSramUniqueUncorrectedErrorCounts_t::default());
+        let mut error_counts: rt::Room<nvmlEccSramUniqueUncorrectedErrorCounts_t, 256> = Default::default();
         error_counts.value.entryCount = sizing.capacity()?;
         error_counts.value.entries = sizing.room(&mut entries, Default::default())?;
         let outcome = unsafe {
@@ -38,7 +33,7 @@ pub fn device_get_sram_unique_uncorrected_ecc_error_counts(
                 error_counts.start(),
             )
         }
-            .answer(&__nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing
             .settle(outcome, rt::length(error_counts.value.entryCount))?
         {
@@ -58,13 +53,11 @@ pub fn device_get_sram_unique_uncorrected_ecc_error_counts_into<'b>(
     device: Device,
     entries: &'b mut [nvmlEccSramUniqueUncorrectedErrorEntry_v1_t],
 ) -> Result<&'b [nvmlEccSramUniqueUncorrectedErrorEntry_v1_t]> {
+    let symbol = &__nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts;
     let device = device.as_raw();
     let room = entries.len();
     let needed = {
-        let mut error_counts = rt::Room::<
-            _,
-            256,
-        >::new(nvmlEccSramUniqueUncorrectedErrorCounts_t::default());
+        let mut error_counts: rt::Room<nvmlEccSramUniqueUncorrectedErrorCounts_t, 256> = Default::default();
         error_counts.value.entryCount = 0;
         error_counts.value.entries = std::ptr::null_mut();
         let outcome = unsafe {
@@ -73,31 +66,17 @@ pub fn device_get_sram_unique_uncorrected_ecc_error_counts_into<'b>(
                 error_counts.start(),
             )
         }
-            .answer(&__nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts, &[]);
+            .answer(symbol, &[]);
         rt::Sizing::probe(7, outcome, rt::length(error_counts.value.entryCount))?
     };
-    let room = rt::within(
-        &__nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts,
-        needed,
-        room,
-    )?;
-    let mut error_counts = rt::Room::<
-        _,
-        256,
-    >::new(nvmlEccSramUniqueUncorrectedErrorCounts_t::default());
-    error_counts.value.entryCount = rt::count(
-        &__nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts,
-        room,
-    )?;
+    let room = rt::within(symbol, needed, room)?;
+    let mut error_counts: rt::Room<nvmlEccSramUniqueUncorrectedErrorCounts_t, 256> = Default::default();
+    error_counts.value.entryCount = rt::count(symbol, room)?;
     error_counts.value.entries = rt::start_mut(&mut entries[..room]);
     unsafe {
         nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts(device, error_counts.start())
     }
-        .check(&__nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts)?;
-    let filled = rt::within(
-        &__nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts,
-        rt::length(error_counts.value.entryCount),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(error_counts.value.entryCount), room)?;
     Ok(rt::prefix(entries, filled))
 }

@@ -15,10 +15,10 @@ pub fn device_get_unrepairable_memory_flag(
     device: Device,
 ) -> Result<nvmlUnrepairableMemoryStatus_v1_t> {
     let device = device.as_raw();
-    let mut unrepairable_memory_status = rt::Room::<
-        _,
+    let mut unrepairable_memory_status: rt::Room<
+        nvmlUnrepairableMemoryStatus_v1_t,
         256,
-    >::new(nvmlUnrepairableMemoryStatus_v1_t::default());
+    > = Default::default();
     unsafe {
         nvmlDeviceGetUnrepairableMemoryFlag_v1(
             device,

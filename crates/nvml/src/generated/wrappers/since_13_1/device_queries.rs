@@ -153,7 +153,7 @@ pub fn device_get_detailed_ecc_errors(
     counter_type: nvmlEccCounterType_t,
 ) -> Result<nvmlEccErrorCounts_t> {
     let device = device.as_raw();
-    let mut ecc_counts = rt::Room::<_, 256>::new(nvmlEccErrorCounts_t::default());
+    let mut ecc_counts: rt::Room<nvmlEccErrorCounts_t, 256> = Default::default();
     unsafe {
         nvmlDeviceGetDetailedEccErrors(
             device,
@@ -176,7 +176,7 @@ pub fn device_get_violation_status(
     perf_policy_type: nvmlPerfPolicyType_t,
 ) -> Result<nvmlViolationTime_t> {
     let device = device.as_raw();
-    let mut viol_time = rt::Room::<_, 256>::new(nvmlViolationTime_t::default());
+    let mut viol_time: rt::Room<nvmlViolationTime_t, 256> = Default::default();
     unsafe { nvmlDeviceGetViolationStatus(device, perf_policy_type, viol_time.start()) }
         .check(&__nvmlDeviceGetViolationStatus)?;
     Ok(viol_time.value)
@@ -189,7 +189,7 @@ pub fn device_get_violation_status(
 #[inline]
 pub fn device_get_gpu_fabric_info(device: Device) -> Result<nvmlGpuFabricInfo_t> {
     let device = device.as_raw();
-    let mut gpu_fabric_info = rt::Room::<_, 256>::new(nvmlGpuFabricInfo_t::default());
+    let mut gpu_fabric_info: rt::Room<nvmlGpuFabricInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuFabricInfo(device, gpu_fabric_info.start()) }
         .check(&__nvmlDeviceGetGpuFabricInfo)?;
     Ok(gpu_fabric_info.value)

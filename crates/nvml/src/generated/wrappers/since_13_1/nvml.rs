@@ -16,13 +16,13 @@ pub fn device_read_prm_counters(
     device: Device,
     counters: &mut [nvmlPRMCounter_v1_t],
 ) -> Result<()> {
+    let symbol = &__nvmlDeviceReadPRMCounters_v1;
     let device = device.as_raw();
-    let num_counters = rt::count(&__nvmlDeviceReadPRMCounters_v1, counters.len())?;
-    let mut counter_list = rt::Room::<_, 256>::new(nvmlPRMCounterList_v1_t::default());
+    let num_counters = rt::count(symbol, counters.len())?;
+    let mut counter_list: rt::Room<nvmlPRMCounterList_v1_t, 256> = Default::default();
     counter_list.value.numCounters = num_counters;
     counter_list.value.counters = rt::start_mut(counters);
-    unsafe { nvmlDeviceReadPRMCounters_v1(device, counter_list.start()) }
-        .check(&__nvmlDeviceReadPRMCounters_v1)
+    unsafe { nvmlDeviceReadPRMCounters_v1(device, counter_list.start()) }.check(symbol)
 }
 
 /// Calls [`nvmlDeviceSetRusdSettings_v1`]. Since CUDA 13.1. See

@@ -13,7 +13,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_remapped_rows_v2(device: Device) -> Result<nvmlRemappedRowsInfo_v2_t> {
     let device = device.as_raw();
-    let mut info = rt::Room::<_, 256>::new(nvmlRemappedRowsInfo_v2_t::default());
+    let mut info: rt::Room<nvmlRemappedRowsInfo_v2_t, 256> = Default::default();
     unsafe { nvmlDeviceGetRemappedRows_v2(device, info.start()) }
         .check(&__nvmlDeviceGetRemappedRows_v2)?;
     Ok(info.value)

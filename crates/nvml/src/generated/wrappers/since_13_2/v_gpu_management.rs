@@ -50,10 +50,7 @@ pub fn gpu_instance_get_vgpu_scheduler_state(
     engine_id: u32,
 ) -> Result<nvmlVgpuSchedulerStateInfo_t> {
     let gpu_instance = gpu_instance.as_raw();
-    let mut p_scheduler_state_info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuSchedulerStateInfo_t::default());
+    let mut p_scheduler_state_info: rt::Room<nvmlVgpuSchedulerStateInfo_t, 256> = Default::default();
     p_scheduler_state_info.value.engineId = engine_id;
     unsafe {
         nvmlGpuInstanceGetVgpuSchedulerState(
@@ -75,10 +72,7 @@ pub fn gpu_instance_get_vgpu_scheduler_log(
     engine_id: u32,
 ) -> Result<nvmlVgpuSchedulerLogInfo_t> {
     let gpu_instance = gpu_instance.as_raw();
-    let mut p_scheduler_log_info = rt::Room::<
-        _,
-        16384,
-    >::new(nvmlVgpuSchedulerLogInfo_t::default());
+    let mut p_scheduler_log_info: rt::Room<nvmlVgpuSchedulerLogInfo_t, 16384> = Default::default();
     p_scheduler_log_info.value.engineId = engine_id;
     unsafe {
         nvmlGpuInstanceGetVgpuSchedulerLog(gpu_instance, p_scheduler_log_info.start())
@@ -101,10 +95,7 @@ pub fn device_get_vgpu_scheduler_state_v2(
     engine_id: u32,
 ) -> Result<nvmlVgpuSchedulerStateInfo_v2_t> {
     let device = device.as_raw();
-    let mut p_scheduler_state_info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuSchedulerStateInfo_v2_t::default());
+    let mut p_scheduler_state_info: rt::Room<nvmlVgpuSchedulerStateInfo_v2_t, 256> = Default::default();
     p_scheduler_state_info.value.engineId = engine_id;
     unsafe { nvmlDeviceGetVgpuSchedulerState_v2(device, p_scheduler_state_info.start()) }
         .check(&__nvmlDeviceGetVgpuSchedulerState_v2)?;
@@ -120,10 +111,7 @@ pub fn gpu_instance_get_vgpu_scheduler_state_v2(
     engine_id: u32,
 ) -> Result<nvmlVgpuSchedulerStateInfo_v2_t> {
     let gpu_instance = gpu_instance.as_raw();
-    let mut p_scheduler_state_info = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuSchedulerStateInfo_v2_t::default());
+    let mut p_scheduler_state_info: rt::Room<nvmlVgpuSchedulerStateInfo_v2_t, 256> = Default::default();
     p_scheduler_state_info.value.engineId = engine_id;
     unsafe {
         nvmlGpuInstanceGetVgpuSchedulerState_v2(
@@ -144,10 +132,7 @@ pub fn device_get_vgpu_scheduler_log_v2(
     engine_id: u32,
 ) -> Result<nvmlVgpuSchedulerLogInfo_v2_t> {
     let device = device.as_raw();
-    let mut p_scheduler_log_info = rt::Room::<
-        _,
-        16384,
-    >::new(nvmlVgpuSchedulerLogInfo_v2_t::default());
+    let mut p_scheduler_log_info: rt::Room<nvmlVgpuSchedulerLogInfo_v2_t, 16384> = Default::default();
     p_scheduler_log_info.value.engineId = engine_id;
     unsafe { nvmlDeviceGetVgpuSchedulerLog_v2(device, p_scheduler_log_info.start()) }
         .check(&__nvmlDeviceGetVgpuSchedulerLog_v2)?;
@@ -168,10 +153,7 @@ pub fn gpu_instance_get_vgpu_scheduler_log_v2(
     engine_id: u32,
 ) -> Result<nvmlVgpuSchedulerLogInfo_v2_t> {
     let gpu_instance = gpu_instance.as_raw();
-    let mut p_scheduler_log_info = rt::Room::<
-        _,
-        16384,
-    >::new(nvmlVgpuSchedulerLogInfo_v2_t::default());
+    let mut p_scheduler_log_info: rt::Room<nvmlVgpuSchedulerLogInfo_v2_t, 16384> = Default::default();
     p_scheduler_log_info.value.engineId = engine_id;
     unsafe {
         nvmlGpuInstanceGetVgpuSchedulerLog_v2(gpu_instance, p_scheduler_log_info.start())

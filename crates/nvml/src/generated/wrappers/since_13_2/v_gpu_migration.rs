@@ -24,13 +24,10 @@ use cudabind_core::{Result, __private as rt};
 #[deprecated]
 #[inline]
 pub fn device_get_vgpu_scheduler_log(device: Device) -> Result<nvmlVgpuSchedulerLog_t> {
+    let device = device.as_raw();
     NVML_DEVICE_GET_VGPU_SCHEDULER_LOG
         .check(&__nvmlDeviceGetVgpuSchedulerLog, cudabind_core::Release::new(12, 2))?;
-    let device = device.as_raw();
-    let mut p_scheduler_log = rt::Room::<
-        _,
-        16384,
-    >::new(nvmlVgpuSchedulerLog_t::default());
+    let mut p_scheduler_log: rt::Room<nvmlVgpuSchedulerLog_t, 16384> = Default::default();
     unsafe { nvmlDeviceGetVgpuSchedulerLog(device, p_scheduler_log.start()) }
         .check(&__nvmlDeviceGetVgpuSchedulerLog)?;
     rt::within(
@@ -53,13 +50,10 @@ pub fn device_get_vgpu_scheduler_log(device: Device) -> Result<nvmlVgpuScheduler
 pub fn device_get_vgpu_scheduler_state(
     device: Device,
 ) -> Result<nvmlVgpuSchedulerGetState_t> {
+    let device = device.as_raw();
     NVML_DEVICE_GET_VGPU_SCHEDULER_STATE
         .check(&__nvmlDeviceGetVgpuSchedulerState, cudabind_core::Release::new(12, 2))?;
-    let device = device.as_raw();
-    let mut p_scheduler_state = rt::Room::<
-        _,
-        256,
-    >::new(nvmlVgpuSchedulerGetState_t::default());
+    let mut p_scheduler_state: rt::Room<nvmlVgpuSchedulerGetState_t, 256> = Default::default();
     unsafe { nvmlDeviceGetVgpuSchedulerState(device, p_scheduler_state.start()) }
         .check(&__nvmlDeviceGetVgpuSchedulerState)?;
     Ok(p_scheduler_state.value)

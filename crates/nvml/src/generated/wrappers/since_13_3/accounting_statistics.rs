@@ -16,7 +16,7 @@ pub fn device_get_accounting_stats_v2(
     pid: u32,
 ) -> Result<nvmlAccountingStats_v2_t> {
     let device = device.as_raw();
-    let mut stats = rt::Room::<_, 256>::new(nvmlAccountingStats_v2_t::default());
+    let mut stats: rt::Room<nvmlAccountingStats_v2_t, 256> = Default::default();
     stats.value.pid = pid;
     unsafe { nvmlDeviceGetAccountingStats_v2(device, stats.start()) }
         .check(&__nvmlDeviceGetAccountingStats_v2)?;

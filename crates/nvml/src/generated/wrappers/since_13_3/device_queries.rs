@@ -12,7 +12,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_bbx_time_data(device: Device) -> Result<nvmlBBXTimeData_v1_t> {
     let device = device.as_raw();
-    let mut time_data = rt::Room::<_, 256>::new(nvmlBBXTimeData_v1_t::default());
+    let mut time_data: rt::Room<nvmlBBXTimeData_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetBBXTimeData_v1(device, time_data.start()) }
         .check(&__nvmlDeviceGetBBXTimeData_v1)?;
     Ok(time_data.value)

@@ -15,18 +15,15 @@ pub fn system_get_cper<'b>(
     cursor: &mut nvmlCPERCursor_v1_t,
     buffer: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlSystemGetCPER_v1;
     let room = buffer.len();
-    let mut cper = rt::Room::<_, 256>::new(nvmlGetCPER_v1_t::default());
+    let mut cper: rt::Room<nvmlGetCPER_v1_t, 256> = Default::default();
     cper.value.cursor = *cursor;
     cper.value.buffer = rt::start_mut(&mut buffer[..room]);
-    cper.value.bufferSize = rt::count(&__nvmlSystemGetCPER_v1, room)?;
+    cper.value.bufferSize = rt::count(symbol, room)?;
     let outcome = unsafe { nvmlSystemGetCPER_v1(cper.start()) };
     *cursor = cper.value.cursor;
-    outcome.check(&__nvmlSystemGetCPER_v1)?;
-    let filled = rt::within(
-        &__nvmlSystemGetCPER_v1,
-        rt::length(cper.value.bufferSize),
-        room,
-    )?;
+    outcome.check(symbol)?;
+    let filled = rt::within(symbol, rt::length(cper.value.bufferSize), room)?;
     Ok(rt::prefix(buffer, filled))
 }

@@ -38,7 +38,7 @@ pub fn device_get_adaptive_tgp_mode_info(
     device: Device,
 ) -> Result<nvmlAdaptiveTgpModeInfo_v1_t> {
     let device = device.as_raw();
-    let mut info = rt::Room::<_, 256>::new(nvmlAdaptiveTgpModeInfo_v1_t::default());
+    let mut info: rt::Room<nvmlAdaptiveTgpModeInfo_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetAdaptiveTgpModeInfo_v1(device, info.start()) }
         .check(&__nvmlDeviceGetAdaptiveTgpModeInfo_v1)?;
     Ok(info.value)
@@ -55,7 +55,7 @@ pub fn device_set_memory_limits(
     hard_limit: u64,
 ) -> Result<()> {
     let device = device.as_raw();
-    let mut limits = rt::Room::<_, 256>::new(nvmlSetMemoryLimits_v1_t::default());
+    let mut limits: rt::Room<nvmlSetMemoryLimits_v1_t, 256> = Default::default();
     limits.value.nameSpace = name_space.as_ptr();
     limits.value.softLimit = soft_limit;
     limits.value.hardLimit = hard_limit;
@@ -72,7 +72,7 @@ pub fn device_get_memory_limits(
     name_space: &CStr,
 ) -> Result<DeviceGetMemoryLimitsOutput> {
     let device = device.as_raw();
-    let mut limits = rt::Room::<_, 256>::new(nvmlGetMemoryLimits_v1_t::default());
+    let mut limits: rt::Room<nvmlGetMemoryLimits_v1_t, 256> = Default::default();
     limits.value.nameSpace = name_space.as_ptr();
     unsafe { nvmlDeviceGetMemoryLimits_v1(device, limits.start()) }
         .check(&__nvmlDeviceGetMemoryLimits_v1)?;
@@ -98,10 +98,7 @@ pub struct DeviceGetMemoryLimitsOutput {
 #[inline]
 pub fn device_get_gpu_fabric_info_v4(device: Device) -> Result<nvmlGpuFabricInfo_v4_t> {
     let device = device.as_raw();
-    let mut gpu_fabric_info = rt::Room::<
-        _,
-        1024,
-    >::new(nvmlGpuFabricInfo_v4_t::default());
+    let mut gpu_fabric_info: rt::Room<nvmlGpuFabricInfo_v4_t, 1024> = Default::default();
     unsafe { nvmlDeviceGetGpuFabricInfo_v4(device, gpu_fabric_info.start()) }
         .check(&__nvmlDeviceGetGpuFabricInfo_v4)?;
     rt::within(
@@ -120,7 +117,7 @@ pub fn device_perf_metrics_get_samples(
     device: Device,
 ) -> Result<nvmlPerfMetricsSamples_v1_t> {
     let device = device.as_raw();
-    let mut samples = rt::Room::<_, 131072>::new(nvmlPerfMetricsSamples_v1_t::default());
+    let mut samples: rt::Room<nvmlPerfMetricsSamples_v1_t, 131072> = Default::default();
     unsafe { nvmlDevicePerfMetricsGetSamples_v1(device, samples.start()) }
         .check(&__nvmlDevicePerfMetricsGetSamples_v1)?;
     rt::within(
@@ -139,10 +136,7 @@ pub fn device_get_bank_remapper_status(
     device: Device,
 ) -> Result<nvmlEccBankRemapperStatus_v1_t> {
     let device = device.as_raw();
-    let mut p_bank_remapper_status = rt::Room::<
-        _,
-        256,
-    >::new(nvmlEccBankRemapperStatus_v1_t::default());
+    let mut p_bank_remapper_status: rt::Room<nvmlEccBankRemapperStatus_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetBankRemapperStatus_v1(device, p_bank_remapper_status.start()) }
         .check(&__nvmlDeviceGetBankRemapperStatus_v1)?;
     Ok(p_bank_remapper_status.value)

@@ -41,7 +41,7 @@ pub fn event_set_wait_v3<'h>(
     timeout_ms: u32,
 ) -> Result<Option<nvmlEventSetWait_v3_t>> {
     let set = set.into().as_raw();
-    let mut params = rt::Room::<_, 256>::new(nvmlEventSetWait_v3_t::default());
+    let mut params: rt::Room<nvmlEventSetWait_v3_t, 256> = Default::default();
     params.value.timeoutMs = timeout_ms;
     let outcome = unsafe { nvmlEventSetWait_v3(set, params.start()) }
         .answer(&__nvmlEventSetWait_v3, &[10])?;
@@ -57,10 +57,7 @@ pub fn event_set_wait_v3<'h>(
 #[inline]
 pub fn event_set_get_context_count<'h>(set: impl Into<EventSet<'h>>) -> Result<u32> {
     let set = set.into().as_raw();
-    let mut params = rt::Room::<
-        _,
-        256,
-    >::new(nvmlEventSetGetContextCount_v1_t::default());
+    let mut params: rt::Room<nvmlEventSetGetContextCount_v1_t, 256> = Default::default();
     unsafe { nvmlEventSetGetContextCount_v1(set, params.start()) }
         .check(&__nvmlEventSetGetContextCount_v1)?;
     Ok(params.value.count)
@@ -75,7 +72,7 @@ pub fn event_set_get_context_info<'h>(
     index: u32,
 ) -> Result<nvmlEventSetGetContextInfo_v1_t> {
     let set = set.into().as_raw();
-    let mut params = rt::Room::<_, 256>::new(nvmlEventSetGetContextInfo_v1_t::default());
+    let mut params: rt::Room<nvmlEventSetGetContextInfo_v1_t, 256> = Default::default();
     params.value.index = index;
     unsafe { nvmlEventSetGetContextInfo_v1(set, params.start()) }
         .check(&__nvmlEventSetGetContextInfo_v1)?;
@@ -92,19 +89,17 @@ pub fn event_set_get_context_data<'h>(
     set: impl Into<EventSet<'h>>,
     index: u32,
 ) -> Result<Vec<u8>> {
+    let symbol = &__nvmlEventSetGetContextData_v1;
     let set = set.into().as_raw();
     let mut data: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__nvmlEventSetGetContextData_v1, 7);
+    let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
-        let mut params = rt::Room::<
-            _,
-            256,
-        >::new(nvmlEventSetGetContextData_v1_t::default());
+        let mut params: rt::Room<nvmlEventSetGetContextData_v1_t, 256> = Default::default();
         params.value.data = sizing.room(&mut data, Default::default())?.cast();
         params.value.index = index;
         params.value.dataSize = sizing.capacity()?;
         let outcome = unsafe { nvmlEventSetGetContextData_v1(set, params.start()) }
-            .answer(&__nvmlEventSetGetContextData_v1, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(params.value.dataSize))?
         {
             data.truncate(filled);
@@ -124,19 +119,15 @@ pub fn event_set_get_context_data_into<'b, 'h>(
     index: u32,
     data: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvmlEventSetGetContextData_v1;
     let set = set.into().as_raw();
     let room = data.len();
-    let mut params = rt::Room::<_, 256>::new(nvmlEventSetGetContextData_v1_t::default());
+    let mut params: rt::Room<nvmlEventSetGetContextData_v1_t, 256> = Default::default();
     params.value.data = rt::start_mut(&mut data[..room]).cast();
     params.value.index = index;
-    params.value.dataSize = rt::count(&__nvmlEventSetGetContextData_v1, room)?;
-    unsafe { nvmlEventSetGetContextData_v1(set, params.start()) }
-        .check(&__nvmlEventSetGetContextData_v1)?;
-    let filled = rt::within(
-        &__nvmlEventSetGetContextData_v1,
-        rt::length(params.value.dataSize),
-        room,
-    )?;
+    params.value.dataSize = rt::count(symbol, room)?;
+    unsafe { nvmlEventSetGetContextData_v1(set, params.start()) }.check(symbol)?;
+    let filled = rt::within(symbol, rt::length(params.value.dataSize), room)?;
     Ok(rt::prefix(data, filled))
 }
 
@@ -149,10 +140,10 @@ pub fn event_set_get_gpu_operational_event_context_legacy_xid<'h>(
     index: u32,
 ) -> Result<u32> {
     let set = set.into().as_raw();
-    let mut params = rt::Room::<
-        _,
+    let mut params: rt::Room<
+        nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t,
         256,
-    >::new(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t::default());
+    > = Default::default();
     params.value.index = index;
     unsafe { nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set, params.start()) }
         .check(&__nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1)?;

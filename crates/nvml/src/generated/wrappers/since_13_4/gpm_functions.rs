@@ -16,16 +16,17 @@ pub fn gpm_metrics_get<'h>(
     sample2: impl Into<GpmSample<'h>>,
     metrics: &mut [nvmlGpmMetric_t],
 ) -> Result<()> {
-    let num_metrics = rt::count(&__nvmlGpmMetricsGet, metrics.len())?;
+    let symbol = &__nvmlGpmMetricsGet;
+    let num_metrics = rt::count(symbol, metrics.len())?;
     let sample1 = sample1.into().as_raw();
     let sample2 = sample2.into().as_raw();
-    let mut metrics_get = rt::Room::<_, 32768>::new(nvmlGpmMetricsGet_t::default());
+    let mut metrics_get: rt::Room<nvmlGpmMetricsGet_t, 32768> = Default::default();
     metrics_get.value.numMetrics = num_metrics;
     metrics_get.value.sample1 = sample1;
     metrics_get.value.sample2 = sample2;
-    rt::require(&__nvmlGpmMetricsGet, metrics.len() <= metrics_get.value.metrics.len())?;
+    rt::require(symbol, metrics.len() <= metrics_get.value.metrics.len())?;
     metrics_get.value.metrics[..metrics.len()].copy_from_slice(metrics);
-    unsafe { nvmlGpmMetricsGet(metrics_get.start()) }.check(&__nvmlGpmMetricsGet)?;
+    unsafe { nvmlGpmMetricsGet(metrics_get.start()) }.check(symbol)?;
     metrics.copy_from_slice(&metrics_get.value.metrics[..metrics.len()]);
     Ok(())
 }

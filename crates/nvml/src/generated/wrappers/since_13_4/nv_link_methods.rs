@@ -39,29 +39,21 @@ pub fn device_get_nvlink_telemetry_samples<'b>(
     sample_type: u32,
     samples: &'b mut [u64],
 ) -> Result<(&'b [u64], nvmlReturn_t)> {
+    let symbol = &__nvmlDeviceGetNvLinkTelemetrySamples_v1;
     let device = device.as_raw();
     let room = samples.len();
-    let mut samples_ = rt::Room::<
-        _,
-        256,
-    >::new(nvmlNvlinkTelemetrySamples_v1_t::default());
+    let mut samples_: rt::Room<nvmlNvlinkTelemetrySamples_v1_t, 256> = Default::default();
     samples_.value.telemetryCount = 1;
-    let mut telemetry_samples = rt::Room::<
-        _,
-        256,
-    >::new(nvmlNvlinkTelemetrySample_v1_t::default());
+    let mut telemetry_samples: rt::Room<nvmlNvlinkTelemetrySample_v1_t, 256> = Default::default();
     telemetry_samples.value.linkId = link_id;
     telemetry_samples.value.sampleType = sample_type;
-    telemetry_samples.value.sampleCount = rt::count(
-        &__nvmlDeviceGetNvLinkTelemetrySamples_v1,
-        room,
-    )?;
+    telemetry_samples.value.sampleCount = rt::count(symbol, room)?;
     telemetry_samples.value.samples = rt::start_mut(&mut samples[..room]);
     samples_.value.telemetrySamples = telemetry_samples.start();
     unsafe { nvmlDeviceGetNvLinkTelemetrySamples_v1(device, samples_.start()) }
-        .check(&__nvmlDeviceGetNvLinkTelemetrySamples_v1)?;
+        .check(symbol)?;
     let filled = rt::within(
-        &__nvmlDeviceGetNvLinkTelemetrySamples_v1,
+        symbol,
         rt::length(telemetry_samples.value.sampleCount),
         room,
     )?;

@@ -15,7 +15,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_gpu_uptime(device: Device) -> Result<nvmlGpuUptime_v1_t> {
     let device = device.as_raw();
-    let mut uptime = rt::Room::<_, 256>::new(nvmlGpuUptime_v1_t::default());
+    let mut uptime: rt::Room<nvmlGpuUptime_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuUptime_v1(device, uptime.start()) }
         .check(&__nvmlDeviceGetGpuUptime_v1)?;
     Ok(uptime.value)
@@ -27,10 +27,7 @@ pub fn device_get_gpu_uptime(device: Device) -> Result<nvmlGpuUptime_v1_t> {
 #[inline]
 pub fn device_get_gpu_fabric_info_v5(device: Device) -> Result<nvmlGpuFabricInfo_v5_t> {
     let device = device.as_raw();
-    let mut gpu_fabric_info = rt::Room::<
-        _,
-        1024,
-    >::new(nvmlGpuFabricInfo_v5_t::default());
+    let mut gpu_fabric_info: rt::Room<nvmlGpuFabricInfo_v5_t, 1024> = Default::default();
     unsafe { nvmlDeviceGetGpuFabricInfo_v5(device, gpu_fabric_info.start()) }
         .check(&__nvmlDeviceGetGpuFabricInfo_v5)?;
     rt::within(
@@ -48,10 +45,7 @@ pub fn device_get_gpu_fabric_info_v5(device: Device) -> Result<nvmlGpuFabricInfo
 pub fn system_get_conf_compute_settings_v2() -> Result<
     nvmlSystemConfComputeSettings_v2_t,
 > {
-    let mut settings = rt::Room::<
-        _,
-        256,
-    >::new(nvmlSystemConfComputeSettings_v2_t::default());
+    let mut settings: rt::Room<nvmlSystemConfComputeSettings_v2_t, 256> = Default::default();
     unsafe { nvmlSystemGetConfComputeSettings_v2(settings.start()) }
         .check(&__nvmlSystemGetConfComputeSettings_v2)?;
     Ok(settings.value)

@@ -20,7 +20,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_nvlink_info_v3(device: Device) -> Result<nvmlNvLinkInfo_v3_t> {
     let device = device.as_raw();
-    let mut info = rt::Room::<_, 2048>::new(nvmlNvLinkInfo_v3_t::default());
+    let mut info: rt::Room<nvmlNvLinkInfo_v3_t, 2048> = Default::default();
     unsafe { nvmlDeviceGetNvLinkInfo_v3(device, info.start()) }
         .check(&__nvmlDeviceGetNvLinkInfo_v3)?;
     Ok(info.value)
@@ -34,10 +34,7 @@ pub fn device_get_nvlink_remap_table_info(
     device: Device,
 ) -> Result<nvmlNvlinkGetRemapTableInfo_v1_t> {
     let device = device.as_raw();
-    let mut remap_table_info = rt::Room::<
-        _,
-        65536,
-    >::new(nvmlNvlinkGetRemapTableInfo_v1_t::default());
+    let mut remap_table_info: rt::Room<nvmlNvlinkGetRemapTableInfo_v1_t, 65536> = Default::default();
     unsafe { nvmlDeviceGetNvlinkRemapTableInfo_v1(device, remap_table_info.start()) }
         .check(&__nvmlDeviceGetNvlinkRemapTableInfo_v1)?;
     rt::within(
@@ -110,10 +107,7 @@ pub fn device_get_nvlink_nvle_private_info(
     device: Device,
 ) -> Result<nvmlNvlinkNvlePrivateInfo_v1_t> {
     let device = device.as_raw();
-    let mut private_info = rt::Room::<
-        _,
-        512,
-    >::new(nvmlNvlinkNvlePrivateInfo_v1_t::default());
+    let mut private_info: rt::Room<nvmlNvlinkNvlePrivateInfo_v1_t, 512> = Default::default();
     unsafe { nvmlDeviceGetNvlinkNvlePrivateInfo_v1(device, private_info.start()) }
         .check(&__nvmlDeviceGetNvlinkNvlePrivateInfo_v1)?;
     rt::within(

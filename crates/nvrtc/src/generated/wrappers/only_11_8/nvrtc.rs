@@ -56,19 +56,24 @@ pub fn get_num_supported_archs() -> Result<i32> {
 #[doc(alias("nvrtcGetSupportedArchs"))]
 #[inline]
 pub fn get_supported_archs() -> Result<Vec<i32>> {
+    let symbol = &__nvrtcGetSupportedArchs;
     let mut supported_archs: Vec<i32> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetNumSupportedArchs(&mut needed) }
         .check(&__nvrtcGetNumSupportedArchs)?;
     let needed = rt::length(needed);
-    let mut sizing = rt::Sizing::exact(&__nvrtcGetSupportedArchs, needed);
+    let mut sizing = rt::Sizing::exact(symbol, needed);
     loop {
-        let outcome = unsafe {
-            nvrtcGetSupportedArchs(
-                sizing.room(&mut supported_archs, Default::default())?,
-            )
-        }
-            .answer(&__nvrtcGetSupportedArchs, &[]);
+        let outcome = if needed == 0 {
+            Ok(false)
+        } else {
+            unsafe {
+                nvrtcGetSupportedArchs(
+                    sizing.room(&mut supported_archs, Default::default())?,
+                )
+            }
+                .answer(symbol, &[])
+        };
         if let Some(filled) = sizing.settle(outcome, sizing.capacity()?)? {
             supported_archs.truncate(filled);
             return Ok(supported_archs);
@@ -85,15 +90,20 @@ pub fn get_supported_archs() -> Result<Vec<i32>> {
 pub fn get_supported_archs_into<'b>(
     supported_archs: &'b mut [i32],
 ) -> Result<&'b [i32]> {
+    let symbol = &__nvrtcGetSupportedArchs;
     let room = supported_archs.len();
     let mut needed = 0;
     unsafe { nvrtcGetNumSupportedArchs(&mut needed) }
         .check(&__nvrtcGetNumSupportedArchs)?;
     let needed = rt::length(needed);
-    let room = rt::within(&__nvrtcGetSupportedArchs, needed, room)?;
-    unsafe { nvrtcGetSupportedArchs(rt::start_mut(&mut supported_archs[..room])) }
-        .check(&__nvrtcGetSupportedArchs)?;
-    let filled = room;
+    let room = rt::within(symbol, needed, room)?;
+    let outcome = if needed == 0 {
+        Ok(false)
+    } else {
+        unsafe { nvrtcGetSupportedArchs(rt::start_mut(&mut supported_archs[..room])) }
+            .answer(symbol, &[])
+    }?;
+    let filled = if outcome { room } else { 0 };
     Ok(rt::prefix(supported_archs, filled))
 }
 
@@ -107,8 +117,9 @@ pub fn create_program(
     headers: &[&CStr],
     include_names: &[&CStr],
 ) -> Result<OwnedProgram> {
-    rt::require(&__nvrtcCreateProgram, include_names.len() == headers.len())?;
-    let num_headers = rt::count(&__nvrtcCreateProgram, headers.len())?;
+    let symbol = &__nvrtcCreateProgram;
+    rt::require(symbol, include_names.len() == headers.len())?;
+    let num_headers = rt::count(symbol, headers.len())?;
     let headers = rt::addresses(headers);
     let include_names = rt::addresses(include_names);
     let mut prog: nvrtcProgram = Default::default();
@@ -122,12 +133,13 @@ pub fn create_program(
             rt::start(&include_names),
         )
     }
-        .check(&__nvrtcCreateProgram)?;
+        .check(symbol)?;
     let prog = unsafe { OwnedProgram::from_raw(prog) };
     Ok(prog)
 }
 
-/// An owned [`Program`], which [`nvrtcDestroyProgram`] ends when it is dropped or closed.
+/// An owned [`Program`](crate::generated::handles::Program), which [`nvrtcDestroyProgram`] ends
+/// when it is dropped or closed.
 pub type OwnedProgram = cudabind_core::Owned<ProgramDestroyer>;
 
 #[doc(hidden)]
@@ -157,11 +169,11 @@ pub fn compile_program<'h>(
     prog: impl Into<Program<'h>>,
     options: &[&CStr],
 ) -> Result<()> {
+    let symbol = &__nvrtcCompileProgram;
     let prog = prog.into().as_raw();
-    let num_options = rt::count(&__nvrtcCompileProgram, options.len())?;
+    let num_options = rt::count(symbol, options.len())?;
     let options = rt::addresses(options);
-    unsafe { nvrtcCompileProgram(prog, num_options, rt::start(&options)) }
-        .check(&__nvrtcCompileProgram)
+    unsafe { nvrtcCompileProgram(prog, num_options, rt::start(&options)) }.check(symbol)
 }
 
 /// Calls [`nvrtcGetPTXSize`]. Since CUDA 11.8 or earlier. See
@@ -182,17 +194,22 @@ pub fn get_ptx_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[doc(alias("nvrtcGetPTX"))]
 #[inline]
 pub fn get_ptx<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
+    let symbol = &__nvrtcGetPTX;
     let prog = prog.into().as_raw();
     let mut ptx: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetPTXSize(prog, &mut needed) }.check(&__nvrtcGetPTXSize)?;
     let needed = rt::length(needed);
-    let mut sizing = rt::Sizing::exact(&__nvrtcGetPTX, needed);
+    let mut sizing = rt::Sizing::exact(symbol, needed);
     loop {
-        let outcome = unsafe {
-            nvrtcGetPTX(prog, sizing.room(&mut ptx, Default::default())?.cast())
-        }
-            .answer(&__nvrtcGetPTX, &[]);
+        let outcome = if needed == 0 {
+            Ok(false)
+        } else {
+            unsafe {
+                nvrtcGetPTX(prog, sizing.room(&mut ptx, Default::default())?.cast())
+            }
+                .answer(symbol, &[])
+        };
         if let Some(filled) = sizing.settle(outcome, sizing.capacity()?)? {
             ptx.truncate(filled);
             return Ok(ptx);
@@ -210,15 +227,20 @@ pub fn get_ptx_into<'b, 'h>(
     prog: impl Into<Program<'h>>,
     ptx: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvrtcGetPTX;
     let prog = prog.into().as_raw();
     let room = ptx.len();
     let mut needed = 0;
     unsafe { nvrtcGetPTXSize(prog, &mut needed) }.check(&__nvrtcGetPTXSize)?;
     let needed = rt::length(needed);
-    let room = rt::within(&__nvrtcGetPTX, needed, room)?;
-    unsafe { nvrtcGetPTX(prog, rt::start_mut(&mut ptx[..room]).cast()) }
-        .check(&__nvrtcGetPTX)?;
-    let filled = room;
+    let room = rt::within(symbol, needed, room)?;
+    let outcome = if needed == 0 {
+        Ok(false)
+    } else {
+        unsafe { nvrtcGetPTX(prog, rt::start_mut(&mut ptx[..room]).cast()) }
+            .answer(symbol, &[])
+    }?;
+    let filled = if outcome { room } else { 0 };
     Ok(rt::prefix(ptx, filled))
 }
 
@@ -240,17 +262,22 @@ pub fn get_cubin_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[doc(alias("nvrtcGetCUBIN"))]
 #[inline]
 pub fn get_cubin<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
+    let symbol = &__nvrtcGetCUBIN;
     let prog = prog.into().as_raw();
     let mut cubin: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetCUBINSize(prog, &mut needed) }.check(&__nvrtcGetCUBINSize)?;
     let needed = rt::length(needed);
-    let mut sizing = rt::Sizing::exact(&__nvrtcGetCUBIN, needed);
+    let mut sizing = rt::Sizing::exact(symbol, needed);
     loop {
-        let outcome = unsafe {
-            nvrtcGetCUBIN(prog, sizing.room(&mut cubin, Default::default())?.cast())
-        }
-            .answer(&__nvrtcGetCUBIN, &[]);
+        let outcome = if needed == 0 {
+            Ok(false)
+        } else {
+            unsafe {
+                nvrtcGetCUBIN(prog, sizing.room(&mut cubin, Default::default())?.cast())
+            }
+                .answer(symbol, &[])
+        };
         if let Some(filled) = sizing.settle(outcome, sizing.capacity()?)? {
             cubin.truncate(filled);
             return Ok(cubin);
@@ -268,15 +295,20 @@ pub fn get_cubin_into<'b, 'h>(
     prog: impl Into<Program<'h>>,
     cubin: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvrtcGetCUBIN;
     let prog = prog.into().as_raw();
     let room = cubin.len();
     let mut needed = 0;
     unsafe { nvrtcGetCUBINSize(prog, &mut needed) }.check(&__nvrtcGetCUBINSize)?;
     let needed = rt::length(needed);
-    let room = rt::within(&__nvrtcGetCUBIN, needed, room)?;
-    unsafe { nvrtcGetCUBIN(prog, rt::start_mut(&mut cubin[..room]).cast()) }
-        .check(&__nvrtcGetCUBIN)?;
-    let filled = room;
+    let room = rt::within(symbol, needed, room)?;
+    let outcome = if needed == 0 {
+        Ok(false)
+    } else {
+        unsafe { nvrtcGetCUBIN(prog, rt::start_mut(&mut cubin[..room]).cast()) }
+            .answer(symbol, &[])
+    }?;
+    let filled = if outcome { room } else { 0 };
     Ok(rt::prefix(cubin, filled))
 }
 
@@ -298,17 +330,22 @@ pub fn get_nvvm_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[doc(alias("nvrtcGetNVVM"))]
 #[inline]
 pub fn get_nvvm<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
+    let symbol = &__nvrtcGetNVVM;
     let prog = prog.into().as_raw();
     let mut nvvm: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetNVVMSize(prog, &mut needed) }.check(&__nvrtcGetNVVMSize)?;
     let needed = rt::length(needed);
-    let mut sizing = rt::Sizing::exact(&__nvrtcGetNVVM, needed);
+    let mut sizing = rt::Sizing::exact(symbol, needed);
     loop {
-        let outcome = unsafe {
-            nvrtcGetNVVM(prog, sizing.room(&mut nvvm, Default::default())?.cast())
-        }
-            .answer(&__nvrtcGetNVVM, &[]);
+        let outcome = if needed == 0 {
+            Ok(false)
+        } else {
+            unsafe {
+                nvrtcGetNVVM(prog, sizing.room(&mut nvvm, Default::default())?.cast())
+            }
+                .answer(symbol, &[])
+        };
         if let Some(filled) = sizing.settle(outcome, sizing.capacity()?)? {
             nvvm.truncate(filled);
             return Ok(nvvm);
@@ -326,15 +363,20 @@ pub fn get_nvvm_into<'b, 'h>(
     prog: impl Into<Program<'h>>,
     nvvm: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvrtcGetNVVM;
     let prog = prog.into().as_raw();
     let room = nvvm.len();
     let mut needed = 0;
     unsafe { nvrtcGetNVVMSize(prog, &mut needed) }.check(&__nvrtcGetNVVMSize)?;
     let needed = rt::length(needed);
-    let room = rt::within(&__nvrtcGetNVVM, needed, room)?;
-    unsafe { nvrtcGetNVVM(prog, rt::start_mut(&mut nvvm[..room]).cast()) }
-        .check(&__nvrtcGetNVVM)?;
-    let filled = room;
+    let room = rt::within(symbol, needed, room)?;
+    let outcome = if needed == 0 {
+        Ok(false)
+    } else {
+        unsafe { nvrtcGetNVVM(prog, rt::start_mut(&mut nvvm[..room]).cast()) }
+            .answer(symbol, &[])
+    }?;
+    let filled = if outcome { room } else { 0 };
     Ok(rt::prefix(nvvm, filled))
 }
 
@@ -358,18 +400,26 @@ pub fn get_program_log_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[doc(alias("nvrtcGetProgramLog"))]
 #[inline]
 pub fn get_program_log<'h>(prog: impl Into<Program<'h>>) -> Result<String> {
+    let symbol = &__nvrtcGetProgramLog;
     let prog = prog.into().as_raw();
     let mut log: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetProgramLogSize(prog, &mut needed) }
         .check(&__nvrtcGetProgramLogSize)?;
     let needed = rt::length(needed);
-    let mut sizing = rt::Sizing::exact(&__nvrtcGetProgramLog, needed);
+    let mut sizing = rt::Sizing::exact(symbol, needed);
     loop {
-        let outcome = unsafe {
-            nvrtcGetProgramLog(prog, sizing.room(&mut log, Default::default())?.cast())
-        }
-            .answer(&__nvrtcGetProgramLog, &[]);
+        let outcome = if needed == 0 {
+            Ok(false)
+        } else {
+            unsafe {
+                nvrtcGetProgramLog(
+                    prog,
+                    sizing.room(&mut log, Default::default())?.cast(),
+                )
+            }
+                .answer(symbol, &[])
+        };
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&log))? {
             log.truncate(filled);
             return Ok(rt::string(log));
@@ -387,16 +437,25 @@ pub fn get_program_log_into<'b, 'h>(
     prog: impl Into<Program<'h>>,
     log: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvrtcGetProgramLog;
     let prog = prog.into().as_raw();
     let room = log.len();
     let mut needed = 0;
     unsafe { nvrtcGetProgramLogSize(prog, &mut needed) }
         .check(&__nvrtcGetProgramLogSize)?;
     let needed = rt::length(needed);
-    let room = rt::within(&__nvrtcGetProgramLog, needed, room)?;
-    unsafe { nvrtcGetProgramLog(prog, rt::start_mut(&mut log[..room]).cast()) }
-        .check(&__nvrtcGetProgramLog)?;
-    let filled = rt::within(&__nvrtcGetProgramLog, rt::text_length(&log[..room]), room)?;
+    let room = rt::within(symbol, needed, room)?;
+    let outcome = if needed == 0 {
+        Ok(false)
+    } else {
+        unsafe { nvrtcGetProgramLog(prog, rt::start_mut(&mut log[..room]).cast()) }
+            .answer(symbol, &[])
+    }?;
+    let filled = if outcome {
+        rt::within(symbol, rt::text_length(&log[..room]), room)?
+    } else {
+        0
+    };
     Ok(rt::prefix(log, filled))
 }
 

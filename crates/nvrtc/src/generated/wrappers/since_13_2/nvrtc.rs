@@ -24,17 +24,25 @@ pub fn get_tile_ir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[doc(alias("nvrtcGetTileIR"))]
 #[inline]
 pub fn get_tile_ir<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
+    let symbol = &__nvrtcGetTileIR;
     let prog = prog.into().as_raw();
     let mut tile_ir: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetTileIRSize(prog, &mut needed) }.check(&__nvrtcGetTileIRSize)?;
     let needed = rt::length(needed);
-    let mut sizing = rt::Sizing::exact(&__nvrtcGetTileIR, needed);
+    let mut sizing = rt::Sizing::exact(symbol, needed);
     loop {
-        let outcome = unsafe {
-            nvrtcGetTileIR(prog, sizing.room(&mut tile_ir, Default::default())?.cast())
-        }
-            .answer(&__nvrtcGetTileIR, &[]);
+        let outcome = if needed == 0 {
+            Ok(false)
+        } else {
+            unsafe {
+                nvrtcGetTileIR(
+                    prog,
+                    sizing.room(&mut tile_ir, Default::default())?.cast(),
+                )
+            }
+                .answer(symbol, &[])
+        };
         if let Some(filled) = sizing.settle(outcome, sizing.capacity()?)? {
             tile_ir.truncate(filled);
             return Ok(tile_ir);
@@ -51,14 +59,19 @@ pub fn get_tile_ir_into<'b, 'h>(
     prog: impl Into<Program<'h>>,
     tile_ir: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__nvrtcGetTileIR;
     let prog = prog.into().as_raw();
     let room = tile_ir.len();
     let mut needed = 0;
     unsafe { nvrtcGetTileIRSize(prog, &mut needed) }.check(&__nvrtcGetTileIRSize)?;
     let needed = rt::length(needed);
-    let room = rt::within(&__nvrtcGetTileIR, needed, room)?;
-    unsafe { nvrtcGetTileIR(prog, rt::start_mut(&mut tile_ir[..room]).cast()) }
-        .check(&__nvrtcGetTileIR)?;
-    let filled = room;
+    let room = rt::within(symbol, needed, room)?;
+    let outcome = if needed == 0 {
+        Ok(false)
+    } else {
+        unsafe { nvrtcGetTileIR(prog, rt::start_mut(&mut tile_ir[..room]).cast()) }
+            .answer(symbol, &[])
+    }?;
+    let filled = if outcome { room } else { 0 };
     Ok(rt::prefix(tile_ir, filled))
 }

@@ -24,7 +24,7 @@ pub fn install_bundled_headers(install_path: &CStr, flags: u32) -> Result<()> {
 #[doc(alias("nvrtcGetBundledHeadersInfo"))]
 #[inline]
 pub fn get_bundled_headers_info() -> Result<nvrtcBundledHeadersInfo> {
-    let mut info = rt::Room::<_, 256>::new(nvrtcBundledHeadersInfo::default());
+    let mut info: rt::Room<nvrtcBundledHeadersInfo, 256> = Default::default();
     unsafe { nvrtcGetBundledHeadersInfo(info.start(), std::ptr::null_mut()) }
         .check(&__nvrtcGetBundledHeadersInfo)?;
     Ok(info.value)

@@ -23,8 +23,9 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     node_params: &mut cudaMemAllocNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemAllocNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddMemAllocNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -37,7 +38,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(&__cudaGraphAddMemAllocNode)?;
+    outcome.check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -49,7 +50,7 @@ pub fn graph_mem_alloc_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemAllocNodeParams> {
     let node = node.into().as_raw();
-    let mut params_out = rt::Room::<_, 256>::new(cudaMemAllocNodeParams::default());
+    let mut params_out: rt::Room<cudaMemAllocNodeParams, 256> = Default::default();
     unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
         .check(&__cudaGraphMemAllocNodeGetParams)?;
     Ok(params_out.value)

@@ -4,7 +4,7 @@ use crate::generated::raw::from_11_8_to_12_1::cudaMemPoolProps;
 use crate::generated::raw::from_12_0_to_12_1::{__cudaMemPoolCreate, cudaMemPoolCreate};
 use crate::generated::raw::since_11_8::cudaMemPool_t;
 use crate::generated::wrappers::from_12_0_to_12_9::OwnedMemoryPool;
-use cudabind_core::{Result, __private as rt};
+use cudabind_core::Result;
 
 /// Calls [`cudaMemPoolCreate`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
 /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).

@@ -2,7 +2,7 @@
 
 use crate::generated::raw::from_12_0_to_12_9::{__cudaGetExportTable, cudaGetExportTable};
 use crate::generated::raw::since_11_8::cudaUUID_t;
-use cudabind_core::{Result, __private as rt};
+use cudabind_core::Result;
 use std::ffi::c_void;
 
 /// Calls [`cudaGetExportTable`]. Since CUDA 11.8 or earlier. See [CUDA

@@ -85,8 +85,8 @@ pub unsafe fn external_memory_get_mapped_mipmapped_array<'h>(
     Ok(mipmap)
 }
 
-/// An owned [`ExternalMemory`], which [`cudaDestroyExternalMemory`] ends when it is dropped or
-/// closed.
+/// An owned [`ExternalMemory`](crate::generated::handles::ExternalMemory), which
+/// [`cudaDestroyExternalMemory`] ends when it is dropped or closed.
 pub type OwnedExternalMemory = cudabind_core::Owned<ExternalMemoryDestroyer>;
 
 #[doc(hidden)]
@@ -144,14 +144,9 @@ pub unsafe fn signal_external_semaphores_async<'h>(
     params_array: &[cudaExternalSemaphoreSignalParams],
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(
-        &__cudaSignalExternalSemaphoresAsync_v2,
-        params_array.len() == ext_sem_array.len(),
-    )?;
-    let num_ext_sems = rt::count(
-        &__cudaSignalExternalSemaphoresAsync_v2,
-        ext_sem_array.len(),
-    )?;
+    let symbol = &__cudaSignalExternalSemaphoresAsync_v2;
+    rt::require(symbol, params_array.len() == ext_sem_array.len())?;
+    let num_ext_sems = rt::count(symbol, ext_sem_array.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cudaSignalExternalSemaphoresAsync_v2(
@@ -161,7 +156,7 @@ pub unsafe fn signal_external_semaphores_async<'h>(
             stream,
         )
     }
-        .check(&__cudaSignalExternalSemaphoresAsync_v2)
+        .check(symbol)
 }
 
 /// Calls [`cudaWaitExternalSemaphoresAsync_v2`]. Since CUDA 11.8 or earlier. See [External
@@ -180,14 +175,9 @@ pub unsafe fn wait_external_semaphores_async<'h>(
     params_array: &[cudaExternalSemaphoreWaitParams],
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(
-        &__cudaWaitExternalSemaphoresAsync_v2,
-        params_array.len() == ext_sem_array.len(),
-    )?;
-    let num_ext_sems = rt::count(
-        &__cudaWaitExternalSemaphoresAsync_v2,
-        ext_sem_array.len(),
-    )?;
+    let symbol = &__cudaWaitExternalSemaphoresAsync_v2;
+    rt::require(symbol, params_array.len() == ext_sem_array.len())?;
+    let num_ext_sems = rt::count(symbol, ext_sem_array.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cudaWaitExternalSemaphoresAsync_v2(
@@ -197,11 +187,11 @@ pub unsafe fn wait_external_semaphores_async<'h>(
             stream,
         )
     }
-        .check(&__cudaWaitExternalSemaphoresAsync_v2)
+        .check(symbol)
 }
 
-/// An owned [`ExternalSemaphore`], which [`cudaDestroyExternalSemaphore`] ends when it is
-/// dropped or closed.
+/// An owned [`ExternalSemaphore`](crate::generated::handles::ExternalSemaphore), which
+/// [`cudaDestroyExternalSemaphore`] ends when it is dropped or closed.
 pub type OwnedExternalSemaphore = cudabind_core::Owned<ExternalSemaphoreDestroyer>;
 
 #[doc(hidden)]

@@ -114,7 +114,8 @@ pub fn stream_copy_attributes<'h>(
     unsafe { cudaStreamCopyAttributes(dst, src) }.check(&__cudaStreamCopyAttributes)
 }
 
-/// An owned [`Stream`], which [`cudaStreamDestroy`] ends when it is dropped or closed.
+/// An owned [`Stream`](crate::generated::handles::Stream), which [`cudaStreamDestroy`] ends
+/// when it is dropped or closed.
 pub type OwnedStream = cudabind_core::Owned<StreamDestroyer>;
 
 #[doc(hidden)]
@@ -319,11 +320,9 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
     dependencies: &[GraphNode<'_>],
     flags: u32,
 ) -> Result<()> {
+    let symbol = &__cudaStreamUpdateCaptureDependencies;
     let stream = stream.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaStreamUpdateCaptureDependencies,
-        dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     unsafe {
         cudaStreamUpdateCaptureDependencies(
             stream,
@@ -332,5 +331,5 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
             flags,
         )
     }
-        .check(&__cudaStreamUpdateCaptureDependencies)
+        .check(symbol)
 }

@@ -11,7 +11,7 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("cudaGetDeviceProperties", "cudaGetDeviceProperties_v2"))]
 #[inline]
 pub fn get_device_properties(device: i32) -> Result<cudaDeviceProp> {
-    let mut prop = rt::Room::<_, 2048>::new(cudaDeviceProp::default());
+    let mut prop: rt::Room<cudaDeviceProp, 2048> = Default::default();
     unsafe { cudaGetDeviceProperties_v2(prop.start(), device) }
         .check(&__cudaGetDeviceProperties_v2)?;
     Ok(prop.value)

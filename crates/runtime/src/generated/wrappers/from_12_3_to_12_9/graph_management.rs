@@ -21,13 +21,14 @@ use cudabind_core::{Result, __private as rt};
 pub fn graph_get_edges_v2<'a>(
     graph: impl Into<Graph<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<GraphNode<'a>>, Vec<cudaGraphEdgeData>)> {
+    let symbol = &__cudaGraphGetEdges_v2;
     let graph = graph.into().as_raw();
     let mut from: Vec<GraphNode<'a>> = Vec::new();
     let no_from = unsafe { GraphNode::from_raw(Default::default()) };
     let mut to: Vec<GraphNode<'a>> = Vec::new();
     let no_to = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__cudaGraphGetEdges_v2, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_edges: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -39,7 +40,7 @@ pub fn graph_get_edges_v2<'a>(
                 &mut num_edges,
             )
         }
-            .answer(&__cudaGraphGetEdges_v2, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_edges))? {
             from.truncate(filled);
             to.truncate(filled);
@@ -61,11 +62,12 @@ pub fn graph_get_edges_v2_into<'a, 'b>(
     to: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
     edge_data: &'b mut [cudaGraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [GraphNode<'a>], &'b [cudaGraphEdgeData])> {
+    let symbol = &__cudaGraphGetEdges_v2;
     let graph = graph.into().as_raw();
     let room = from.len();
-    rt::require(&__cudaGraphGetEdges_v2, to.len() == room)?;
-    rt::require(&__cudaGraphGetEdges_v2, edge_data.len() == room)?;
-    let mut num_edges: usize = rt::count(&__cudaGraphGetEdges_v2, room)?;
+    rt::require(symbol, to.len() == room)?;
+    rt::require(symbol, edge_data.len() == room)?;
+    let mut num_edges: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphGetEdges_v2(
             graph,
@@ -75,8 +77,8 @@ pub fn graph_get_edges_v2_into<'a, 'b>(
             &mut num_edges,
         )
     }
-        .check(&__cudaGraphGetEdges_v2)?;
-    let filled = rt::within(&__cudaGraphGetEdges_v2, rt::length(num_edges), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_edges), room)?;
     Ok((
         unsafe { rt::written(from, filled) },
         unsafe { rt::written(to, filled) },
@@ -93,11 +95,12 @@ pub fn graph_get_edges_v2_into<'a, 'b>(
 pub fn graph_node_get_dependencies_v2<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<cudaGraphEdgeData>)> {
+    let symbol = &__cudaGraphNodeGetDependencies_v2;
     let node = node.into().as_raw();
     let mut p_dependencies: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__cudaGraphNodeGetDependencies_v2, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut p_num_dependencies: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -108,7 +111,7 @@ pub fn graph_node_get_dependencies_v2<'a>(
                 &mut p_num_dependencies,
             )
         }
-            .answer(&__cudaGraphNodeGetDependencies_v2, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(p_num_dependencies))? {
             p_dependencies.truncate(filled);
             edge_data.truncate(filled);
@@ -128,13 +131,11 @@ pub fn graph_node_get_dependencies_v2_into<'a, 'b>(
     p_dependencies: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
     edge_data: &'b mut [cudaGraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [cudaGraphEdgeData])> {
+    let symbol = &__cudaGraphNodeGetDependencies_v2;
     let node = node.into().as_raw();
     let room = p_dependencies.len();
-    rt::require(&__cudaGraphNodeGetDependencies_v2, edge_data.len() == room)?;
-    let mut p_num_dependencies: usize = rt::count(
-        &__cudaGraphNodeGetDependencies_v2,
-        room,
-    )?;
+    rt::require(symbol, edge_data.len() == room)?;
+    let mut p_num_dependencies: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphNodeGetDependencies_v2(
             node,
@@ -143,12 +144,8 @@ pub fn graph_node_get_dependencies_v2_into<'a, 'b>(
             &mut p_num_dependencies,
         )
     }
-        .check(&__cudaGraphNodeGetDependencies_v2)?;
-    let filled = rt::within(
-        &__cudaGraphNodeGetDependencies_v2,
-        rt::length(p_num_dependencies),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_num_dependencies), room)?;
     Ok((unsafe { rt::written(p_dependencies, filled) }, rt::prefix(edge_data, filled)))
 }
 
@@ -161,11 +158,12 @@ pub fn graph_node_get_dependencies_v2_into<'a, 'b>(
 pub fn graph_node_get_dependent_nodes_v2<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<cudaGraphEdgeData>)> {
+    let symbol = &__cudaGraphNodeGetDependentNodes_v2;
     let node = node.into().as_raw();
     let mut p_dependent_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__cudaGraphNodeGetDependentNodes_v2, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut p_num_dependent_nodes: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -176,7 +174,7 @@ pub fn graph_node_get_dependent_nodes_v2<'a>(
                 &mut p_num_dependent_nodes,
             )
         }
-            .answer(&__cudaGraphNodeGetDependentNodes_v2, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(p_num_dependent_nodes))?
         {
             p_dependent_nodes.truncate(filled);
@@ -197,13 +195,11 @@ pub fn graph_node_get_dependent_nodes_v2_into<'a, 'b>(
     p_dependent_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
     edge_data: &'b mut [cudaGraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [cudaGraphEdgeData])> {
+    let symbol = &__cudaGraphNodeGetDependentNodes_v2;
     let node = node.into().as_raw();
     let room = p_dependent_nodes.len();
-    rt::require(&__cudaGraphNodeGetDependentNodes_v2, edge_data.len() == room)?;
-    let mut p_num_dependent_nodes: usize = rt::count(
-        &__cudaGraphNodeGetDependentNodes_v2,
-        room,
-    )?;
+    rt::require(symbol, edge_data.len() == room)?;
+    let mut p_num_dependent_nodes: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphNodeGetDependentNodes_v2(
             node,
@@ -212,12 +208,8 @@ pub fn graph_node_get_dependent_nodes_v2_into<'a, 'b>(
             &mut p_num_dependent_nodes,
         )
     }
-        .check(&__cudaGraphNodeGetDependentNodes_v2)?;
-    let filled = rt::within(
-        &__cudaGraphNodeGetDependentNodes_v2,
-        rt::length(p_num_dependent_nodes),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_num_dependent_nodes), room)?;
     Ok((
         unsafe { rt::written(p_dependent_nodes, filled) },
         rt::prefix(edge_data, filled),
@@ -234,13 +226,14 @@ pub fn graph_add_dependencies_v2<'h>(
     to: &[GraphNode<'_>],
     edge_data: Option<&[cudaGraphEdgeData]>,
 ) -> Result<()> {
+    let symbol = &__cudaGraphAddDependencies_v2;
     let graph = graph.into().as_raw();
-    rt::require(&__cudaGraphAddDependencies_v2, to.len() == from.len())?;
+    rt::require(symbol, to.len() == from.len())?;
     rt::require(
-        &__cudaGraphAddDependencies_v2,
+        symbol,
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
-    let num_dependencies = rt::count(&__cudaGraphAddDependencies_v2, from.len())?;
+    let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
         cudaGraphAddDependencies_v2(
             graph,
@@ -250,7 +243,7 @@ pub fn graph_add_dependencies_v2<'h>(
             num_dependencies,
         )
     }
-        .check(&__cudaGraphAddDependencies_v2)
+        .check(symbol)
 }
 
 /// Calls [`cudaGraphRemoveDependencies_v2`]. Since CUDA 12.3. See [Graph
@@ -263,13 +256,14 @@ pub fn graph_remove_dependencies_v2<'h>(
     to: &[GraphNode<'_>],
     edge_data: Option<&[cudaGraphEdgeData]>,
 ) -> Result<()> {
+    let symbol = &__cudaGraphRemoveDependencies_v2;
     let graph = graph.into().as_raw();
-    rt::require(&__cudaGraphRemoveDependencies_v2, to.len() == from.len())?;
+    rt::require(symbol, to.len() == from.len())?;
     rt::require(
-        &__cudaGraphRemoveDependencies_v2,
+        symbol,
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
-    let num_dependencies = rt::count(&__cudaGraphRemoveDependencies_v2, from.len())?;
+    let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
         cudaGraphRemoveDependencies_v2(
             graph,
@@ -279,7 +273,7 @@ pub fn graph_remove_dependencies_v2<'h>(
             num_dependencies,
         )
     }
-        .check(&__cudaGraphRemoveDependencies_v2)
+        .check(symbol)
 }
 
 /// Calls [`cudaGraphConditionalHandleCreate`]. Since CUDA 12.3. See [Graph

@@ -28,17 +28,15 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
     dependency_data: Option<&[cudaGraphEdgeData]>,
     mode: cudaStreamCaptureMode,
 ) -> Result<()> {
+    let symbol = &__cudaStreamBeginCaptureToGraph;
     let stream = stream.into().as_raw();
     let graph = graph.into().as_raw();
     rt::require(
-        &__cudaStreamBeginCaptureToGraph,
+        symbol,
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(
-        &__cudaStreamBeginCaptureToGraph,
-        dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     unsafe {
         cudaStreamBeginCaptureToGraph(
             stream,
@@ -49,7 +47,7 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
             mode,
         )
     }
-        .check(&__cudaStreamBeginCaptureToGraph)
+        .check(symbol)
 }
 
 /// Calls [`cudaStreamGetCaptureInfo_v3`]. Since CUDA 12.3. See [Stream
@@ -118,16 +116,14 @@ pub unsafe fn stream_update_capture_dependencies_v2<'h>(
     dependency_data: Option<&[cudaGraphEdgeData]>,
     flags: u32,
 ) -> Result<()> {
+    let symbol = &__cudaStreamUpdateCaptureDependencies_v2;
     let stream = stream.into().as_raw();
     rt::require(
-        &__cudaStreamUpdateCaptureDependencies_v2,
+        symbol,
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(
-        &__cudaStreamUpdateCaptureDependencies_v2,
-        dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     unsafe {
         cudaStreamUpdateCaptureDependencies_v2(
             stream,
@@ -137,5 +133,5 @@ pub unsafe fn stream_update_capture_dependencies_v2<'h>(
             flags,
         )
     }
-        .check(&__cudaStreamUpdateCaptureDependencies_v2)
+        .check(symbol)
 }

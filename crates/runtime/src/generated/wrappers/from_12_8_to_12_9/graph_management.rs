@@ -17,7 +17,7 @@ pub fn graph_kernel_node_get_attribute<'h>(
     attr: cudaStreamAttrID,
 ) -> Result<cudaStreamAttrValue> {
     let h_node = h_node.into().as_raw();
-    let mut value_out = rt::Room::<_, 256>::new(cudaStreamAttrValue::default());
+    let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
     unsafe { cudaGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
         .check(&__cudaGraphKernelNodeGetAttribute)?;
     Ok(value_out.value)

@@ -35,13 +35,11 @@ pub unsafe fn library_load_data(
     library_options: &[cudaLibraryOption],
     library_option_values: &[OptionSlot],
 ) -> Result<OwnedLibrary> {
-    rt::require(&__cudaLibraryLoadData, jit_options_values.len() == jit_options.len())?;
-    let num_jit_options = rt::count(&__cudaLibraryLoadData, jit_options.len())?;
-    rt::require(
-        &__cudaLibraryLoadData,
-        library_option_values.len() == library_options.len(),
-    )?;
-    let num_library_options = rt::count(&__cudaLibraryLoadData, library_options.len())?;
+    let symbol = &__cudaLibraryLoadData;
+    rt::require(symbol, jit_options_values.len() == jit_options.len())?;
+    let num_jit_options = rt::count(symbol, jit_options.len())?;
+    rt::require(symbol, library_option_values.len() == library_options.len())?;
+    let num_library_options = rt::count(symbol, library_options.len())?;
     let mut library: cudaLibrary_t = Default::default();
     unsafe {
         cudaLibraryLoadData(
@@ -55,7 +53,7 @@ pub unsafe fn library_load_data(
             num_library_options,
         )
     }
-        .check(&__cudaLibraryLoadData)?;
+        .check(symbol)?;
     let library = unsafe { OwnedLibrary::from_raw(library) };
     Ok(library)
 }
@@ -77,19 +75,11 @@ pub unsafe fn library_load_from_file(
     library_options: &[cudaLibraryOption],
     library_option_values: &[OptionSlot],
 ) -> Result<OwnedLibrary> {
-    rt::require(
-        &__cudaLibraryLoadFromFile,
-        jit_options_values.len() == jit_options.len(),
-    )?;
-    let num_jit_options = rt::count(&__cudaLibraryLoadFromFile, jit_options.len())?;
-    rt::require(
-        &__cudaLibraryLoadFromFile,
-        library_option_values.len() == library_options.len(),
-    )?;
-    let num_library_options = rt::count(
-        &__cudaLibraryLoadFromFile,
-        library_options.len(),
-    )?;
+    let symbol = &__cudaLibraryLoadFromFile;
+    rt::require(symbol, jit_options_values.len() == jit_options.len())?;
+    let num_jit_options = rt::count(symbol, jit_options.len())?;
+    rt::require(symbol, library_option_values.len() == library_options.len())?;
+    let num_library_options = rt::count(symbol, library_options.len())?;
     let mut library: cudaLibrary_t = Default::default();
     unsafe {
         cudaLibraryLoadFromFile(
@@ -103,12 +93,13 @@ pub unsafe fn library_load_from_file(
             num_library_options,
         )
     }
-        .check(&__cudaLibraryLoadFromFile)?;
+        .check(symbol)?;
     let library = unsafe { OwnedLibrary::from_raw(library) };
     Ok(library)
 }
 
-/// An owned [`Library`], which [`cudaLibraryUnload`] ends when it is dropped or closed.
+/// An owned [`Library`](crate::generated::handles::Library), which [`cudaLibraryUnload`] ends
+/// when it is dropped or closed.
 pub type OwnedLibrary = cudabind_core::Owned<LibraryDestroyer>;
 
 #[doc(hidden)]
@@ -212,6 +203,7 @@ pub fn library_get_kernel_count<'h>(lib: impl Into<Library<'h>>) -> Result<u32> 
 pub fn library_enumerate_kernels<'a>(
     lib: impl Into<Library<'a>>,
 ) -> Result<Vec<Kernel<'a>>> {
+    let symbol = &__cudaLibraryEnumerateKernels;
     let mut kernels: Vec<Kernel<'a>> = Vec::new();
     let no_kernels = unsafe { Kernel::from_raw(Default::default()) };
     let lib = lib.into().as_raw();
@@ -219,16 +211,20 @@ pub fn library_enumerate_kernels<'a>(
     unsafe { cudaLibraryGetKernelCount(&mut needed, lib) }
         .check(&__cudaLibraryGetKernelCount)?;
     let needed = rt::length(needed);
-    let mut sizing = rt::Sizing::exact(&__cudaLibraryEnumerateKernels, needed);
+    let mut sizing = rt::Sizing::exact(symbol, needed);
     loop {
-        let outcome = unsafe {
-            cudaLibraryEnumerateKernels(
-                sizing.room(&mut kernels, no_kernels)?.cast(),
-                sizing.capacity()?,
-                lib,
-            )
-        }
-            .answer(&__cudaLibraryEnumerateKernels, &[]);
+        let outcome = if needed == 0 {
+            Ok(false)
+        } else {
+            unsafe {
+                cudaLibraryEnumerateKernels(
+                    sizing.room(&mut kernels, no_kernels)?.cast(),
+                    sizing.capacity()?,
+                    lib,
+                )
+            }
+                .answer(symbol, &[])
+        };
         if let Some(filled) = sizing.settle(outcome, sizing.capacity()?)? {
             kernels.truncate(filled);
             return Ok(kernels);
@@ -246,22 +242,27 @@ pub fn library_enumerate_kernels_into<'a, 'b>(
     lib: impl Into<Library<'a>>,
     kernels: &'b mut [std::mem::MaybeUninit<Kernel<'a>>],
 ) -> Result<&'b [Kernel<'a>]> {
+    let symbol = &__cudaLibraryEnumerateKernels;
     let lib = lib.into().as_raw();
     let room = kernels.len();
     let mut needed = 0;
     unsafe { cudaLibraryGetKernelCount(&mut needed, lib) }
         .check(&__cudaLibraryGetKernelCount)?;
     let needed = rt::length(needed);
-    let room = rt::within(&__cudaLibraryEnumerateKernels, needed, room)?;
-    unsafe {
-        cudaLibraryEnumerateKernels(
-            rt::start_mut(&mut kernels[..room]).cast(),
-            rt::count(&__cudaLibraryEnumerateKernels, room)?,
-            lib,
-        )
-    }
-        .check(&__cudaLibraryEnumerateKernels)?;
-    let filled = room;
+    let room = rt::within(symbol, needed, room)?;
+    let outcome = if needed == 0 {
+        Ok(false)
+    } else {
+        unsafe {
+            cudaLibraryEnumerateKernels(
+                rt::start_mut(&mut kernels[..room]).cast(),
+                rt::count(symbol, room)?,
+                lib,
+            )
+        }
+            .answer(symbol, &[])
+    }?;
+    let filled = if outcome { room } else { 0 };
     Ok(unsafe { rt::written(kernels, filled) })
 }
 

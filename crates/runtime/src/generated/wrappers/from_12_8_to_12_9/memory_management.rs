@@ -31,11 +31,12 @@ pub unsafe fn memcpy_batch_async<'h>(
     fail_idx: &mut usize,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(&__cudaMemcpyBatchAsync, srcs.len() == dsts.len())?;
-    rt::require(&__cudaMemcpyBatchAsync, sizes.len() == dsts.len())?;
-    let count = rt::count(&__cudaMemcpyBatchAsync, dsts.len())?;
-    rt::require(&__cudaMemcpyBatchAsync, attrs_idxs.len() == attrs.len())?;
-    let num_attrs = rt::count(&__cudaMemcpyBatchAsync, attrs.len())?;
+    let symbol = &__cudaMemcpyBatchAsync;
+    rt::require(symbol, srcs.len() == dsts.len())?;
+    rt::require(symbol, sizes.len() == dsts.len())?;
+    let count = rt::count(symbol, dsts.len())?;
+    rt::require(symbol, attrs_idxs.len() == attrs.len())?;
+    let num_attrs = rt::count(symbol, attrs.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cudaMemcpyBatchAsync(
@@ -50,7 +51,7 @@ pub unsafe fn memcpy_batch_async<'h>(
             stream,
         )
     }
-        .check(&__cudaMemcpyBatchAsync)
+        .check(symbol)
 }
 
 /// Calls [`cudaMemcpy3DBatchAsync`]. Since CUDA 12.8. See [Memory
@@ -70,10 +71,11 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
     flags: u64,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let num_ops = rt::count(&__cudaMemcpy3DBatchAsync, op_list.len())?;
+    let symbol = &__cudaMemcpy3DBatchAsync;
+    let num_ops = rt::count(symbol, op_list.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cudaMemcpy3DBatchAsync(num_ops, rt::start(op_list), fail_idx, flags, stream)
     }
-        .check(&__cudaMemcpy3DBatchAsync)
+        .check(symbol)
 }

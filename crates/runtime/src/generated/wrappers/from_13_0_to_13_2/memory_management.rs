@@ -34,11 +34,12 @@ pub unsafe fn memcpy_batch_async<'h>(
     attrs_idxs: &[usize],
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(&__cudaMemcpyBatchAsync, srcs.len() == dsts.len())?;
-    rt::require(&__cudaMemcpyBatchAsync, sizes.len() == dsts.len())?;
-    let count = rt::count(&__cudaMemcpyBatchAsync, dsts.len())?;
-    rt::require(&__cudaMemcpyBatchAsync, attrs_idxs.len() == attrs.len())?;
-    let num_attrs = rt::count(&__cudaMemcpyBatchAsync, attrs.len())?;
+    let symbol = &__cudaMemcpyBatchAsync;
+    rt::require(symbol, srcs.len() == dsts.len())?;
+    rt::require(symbol, sizes.len() == dsts.len())?;
+    let count = rt::count(symbol, dsts.len())?;
+    rt::require(symbol, attrs_idxs.len() == attrs.len())?;
+    let num_attrs = rt::count(symbol, attrs.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cudaMemcpyBatchAsync(
@@ -52,7 +53,7 @@ pub unsafe fn memcpy_batch_async<'h>(
             stream,
         )
     }
-        .check(&__cudaMemcpyBatchAsync)
+        .check(symbol)
 }
 
 /// Calls [`cudaMemcpy3DBatchAsync`]. Since CUDA 12.8. See [Memory
@@ -71,10 +72,11 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
     flags: u64,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let num_ops = rt::count(&__cudaMemcpy3DBatchAsync, op_list.len())?;
+    let symbol = &__cudaMemcpy3DBatchAsync;
+    let num_ops = rt::count(symbol, op_list.len())?;
     let stream = stream.into().as_raw();
     unsafe { cudaMemcpy3DBatchAsync(num_ops, rt::start(op_list), flags, stream) }
-        .check(&__cudaMemcpy3DBatchAsync)
+        .check(symbol)
 }
 
 /// Calls [`cudaMemPrefetchAsync`]. Since CUDA 11.8 or earlier. See [Memory
@@ -115,16 +117,11 @@ pub unsafe fn mem_prefetch_batch_async<'h>(
     flags: u64,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(&__cudaMemPrefetchBatchAsync, sizes.len() == dptrs.len())?;
-    let count = rt::count(&__cudaMemPrefetchBatchAsync, dptrs.len())?;
-    rt::require(
-        &__cudaMemPrefetchBatchAsync,
-        prefetch_loc_idxs.len() == prefetch_locs.len(),
-    )?;
-    let num_prefetch_locs = rt::count(
-        &__cudaMemPrefetchBatchAsync,
-        prefetch_locs.len(),
-    )?;
+    let symbol = &__cudaMemPrefetchBatchAsync;
+    rt::require(symbol, sizes.len() == dptrs.len())?;
+    let count = rt::count(symbol, dptrs.len())?;
+    rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
+    let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cudaMemPrefetchBatchAsync(
@@ -138,7 +135,7 @@ pub unsafe fn mem_prefetch_batch_async<'h>(
             stream,
         )
     }
-        .check(&__cudaMemPrefetchBatchAsync)
+        .check(symbol)
 }
 
 /// Calls [`cudaMemDiscardAndPrefetchBatchAsync`]. Since CUDA 13.0. See [Memory
@@ -158,16 +155,11 @@ pub unsafe fn mem_discard_and_prefetch_batch_async<'h>(
     flags: u64,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(&__cudaMemDiscardAndPrefetchBatchAsync, sizes.len() == dptrs.len())?;
-    let count = rt::count(&__cudaMemDiscardAndPrefetchBatchAsync, dptrs.len())?;
-    rt::require(
-        &__cudaMemDiscardAndPrefetchBatchAsync,
-        prefetch_loc_idxs.len() == prefetch_locs.len(),
-    )?;
-    let num_prefetch_locs = rt::count(
-        &__cudaMemDiscardAndPrefetchBatchAsync,
-        prefetch_locs.len(),
-    )?;
+    let symbol = &__cudaMemDiscardAndPrefetchBatchAsync;
+    rt::require(symbol, sizes.len() == dptrs.len())?;
+    let count = rt::count(symbol, dptrs.len())?;
+    rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
+    let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cudaMemDiscardAndPrefetchBatchAsync(
@@ -181,7 +173,7 @@ pub unsafe fn mem_discard_and_prefetch_batch_async<'h>(
             stream,
         )
     }
-        .check(&__cudaMemDiscardAndPrefetchBatchAsync)
+        .check(symbol)
 }
 
 /// Calls [`cudaMemAdvise`]. Since CUDA 11.8 or earlier. See [Memory

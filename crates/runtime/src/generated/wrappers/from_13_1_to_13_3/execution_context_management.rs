@@ -20,7 +20,7 @@ pub fn device_get_dev_resource(
     device: i32,
     type_: cudaDevResourceType,
 ) -> Result<cudaDevResource> {
-    let mut resource = rt::Room::<_, 256>::new(cudaDevResource::default());
+    let mut resource: rt::Room<cudaDevResource, 256> = Default::default();
     unsafe { cudaDeviceGetDevResource(device, resource.start(), type_) }
         .check(&__cudaDeviceGetDevResource)?;
     Ok(resource.value)
@@ -43,9 +43,10 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
     min_count: u32,
     result: &'b mut [cudaDevResource],
 ) -> Result<(&'b [cudaDevResource], cudaDevResource)> {
+    let symbol = &__cudaDevSmResourceSplitByCount;
     let room = result.len();
-    let mut nb_groups: u32 = rt::count(&__cudaDevSmResourceSplitByCount, room)?;
-    let mut remaining = rt::Room::<_, 256>::new(cudaDevResource::default());
+    let mut nb_groups: u32 = rt::count(symbol, room)?;
+    let mut remaining: rt::Room<cudaDevResource, 256> = Default::default();
     unsafe {
         cudaDevSmResourceSplitByCount(
             rt::start_mut(&mut result[..room]),
@@ -56,12 +57,8 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
             min_count,
         )
     }
-        .check(&__cudaDevSmResourceSplitByCount)?;
-    let filled = rt::within(
-        &__cudaDevSmResourceSplitByCount,
-        rt::length(nb_groups),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(nb_groups), room)?;
     Ok((rt::prefix(result, filled), remaining.value))
 }
 
@@ -80,9 +77,10 @@ pub unsafe fn dev_sm_resource_split(
     flags: u32,
     group_params: &mut [cudaDevSmResourceGroupParams],
 ) -> Result<cudaDevResource> {
-    rt::require(&__cudaDevSmResourceSplit, group_params.len() == result.len())?;
-    let nb_groups = rt::count(&__cudaDevSmResourceSplit, result.len())?;
-    let mut remainder = rt::Room::<_, 256>::new(cudaDevResource::default());
+    let symbol = &__cudaDevSmResourceSplit;
+    rt::require(symbol, group_params.len() == result.len())?;
+    let nb_groups = rt::count(symbol, result.len())?;
+    let mut remainder: rt::Room<cudaDevResource, 256> = Default::default();
     unsafe {
         cudaDevSmResourceSplit(
             rt::start_mut(result),
@@ -93,7 +91,7 @@ pub unsafe fn dev_sm_resource_split(
             rt::start_mut(group_params),
         )
     }
-        .check(&__cudaDevSmResourceSplit)?;
+        .check(symbol)?;
     Ok(remainder.value)
 }
 
@@ -109,12 +107,13 @@ pub unsafe fn dev_sm_resource_split(
 pub unsafe fn dev_resource_generate_desc(
     resources: &[cudaDevResource],
 ) -> Result<ResourceDescriptor> {
-    let nb_resources = rt::count(&__cudaDevResourceGenerateDesc, resources.len())?;
+    let symbol = &__cudaDevResourceGenerateDesc;
+    let nb_resources = rt::count(symbol, resources.len())?;
     let mut ph_desc: cudaDevResourceDesc_t = Default::default();
     unsafe {
         cudaDevResourceGenerateDesc(&mut ph_desc, rt::start(resources), nb_resources)
     }
-        .check(&__cudaDevResourceGenerateDesc)?;
+        .check(symbol)?;
     Ok(unsafe { ResourceDescriptor::from_raw(ph_desc) })
 }
 
@@ -127,7 +126,7 @@ pub fn execution_ctx_get_dev_resource(
     type_: cudaDevResourceType,
 ) -> Result<cudaDevResource> {
     let ctx = ctx.as_raw();
-    let mut resource = rt::Room::<_, 256>::new(cudaDevResource::default());
+    let mut resource: rt::Room<cudaDevResource, 256> = Default::default();
     unsafe { cudaExecutionCtxGetDevResource(ctx, resource.start(), type_) }
         .check(&__cudaExecutionCtxGetDevResource)?;
     Ok(resource.value)
@@ -142,7 +141,7 @@ pub fn stream_get_dev_resource<'h>(
     type_: cudaDevResourceType,
 ) -> Result<cudaDevResource> {
     let h_stream = h_stream.into().as_raw();
-    let mut resource = rt::Room::<_, 256>::new(cudaDevResource::default());
+    let mut resource: rt::Room<cudaDevResource, 256> = Default::default();
     unsafe { cudaStreamGetDevResource(h_stream, resource.start(), type_) }
         .check(&__cudaStreamGetDevResource)?;
     Ok(resource.value)

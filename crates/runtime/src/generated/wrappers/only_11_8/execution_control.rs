@@ -122,10 +122,8 @@ pub unsafe fn launch_cooperative_kernel_multi_device(
     launch_params_list: &[cudaLaunchParams],
     flags: u32,
 ) -> Result<()> {
-    let num_devices = rt::count(
-        &__cudaLaunchCooperativeKernelMultiDevice,
-        launch_params_list.len(),
-    )?;
+    let symbol = &__cudaLaunchCooperativeKernelMultiDevice;
+    let num_devices = rt::count(symbol, launch_params_list.len())?;
     unsafe {
         cudaLaunchCooperativeKernelMultiDevice(
             rt::start(launch_params_list),
@@ -133,7 +131,7 @@ pub unsafe fn launch_cooperative_kernel_multi_device(
             flags,
         )
     }
-        .check(&__cudaLaunchCooperativeKernelMultiDevice)
+        .check(symbol)
 }
 
 /// Calls [`cudaFuncSetCacheConfig`]. Since CUDA 11.8 or earlier. See [Execution
@@ -180,7 +178,7 @@ pub unsafe fn func_set_shared_mem_config(
 #[doc(alias("cudaFuncGetAttributes"))]
 #[inline]
 pub unsafe fn func_get_attributes(func: *const c_void) -> Result<cudaFuncAttributes> {
-    let mut attr = rt::Room::<_, 512>::new(cudaFuncAttributes::default());
+    let mut attr: rt::Room<cudaFuncAttributes, 512> = Default::default();
     unsafe { cudaFuncGetAttributes(attr.start(), func) }
         .check(&__cudaFuncGetAttributes)?;
     Ok(attr.value)

@@ -116,8 +116,9 @@ pub unsafe fn graph_add_kernel_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddKernelNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddKernelNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddKernelNode(
@@ -128,7 +129,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
             p_node_params,
         )
     }
-        .check(&__cudaGraphAddKernelNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -140,7 +141,7 @@ pub fn graph_kernel_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaKernelNodeParams> {
     let node = node.into().as_raw();
-    let mut p_node_params = rt::Room::<_, 256>::new(cudaKernelNodeParams::default());
+    let mut p_node_params: rt::Room<cudaKernelNodeParams, 256> = Default::default();
     unsafe { cudaGraphKernelNodeGetParams(node, p_node_params.start()) }
         .check(&__cudaGraphKernelNodeGetParams)?;
     Ok(p_node_params.value)
@@ -187,7 +188,7 @@ pub fn graph_kernel_node_get_attribute<'h>(
     attr: cudaStreamAttrID,
 ) -> Result<cudaStreamAttrValue> {
     let h_node = h_node.into().as_raw();
-    let mut value_out = rt::Room::<_, 256>::new(cudaStreamAttrValue::default());
+    let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
     unsafe { cudaGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
         .check(&__cudaGraphKernelNodeGetAttribute)?;
     Ok(value_out.value)
@@ -226,8 +227,9 @@ pub unsafe fn graph_add_memcpy_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     p_copy_params: &cudaMemcpy3DParms,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemcpyNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddMemcpyNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNode(
@@ -238,7 +240,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
             p_copy_params,
         )
     }
-        .check(&__cudaGraphAddMemcpyNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -254,17 +256,15 @@ pub unsafe fn graph_add_memcpy_node<'a>(
 pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
     graph: impl Into<Graph<'a>>,
     p_dependencies: &[GraphNode<'_>],
-    symbol: *const c_void,
+    symbol_: *const c_void,
     src: *const c_void,
     count: usize,
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemcpyNodeToSymbol;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddMemcpyNodeToSymbol,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNodeToSymbol(
@@ -272,14 +272,14 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
             graph,
             rt::start(p_dependencies).cast(),
             num_dependencies,
-            symbol,
+            symbol_,
             src,
             count,
             offset,
             kind,
         )
     }
-        .check(&__cudaGraphAddMemcpyNodeToSymbol)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -296,16 +296,14 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
     graph: impl Into<Graph<'a>>,
     p_dependencies: &[GraphNode<'_>],
     dst: *mut c_void,
-    symbol: *const c_void,
+    symbol_: *const c_void,
     count: usize,
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemcpyNodeFromSymbol;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddMemcpyNodeFromSymbol,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNodeFromSymbol(
@@ -314,13 +312,13 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
             rt::start(p_dependencies).cast(),
             num_dependencies,
             dst,
-            symbol,
+            symbol_,
             count,
             offset,
             kind,
         )
     }
-        .check(&__cudaGraphAddMemcpyNodeFromSymbol)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -341,8 +339,9 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
     count: usize,
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemcpyNode1D;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddMemcpyNode1D, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNode1D(
@@ -356,7 +355,7 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
             kind,
         )
     }
-        .check(&__cudaGraphAddMemcpyNode1D)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -368,7 +367,7 @@ pub fn graph_memcpy_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemcpy3DParms> {
     let node = node.into().as_raw();
-    let mut p_node_params = rt::Room::<_, 256>::new(cudaMemcpy3DParms::default());
+    let mut p_node_params: rt::Room<cudaMemcpy3DParms, 256> = Default::default();
     unsafe { cudaGraphMemcpyNodeGetParams(node, p_node_params.start()) }
         .check(&__cudaGraphMemcpyNodeGetParams)?;
     Ok(p_node_params.value)
@@ -475,8 +474,9 @@ pub unsafe fn graph_add_memset_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     p_memset_params: &cudaMemsetParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemsetNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddMemsetNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemsetNode(
@@ -487,7 +487,7 @@ pub unsafe fn graph_add_memset_node<'a>(
             p_memset_params,
         )
     }
-        .check(&__cudaGraphAddMemsetNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -499,7 +499,7 @@ pub fn graph_memset_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemsetParams> {
     let node = node.into().as_raw();
-    let mut p_node_params = rt::Room::<_, 256>::new(cudaMemsetParams::default());
+    let mut p_node_params: rt::Room<cudaMemsetParams, 256> = Default::default();
     unsafe { cudaGraphMemsetNodeGetParams(node, p_node_params.start()) }
         .check(&__cudaGraphMemsetNodeGetParams)?;
     Ok(p_node_params.value)
@@ -537,8 +537,9 @@ pub unsafe fn graph_add_host_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     p_node_params: &cudaHostNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddHostNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddHostNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddHostNode(
@@ -549,7 +550,7 @@ pub unsafe fn graph_add_host_node<'a>(
             p_node_params,
         )
     }
-        .check(&__cudaGraphAddHostNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -561,7 +562,7 @@ pub fn graph_host_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaHostNodeParams> {
     let node = node.into().as_raw();
-    let mut p_node_params = rt::Room::<_, 256>::new(cudaHostNodeParams::default());
+    let mut p_node_params: rt::Room<cudaHostNodeParams, 256> = Default::default();
     unsafe { cudaGraphHostNodeGetParams(node, p_node_params.start()) }
         .check(&__cudaGraphHostNodeGetParams)?;
     Ok(p_node_params.value)
@@ -594,11 +595,9 @@ pub fn graph_add_child_graph_node<'a, 'h>(
     p_dependencies: &[GraphNode<'_>],
     child_graph: impl Into<Graph<'h>>,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddChildGraphNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddChildGraphNode,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let child_graph = child_graph.into().as_raw();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -610,7 +609,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
             child_graph,
         )
     }
-        .check(&__cudaGraphAddChildGraphNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -636,8 +635,9 @@ pub fn graph_add_empty_node<'a>(
     graph: impl Into<Graph<'a>>,
     p_dependencies: &[GraphNode<'_>],
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddEmptyNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddEmptyNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddEmptyNode(
@@ -647,7 +647,7 @@ pub fn graph_add_empty_node<'a>(
             num_dependencies,
         )
     }
-        .check(&__cudaGraphAddEmptyNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -665,11 +665,9 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
     p_dependencies: &[GraphNode<'_>],
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddEventRecordNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddEventRecordNode,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let event = event.into().as_raw();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -681,7 +679,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
             event,
         )
     }
-        .check(&__cudaGraphAddEventRecordNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -732,11 +730,9 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
     p_dependencies: &[GraphNode<'_>],
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddEventWaitNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddEventWaitNode,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let event = event.into().as_raw();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -748,7 +744,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
             event,
         )
     }
-        .check(&__cudaGraphAddEventWaitNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -799,11 +795,9 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddExternalSemaphoresSignalNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddExternalSemaphoresSignalNode,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddExternalSemaphoresSignalNode(
@@ -814,7 +808,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
             node_params,
         )
     }
-        .check(&__cudaGraphAddExternalSemaphoresSignalNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -826,10 +820,7 @@ pub fn graph_external_semaphores_signal_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaExternalSemaphoreSignalNodeParams> {
     let h_node = h_node.into().as_raw();
-    let mut params_out = rt::Room::<
-        _,
-        256,
-    >::new(cudaExternalSemaphoreSignalNodeParams::default());
+    let mut params_out: rt::Room<cudaExternalSemaphoreSignalNodeParams, 256> = Default::default();
     unsafe { cudaGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start()) }
         .check(&__cudaGraphExternalSemaphoresSignalNodeGetParams)?;
     Ok(params_out.value)
@@ -867,11 +858,9 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddExternalSemaphoresWaitNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddExternalSemaphoresWaitNode,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddExternalSemaphoresWaitNode(
@@ -882,7 +871,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
             node_params,
         )
     }
-        .check(&__cudaGraphAddExternalSemaphoresWaitNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -894,10 +883,7 @@ pub fn graph_external_semaphores_wait_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaExternalSemaphoreWaitNodeParams> {
     let h_node = h_node.into().as_raw();
-    let mut params_out = rt::Room::<
-        _,
-        256,
-    >::new(cudaExternalSemaphoreWaitNodeParams::default());
+    let mut params_out: rt::Room<cudaExternalSemaphoreWaitNodeParams, 256> = Default::default();
     unsafe { cudaGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
         .check(&__cudaGraphExternalSemaphoresWaitNodeGetParams)?;
     Ok(params_out.value)
@@ -935,8 +921,9 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     node_params: &mut cudaMemAllocNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemAllocNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddMemAllocNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -949,7 +936,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(&__cudaGraphAddMemAllocNode)?;
+    outcome.check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -961,7 +948,7 @@ pub fn graph_mem_alloc_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemAllocNodeParams> {
     let node = node.into().as_raw();
-    let mut params_out = rt::Room::<_, 256>::new(cudaMemAllocNodeParams::default());
+    let mut params_out: rt::Room<cudaMemAllocNodeParams, 256> = Default::default();
     unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
         .check(&__cudaGraphMemAllocNodeGetParams)?;
     Ok(params_out.value)
@@ -981,8 +968,9 @@ pub unsafe fn graph_add_mem_free_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     dptr: *mut c_void,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemFreeNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddMemFreeNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemFreeNode(
@@ -993,7 +981,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
             dptr,
         )
     }
-        .check(&__cudaGraphAddMemFreeNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -1108,10 +1096,11 @@ pub fn graph_node_get_type<'h>(
 #[doc(alias("cudaGraphGetNodes"))]
 #[inline]
 pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<'a>>> {
+    let symbol = &__cudaGraphGetNodes;
     let graph = graph.into().as_raw();
     let mut nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_nodes = unsafe { GraphNode::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__cudaGraphGetNodes, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_nodes: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -1121,7 +1110,7 @@ pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<
                 &mut num_nodes,
             )
         }
-            .answer(&__cudaGraphGetNodes, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_nodes))? {
             nodes.truncate(filled);
             return Ok(nodes);
@@ -1139,9 +1128,10 @@ pub fn graph_get_nodes_into<'a, 'b>(
     graph: impl Into<Graph<'a>>,
     nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
+    let symbol = &__cudaGraphGetNodes;
     let graph = graph.into().as_raw();
     let room = nodes.len();
-    let mut num_nodes: usize = rt::count(&__cudaGraphGetNodes, room)?;
+    let mut num_nodes: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphGetNodes(
             graph,
@@ -1149,8 +1139,8 @@ pub fn graph_get_nodes_into<'a, 'b>(
             &mut num_nodes,
         )
     }
-        .check(&__cudaGraphGetNodes)?;
-    let filled = rt::within(&__cudaGraphGetNodes, rt::length(num_nodes), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_nodes), room)?;
     Ok(unsafe { rt::written(nodes, filled) })
 }
 
@@ -1163,10 +1153,11 @@ pub fn graph_get_nodes_into<'a, 'b>(
 pub fn graph_get_root_nodes<'a>(
     graph: impl Into<Graph<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
+    let symbol = &__cudaGraphGetRootNodes;
     let graph = graph.into().as_raw();
     let mut p_root_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_p_root_nodes = unsafe { GraphNode::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__cudaGraphGetRootNodes, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut p_num_root_nodes: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -1176,7 +1167,7 @@ pub fn graph_get_root_nodes<'a>(
                 &mut p_num_root_nodes,
             )
         }
-            .answer(&__cudaGraphGetRootNodes, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(p_num_root_nodes))? {
             p_root_nodes.truncate(filled);
             return Ok(p_root_nodes);
@@ -1194,9 +1185,10 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     graph: impl Into<Graph<'a>>,
     p_root_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
+    let symbol = &__cudaGraphGetRootNodes;
     let graph = graph.into().as_raw();
     let room = p_root_nodes.len();
-    let mut p_num_root_nodes: usize = rt::count(&__cudaGraphGetRootNodes, room)?;
+    let mut p_num_root_nodes: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphGetRootNodes(
             graph,
@@ -1204,12 +1196,8 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
             &mut p_num_root_nodes,
         )
     }
-        .check(&__cudaGraphGetRootNodes)?;
-    let filled = rt::within(
-        &__cudaGraphGetRootNodes,
-        rt::length(p_num_root_nodes),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_num_root_nodes), room)?;
     Ok(unsafe { rt::written(p_root_nodes, filled) })
 }
 
@@ -1222,12 +1210,13 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
 pub fn graph_get_edges<'a>(
     graph: impl Into<Graph<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<GraphNode<'a>>)> {
+    let symbol = &__cudaGraphGetEdges;
     let graph = graph.into().as_raw();
     let mut from: Vec<GraphNode<'a>> = Vec::new();
     let no_from = unsafe { GraphNode::from_raw(Default::default()) };
     let mut to: Vec<GraphNode<'a>> = Vec::new();
     let no_to = unsafe { GraphNode::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__cudaGraphGetEdges, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_edges: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -1238,7 +1227,7 @@ pub fn graph_get_edges<'a>(
                 &mut num_edges,
             )
         }
-            .answer(&__cudaGraphGetEdges, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_edges))? {
             from.truncate(filled);
             to.truncate(filled);
@@ -1258,10 +1247,11 @@ pub fn graph_get_edges_into<'a, 'b>(
     from: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
     to: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<(&'b [GraphNode<'a>], &'b [GraphNode<'a>])> {
+    let symbol = &__cudaGraphGetEdges;
     let graph = graph.into().as_raw();
     let room = from.len();
-    rt::require(&__cudaGraphGetEdges, to.len() == room)?;
-    let mut num_edges: usize = rt::count(&__cudaGraphGetEdges, room)?;
+    rt::require(symbol, to.len() == room)?;
+    let mut num_edges: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphGetEdges(
             graph,
@@ -1270,8 +1260,8 @@ pub fn graph_get_edges_into<'a, 'b>(
             &mut num_edges,
         )
     }
-        .check(&__cudaGraphGetEdges)?;
-    let filled = rt::within(&__cudaGraphGetEdges, rt::length(num_edges), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_edges), room)?;
     Ok((unsafe { rt::written(from, filled) }, unsafe { rt::written(to, filled) }))
 }
 
@@ -1284,10 +1274,11 @@ pub fn graph_get_edges_into<'a, 'b>(
 pub fn graph_node_get_dependencies<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
+    let symbol = &__cudaGraphNodeGetDependencies;
     let node = node.into().as_raw();
     let mut p_dependencies: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__cudaGraphNodeGetDependencies, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut p_num_dependencies: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -1297,7 +1288,7 @@ pub fn graph_node_get_dependencies<'a>(
                 &mut p_num_dependencies,
             )
         }
-            .answer(&__cudaGraphNodeGetDependencies, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(p_num_dependencies))? {
             p_dependencies.truncate(filled);
             return Ok(p_dependencies);
@@ -1315,12 +1306,10 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     node: impl Into<GraphNode<'a>>,
     p_dependencies: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
+    let symbol = &__cudaGraphNodeGetDependencies;
     let node = node.into().as_raw();
     let room = p_dependencies.len();
-    let mut p_num_dependencies: usize = rt::count(
-        &__cudaGraphNodeGetDependencies,
-        room,
-    )?;
+    let mut p_num_dependencies: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphNodeGetDependencies(
             node,
@@ -1328,12 +1317,8 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
             &mut p_num_dependencies,
         )
     }
-        .check(&__cudaGraphNodeGetDependencies)?;
-    let filled = rt::within(
-        &__cudaGraphNodeGetDependencies,
-        rt::length(p_num_dependencies),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_num_dependencies), room)?;
     Ok(unsafe { rt::written(p_dependencies, filled) })
 }
 
@@ -1346,10 +1331,11 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
 pub fn graph_node_get_dependent_nodes<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
+    let symbol = &__cudaGraphNodeGetDependentNodes;
     let node = node.into().as_raw();
     let mut p_dependent_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__cudaGraphNodeGetDependentNodes, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut p_num_dependent_nodes: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -1359,7 +1345,7 @@ pub fn graph_node_get_dependent_nodes<'a>(
                 &mut p_num_dependent_nodes,
             )
         }
-            .answer(&__cudaGraphNodeGetDependentNodes, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(p_num_dependent_nodes))?
         {
             p_dependent_nodes.truncate(filled);
@@ -1378,12 +1364,10 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     node: impl Into<GraphNode<'a>>,
     p_dependent_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
+    let symbol = &__cudaGraphNodeGetDependentNodes;
     let node = node.into().as_raw();
     let room = p_dependent_nodes.len();
-    let mut p_num_dependent_nodes: usize = rt::count(
-        &__cudaGraphNodeGetDependentNodes,
-        room,
-    )?;
+    let mut p_num_dependent_nodes: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphNodeGetDependentNodes(
             node,
@@ -1391,12 +1375,8 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
             &mut p_num_dependent_nodes,
         )
     }
-        .check(&__cudaGraphNodeGetDependentNodes)?;
-    let filled = rt::within(
-        &__cudaGraphNodeGetDependentNodes,
-        rt::length(p_num_dependent_nodes),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_num_dependent_nodes), room)?;
     Ok(unsafe { rt::written(p_dependent_nodes, filled) })
 }
 
@@ -1409,9 +1389,10 @@ pub fn graph_add_dependencies<'h>(
     from: &[GraphNode<'_>],
     to: &[GraphNode<'_>],
 ) -> Result<()> {
+    let symbol = &__cudaGraphAddDependencies;
     let graph = graph.into().as_raw();
-    rt::require(&__cudaGraphAddDependencies, to.len() == from.len())?;
-    let num_dependencies = rt::count(&__cudaGraphAddDependencies, from.len())?;
+    rt::require(symbol, to.len() == from.len())?;
+    let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
         cudaGraphAddDependencies(
             graph,
@@ -1420,7 +1401,7 @@ pub fn graph_add_dependencies<'h>(
             num_dependencies,
         )
     }
-        .check(&__cudaGraphAddDependencies)
+        .check(symbol)
 }
 
 /// Calls [`cudaGraphRemoveDependencies`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1432,9 +1413,10 @@ pub fn graph_remove_dependencies<'h>(
     from: &[GraphNode<'_>],
     to: &[GraphNode<'_>],
 ) -> Result<()> {
+    let symbol = &__cudaGraphRemoveDependencies;
     let graph = graph.into().as_raw();
-    rt::require(&__cudaGraphRemoveDependencies, to.len() == from.len())?;
-    let num_dependencies = rt::count(&__cudaGraphRemoveDependencies, from.len())?;
+    rt::require(symbol, to.len() == from.len())?;
+    let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
         cudaGraphRemoveDependencies(
             graph,
@@ -1443,7 +1425,7 @@ pub fn graph_remove_dependencies<'h>(
             num_dependencies,
         )
     }
-        .check(&__cudaGraphRemoveDependencies)
+        .check(symbol)
 }
 
 /// Calls [`cudaGraphDestroyNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1475,8 +1457,9 @@ pub unsafe fn graph_instantiate<'h>(
     p_error_node: &mut cudaGraphNode_t,
     p_log_buffer: &mut [u8],
 ) -> Result<OwnedGraphExec> {
+    let symbol = &__cudaGraphInstantiate;
     let graph = graph.into().as_raw();
-    let buffer_size = rt::count(&__cudaGraphInstantiate, p_log_buffer.len())?;
+    let buffer_size = rt::count(symbol, p_log_buffer.len())?;
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
     unsafe {
         cudaGraphInstantiate(
@@ -1487,7 +1470,7 @@ pub unsafe fn graph_instantiate<'h>(
             buffer_size,
         )
     }
-        .check(&__cudaGraphInstantiate)?;
+        .check(symbol)?;
     let p_graph_exec = unsafe { OwnedGraphExec::from_raw(p_graph_exec) };
     Ok(p_graph_exec)
 }
@@ -1894,7 +1877,8 @@ pub unsafe fn graph_launch<'h>(
     unsafe { cudaGraphLaunch(graph_exec, stream) }.check(&__cudaGraphLaunch)
 }
 
-/// An owned [`GraphExec`], which [`cudaGraphExecDestroy`] ends when it is dropped or closed.
+/// An owned [`GraphExec`](crate::generated::handles::GraphExec), which [`cudaGraphExecDestroy`]
+/// ends when it is dropped or closed.
 pub type OwnedGraphExec = cudabind_core::Owned<GraphExecDestroyer>;
 
 #[doc(hidden)]
@@ -1915,7 +1899,8 @@ pub fn graph_exec_destroy(handle: OwnedGraphExec) -> Result<()> {
     handle.close()
 }
 
-/// An owned [`Graph`], which [`cudaGraphDestroy`] ends when it is dropped or closed.
+/// An owned [`Graph`](crate::generated::handles::Graph), which [`cudaGraphDestroy`] ends when
+/// it is dropped or closed.
 pub type OwnedGraph = cudabind_core::Owned<GraphDestroyer>;
 
 #[doc(hidden)]

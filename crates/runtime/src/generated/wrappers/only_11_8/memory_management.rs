@@ -132,7 +132,8 @@ pub unsafe fn free_host(ptr: *mut c_void) -> Result<()> {
     unsafe { cudaFreeHost(ptr) }.check(&__cudaFreeHost)
 }
 
-/// An owned [`Array`], which [`cudaFreeArray`] ends when it is dropped or closed.
+/// An owned [`Array`](crate::generated::handles::Array), which [`cudaFreeArray`] ends when it
+/// is dropped or closed.
 pub type OwnedArray = cudabind_core::Owned<ArrayDestroyer>;
 
 #[doc(hidden)]
@@ -153,8 +154,8 @@ pub fn free_array(handle: OwnedArray) -> Result<()> {
     handle.close()
 }
 
-/// An owned [`MipmappedArray`], which [`cudaFreeMipmappedArray`] ends when it is dropped or
-/// closed.
+/// An owned [`MipmappedArray`](crate::generated::handles::MipmappedArray), which
+/// [`cudaFreeMipmappedArray`] ends when it is dropped or closed.
 pub type OwnedMipmappedArray = cudabind_core::Owned<MipmappedArrayDestroyer>;
 
 #[doc(hidden)]
@@ -250,7 +251,7 @@ pub unsafe fn host_get_flags(p_host: *mut c_void) -> Result<u32> {
 #[doc(alias("cudaMalloc3D"))]
 #[inline]
 pub fn malloc_3d(extent: cudaExtent) -> Result<cudaPitchedPtr> {
-    let mut pitched_dev_ptr = rt::Room::<_, 256>::new(cudaPitchedPtr::default());
+    let mut pitched_dev_ptr: rt::Room<cudaPitchedPtr, 256> = Default::default();
     unsafe { cudaMalloc3D(pitched_dev_ptr.start(), extent) }.check(&__cudaMalloc3D)?;
     Ok(pitched_dev_ptr.value)
 }
@@ -390,8 +391,8 @@ pub fn mem_get_info() -> Result<(usize, usize)> {
 #[inline]
 pub fn array_get_info<'h>(array: impl Into<Array<'h>>) -> Result<ArrayGetInfoOutput> {
     let array = array.into().as_raw();
-    let mut desc = rt::Room::<_, 256>::new(cudaChannelFormatDesc::default());
-    let mut extent = rt::Room::<_, 256>::new(cudaExtent::default());
+    let mut desc: rt::Room<cudaChannelFormatDesc, 256> = Default::default();
+    let mut extent: rt::Room<cudaExtent, 256> = Default::default();
     let mut flags: u32 = Default::default();
     unsafe { cudaArrayGetInfo(desc.start(), extent.start(), &mut flags, array) }
         .check(&__cudaArrayGetInfo)?;
@@ -435,10 +436,7 @@ pub fn array_get_memory_requirements<'h>(
     device: i32,
 ) -> Result<cudaArrayMemoryRequirements> {
     let array = array.into().as_raw();
-    let mut memory_requirements = rt::Room::<
-        _,
-        256,
-    >::new(cudaArrayMemoryRequirements::default());
+    let mut memory_requirements: rt::Room<cudaArrayMemoryRequirements, 256> = Default::default();
     unsafe { cudaArrayGetMemoryRequirements(memory_requirements.start(), array, device) }
         .check(&__cudaArrayGetMemoryRequirements)?;
     Ok(memory_requirements.value)
@@ -453,10 +451,7 @@ pub fn mipmapped_array_get_memory_requirements<'h>(
     device: i32,
 ) -> Result<cudaArrayMemoryRequirements> {
     let mipmap = mipmap.into().as_raw();
-    let mut memory_requirements = rt::Room::<
-        _,
-        256,
-    >::new(cudaArrayMemoryRequirements::default());
+    let mut memory_requirements: rt::Room<cudaArrayMemoryRequirements, 256> = Default::default();
     unsafe {
         cudaMipmappedArrayGetMemoryRequirements(
             memory_requirements.start(),
@@ -476,10 +471,7 @@ pub fn array_get_sparse_properties<'h>(
     array: impl Into<Array<'h>>,
 ) -> Result<cudaArraySparseProperties> {
     let array = array.into().as_raw();
-    let mut sparse_properties = rt::Room::<
-        _,
-        256,
-    >::new(cudaArraySparseProperties::default());
+    let mut sparse_properties: rt::Room<cudaArraySparseProperties, 256> = Default::default();
     unsafe { cudaArrayGetSparseProperties(sparse_properties.start(), array) }
         .check(&__cudaArrayGetSparseProperties)?;
     Ok(sparse_properties.value)
@@ -493,10 +485,7 @@ pub fn mipmapped_array_get_sparse_properties<'h>(
     mipmap: impl Into<MipmappedArray<'h>>,
 ) -> Result<cudaArraySparseProperties> {
     let mipmap = mipmap.into().as_raw();
-    let mut sparse_properties = rt::Room::<
-        _,
-        256,
-    >::new(cudaArraySparseProperties::default());
+    let mut sparse_properties: rt::Room<cudaArraySparseProperties, 256> = Default::default();
     unsafe { cudaMipmappedArrayGetSparseProperties(sparse_properties.start(), mipmap) }
         .check(&__cudaMipmappedArrayGetSparseProperties)?;
     Ok(sparse_properties.value)
@@ -1113,7 +1102,8 @@ pub unsafe fn mem_range_get_attribute(
     dev_ptr: *const c_void,
     count: usize,
 ) -> Result<()> {
-    let data_size = rt::count(&__cudaMemRangeGetAttribute, size_of_val(data))?;
+    let symbol = &__cudaMemRangeGetAttribute;
+    let data_size = rt::count(symbol, size_of_val(data))?;
     unsafe {
         cudaMemRangeGetAttribute(
             rt::start_mut(data).cast(),
@@ -1123,7 +1113,7 @@ pub unsafe fn mem_range_get_attribute(
             count,
         )
     }
-        .check(&__cudaMemRangeGetAttribute)
+        .check(symbol)
 }
 
 /// Calls [`cudaMemRangeGetAttributes`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1144,9 +1134,10 @@ pub unsafe fn mem_range_get_attributes(
     dev_ptr: *const c_void,
     count: usize,
 ) -> Result<()> {
-    rt::require(&__cudaMemRangeGetAttributes, data_sizes.len() == data.len())?;
-    rt::require(&__cudaMemRangeGetAttributes, attributes.len() == data.len())?;
-    let num_attributes = rt::count(&__cudaMemRangeGetAttributes, data.len())?;
+    let symbol = &__cudaMemRangeGetAttributes;
+    rt::require(symbol, data_sizes.len() == data.len())?;
+    rt::require(symbol, attributes.len() == data.len())?;
+    let num_attributes = rt::count(symbol, data.len())?;
     unsafe {
         cudaMemRangeGetAttributes(
             rt::start(data),
@@ -1157,7 +1148,7 @@ pub unsafe fn mem_range_get_attributes(
             count,
         )
     }
-        .check(&__cudaMemRangeGetAttributes)
+        .check(symbol)
 }
 
 /// Calls [`cudaMemcpyToArray`]. Since CUDA 11.8 or earlier. See [Memory

@@ -10,7 +10,7 @@ use crate::generated::raw::only_11_8::{
     cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
     cudaOccupancyMaxActiveClusters, cudaOccupancyMaxPotentialClusterSize,
 };
-use cudabind_core::{Result, __private as rt};
+use cudabind_core::Result;
 use std::ffi::c_void;
 
 /// Calls [`cudaOccupancyMaxActiveBlocksPerMultiprocessor`]. Since CUDA 11.8 or earlier. See

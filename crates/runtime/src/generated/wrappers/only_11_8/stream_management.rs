@@ -114,7 +114,7 @@ pub fn stream_get_attribute<'h>(
     attr: cudaStreamAttrID,
 ) -> Result<cudaStreamAttrValue> {
     let h_stream = h_stream.into().as_raw();
-    let mut value_out = rt::Room::<_, 256>::new(cudaStreamAttrValue::default());
+    let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
     unsafe { cudaStreamGetAttribute(h_stream, attr, value_out.start()) }
         .check(&__cudaStreamGetAttribute)?;
     Ok(value_out.value)
@@ -139,7 +139,8 @@ pub unsafe fn stream_set_attribute<'h>(
         .check(&__cudaStreamSetAttribute)
 }
 
-/// An owned [`Stream`], which [`cudaStreamDestroy`] ends when it is dropped or closed.
+/// An owned [`Stream`](crate::generated::handles::Stream), which [`cudaStreamDestroy`] ends
+/// when it is dropped or closed.
 pub type OwnedStream = cudabind_core::Owned<StreamDestroyer>;
 
 #[doc(hidden)]
@@ -359,11 +360,9 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
     dependencies: &[GraphNode<'_>],
     flags: u32,
 ) -> Result<()> {
+    let symbol = &__cudaStreamUpdateCaptureDependencies;
     let stream = stream.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaStreamUpdateCaptureDependencies,
-        dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     unsafe {
         cudaStreamUpdateCaptureDependencies(
             stream,
@@ -372,5 +371,5 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
             flags,
         )
     }
-        .check(&__cudaStreamUpdateCaptureDependencies)
+        .check(symbol)
 }

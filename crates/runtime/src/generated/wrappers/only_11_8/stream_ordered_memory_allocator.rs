@@ -111,10 +111,10 @@ pub fn mem_pool_set_access<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
     desc_list: &[cudaMemAccessDesc],
 ) -> Result<()> {
+    let symbol = &__cudaMemPoolSetAccess;
     let mem_pool = mem_pool.into().as_raw();
-    let count = rt::count(&__cudaMemPoolSetAccess, desc_list.len())?;
-    unsafe { cudaMemPoolSetAccess(mem_pool, rt::start(desc_list), count) }
-        .check(&__cudaMemPoolSetAccess)
+    let count = rt::count(symbol, desc_list.len())?;
+    unsafe { cudaMemPoolSetAccess(mem_pool, rt::start(desc_list), count) }.check(symbol)
 }
 
 /// Calls [`cudaMemPoolGetAccess`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -149,7 +149,8 @@ pub unsafe fn mem_pool_create(pool_props: &cudaMemPoolProps) -> Result<OwnedMemo
     Ok(mem_pool)
 }
 
-/// An owned [`MemoryPool`], which [`cudaMemPoolDestroy`] ends when it is dropped or closed.
+/// An owned [`MemoryPool`](crate::generated::handles::MemoryPool), which [`cudaMemPoolDestroy`]
+/// ends when it is dropped or closed.
 pub type OwnedMemoryPool = cudabind_core::Owned<MemoryPoolDestroyer>;
 
 #[doc(hidden)]
@@ -256,7 +257,7 @@ pub unsafe fn mem_pool_import_from_shareable_handle(
 pub unsafe fn mem_pool_export_pointer(
     ptr: *mut c_void,
 ) -> Result<cudaMemPoolPtrExportData> {
-    let mut export_data = rt::Room::<_, 256>::new(cudaMemPoolPtrExportData::default());
+    let mut export_data: rt::Room<cudaMemPoolPtrExportData, 256> = Default::default();
     unsafe { cudaMemPoolExportPointer(export_data.start(), ptr) }
         .check(&__cudaMemPoolExportPointer)?;
     Ok(export_data.value)

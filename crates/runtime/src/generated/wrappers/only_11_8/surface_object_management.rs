@@ -29,8 +29,8 @@ pub unsafe fn create_surface_object(
     Ok(p_surf_object)
 }
 
-/// An owned [`SurfaceObject`], which [`cudaDestroySurfaceObject`] ends when it is dropped or
-/// closed.
+/// An owned [`SurfaceObject`](crate::generated::handles::SurfaceObject), which
+/// [`cudaDestroySurfaceObject`] ends when it is dropped or closed.
 pub type OwnedSurfaceObject = cudabind_core::Owned<SurfaceObjectDestroyer>;
 
 #[doc(hidden)]
@@ -59,7 +59,7 @@ pub fn get_surface_object_resource_desc<'h>(
     surf_object: impl Into<SurfaceObject<'h>>,
 ) -> Result<cudaResourceDesc> {
     let surf_object = surf_object.into().as_raw();
-    let mut p_res_desc = rt::Room::<_, 512>::new(cudaResourceDesc::default());
+    let mut p_res_desc: rt::Room<cudaResourceDesc, 512> = Default::default();
     unsafe { cudaGetSurfaceObjectResourceDesc(p_res_desc.start(), surf_object) }
         .check(&__cudaGetSurfaceObjectResourceDesc)?;
     Ok(p_res_desc.value)

@@ -6,7 +6,7 @@ use crate::generated::raw::only_11_8::{
     cudaGetSurfaceReference, surfaceReference,
 };
 use crate::generated::raw::since_11_8::cudaChannelFormatDesc;
-use cudabind_core::{Result, __private as rt};
+use cudabind_core::Result;
 use std::ffi::c_void;
 
 /// Calls [`cudaBindSurfaceToArray`]. Since CUDA 11.8 or earlier. See [Surface Reference

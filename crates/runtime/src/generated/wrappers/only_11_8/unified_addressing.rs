@@ -19,7 +19,7 @@ use std::ffi::c_void;
 pub unsafe fn pointer_get_attributes(
     ptr: *const c_void,
 ) -> Result<cudaPointerAttributes> {
-    let mut attributes = rt::Room::<_, 512>::new(cudaPointerAttributes::default());
+    let mut attributes: rt::Room<cudaPointerAttributes, 512> = Default::default();
     unsafe { cudaPointerGetAttributes(attributes.start(), ptr) }
         .check(&__cudaPointerGetAttributes)?;
     Ok(attributes.value)

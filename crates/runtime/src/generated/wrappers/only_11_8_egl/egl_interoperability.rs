@@ -264,7 +264,7 @@ pub fn graphics_resource_get_mapped_egl_frame<'h>(
     mip_level: u32,
 ) -> Result<cudaEglFrame> {
     let resource = resource.into().as_raw();
-    let mut egl_frame = rt::Room::<_, 512>::new(cudaEglFrame::default());
+    let mut egl_frame: rt::Room<cudaEglFrame, 512> = Default::default();
     unsafe {
         cudaGraphicsResourceGetMappedEglFrame(
             egl_frame.start(),

@@ -28,18 +28,19 @@ pub fn gl_get_devices<'b>(
     device_list: cudaGLDeviceList,
     p_cuda_devices: &'b mut [i32],
 ) -> Result<&'b [i32]> {
+    let symbol = &__cudaGLGetDevices;
     let room = p_cuda_devices.len();
     let mut p_cuda_device_count: u32 = 0;
     unsafe {
         cudaGLGetDevices(
             &mut p_cuda_device_count,
             rt::start_mut(&mut p_cuda_devices[..room]),
-            rt::count(&__cudaGLGetDevices, room)?,
+            rt::count(symbol, room)?,
             device_list,
         )
     }
-        .check(&__cudaGLGetDevices)?;
-    let filled = rt::within(&__cudaGLGetDevices, rt::length(p_cuda_device_count), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_cuda_device_count), room)?;
     Ok(rt::prefix(p_cuda_devices, filled))
 }
 

@@ -23,8 +23,9 @@ pub unsafe fn graph_add_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -37,7 +38,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(&__cudaGraphAddNode)?;
+    outcome.check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 

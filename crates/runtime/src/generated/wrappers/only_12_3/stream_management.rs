@@ -17,7 +17,7 @@ pub fn stream_get_attribute<'h>(
     attr: cudaStreamAttrID,
 ) -> Result<cudaStreamAttrValue> {
     let h_stream = h_stream.into().as_raw();
-    let mut value_out = rt::Room::<_, 256>::new(cudaStreamAttrValue::default());
+    let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
     unsafe { cudaStreamGetAttribute(h_stream, attr, value_out.start()) }
         .check(&__cudaStreamGetAttribute)?;
     Ok(value_out.value)

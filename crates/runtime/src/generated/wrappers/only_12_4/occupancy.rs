@@ -5,7 +5,7 @@ use crate::generated::raw::only_12_4::{
     cudaLaunchConfig_t, cudaOccupancyMaxActiveClusters,
     cudaOccupancyMaxPotentialClusterSize,
 };
-use cudabind_core::{Result, __private as rt};
+use cudabind_core::Result;
 use std::ffi::c_void;
 
 /// Calls [`cudaOccupancyMaxPotentialClusterSize`]. Since CUDA 11.8 or earlier. See

@@ -25,8 +25,9 @@ pub unsafe fn graph_add_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -39,7 +40,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(&__cudaGraphAddNode)?;
+    outcome.check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -58,13 +59,14 @@ pub unsafe fn graph_add_node_v2<'a>(
     dependency_data: Option<&[cudaGraphEdgeData]>,
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddNode_v2;
     let graph = graph.into().as_raw();
     rt::require(
-        &__cudaGraphAddNode_v2,
+        symbol,
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == p_dependencies.len()),
     )?;
-    let num_dependencies = rt::count(&__cudaGraphAddNode_v2, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -78,7 +80,7 @@ pub unsafe fn graph_add_node_v2<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(&__cudaGraphAddNode_v2)?;
+    outcome.check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 

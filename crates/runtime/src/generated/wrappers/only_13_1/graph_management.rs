@@ -25,13 +25,14 @@ pub unsafe fn graph_add_node<'a>(
     dependency_data: Option<&[cudaGraphEdgeData]>,
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddNode;
     let graph = graph.into().as_raw();
     rt::require(
-        &__cudaGraphAddNode,
+        symbol,
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == p_dependencies.len()),
     )?;
-    let num_dependencies = rt::count(&__cudaGraphAddNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -45,7 +46,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(&__cudaGraphAddNode)?;
+    outcome.check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 

@@ -16,7 +16,7 @@ use std::ffi::c_void;
 #[doc(alias("cudaFuncGetAttributes"))]
 #[inline]
 pub unsafe fn func_get_attributes(func: *const c_void) -> Result<cudaFuncAttributes> {
-    let mut attr = rt::Room::<_, 256>::new(cudaFuncAttributes::default());
+    let mut attr: rt::Room<cudaFuncAttributes, 256> = Default::default();
     unsafe { cudaFuncGetAttributes(attr.start(), func) }
         .check(&__cudaFuncGetAttributes)?;
     Ok(attr.value)

@@ -22,10 +22,10 @@ pub fn mem_pool_set_access<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
     desc_list: &[cudaMemAccessDesc],
 ) -> Result<()> {
+    let symbol = &__cudaMemPoolSetAccess;
     let mem_pool = mem_pool.into().as_raw();
-    let count = rt::count(&__cudaMemPoolSetAccess, desc_list.len())?;
-    unsafe { cudaMemPoolSetAccess(mem_pool, rt::start(desc_list), count) }
-        .check(&__cudaMemPoolSetAccess)
+    let count = rt::count(symbol, desc_list.len())?;
+    unsafe { cudaMemPoolSetAccess(mem_pool, rt::start(desc_list), count) }.check(symbol)
 }
 
 /// Calls [`cudaMemPoolGetAccess`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory

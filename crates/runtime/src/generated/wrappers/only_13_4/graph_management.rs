@@ -26,8 +26,9 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     node_params: &mut cudaMemAllocNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemAllocNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddMemAllocNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -40,7 +41,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(&__cudaGraphAddMemAllocNode)?;
+    outcome.check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -52,7 +53,7 @@ pub fn graph_mem_alloc_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemAllocNodeParams> {
     let node = node.into().as_raw();
-    let mut params_out = rt::Room::<_, 256>::new(cudaMemAllocNodeParams::default());
+    let mut params_out: rt::Room<cudaMemAllocNodeParams, 256> = Default::default();
     unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
         .check(&__cudaGraphMemAllocNodeGetParams)?;
     Ok(params_out.value)
@@ -73,13 +74,14 @@ pub unsafe fn graph_add_node<'a>(
     dependency_data: Option<&[cudaGraphEdgeData]>,
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddNode;
     let graph = graph.into().as_raw();
     rt::require(
-        &__cudaGraphAddNode,
+        symbol,
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == p_dependencies.len()),
     )?;
-    let num_dependencies = rt::count(&__cudaGraphAddNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -93,7 +95,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(&__cudaGraphAddNode)?;
+    outcome.check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -126,7 +128,7 @@ pub fn graph_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaGraphNodeParams> {
     let node = node.into().as_raw();
-    let mut node_params = rt::Room::<_, 256>::new(cudaGraphNodeParams::default());
+    let mut node_params: rt::Room<cudaGraphNodeParams, 256> = Default::default();
     unsafe { cudaGraphNodeGetParams(node, node_params.start()) }
         .check(&__cudaGraphNodeGetParams)?;
     Ok(node_params.value)

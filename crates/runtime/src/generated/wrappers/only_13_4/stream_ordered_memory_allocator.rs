@@ -5,7 +5,7 @@ use crate::generated::raw::only_13_4::{
 };
 use crate::generated::raw::since_11_8::cudaMemPool_t;
 use crate::generated::wrappers::since_13_0::OwnedMemoryPool;
-use cudabind_core::{Result, __private as rt};
+use cudabind_core::Result;
 
 /// Calls [`cudaMemPoolCreate`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
 /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).

@@ -151,8 +151,9 @@ pub fn device_get_by_pci_bus_id(pci_bus_id: &CStr) -> Result<i32> {
 #[doc(alias("cudaDeviceGetPCIBusId"))]
 #[inline]
 pub fn device_get_pci_bus_id(device: i32) -> Result<String> {
+    let symbol = &__cudaDeviceGetPCIBusId;
     let mut pci_bus_id: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(&__cudaDeviceGetPCIBusId, 0);
+    let mut sizing = rt::Sizing::text(symbol, 0);
     loop {
         let outcome = unsafe {
             cudaDeviceGetPCIBusId(
@@ -161,7 +162,7 @@ pub fn device_get_pci_bus_id(device: i32) -> Result<String> {
                 device,
             )
         }
-            .answer(&__cudaDeviceGetPCIBusId, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&pci_bus_id))? {
             pci_bus_id.truncate(filled);
             return Ok(rt::string(pci_bus_id));
@@ -179,20 +180,17 @@ pub fn device_get_pci_bus_id_into<'b>(
     device: i32,
     pci_bus_id: &'b mut [u8],
 ) -> Result<&'b [u8]> {
+    let symbol = &__cudaDeviceGetPCIBusId;
     let room = pci_bus_id.len();
     unsafe {
         cudaDeviceGetPCIBusId(
             rt::start_mut(&mut pci_bus_id[..room]).cast(),
-            rt::count(&__cudaDeviceGetPCIBusId, room)?,
+            rt::count(symbol, room)?,
             device,
         )
     }
-        .check(&__cudaDeviceGetPCIBusId)?;
-    let filled = rt::within(
-        &__cudaDeviceGetPCIBusId,
-        rt::text_length(&pci_bus_id[..room]),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::text_length(&pci_bus_id[..room]), room)?;
     Ok(rt::prefix(pci_bus_id, filled))
 }
 
@@ -204,7 +202,7 @@ pub fn ipc_get_event_handle<'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<cudaIpcEventHandle_t> {
     let event = event.into().as_raw();
-    let mut handle = rt::Room::<_, 256>::new(cudaIpcEventHandle_t::default());
+    let mut handle: rt::Room<cudaIpcEventHandle_t, 256> = Default::default();
     unsafe { cudaIpcGetEventHandle(handle.start(), event) }
         .check(&__cudaIpcGetEventHandle)?;
     Ok(handle.value)
@@ -237,7 +235,7 @@ pub unsafe fn ipc_open_event_handle(handle: cudaIpcEventHandle_t) -> Result<Owne
 #[doc(alias("cudaIpcGetMemHandle"))]
 #[inline]
 pub unsafe fn ipc_get_mem_handle(dev_ptr: *mut c_void) -> Result<cudaIpcMemHandle_t> {
-    let mut handle = rt::Room::<_, 256>::new(cudaIpcMemHandle_t::default());
+    let mut handle: rt::Room<cudaIpcMemHandle_t, 256> = Default::default();
     unsafe { cudaIpcGetMemHandle(handle.start(), dev_ptr) }
         .check(&__cudaIpcGetMemHandle)?;
     Ok(handle.value)
@@ -370,7 +368,7 @@ pub fn get_device_count() -> Result<i32> {
 #[doc(alias("cudaGetDeviceProperties"))]
 #[inline]
 pub fn get_device_properties(device: i32) -> Result<cudaDeviceProp> {
-    let mut prop = rt::Room::<_, 1024>::new(cudaDeviceProp::default());
+    let mut prop: rt::Room<cudaDeviceProp, 1024> = Default::default();
     unsafe { cudaGetDeviceProperties(prop.start(), device) }
         .check(&__cudaGetDeviceProperties)?;
     Ok(prop.value)
@@ -396,11 +394,9 @@ pub fn device_get_host_atomic_capabilities(
     operations: &[cudaAtomicOperation],
     device: i32,
 ) -> Result<()> {
-    rt::require(
-        &__cudaDeviceGetHostAtomicCapabilities,
-        operations.len() == capabilities.len(),
-    )?;
-    let count = rt::count(&__cudaDeviceGetHostAtomicCapabilities, capabilities.len())?;
+    let symbol = &__cudaDeviceGetHostAtomicCapabilities;
+    rt::require(symbol, operations.len() == capabilities.len())?;
+    let count = rt::count(symbol, capabilities.len())?;
     unsafe {
         cudaDeviceGetHostAtomicCapabilities(
             rt::start_mut(capabilities),
@@ -409,7 +405,7 @@ pub fn device_get_host_atomic_capabilities(
             device,
         )
     }
-        .check(&__cudaDeviceGetHostAtomicCapabilities)
+        .check(symbol)
 }
 
 /// Calls [`cudaDeviceGetDefaultMemPool`]. Since CUDA 11.8 or earlier. See [Device
@@ -489,11 +485,9 @@ pub fn device_get_p2p_atomic_capabilities(
     src_device: i32,
     dst_device: i32,
 ) -> Result<()> {
-    rt::require(
-        &__cudaDeviceGetP2PAtomicCapabilities,
-        operations.len() == capabilities.len(),
-    )?;
-    let count = rt::count(&__cudaDeviceGetP2PAtomicCapabilities, capabilities.len())?;
+    let symbol = &__cudaDeviceGetP2PAtomicCapabilities;
+    rt::require(symbol, operations.len() == capabilities.len())?;
+    let count = rt::count(symbol, capabilities.len())?;
     unsafe {
         cudaDeviceGetP2PAtomicCapabilities(
             rt::start_mut(capabilities),
@@ -503,7 +497,7 @@ pub fn device_get_p2p_atomic_capabilities(
             dst_device,
         )
     }
-        .check(&__cudaDeviceGetP2PAtomicCapabilities)
+        .check(symbol)
 }
 
 /// Calls [`cudaChooseDevice`]. Since CUDA 11.8 or earlier. See [Device
@@ -548,9 +542,9 @@ pub fn get_device() -> Result<i32> {
 #[doc(alias("cudaSetValidDevices"))]
 #[inline]
 pub fn set_valid_devices(device_arr: &[i32]) -> Result<()> {
-    let len = rt::count(&__cudaSetValidDevices, device_arr.len())?;
-    unsafe { cudaSetValidDevices(rt::start(device_arr), len) }
-        .check(&__cudaSetValidDevices)
+    let symbol = &__cudaSetValidDevices;
+    let len = rt::count(symbol, device_arr.len())?;
+    unsafe { cudaSetValidDevices(rt::start(device_arr), len) }.check(symbol)
 }
 
 /// Calls [`cudaSetDeviceFlags`]. Since CUDA 11.8 or earlier. See [Device

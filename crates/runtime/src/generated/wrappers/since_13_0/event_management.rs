@@ -81,7 +81,8 @@ pub fn event_synchronize<'h>(event: impl Into<Event<'h>>) -> Result<()> {
     unsafe { cudaEventSynchronize(event) }.check(&__cudaEventSynchronize)
 }
 
-/// An owned [`Event`], which [`cudaEventDestroy`] ends when it is dropped or closed.
+/// An owned [`Event`](crate::generated::handles::Event), which [`cudaEventDestroy`] ends when
+/// it is dropped or closed.
 pub type OwnedEvent = cudabind_core::Owned<EventDestroyer>;
 
 #[doc(hidden)]

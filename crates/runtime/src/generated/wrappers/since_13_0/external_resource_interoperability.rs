@@ -83,8 +83,8 @@ pub unsafe fn external_memory_get_mapped_mipmapped_array<'h>(
     Ok(mipmap)
 }
 
-/// An owned [`ExternalMemory`], which [`cudaDestroyExternalMemory`] ends when it is dropped or
-/// closed.
+/// An owned [`ExternalMemory`](crate::generated::handles::ExternalMemory), which
+/// [`cudaDestroyExternalMemory`] ends when it is dropped or closed.
 pub type OwnedExternalMemory = cudabind_core::Owned<ExternalMemoryDestroyer>;
 
 #[doc(hidden)]
@@ -140,14 +140,9 @@ pub unsafe fn signal_external_semaphores_async<'h>(
     params_array: &[cudaExternalSemaphoreSignalParams],
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(
-        &__cudaSignalExternalSemaphoresAsync,
-        params_array.len() == ext_sem_array.len(),
-    )?;
-    let num_ext_sems = rt::count(
-        &__cudaSignalExternalSemaphoresAsync,
-        ext_sem_array.len(),
-    )?;
+    let symbol = &__cudaSignalExternalSemaphoresAsync;
+    rt::require(symbol, params_array.len() == ext_sem_array.len())?;
+    let num_ext_sems = rt::count(symbol, ext_sem_array.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cudaSignalExternalSemaphoresAsync(
@@ -157,7 +152,7 @@ pub unsafe fn signal_external_semaphores_async<'h>(
             stream,
         )
     }
-        .check(&__cudaSignalExternalSemaphoresAsync)
+        .check(symbol)
 }
 
 /// Calls [`cudaWaitExternalSemaphoresAsync`]. Since CUDA 11.8 or earlier. See [External
@@ -176,14 +171,9 @@ pub unsafe fn wait_external_semaphores_async<'h>(
     params_array: &[cudaExternalSemaphoreWaitParams],
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(
-        &__cudaWaitExternalSemaphoresAsync,
-        params_array.len() == ext_sem_array.len(),
-    )?;
-    let num_ext_sems = rt::count(
-        &__cudaWaitExternalSemaphoresAsync,
-        ext_sem_array.len(),
-    )?;
+    let symbol = &__cudaWaitExternalSemaphoresAsync;
+    rt::require(symbol, params_array.len() == ext_sem_array.len())?;
+    let num_ext_sems = rt::count(symbol, ext_sem_array.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cudaWaitExternalSemaphoresAsync(
@@ -193,11 +183,11 @@ pub unsafe fn wait_external_semaphores_async<'h>(
             stream,
         )
     }
-        .check(&__cudaWaitExternalSemaphoresAsync)
+        .check(symbol)
 }
 
-/// An owned [`ExternalSemaphore`], which [`cudaDestroyExternalSemaphore`] ends when it is
-/// dropped or closed.
+/// An owned [`ExternalSemaphore`](crate::generated::handles::ExternalSemaphore), which
+/// [`cudaDestroyExternalSemaphore`] ends when it is dropped or closed.
 pub type OwnedExternalSemaphore = cudabind_core::Owned<ExternalSemaphoreDestroyer>;
 
 #[doc(hidden)]

@@ -118,8 +118,9 @@ pub unsafe fn graph_add_kernel_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddKernelNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddKernelNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddKernelNode(
@@ -130,7 +131,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
             p_node_params,
         )
     }
-        .check(&__cudaGraphAddKernelNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -142,7 +143,7 @@ pub fn graph_kernel_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaKernelNodeParams> {
     let node = node.into().as_raw();
-    let mut p_node_params = rt::Room::<_, 256>::new(cudaKernelNodeParams::default());
+    let mut p_node_params: rt::Room<cudaKernelNodeParams, 256> = Default::default();
     unsafe { cudaGraphKernelNodeGetParams(node, p_node_params.start()) }
         .check(&__cudaGraphKernelNodeGetParams)?;
     Ok(p_node_params.value)
@@ -194,8 +195,9 @@ pub unsafe fn graph_add_memcpy_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     p_copy_params: &cudaMemcpy3DParms,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemcpyNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddMemcpyNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNode(
@@ -206,7 +208,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
             p_copy_params,
         )
     }
-        .check(&__cudaGraphAddMemcpyNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -222,17 +224,15 @@ pub unsafe fn graph_add_memcpy_node<'a>(
 pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
     graph: impl Into<Graph<'a>>,
     p_dependencies: &[GraphNode<'_>],
-    symbol: *const c_void,
+    symbol_: *const c_void,
     src: *const c_void,
     count: usize,
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemcpyNodeToSymbol;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddMemcpyNodeToSymbol,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNodeToSymbol(
@@ -240,14 +240,14 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
             graph,
             rt::start(p_dependencies).cast(),
             num_dependencies,
-            symbol,
+            symbol_,
             src,
             count,
             offset,
             kind,
         )
     }
-        .check(&__cudaGraphAddMemcpyNodeToSymbol)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -264,16 +264,14 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
     graph: impl Into<Graph<'a>>,
     p_dependencies: &[GraphNode<'_>],
     dst: *mut c_void,
-    symbol: *const c_void,
+    symbol_: *const c_void,
     count: usize,
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemcpyNodeFromSymbol;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddMemcpyNodeFromSymbol,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNodeFromSymbol(
@@ -282,13 +280,13 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
             rt::start(p_dependencies).cast(),
             num_dependencies,
             dst,
-            symbol,
+            symbol_,
             count,
             offset,
             kind,
         )
     }
-        .check(&__cudaGraphAddMemcpyNodeFromSymbol)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -309,8 +307,9 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
     count: usize,
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemcpyNode1D;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddMemcpyNode1D, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNode1D(
@@ -324,7 +323,7 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
             kind,
         )
     }
-        .check(&__cudaGraphAddMemcpyNode1D)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -336,7 +335,7 @@ pub fn graph_memcpy_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemcpy3DParms> {
     let node = node.into().as_raw();
-    let mut p_node_params = rt::Room::<_, 256>::new(cudaMemcpy3DParms::default());
+    let mut p_node_params: rt::Room<cudaMemcpy3DParms, 256> = Default::default();
     unsafe { cudaGraphMemcpyNodeGetParams(node, p_node_params.start()) }
         .check(&__cudaGraphMemcpyNodeGetParams)?;
     Ok(p_node_params.value)
@@ -443,8 +442,9 @@ pub unsafe fn graph_add_memset_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     p_memset_params: &cudaMemsetParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemsetNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddMemsetNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemsetNode(
@@ -455,7 +455,7 @@ pub unsafe fn graph_add_memset_node<'a>(
             p_memset_params,
         )
     }
-        .check(&__cudaGraphAddMemsetNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -467,7 +467,7 @@ pub fn graph_memset_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemsetParams> {
     let node = node.into().as_raw();
-    let mut p_node_params = rt::Room::<_, 256>::new(cudaMemsetParams::default());
+    let mut p_node_params: rt::Room<cudaMemsetParams, 256> = Default::default();
     unsafe { cudaGraphMemsetNodeGetParams(node, p_node_params.start()) }
         .check(&__cudaGraphMemsetNodeGetParams)?;
     Ok(p_node_params.value)
@@ -505,8 +505,9 @@ pub unsafe fn graph_add_host_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     p_node_params: &cudaHostNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddHostNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddHostNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddHostNode(
@@ -517,7 +518,7 @@ pub unsafe fn graph_add_host_node<'a>(
             p_node_params,
         )
     }
-        .check(&__cudaGraphAddHostNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -529,7 +530,7 @@ pub fn graph_host_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaHostNodeParams> {
     let node = node.into().as_raw();
-    let mut p_node_params = rt::Room::<_, 256>::new(cudaHostNodeParams::default());
+    let mut p_node_params: rt::Room<cudaHostNodeParams, 256> = Default::default();
     unsafe { cudaGraphHostNodeGetParams(node, p_node_params.start()) }
         .check(&__cudaGraphHostNodeGetParams)?;
     Ok(p_node_params.value)
@@ -562,11 +563,9 @@ pub fn graph_add_child_graph_node<'a, 'h>(
     p_dependencies: &[GraphNode<'_>],
     child_graph: impl Into<Graph<'h>>,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddChildGraphNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddChildGraphNode,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let child_graph = child_graph.into().as_raw();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -578,7 +577,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
             child_graph,
         )
     }
-        .check(&__cudaGraphAddChildGraphNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -604,8 +603,9 @@ pub fn graph_add_empty_node<'a>(
     graph: impl Into<Graph<'a>>,
     p_dependencies: &[GraphNode<'_>],
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddEmptyNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddEmptyNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddEmptyNode(
@@ -615,7 +615,7 @@ pub fn graph_add_empty_node<'a>(
             num_dependencies,
         )
     }
-        .check(&__cudaGraphAddEmptyNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -633,11 +633,9 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
     p_dependencies: &[GraphNode<'_>],
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddEventRecordNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddEventRecordNode,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let event = event.into().as_raw();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -649,7 +647,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
             event,
         )
     }
-        .check(&__cudaGraphAddEventRecordNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -700,11 +698,9 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
     p_dependencies: &[GraphNode<'_>],
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddEventWaitNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddEventWaitNode,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let event = event.into().as_raw();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -716,7 +712,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
             event,
         )
     }
-        .check(&__cudaGraphAddEventWaitNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -767,11 +763,9 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddExternalSemaphoresSignalNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddExternalSemaphoresSignalNode,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddExternalSemaphoresSignalNode(
@@ -782,7 +776,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
             node_params,
         )
     }
-        .check(&__cudaGraphAddExternalSemaphoresSignalNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -794,10 +788,7 @@ pub fn graph_external_semaphores_signal_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaExternalSemaphoreSignalNodeParams> {
     let h_node = h_node.into().as_raw();
-    let mut params_out = rt::Room::<
-        _,
-        256,
-    >::new(cudaExternalSemaphoreSignalNodeParams::default());
+    let mut params_out: rt::Room<cudaExternalSemaphoreSignalNodeParams, 256> = Default::default();
     unsafe { cudaGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start()) }
         .check(&__cudaGraphExternalSemaphoresSignalNodeGetParams)?;
     Ok(params_out.value)
@@ -835,11 +826,9 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddExternalSemaphoresWaitNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(
-        &__cudaGraphAddExternalSemaphoresWaitNode,
-        p_dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddExternalSemaphoresWaitNode(
@@ -850,7 +839,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
             node_params,
         )
     }
-        .check(&__cudaGraphAddExternalSemaphoresWaitNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -862,10 +851,7 @@ pub fn graph_external_semaphores_wait_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaExternalSemaphoreWaitNodeParams> {
     let h_node = h_node.into().as_raw();
-    let mut params_out = rt::Room::<
-        _,
-        256,
-    >::new(cudaExternalSemaphoreWaitNodeParams::default());
+    let mut params_out: rt::Room<cudaExternalSemaphoreWaitNodeParams, 256> = Default::default();
     unsafe { cudaGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
         .check(&__cudaGraphExternalSemaphoresWaitNodeGetParams)?;
     Ok(params_out.value)
@@ -903,8 +889,9 @@ pub unsafe fn graph_add_mem_free_node<'a>(
     p_dependencies: &[GraphNode<'_>],
     dptr: *mut c_void,
 ) -> Result<GraphNode<'a>> {
+    let symbol = &__cudaGraphAddMemFreeNode;
     let graph = graph.into().as_raw();
-    let num_dependencies = rt::count(&__cudaGraphAddMemFreeNode, p_dependencies.len())?;
+    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemFreeNode(
@@ -915,7 +902,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
             dptr,
         )
     }
-        .check(&__cudaGraphAddMemFreeNode)?;
+        .check(symbol)?;
     Ok(unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
@@ -1030,10 +1017,11 @@ pub fn graph_node_get_type<'h>(
 #[doc(alias("cudaGraphGetNodes"))]
 #[inline]
 pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<'a>>> {
+    let symbol = &__cudaGraphGetNodes;
     let graph = graph.into().as_raw();
     let mut nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_nodes = unsafe { GraphNode::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__cudaGraphGetNodes, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_nodes: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -1043,7 +1031,7 @@ pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<
                 &mut num_nodes,
             )
         }
-            .answer(&__cudaGraphGetNodes, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_nodes))? {
             nodes.truncate(filled);
             return Ok(nodes);
@@ -1061,9 +1049,10 @@ pub fn graph_get_nodes_into<'a, 'b>(
     graph: impl Into<Graph<'a>>,
     nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
+    let symbol = &__cudaGraphGetNodes;
     let graph = graph.into().as_raw();
     let room = nodes.len();
-    let mut num_nodes: usize = rt::count(&__cudaGraphGetNodes, room)?;
+    let mut num_nodes: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphGetNodes(
             graph,
@@ -1071,8 +1060,8 @@ pub fn graph_get_nodes_into<'a, 'b>(
             &mut num_nodes,
         )
     }
-        .check(&__cudaGraphGetNodes)?;
-    let filled = rt::within(&__cudaGraphGetNodes, rt::length(num_nodes), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_nodes), room)?;
     Ok(unsafe { rt::written(nodes, filled) })
 }
 
@@ -1085,10 +1074,11 @@ pub fn graph_get_nodes_into<'a, 'b>(
 pub fn graph_get_root_nodes<'a>(
     graph: impl Into<Graph<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
+    let symbol = &__cudaGraphGetRootNodes;
     let graph = graph.into().as_raw();
     let mut p_root_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_p_root_nodes = unsafe { GraphNode::from_raw(Default::default()) };
-    let mut sizing = rt::Sizing::list(&__cudaGraphGetRootNodes, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut p_num_root_nodes: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -1098,7 +1088,7 @@ pub fn graph_get_root_nodes<'a>(
                 &mut p_num_root_nodes,
             )
         }
-            .answer(&__cudaGraphGetRootNodes, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(p_num_root_nodes))? {
             p_root_nodes.truncate(filled);
             return Ok(p_root_nodes);
@@ -1116,9 +1106,10 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     graph: impl Into<Graph<'a>>,
     p_root_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
+    let symbol = &__cudaGraphGetRootNodes;
     let graph = graph.into().as_raw();
     let room = p_root_nodes.len();
-    let mut p_num_root_nodes: usize = rt::count(&__cudaGraphGetRootNodes, room)?;
+    let mut p_num_root_nodes: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphGetRootNodes(
             graph,
@@ -1126,12 +1117,8 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
             &mut p_num_root_nodes,
         )
     }
-        .check(&__cudaGraphGetRootNodes)?;
-    let filled = rt::within(
-        &__cudaGraphGetRootNodes,
-        rt::length(p_num_root_nodes),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_num_root_nodes), room)?;
     Ok(unsafe { rt::written(p_root_nodes, filled) })
 }
 
@@ -1144,13 +1131,14 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
 pub fn graph_get_edges<'a>(
     graph: impl Into<Graph<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<GraphNode<'a>>, Vec<cudaGraphEdgeData>)> {
+    let symbol = &__cudaGraphGetEdges;
     let graph = graph.into().as_raw();
     let mut from: Vec<GraphNode<'a>> = Vec::new();
     let no_from = unsafe { GraphNode::from_raw(Default::default()) };
     let mut to: Vec<GraphNode<'a>> = Vec::new();
     let no_to = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__cudaGraphGetEdges, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut num_edges: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -1162,7 +1150,7 @@ pub fn graph_get_edges<'a>(
                 &mut num_edges,
             )
         }
-            .answer(&__cudaGraphGetEdges, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(num_edges))? {
             from.truncate(filled);
             to.truncate(filled);
@@ -1184,11 +1172,12 @@ pub fn graph_get_edges_into<'a, 'b>(
     to: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
     edge_data: &'b mut [cudaGraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [GraphNode<'a>], &'b [cudaGraphEdgeData])> {
+    let symbol = &__cudaGraphGetEdges;
     let graph = graph.into().as_raw();
     let room = from.len();
-    rt::require(&__cudaGraphGetEdges, to.len() == room)?;
-    rt::require(&__cudaGraphGetEdges, edge_data.len() == room)?;
-    let mut num_edges: usize = rt::count(&__cudaGraphGetEdges, room)?;
+    rt::require(symbol, to.len() == room)?;
+    rt::require(symbol, edge_data.len() == room)?;
+    let mut num_edges: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphGetEdges(
             graph,
@@ -1198,8 +1187,8 @@ pub fn graph_get_edges_into<'a, 'b>(
             &mut num_edges,
         )
     }
-        .check(&__cudaGraphGetEdges)?;
-    let filled = rt::within(&__cudaGraphGetEdges, rt::length(num_edges), room)?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(num_edges), room)?;
     Ok((
         unsafe { rt::written(from, filled) },
         unsafe { rt::written(to, filled) },
@@ -1216,11 +1205,12 @@ pub fn graph_get_edges_into<'a, 'b>(
 pub fn graph_node_get_dependencies<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<cudaGraphEdgeData>)> {
+    let symbol = &__cudaGraphNodeGetDependencies;
     let node = node.into().as_raw();
     let mut p_dependencies: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__cudaGraphNodeGetDependencies, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut p_num_dependencies: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -1231,7 +1221,7 @@ pub fn graph_node_get_dependencies<'a>(
                 &mut p_num_dependencies,
             )
         }
-            .answer(&__cudaGraphNodeGetDependencies, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(p_num_dependencies))? {
             p_dependencies.truncate(filled);
             edge_data.truncate(filled);
@@ -1251,13 +1241,11 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     p_dependencies: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
     edge_data: &'b mut [cudaGraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [cudaGraphEdgeData])> {
+    let symbol = &__cudaGraphNodeGetDependencies;
     let node = node.into().as_raw();
     let room = p_dependencies.len();
-    rt::require(&__cudaGraphNodeGetDependencies, edge_data.len() == room)?;
-    let mut p_num_dependencies: usize = rt::count(
-        &__cudaGraphNodeGetDependencies,
-        room,
-    )?;
+    rt::require(symbol, edge_data.len() == room)?;
+    let mut p_num_dependencies: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphNodeGetDependencies(
             node,
@@ -1266,12 +1254,8 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
             &mut p_num_dependencies,
         )
     }
-        .check(&__cudaGraphNodeGetDependencies)?;
-    let filled = rt::within(
-        &__cudaGraphNodeGetDependencies,
-        rt::length(p_num_dependencies),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_num_dependencies), room)?;
     Ok((unsafe { rt::written(p_dependencies, filled) }, rt::prefix(edge_data, filled)))
 }
 
@@ -1284,11 +1268,12 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
 pub fn graph_node_get_dependent_nodes<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<cudaGraphEdgeData>)> {
+    let symbol = &__cudaGraphNodeGetDependentNodes;
     let node = node.into().as_raw();
     let mut p_dependent_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
-    let mut sizing = rt::Sizing::list(&__cudaGraphNodeGetDependentNodes, 0);
+    let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
         let mut p_num_dependent_nodes: usize = sizing.capacity()?;
         let outcome = unsafe {
@@ -1299,7 +1284,7 @@ pub fn graph_node_get_dependent_nodes<'a>(
                 &mut p_num_dependent_nodes,
             )
         }
-            .answer(&__cudaGraphNodeGetDependentNodes, &[]);
+            .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(p_num_dependent_nodes))?
         {
             p_dependent_nodes.truncate(filled);
@@ -1320,13 +1305,11 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     p_dependent_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
     edge_data: &'b mut [cudaGraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [cudaGraphEdgeData])> {
+    let symbol = &__cudaGraphNodeGetDependentNodes;
     let node = node.into().as_raw();
     let room = p_dependent_nodes.len();
-    rt::require(&__cudaGraphNodeGetDependentNodes, edge_data.len() == room)?;
-    let mut p_num_dependent_nodes: usize = rt::count(
-        &__cudaGraphNodeGetDependentNodes,
-        room,
-    )?;
+    rt::require(symbol, edge_data.len() == room)?;
+    let mut p_num_dependent_nodes: usize = rt::count(symbol, room)?;
     unsafe {
         cudaGraphNodeGetDependentNodes(
             node,
@@ -1335,12 +1318,8 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
             &mut p_num_dependent_nodes,
         )
     }
-        .check(&__cudaGraphNodeGetDependentNodes)?;
-    let filled = rt::within(
-        &__cudaGraphNodeGetDependentNodes,
-        rt::length(p_num_dependent_nodes),
-        room,
-    )?;
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(p_num_dependent_nodes), room)?;
     Ok((
         unsafe { rt::written(p_dependent_nodes, filled) },
         rt::prefix(edge_data, filled),
@@ -1357,13 +1336,14 @@ pub fn graph_add_dependencies<'h>(
     to: &[GraphNode<'_>],
     edge_data: Option<&[cudaGraphEdgeData]>,
 ) -> Result<()> {
+    let symbol = &__cudaGraphAddDependencies;
     let graph = graph.into().as_raw();
-    rt::require(&__cudaGraphAddDependencies, to.len() == from.len())?;
+    rt::require(symbol, to.len() == from.len())?;
     rt::require(
-        &__cudaGraphAddDependencies,
+        symbol,
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
-    let num_dependencies = rt::count(&__cudaGraphAddDependencies, from.len())?;
+    let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
         cudaGraphAddDependencies(
             graph,
@@ -1373,7 +1353,7 @@ pub fn graph_add_dependencies<'h>(
             num_dependencies,
         )
     }
-        .check(&__cudaGraphAddDependencies)
+        .check(symbol)
 }
 
 /// Calls [`cudaGraphRemoveDependencies`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1386,13 +1366,14 @@ pub fn graph_remove_dependencies<'h>(
     to: &[GraphNode<'_>],
     edge_data: Option<&[cudaGraphEdgeData]>,
 ) -> Result<()> {
+    let symbol = &__cudaGraphRemoveDependencies;
     let graph = graph.into().as_raw();
-    rt::require(&__cudaGraphRemoveDependencies, to.len() == from.len())?;
+    rt::require(symbol, to.len() == from.len())?;
     rt::require(
-        &__cudaGraphRemoveDependencies,
+        symbol,
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
-    let num_dependencies = rt::count(&__cudaGraphRemoveDependencies, from.len())?;
+    let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
         cudaGraphRemoveDependencies(
             graph,
@@ -1402,7 +1383,7 @@ pub fn graph_remove_dependencies<'h>(
             num_dependencies,
         )
     }
-        .check(&__cudaGraphRemoveDependencies)
+        .check(symbol)
 }
 
 /// Calls [`cudaGraphDestroyNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1885,7 +1866,8 @@ pub unsafe fn graph_launch<'h>(
     unsafe { cudaGraphLaunch(graph_exec, stream) }.check(&__cudaGraphLaunch)
 }
 
-/// An owned [`GraphExec`], which [`cudaGraphExecDestroy`] ends when it is dropped or closed.
+/// An owned [`GraphExec`](crate::generated::handles::GraphExec), which [`cudaGraphExecDestroy`]
+/// ends when it is dropped or closed.
 pub type OwnedGraphExec = cudabind_core::Owned<GraphExecDestroyer>;
 
 #[doc(hidden)]
@@ -1906,7 +1888,8 @@ pub fn graph_exec_destroy(handle: OwnedGraphExec) -> Result<()> {
     handle.close()
 }
 
-/// An owned [`Graph`], which [`cudaGraphDestroy`] ends when it is dropped or closed.
+/// An owned [`Graph`](crate::generated::handles::Graph), which [`cudaGraphDestroy`] ends when
+/// it is dropped or closed.
 pub type OwnedGraph = cudabind_core::Owned<GraphDestroyer>;
 
 #[doc(hidden)]

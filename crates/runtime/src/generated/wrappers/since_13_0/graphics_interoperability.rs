@@ -16,8 +16,8 @@ use crate::generated::raw::since_13_0::{
 use cudabind_core::{Result, __private as rt};
 use std::ffi::c_void;
 
-/// An owned [`GraphicsResource`], which [`cudaGraphicsUnregisterResource`] ends when it is
-/// dropped or closed.
+/// An owned [`GraphicsResource`](crate::generated::handles::GraphicsResource), which
+/// [`cudaGraphicsUnregisterResource`] ends when it is dropped or closed.
 pub type OwnedGraphicsResource = cudabind_core::Owned<GraphicsResourceDestroyer>;
 
 #[doc(hidden)]
@@ -65,10 +65,11 @@ pub unsafe fn graphics_map_resources<'h>(
     resources: &[GraphicsResource<'_>],
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let count = rt::count(&__cudaGraphicsMapResources, resources.len())?;
+    let symbol = &__cudaGraphicsMapResources;
+    let count = rt::count(symbol, resources.len())?;
     let stream = stream.into().as_raw();
     unsafe { cudaGraphicsMapResources(count, rt::start(resources).cast(), stream) }
-        .check(&__cudaGraphicsMapResources)
+        .check(symbol)
 }
 
 /// Calls [`cudaGraphicsUnmapResources`]. Since CUDA 11.8 or earlier. See [Graphics
@@ -83,10 +84,11 @@ pub unsafe fn graphics_unmap_resources<'h>(
     resources: &[GraphicsResource<'_>],
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let count = rt::count(&__cudaGraphicsUnmapResources, resources.len())?;
+    let symbol = &__cudaGraphicsUnmapResources;
+    let count = rt::count(symbol, resources.len())?;
     let stream = stream.into().as_raw();
     unsafe { cudaGraphicsUnmapResources(count, rt::start(resources).cast(), stream) }
-        .check(&__cudaGraphicsUnmapResources)
+        .check(symbol)
 }
 
 /// Calls [`cudaGraphicsResourceGetMappedPointer`]. Since CUDA 11.8 or earlier. See [Graphics

@@ -130,7 +130,8 @@ pub unsafe fn free_host(ptr: *mut c_void) -> Result<()> {
     unsafe { cudaFreeHost(ptr) }.check(&__cudaFreeHost)
 }
 
-/// An owned [`Array`], which [`cudaFreeArray`] ends when it is dropped or closed.
+/// An owned [`Array`](crate::generated::handles::Array), which [`cudaFreeArray`] ends when it
+/// is dropped or closed.
 pub type OwnedArray = cudabind_core::Owned<ArrayDestroyer>;
 
 #[doc(hidden)]
@@ -151,8 +152,8 @@ pub fn free_array(handle: OwnedArray) -> Result<()> {
     handle.close()
 }
 
-/// An owned [`MipmappedArray`], which [`cudaFreeMipmappedArray`] ends when it is dropped or
-/// closed.
+/// An owned [`MipmappedArray`](crate::generated::handles::MipmappedArray), which
+/// [`cudaFreeMipmappedArray`] ends when it is dropped or closed.
 pub type OwnedMipmappedArray = cudabind_core::Owned<MipmappedArrayDestroyer>;
 
 #[doc(hidden)]
@@ -248,7 +249,7 @@ pub unsafe fn host_get_flags(p_host: *mut c_void) -> Result<u32> {
 #[doc(alias("cudaMalloc3D"))]
 #[inline]
 pub fn malloc_3d(extent: cudaExtent) -> Result<cudaPitchedPtr> {
-    let mut pitched_dev_ptr = rt::Room::<_, 256>::new(cudaPitchedPtr::default());
+    let mut pitched_dev_ptr: rt::Room<cudaPitchedPtr, 256> = Default::default();
     unsafe { cudaMalloc3D(pitched_dev_ptr.start(), extent) }.check(&__cudaMalloc3D)?;
     Ok(pitched_dev_ptr.value)
 }
@@ -388,8 +389,8 @@ pub fn mem_get_info() -> Result<(usize, usize)> {
 #[inline]
 pub fn array_get_info<'h>(array: impl Into<Array<'h>>) -> Result<ArrayGetInfoOutput> {
     let array = array.into().as_raw();
-    let mut desc = rt::Room::<_, 256>::new(cudaChannelFormatDesc::default());
-    let mut extent = rt::Room::<_, 256>::new(cudaExtent::default());
+    let mut desc: rt::Room<cudaChannelFormatDesc, 256> = Default::default();
+    let mut extent: rt::Room<cudaExtent, 256> = Default::default();
     let mut flags: u32 = Default::default();
     unsafe { cudaArrayGetInfo(desc.start(), extent.start(), &mut flags, array) }
         .check(&__cudaArrayGetInfo)?;
@@ -433,10 +434,7 @@ pub fn array_get_memory_requirements<'h>(
     device: i32,
 ) -> Result<cudaArrayMemoryRequirements> {
     let array = array.into().as_raw();
-    let mut memory_requirements = rt::Room::<
-        _,
-        256,
-    >::new(cudaArrayMemoryRequirements::default());
+    let mut memory_requirements: rt::Room<cudaArrayMemoryRequirements, 256> = Default::default();
     unsafe { cudaArrayGetMemoryRequirements(memory_requirements.start(), array, device) }
         .check(&__cudaArrayGetMemoryRequirements)?;
     Ok(memory_requirements.value)
@@ -451,10 +449,7 @@ pub fn mipmapped_array_get_memory_requirements<'h>(
     device: i32,
 ) -> Result<cudaArrayMemoryRequirements> {
     let mipmap = mipmap.into().as_raw();
-    let mut memory_requirements = rt::Room::<
-        _,
-        256,
-    >::new(cudaArrayMemoryRequirements::default());
+    let mut memory_requirements: rt::Room<cudaArrayMemoryRequirements, 256> = Default::default();
     unsafe {
         cudaMipmappedArrayGetMemoryRequirements(
             memory_requirements.start(),
@@ -474,10 +469,7 @@ pub fn array_get_sparse_properties<'h>(
     array: impl Into<Array<'h>>,
 ) -> Result<cudaArraySparseProperties> {
     let array = array.into().as_raw();
-    let mut sparse_properties = rt::Room::<
-        _,
-        256,
-    >::new(cudaArraySparseProperties::default());
+    let mut sparse_properties: rt::Room<cudaArraySparseProperties, 256> = Default::default();
     unsafe { cudaArrayGetSparseProperties(sparse_properties.start(), array) }
         .check(&__cudaArrayGetSparseProperties)?;
     Ok(sparse_properties.value)
@@ -491,10 +483,7 @@ pub fn mipmapped_array_get_sparse_properties<'h>(
     mipmap: impl Into<MipmappedArray<'h>>,
 ) -> Result<cudaArraySparseProperties> {
     let mipmap = mipmap.into().as_raw();
-    let mut sparse_properties = rt::Room::<
-        _,
-        256,
-    >::new(cudaArraySparseProperties::default());
+    let mut sparse_properties: rt::Room<cudaArraySparseProperties, 256> = Default::default();
     unsafe { cudaMipmappedArrayGetSparseProperties(sparse_properties.start(), mipmap) }
         .check(&__cudaMipmappedArrayGetSparseProperties)?;
     Ok(sparse_properties.value)
@@ -1072,8 +1061,9 @@ pub unsafe fn mem_discard_batch_async<'h>(
     flags: u64,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    rt::require(&__cudaMemDiscardBatchAsync, sizes.len() == dptrs.len())?;
-    let count = rt::count(&__cudaMemDiscardBatchAsync, dptrs.len())?;
+    let symbol = &__cudaMemDiscardBatchAsync;
+    rt::require(symbol, sizes.len() == dptrs.len())?;
+    let count = rt::count(symbol, dptrs.len())?;
     let stream = stream.into().as_raw();
     unsafe {
         cudaMemDiscardBatchAsync(
@@ -1084,7 +1074,7 @@ pub unsafe fn mem_discard_batch_async<'h>(
             stream,
         )
     }
-        .check(&__cudaMemDiscardBatchAsync)
+        .check(symbol)
 }
 
 /// Calls [`cudaMemRangeGetAttribute`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1103,7 +1093,8 @@ pub unsafe fn mem_range_get_attribute(
     dev_ptr: *const c_void,
     count: usize,
 ) -> Result<()> {
-    let data_size = rt::count(&__cudaMemRangeGetAttribute, size_of_val(data))?;
+    let symbol = &__cudaMemRangeGetAttribute;
+    let data_size = rt::count(symbol, size_of_val(data))?;
     unsafe {
         cudaMemRangeGetAttribute(
             rt::start_mut(data).cast(),
@@ -1113,7 +1104,7 @@ pub unsafe fn mem_range_get_attribute(
             count,
         )
     }
-        .check(&__cudaMemRangeGetAttribute)
+        .check(symbol)
 }
 
 /// Calls [`cudaMemRangeGetAttributes`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1134,9 +1125,10 @@ pub unsafe fn mem_range_get_attributes(
     dev_ptr: *const c_void,
     count: usize,
 ) -> Result<()> {
-    rt::require(&__cudaMemRangeGetAttributes, data_sizes.len() == data.len())?;
-    rt::require(&__cudaMemRangeGetAttributes, attributes.len() == data.len())?;
-    let num_attributes = rt::count(&__cudaMemRangeGetAttributes, data.len())?;
+    let symbol = &__cudaMemRangeGetAttributes;
+    rt::require(symbol, data_sizes.len() == data.len())?;
+    rt::require(symbol, attributes.len() == data.len())?;
+    let num_attributes = rt::count(symbol, data.len())?;
     unsafe {
         cudaMemRangeGetAttributes(
             rt::start(data),
@@ -1147,7 +1139,7 @@ pub unsafe fn mem_range_get_attributes(
             count,
         )
     }
-        .check(&__cudaMemRangeGetAttributes)
+        .check(symbol)
 }
 
 /// Calls [`cudaMemcpyToArray`]. Since CUDA 11.8 or earlier. See [Memory

@@ -128,7 +128,8 @@ pub fn stream_copy_attributes<'h>(
     unsafe { cudaStreamCopyAttributes(dst, src) }.check(&__cudaStreamCopyAttributes)
 }
 
-/// An owned [`Stream`], which [`cudaStreamDestroy`] ends when it is dropped or closed.
+/// An owned [`Stream`](crate::generated::handles::Stream), which [`cudaStreamDestroy`] ends
+/// when it is dropped or closed.
 pub type OwnedStream = cudabind_core::Owned<StreamDestroyer>;
 
 #[doc(hidden)]
@@ -253,17 +254,15 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
     dependency_data: Option<&[cudaGraphEdgeData]>,
     mode: cudaStreamCaptureMode,
 ) -> Result<()> {
+    let symbol = &__cudaStreamBeginCaptureToGraph;
     let stream = stream.into().as_raw();
     let graph = graph.into().as_raw();
     rt::require(
-        &__cudaStreamBeginCaptureToGraph,
+        symbol,
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(
-        &__cudaStreamBeginCaptureToGraph,
-        dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     unsafe {
         cudaStreamBeginCaptureToGraph(
             stream,
@@ -274,7 +273,7 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
             mode,
         )
     }
-        .check(&__cudaStreamBeginCaptureToGraph)
+        .check(symbol)
 }
 
 /// Calls [`cudaThreadExchangeStreamCaptureMode`]. Since CUDA 11.8 or earlier. See [Stream
@@ -381,16 +380,14 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
     dependency_data: Option<&[cudaGraphEdgeData]>,
     flags: u32,
 ) -> Result<()> {
+    let symbol = &__cudaStreamUpdateCaptureDependencies;
     let stream = stream.into().as_raw();
     rt::require(
-        &__cudaStreamUpdateCaptureDependencies,
+        symbol,
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(
-        &__cudaStreamUpdateCaptureDependencies,
-        dependencies.len(),
-    )?;
+    let num_dependencies = rt::count(symbol, dependencies.len())?;
     unsafe {
         cudaStreamUpdateCaptureDependencies(
             stream,
@@ -400,5 +397,5 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
             flags,
         )
     }
-        .check(&__cudaStreamUpdateCaptureDependencies)
+        .check(symbol)
 }

@@ -98,7 +98,8 @@ pub unsafe fn mem_pool_get_attribute<'h>(
         .check(&__cudaMemPoolGetAttribute)
 }
 
-/// An owned [`MemoryPool`], which [`cudaMemPoolDestroy`] ends when it is dropped or closed.
+/// An owned [`MemoryPool`](crate::generated::handles::MemoryPool), which [`cudaMemPoolDestroy`]
+/// ends when it is dropped or closed.
 pub type OwnedMemoryPool = cudabind_core::Owned<MemoryPoolDestroyer>;
 
 #[doc(hidden)]
@@ -205,7 +206,7 @@ pub unsafe fn mem_pool_import_from_shareable_handle(
 pub unsafe fn mem_pool_export_pointer(
     ptr: *mut c_void,
 ) -> Result<cudaMemPoolPtrExportData> {
-    let mut export_data = rt::Room::<_, 256>::new(cudaMemPoolPtrExportData::default());
+    let mut export_data: rt::Room<cudaMemPoolPtrExportData, 256> = Default::default();
     unsafe { cudaMemPoolExportPointer(export_data.start(), ptr) }
         .check(&__cudaMemPoolExportPointer)?;
     Ok(export_data.value)

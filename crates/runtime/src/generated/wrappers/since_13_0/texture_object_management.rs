@@ -24,7 +24,7 @@ pub fn get_channel_desc<'h>(
     array: impl Into<Array<'h>>,
 ) -> Result<cudaChannelFormatDesc> {
     let array = array.into().as_raw();
-    let mut desc = rt::Room::<_, 256>::new(cudaChannelFormatDesc::default());
+    let mut desc: rt::Room<cudaChannelFormatDesc, 256> = Default::default();
     unsafe { cudaGetChannelDesc(desc.start(), array) }.check(&__cudaGetChannelDesc)?;
     Ok(desc.value)
 }
@@ -73,8 +73,8 @@ pub unsafe fn create_texture_object(
     Ok(p_tex_object)
 }
 
-/// An owned [`TextureObject`], which [`cudaDestroyTextureObject`] ends when it is dropped or
-/// closed.
+/// An owned [`TextureObject`](crate::generated::handles::TextureObject), which
+/// [`cudaDestroyTextureObject`] ends when it is dropped or closed.
 pub type OwnedTextureObject = cudabind_core::Owned<TextureObjectDestroyer>;
 
 #[doc(hidden)]
@@ -103,7 +103,7 @@ pub fn get_texture_object_resource_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<cudaResourceDesc> {
     let tex_object = tex_object.into().as_raw();
-    let mut p_res_desc = rt::Room::<_, 256>::new(cudaResourceDesc::default());
+    let mut p_res_desc: rt::Room<cudaResourceDesc, 256> = Default::default();
     unsafe { cudaGetTextureObjectResourceDesc(p_res_desc.start(), tex_object) }
         .check(&__cudaGetTextureObjectResourceDesc)?;
     Ok(p_res_desc.value)
@@ -117,7 +117,7 @@ pub fn get_texture_object_texture_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<cudaTextureDesc> {
     let tex_object = tex_object.into().as_raw();
-    let mut p_tex_desc = rt::Room::<_, 256>::new(cudaTextureDesc::default());
+    let mut p_tex_desc: rt::Room<cudaTextureDesc, 256> = Default::default();
     unsafe { cudaGetTextureObjectTextureDesc(p_tex_desc.start(), tex_object) }
         .check(&__cudaGetTextureObjectTextureDesc)?;
     Ok(p_tex_desc.value)
@@ -132,7 +132,7 @@ pub fn get_texture_object_resource_view_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<cudaResourceViewDesc> {
     let tex_object = tex_object.into().as_raw();
-    let mut p_res_view_desc = rt::Room::<_, 256>::new(cudaResourceViewDesc::default());
+    let mut p_res_view_desc: rt::Room<cudaResourceViewDesc, 256> = Default::default();
     unsafe { cudaGetTextureObjectResourceViewDesc(p_res_view_desc.start(), tex_object) }
         .check(&__cudaGetTextureObjectResourceViewDesc)?;
     Ok(p_res_view_desc.value)

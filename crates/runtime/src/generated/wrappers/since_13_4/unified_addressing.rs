@@ -18,7 +18,7 @@ use std::ffi::c_void;
 pub unsafe fn pointer_get_attributes(
     ptr: *const c_void,
 ) -> Result<cudaPointerAttributes> {
-    let mut attributes = rt::Room::<_, 256>::new(cudaPointerAttributes::default());
+    let mut attributes: rt::Room<cudaPointerAttributes, 256> = Default::default();
     unsafe { cudaPointerGetAttributes(attributes.start(), ptr) }
         .check(&__cudaPointerGetAttributes)?;
     Ok(attributes.value)
