@@ -10,10 +10,12 @@ use serde_json::{Value, json};
 
 /// The text and the JSON's libraries. Every other library is absent, whatever this machine has.
 fn doctor(files: &[(Library, PathBuf)]) -> (String, Vec<Value>) {
+    // `cargo test` builds the examples beside the folder of the tests.
+    let program = std::env::current_exe().unwrap().with_file_name("../examples/doctor");
     let run = |arguments: &[&str]| {
         let absent =
             [DRIVER, RUNTIME, NVML, CUFILE, NVRTC].map(|each| (each.variable(), "/absent/lib.so"));
-        let done = Command::new(env!("CARGO_BIN_EXE_doctor"))
+        let done = Command::new(&program)
             .args(arguments)
             .current_dir(env!("CARGO_TARGET_TMPDIR"))
             .envs(absent)

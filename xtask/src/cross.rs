@@ -18,7 +18,9 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
         packages.extend(workspace.within(&["generator", "xtask"]));
     }
     let mut cargo = Toolchain::cross(workspace)?.cargo();
-    cargo.args(["check", "--locked", "--all-features"]).args(selecting(&packages));
+    cargo
+        .args(["check", "--locked", "--all-features", "--lib", "--examples"])
+        .args(selecting(&packages));
     cargo.args(TARGETS.map(|target| format!("--target={target}")));
     cargo.arg("--target-dir").arg(workspace.target.join("cross"));
     // Nothing else compiles the code that is only for these targets.

@@ -1,5 +1,6 @@
 //! Runs the generator on this workspace, and the workspace's chores.
 
+mod bench;
 mod cross;
 mod gpu_bundle;
 mod package;
@@ -28,7 +29,12 @@ enum Task {
     /// Runs every test that needs no GPU, and lists those that were skipped.
     Test(test::Options),
     /// Builds gpu-bundle/, a folder of programs to run on a GPU host that has no Rust.
-    GpuBundle,
+    GpuBundle(gpu_bundle::Options),
+    /// Measures calls, builds and the generator beside C and the peers.
+    Bench(bench::Options),
+    /// What `bench` compares a regen with.
+    #[command(hide = true)]
+    PlainBindgen,
     /// Type-checks the crates and examples for aarch64 Linux and x86_64 Windows.
     Cross(cross::Options),
     /// Packages the published crates, then installs and uses them outside the checkout.
@@ -50,7 +56,9 @@ fn main() -> ExitCode {
             return cudabind_gen::run(start.into_iter().chain(std::env::args_os().skip(1)));
         }
         Task::Test(options) => Workspace::read().and_then(|it| test::run(&it, &options)),
-        Task::GpuBundle => Workspace::read().and_then(|it| gpu_bundle::run(&it)),
+        Task::GpuBundle(options) => Workspace::read().and_then(|it| gpu_bundle::run(&it, &options)),
+        Task::Bench(options) => Workspace::read().and_then(|it| bench::run(&it, &options)),
+        Task::PlainBindgen => bench::plain_bindgen(),
         Task::Cross(options) => Workspace::read().and_then(|it| cross::run(&it, &options)),
         Task::Package => Workspace::read().and_then(|it| package::run(&it)),
     };

@@ -61,9 +61,13 @@ impl Package {
         self.publish.as_ref().is_none_or(|registries| !registries.is_empty())
     }
 
-    pub fn programs(&self) -> impl Iterator<Item = &str> {
-        let programs = self.targets.iter().filter(|target| target.kind == ["bin"]);
-        programs.map(|target| target.name.as_str())
+    /// Its programs and examples, by their path from a profile's folder.
+    pub fn programs(&self) -> impl Iterator<Item = PathBuf> {
+        self.targets.iter().filter_map(|target| match target.kind.first()?.as_str() {
+            "bin" => Some(PathBuf::from(&target.name)),
+            "example" => Some(Path::new("examples").join(&target.name)),
+            _ => None,
+        })
     }
 }
 

@@ -10,8 +10,11 @@ use crate::policy::{Entry, Policy, Role, Roles, Verb, matches, matches_any};
 /// The key under which a table of fields says that the whole struct is returned.
 pub(super) const WHOLE: &str = "self";
 
-/// The `[types]` section by C type. Each rule is a pattern of parameter names, its key and its role.
-pub(super) struct TypeRules<'a>(HashMap<&'a str, Vec<(Option<&'a str>, &'a str, &'a Role)>>);
+/// A pattern of parameter names, the key of its entry in `[types]`, and its role.
+type TypeRule<'a> = (Option<&'a str>, &'a str, &'a Role);
+
+/// The `[types]` section by C type.
+pub(super) struct TypeRules<'a>(HashMap<&'a str, Vec<TypeRule<'a>>>);
 
 impl<'a> TypeRules<'a> {
     pub fn new(policy: &'a Policy) -> Self {

@@ -38,7 +38,7 @@ pub(super) fn generated(krate: Crate<'_>) -> Result<String> {
         #![allow(dead_code, deprecated, non_camel_case_types, non_snake_case, non_upper_case_globals)]
         #![allow(clippy::missing_safety_doc, clippy::needless_lifetimes, clippy::precedence, clippy::too_many_arguments, clippy::upper_case_acronyms)]
     })?;
-    text += "\n// Fields have no docs of their own: the vendor's sentences are not ours to copy.\n#[allow(missing_docs)]\npub mod raw;\npub mod opaque;\nmod handles;\nmod hazards;\nmod wrappers;\n";
+    text += "\n// Fields have no docs of their own: the vendor's sentences are not ours to copy.\n#[allow(missing_docs)]\npub mod raw;\n#[allow(unused_imports)]\npub mod opaque;\nmod handles;\nmod hazards;\nmod wrappers;\n";
     if krate.is_base() {
         text += "\n/// What the crates of other libraries use of this one.\npub mod shared {\n    pub use super::{opaque, raw};\n}\n";
     }

@@ -6,6 +6,7 @@
 
 mod dump;
 mod raw;
+mod wrappers;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

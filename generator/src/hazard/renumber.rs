@@ -147,7 +147,7 @@ fn variants<'a>(
         let joins = |(_, column): &(Release, Numbers)| {
             let taken: BTreeSet<u32> = column.values().copied().collect();
             let shared: BTreeSet<u32> =
-                numbers.iter().filter_map(|(name, _)| column.get(name).copied()).collect();
+                numbers.keys().filter_map(|name| column.get(name).copied()).collect();
             numbers.iter().all(|(name, number)| match column.get(name) {
                 Some(known) => known == number,
                 // A new name for a contested number is another identifier, unless the old name stays.

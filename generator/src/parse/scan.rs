@@ -195,11 +195,10 @@ impl File {
             } else if rest.starts_with("//") {
                 end_of("\n")
             } else {
-                let length = if rest.starts_with('"') {
-                    rest[1..].find(['"', '\n']).map_or(1, |at| at + 2)
-                } else {
-                    1
-                };
+                let length = rest
+                    .strip_prefix('"')
+                    .and_then(|text| text.find(['"', '\n']))
+                    .map_or(1, |at| at + 2);
                 file.code.push_str(&rest[..length]);
                 rest = &rest[length..];
                 continue;

@@ -99,7 +99,7 @@ impl PolicyFile {
         }
         let policy: Policy = source.parse()?;
         let refuse = |keys: &[&str], message: &str| bail!("{}", source.report(keys, message, None));
-        for feature in policy.parse.features.keys().filter(|name| !is_lower_name(name)) {
+        if let Some(feature) = policy.parse.features.keys().find(|name| !is_lower_name(name)) {
             refuse(
                 &["parse", "features", feature],
                 "a feature's name is lower-case letters and digits",
@@ -115,7 +115,7 @@ impl PolicyFile {
                     "a handle's name is a Rust type name, such as `Stream`",
                 )?;
             }
-            for constant in handle.constants.keys().filter(|name| !is_identifier(name)) {
+            if let Some(constant) = handle.constants.keys().find(|name| !is_identifier(name)) {
                 refuse(&["handles", name, "constants", constant], "this is not an identifier")?;
             }
         }

@@ -34,6 +34,9 @@ version = { function = "toyGetVersion" }
 type = "toyResult"
 no_library = "TOY_ERROR_NO_LIBRARY"
 no_function = "TOY_ERROR_NO_FUNCTION"
+
+[conventions]
+getters = ["*Get*"]
 "#;
 
 /// The workspace's own, so that no test downloads another.

@@ -74,7 +74,8 @@ fn every_module_gets_the_metric_that_it_asks_for() {
 #[test]
 fn clearing_is_translated_and_a_failed_call_restores_the_identifiers() {
     on("13.0", 13000, (580, 178), |library| {
-        let mut entries = [v12_9::sys::nvmlFieldValue_t { fieldId: OF_12_9[4], ..Default::default() }];
+        let mut entries =
+            [v12_9::sys::nvmlFieldValue_t { fieldId: OF_12_9[4], ..Default::default() }];
         let device = v12_9::device_get_handle_by_index(0).unwrap();
         assert_eq!(v12_9::device_clear_field_values(device, &mut entries), Ok(()));
         assert_eq!((library.get("cleared"), entries[0].fieldId), (5, OF_12_9[4]));

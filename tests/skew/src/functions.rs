@@ -23,7 +23,7 @@ fn a_handle_passes_between_releases_and_no_version_is_asked_for() {
 #[test]
 fn a_missing_function_names_itself_its_release_and_the_version_loaded() {
     isolated(driver, || {
-        let error = v13_0::logs_current().unwrap_err();
+        let error = v13_0::logs_current(0).unwrap_err();
         let Error::NoFunction { function, .. } = error else { panic!("{error}") };
         assert_eq!((function.name(), function.since()), ("cuLogsCurrent", Release::new(12, 9)));
         assert_eq!(
@@ -35,7 +35,10 @@ fn a_missing_function_names_itself_its_release_and_the_version_loaded() {
         assert!(!v13_0::is_available("cuLogsCurrent") && v13_0::is_available("cuStreamDestroy"));
 
         let dropped = v11_8::device_get_count().unwrap_err().to_string();
-        assert!(dropped.ends_with("11.8 or earlier, so this build has dropped it or leaves it out"), "{dropped}");
+        assert!(
+            dropped.ends_with("11.8 or earlier, so this build has dropped it or leaves it out"),
+            "{dropped}"
+        );
         assert_eq!(Controls::of(DRIVER).get("version_calls"), 1);
     });
 }

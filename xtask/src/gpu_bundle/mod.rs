@@ -17,7 +17,14 @@ const LIBRARIES: [(&str, &[&str]); 4] = [
     ("13.5", &["libcudart.so.13", "libcufile.so.0"]),
 ];
 
-pub fn run(workspace: &Workspace) -> Result<()> {
+#[derive(clap::Args)]
+pub struct Options {
+    /// Also bundle gpu-bench, which times calls beside C and the peers.
+    #[arg(long)]
+    bench: bool,
+}
+
+pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
     ensure!(
         cfg!(all(target_os = "linux", target_arch = "x86_64")),
         "the bundle holds libraries for x86_64 Linux: build it on such a host"
@@ -25,7 +32,7 @@ pub fn run(workspace: &Workspace) -> Result<()> {
     let packages = workspace.within(&["examples", "tests/gpu"]);
     ensure!(!packages.is_empty(), "the workspace has no package in examples or tests/gpu");
     let mut cargo = Toolchain::current().cargo();
-    cargo.args(["build", "--profile=bundle", "--bins", "--all-features"]);
+    cargo.args(["build", "--profile=bundle", "--bins", "--examples"]);
     workspace::run(cargo.args(selecting(&packages)))?;
 
     let project = Project::open(root())?;
@@ -36,9 +43,13 @@ pub fn run(workspace: &Workspace) -> Result<()> {
         let folder = format!("lib/{release}");
         files.extend(names.iter().map(|name| (toolkit.join("lib").join(name), folder.clone())));
     }
-    let programs: Vec<_> = packages.iter().flat_map(|package| package.programs()).collect();
     let built = workspace.target.join("bundle");
-    files.extend(programs.iter().map(|name| (built.join(name), "bin".to_owned())));
+    let programs = packages.iter().flat_map(|package| package.programs());
+    let mut programs: Vec<_> = programs.map(|name| built.join(name)).collect();
+    if options.bench {
+        programs.push(crate::bench::gpu_program(workspace)?);
+    }
+    files.extend(programs.iter().map(|file| (file.clone(), "bin".to_owned())));
 
     let bundle = root().join("gpu-bundle");
     remove(&bundle)?;

@@ -81,7 +81,7 @@ pub unsafe fn written<T>(items: &[MaybeUninit<T>], count: usize) -> &[T] {
 #[inline]
 pub unsafe fn lent<'a, T>(start: *const T, count: usize) -> &'a [T] {
     // SAFETY: the caller's promise.
-    if start.is_null() { &[] } else { unsafe { slice::from_raw_parts(start, count) } }
+    if start.is_null() || count == 0 { &[] } else { unsafe { slice::from_raw_parts(start, count) } }
 }
 
 /// A string of the library's. Null is empty.

@@ -43,11 +43,7 @@ impl<'a, T> View<'a, T> {
     /// count to be as the library left them.
     pub unsafe fn as_slice(&self) -> &'a [T] {
         // SAFETY: the caller's promise.
-        if self.is_empty() {
-            &[]
-        } else {
-            unsafe { std::slice::from_raw_parts(self.start, self.length) }
-        }
+        unsafe { super::arrays::lent(self.start, self.length) }
     }
 }
 

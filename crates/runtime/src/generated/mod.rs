@@ -18,6 +18,7 @@
 // Fields have no docs of their own: the vendor's sentences are not ours to copy.
 #[allow(missing_docs)]
 pub mod raw;
+#[allow(unused_imports)]
 pub mod opaque;
 mod handles;
 mod hazards;

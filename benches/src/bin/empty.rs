@@ -1,0 +1,3 @@
+//! What a program weighs with no bindings at all.
+
+fn main() {}

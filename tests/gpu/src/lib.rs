@@ -1,0 +1,9 @@
+//! What the GPU programs share.
+
+/// The result of a check.
+pub type Checked<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// Fails with `what` unless `holds`.
+pub fn ensure(holds: bool, what: impl Into<String>) -> Checked {
+    if holds { Ok(()) } else { Err(what.into().into()) }
+}

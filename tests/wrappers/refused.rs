@@ -1,0 +1,87 @@
+// Programs that must not compile. Each `//~` names the one error of its line; src/refused.rs checks.
+#![allow(unused)]
+
+use cudabind_driver::{Result, v13_0 as cu};
+use cudabind_nvml::v13_0 as nvml;
+
+fn a_view_outlives_its_buffer(set: nvml::SystemEventSet<'_>) -> Result<usize> {
+    let events = {
+        let mut slots = [Default::default(); 8];
+        nvml::system_event_set_wait(set, 0, &mut slots)? //~ E0597
+    };
+    Ok(events.len())
+}
+
+fn a_buffer_is_refilled_under_its_view(gpu: nvml::Device) -> Result<usize> {
+    let mut buffer = [Default::default(); 8];
+    let first = nvml::device_get_compute_running_processes_into(gpu, &mut buffer)?;
+    nvml::device_get_compute_running_processes_into(gpu, &mut buffer)?; //~ E0499
+    Ok(first.len())
+}
+
+fn an_inline_array_outlives_its_struct(unit: nvml::Unit) -> Result<&'static [nvml::sys::nvmlUnitFanInfo_t]> {
+    Ok(nvml::unit_get_fan_speed_info(unit)?.fans()) //~ E0515
+}
+
+fn a_cubin_outlives_its_link_state(state: cu::OwnedLinkState) -> Result<usize> {
+    let cubin = cu::link_complete(&state)?;
+    drop(state); //~ E0505
+    Ok(cubin.len())
+}
+
+fn a_name_outlives_its_module(module: cu::OwnedModule) -> Result<bool> {
+    let name = cu::func_get_name(cu::module_get_function(&module, c"f")?)?;
+    module.close()?; //~ E0505
+    Ok(name.is_empty())
+}
+
+fn dependencies_outlive_their_stream(stream: cu::OwnedStream) -> Result<usize> {
+    let info = cu::stream_get_capture_info(&stream)?;
+    drop(stream); //~ E0505
+    Ok(info.dependencies.len())
+}
+
+fn nodes_outlive_their_graph() -> Result<Vec<cu::GraphNode<'static>>> {
+    let graph = cu::graph_create(0)?;
+    cu::graph_get_nodes(&graph) //~ E0515
+}
+
+fn a_view_is_read_without_unsafe(stream: cu::Stream<'_>) -> Result<usize> {
+    Ok(cu::stream_get_capture_info(stream)?.dependencies.as_slice().len()) //~ E0133
+}
+
+fn a_handle_is_used_after_it_is_closed(event: cu::OwnedEvent) -> Result<bool> {
+    cu::event_destroy(event)?;
+    cu::event_query(&event) //~ E0382
+}
+
+fn a_borrowed_handle_is_destroyed(event: cu::Event<'_>) -> Result<()> {
+    cu::event_destroy(event) //~ E0308
+}
+
+fn a_handle_is_forged() -> Result<bool> {
+    cu::event_query(16 as cu::sys::CUevent) //~ E0277
+}
+
+fn a_handle_is_forged_by_default() -> nvml::Device {
+    Default::default() //~ E0277
+}
+
+fn a_handle_is_forged_from_raw() -> nvml::Device {
+    nvml::Device::from_raw(16 as _) //~ E0133
+}
+
+fn a_graph_is_shared_between_threads(graph: &cu::OwnedGraph) {
+    std::thread::scope(|scope| drop(scope.spawn(|| cu::graph_clone(graph).is_ok()))); //~ E0277
+}
+
+fn other_handles_are_ended_without_unsafe(context: cu::Context) {
+    nvml::shutdown(); //~ E0133
+    cu::ctx_destroy(context); //~ E0133
+    cu::device_primary_ctx_release(0); //~ E0133
+    cu::device_primary_ctx_reset(0); //~ E0133
+    cudabind_cufile::v13_0::driver_close(); //~ E0133
+    cu::mem_free(16); //~ E0133
+}
+
+fn main() {}

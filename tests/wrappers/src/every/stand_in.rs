@@ -1,0 +1,128 @@
+//! Writes the C functions behind a list of cases.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::fs;
+
+use cudabind_tests_support::{CUFILE, DRIVER, Library, NVML, NVRTC, RUNTIME, StandIn, workspace};
+
+use super::Case;
+use super::roles::{Roles, Slot};
+
+/// The library, and what `c/every.c` needs to know of it.
+pub fn library(name: &str) -> (Library, &'static str) {
+    match name {
+        "driver" => (DRIVER, "DRIVER"),
+        "runtime" => (RUNTIME, "RUNTIME"),
+        "nvml" => (NVML, "NVML"),
+        "cufile" => (CUFILE, "CUFILE"),
+        _ => (NVRTC, "NVRTC"),
+    }
+}
+
+pub fn build(cases: &[&Case]) -> StandIn {
+    let ((library, define), release) = (library(cases[0].library), cases[0].release);
+    let stubs = workspace().join("tests/abi/stubs/graphics");
+    let (major, minor) = release.split_once('.').expect("a release has two parts");
+    let (major, minor): (u32, u32) = (major.parse().unwrap(), minor.parse().unwrap());
+    // cuFile 1.15 came with 13.0, and has counted on since.
+    let version = if library == CUFILE { 1150 + 10 * minor } else { 1000 * major + 10 * minor };
+    let stand_in = |source: &str| {
+        StandIn::new(library, release, source)
+            .define(define)
+            .define(&format!("VERSION={version}"))
+            .flag(&format!("-I{}", stubs.display()))
+    };
+    // The compiler lists the header's prototypes, so that no type here comes from the generator.
+    let prelude = include_str!("../../c/every.c");
+    let listed =
+        stand_in(prelude).flag("-aux-info=prototypes").build().with_file_name("prototypes");
+    let prototypes = Prototypes(fs::read_to_string(listed).expect("GCC wrote it"));
+    let mut functions = BTreeMap::new();
+    for case in cases {
+        let roles = Roles::parse(case.roles);
+        let types = prototypes.of(case.symbol);
+        functions.insert(case.symbol, body(case, &roles, &types));
+        let Some(array) = roles.arrays().first().copied() else { continue };
+        let counter = array.arguments.first().filter(|name| name.contains("Get"));
+        if let Some(&counter) = counter {
+            let count = prototypes.of(counter).iter().position(|ty| ty.ends_with('*'));
+            let (count, nul) = (count.expect("it has an output"), u8::from(array.verb == "text"));
+            functions.insert(counter, format!("*p{count} = available + {nul}; return STATUS(0);"));
+        }
+    }
+    if library == NVML {
+        functions.entry("nvmlSystemGetDriverVersion").or_insert("return text(p0, p1);".to_owned());
+    }
+    let mut source = prelude.to_owned();
+    for (symbol, body) in functions {
+        let types = prototypes.of(symbol).into_iter().enumerate();
+        let parameters: Vec<_> = types.map(|(index, ty)| format!("{ty} p{index}")).collect();
+        writeln!(source, "Status {symbol}({}) {{ {body} }}", parameters.join(", ")).unwrap();
+    }
+    stand_in(&source)
+}
+
+struct Prototypes(String);
+
+impl Prototypes {
+    fn of(&self, symbol: &str) -> Vec<&str> {
+        let found = self.0.split_once(&format!(" {symbol} (")).and_then(|it| it.1.split_once(");"));
+        found.unwrap_or_else(|| panic!("the header has no {symbol}")).0.split(", ").collect()
+    }
+}
+
+fn body(case: &Case, roles: &Roles, types: &[&str]) -> String {
+    let place =
+        |slot: &Slot| [&[&*format!("p{}", slot.parameter)], &slot.fields[..]].concat().join("->");
+    let is_written =
+        |count: &Slot| !count.fields.is_empty() || types[count.parameter].ends_with('*');
+    let value = |count: &Slot| match count.fields.is_empty() && is_written(count) {
+        true => format!("*{}", place(count)),
+        false => place(count),
+    };
+    let arrays = roles.arrays();
+    let Some(&array) = arrays.first() else {
+        let last = types.len() - 1;
+        let counts = case.counts.iter().enumerate();
+        let set = counts
+            .map(|(index, count)| format!("p{last}->{count} = chosen == {index} ? available : 0;"));
+        return set.collect::<String>() + "return STATUS(0);";
+    };
+    let each =
+        |step: &str| arrays.iter().map(|it| format!("{step}({});", place(it))).collect::<String>();
+    let first = array.arguments[0];
+    let (capacity, written) = match (array.verb, roles.count(array, 0), roles.count(array, 1)) {
+        ("lent" | "view", one, other) => {
+            return format!(
+                "{} {} = available; return STATUS(0);",
+                each("LEND"),
+                value(one.or(other).unwrap())
+            );
+        }
+        ("array", ..) => {
+            return format!("size_t filled = limit = {first}; {} return STATUS(0);", each("FILL"));
+        }
+        ("text", Some(length), _) => {
+            return format!("return text({}, {});", place(array), value(length));
+        }
+        ("text", None, _) if first.contains("Get") => {
+            return format!("return text({}, available + 1);", place(array));
+        }
+        ("text", None, _) => return format!("return text({}, limit = {first});", place(array)),
+        ("counted", _, count) => {
+            (count.map_or("available".to_owned(), value), count.filter(|it| is_written(it)))
+        }
+        ("bounded", count, _) => (format!("limit = {}", array.arguments[1]), count),
+        (_, capacity, written) => (value(capacity.expect("it has a count")), written.or(capacity)),
+    };
+    let answer = roles
+        .answer
+        .map_or(String::new(), |it| format!("if (manner == ANSWERS) return STATUS({it});"));
+    let fill = each(if array.verb == "flexible" { "FILL_BYTES" } else { "FILL" });
+    let report = written.map_or(String::new(), |count| format!("{} = reported;", value(count)));
+    format!(
+        "{answer} size_t filled, reported; Status status = decide({}, {capacity}, &filled, &reported); {fill} {report} return status;",
+        place(array)
+    )
+}

@@ -1,0 +1,98 @@
+//! The generator's time and memory: on the real headers beside bindgen, and at ten times the size.
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use cudabind_gen::Project;
+
+use super::{COLUMNS, Cost, cost, heading, least, row, synthetic};
+use crate::workspace::{copy, root, say, write};
+
+/// This program, on the project at `project`.
+pub(super) fn xtask(project: &Path, arguments: &[&str]) -> Result<Command> {
+    let mut command = Command::new(env::current_exe()?);
+    command.args(arguments).env("CARGO_MANIFEST_DIR", project.join("xtask"));
+    Ok(command)
+}
+
+/// Runs bindgen once on each library's main header in each release, and keeps nothing.
+pub fn plain_bindgen() -> Result<()> {
+    let project = Project::open(root())?;
+    for release in project.releases() {
+        let include = project.toolkit(release, false)?.join("include");
+        let headers = ["cuda.h", "cuda_runtime_api.h", "nvml.h", "cufile.h", "nvrtc.h"]
+            .map(|name| include.join(name));
+        for header in headers.iter().filter(|header| header.is_file()) {
+            let folders = [&include, &root().join("tests/abi/stubs/system")]
+                .map(|it| format!("-I{}", it.display()));
+            let builder = bindgen::builder()
+                .header(header.to_string_lossy())
+                .clang_arg("-nostdinc")
+                .clang_args(folders);
+            let bindings = builder.formatter(bindgen::Formatter::None).generate();
+            std::hint::black_box(
+                bindings.with_context(|| header.display().to_string())?.to_string(),
+            );
+        }
+    }
+    Ok(())
+}
+
+pub fn real() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    for entry in
+        fs::read_dir(root().join("headers-config"))?.flatten().filter(|it| it.path().is_file())
+    {
+        copy(&entry.path(), &folder.path().join("headers-config"))?;
+    }
+    let regen = |arguments| cost(&mut xtask(folder.path(), arguments)?);
+    regen(&["regen"])?;
+    let full = least(|| regen(&["regen", "--reparse"]))?;
+
+    let policy = folder.path().join("headers-config/driver.toml");
+    let (original, mut edits) = (fs::read_to_string(&policy)?, 0);
+    let edited = least(|| {
+        edits += 1;
+        write(
+            &policy,
+            original
+                .replace("[unsafe]\n", &format!("[unsafe]\n\"Edit {edits}.\" = [\"cuMemFree\"]\n")),
+        )?;
+        regen(&["regen"])
+    })?;
+
+    let mut bindgen = xtask(&root(), &["plain-bindgen"])?;
+    bindgen.envs(Project::open(root())?.libclang()?.map(|path| ("LIBCLANG_PATH", path)));
+    let bindgen = least(|| cost(&mut bindgen))?;
+
+    heading(&COLUMNS);
+    row("Full regen, s", full.wall, "plain bindgen", bindgen.wall, 1.5);
+    row("Full regen, CPU s", full.cpu, "plain bindgen", bindgen.cpu, 1.5);
+    row("Full regen, peak MB", full.megabytes.round(), "1 GB", 1000.0, 1.0);
+    row("Regen after a policy edit, s", edited.wall, "a full regen", full.wall, 0.25);
+    Ok(())
+}
+
+pub fn scaled() -> Result<()> {
+    let measure = |functions, releases| -> Result<Cost> {
+        say("Inventing", format_args!("{releases} releases of {functions} functions"));
+        let project = synthetic::Library::new(functions, releases)?;
+        cost(&mut project.xtask(&["regen", "--accept-breaking"])?)?;
+        cost(&mut project.xtask(&["regen", "--reparse"])?)
+    };
+    let (today, wide, long) = (measure(500, 16)?, measure(5000, 16)?, measure(500, 160)?);
+    heading(&COLUMNS);
+    for (what, large) in [("Ten times the declarations", wide), ("160 releases", long)] {
+        row(&format!("{what}, s"), large.wall, "today's size", today.wall, 12.0);
+        row(
+            &format!("{what}, peak MB"),
+            large.megabytes.round(),
+            "today's size",
+            today.megabytes.round(),
+            12.0,
+        );
+    }
+    Ok(())
+}
