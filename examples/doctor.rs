@@ -1,6 +1,6 @@
 //! Says which of NVIDIA's libraries this machine has, and which release modules they serve.
 //!
-//! Run it with no arguments for text, or with `--json`. It initialises nothing and needs no GPU.
+//! Run it with no arguments for text, or with `--json`. It creates no context and needs no GPU.
 
 #![forbid(unsafe_code)]
 
@@ -42,6 +42,8 @@ fn find(library: &'static Library, modules: &[Module]) -> Result<Found, Error> {
 }
 
 fn examine() -> Vec<Examined> {
+    // NVML gives its version only after this. If it fails, the version is reported as unknown.
+    let _ = cudabind_nvml::v12_4::init();
     let libraries = CRATES.iter().flat_map(|&(name, modules)| {
         modules.chunk_by(|a, b| a.library() == b.library()).map(move |modules| (name, modules))
     });

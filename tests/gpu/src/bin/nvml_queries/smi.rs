@@ -40,7 +40,8 @@ pub fn compare() -> Checked {
     })?;
     agree("--query-gpu=memory.total,memory.used", || {
         let memory = nvml::device_get_memory_info_v2(gpu)?;
-        Ok(vec![format!("{}, {}", memory.total >> 20, memory.used >> 20)])
+        // nvidia-smi rounds up.
+        Ok(vec![format!("{}, {}", memory.total.div_ceil(1 << 20), memory.used.div_ceil(1 << 20))])
     })?;
     agree("--query-gpu=clocks.sm,clocks.mem,clocks.max.sm", || {
         let [sm, memory] = [sys::NVML_CLOCK_SM, sys::NVML_CLOCK_MEM]
