@@ -4,6 +4,7 @@ mod bench;
 mod cross;
 mod gpu_bundle;
 mod package;
+mod snapshot;
 mod test;
 mod toolchain;
 mod workspace;

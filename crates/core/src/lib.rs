@@ -4,6 +4,7 @@
 //! a [`Library`] says which file is loaded, a [`Module`] which functions it has, and an [`Error`]
 //! why a call failed.
 
+mod dispatch;
 mod entry;
 mod error;
 mod hazard;
@@ -44,10 +45,11 @@ pub mod __private {
     pub use crate::types::debug_enum;
     pub use crate::wrap::arrays::*;
     pub use crate::wrap::flexible::flexible;
+    pub use crate::wrap::handle::raw;
     pub use crate::wrap::room::Room;
     pub use crate::wrap::sizing::Sizing;
     pub use crate::wrap::value::member;
     pub use crate::wrap::view::view;
-    pub use crate::{anonymous_member, c_enum, c_flags, c_union, enumerators, function, zeroed};
-    pub use crate::{fallback, fallbacks, loader, release, status};
+    pub use crate::{anonymous_member, c_enum, c_flags, c_struct, c_union, enumerators, function};
+    pub use crate::{arguments, fallback, fallbacks, loader, release, status};
 }

@@ -1,6 +1,6 @@
 //! A release module as data: which functions it names, and whether the loaded library has them.
 
-use std::{fmt, ptr};
+use std::fmt;
 
 use crate::spec::leading_number;
 use crate::symbol::Symbol;
@@ -116,13 +116,8 @@ impl Module {
             }
             next = known.older;
         }
-        let symbol = Symbol::new(
-            ptr::null_mut(),
-            self.library,
-            entry.symbol,
-            entry.since.major(),
-            entry.since.minor(),
-        );
+        let symbol =
+            Symbol::unstubbed(self.library, entry.symbol, entry.since.major(), entry.since.minor());
         self.library.required.push(symbol).function()
     }
 }

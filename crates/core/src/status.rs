@@ -79,6 +79,13 @@ macro_rules! status {
                 if $code == 0 { Ok(()) } else { Err(symbol.error($code as i32, $detail as i32)) }
             }
 
+            /// `value`, after success. This is cheaper to compile than `?` in every wrapper.
+            #[inline]
+            pub(crate) fn giving<T>(self, symbol: &'static $crate::__private::Symbol, value: T) -> $crate::Result<T> {
+                self.check(symbol)?;
+                Ok(value)
+            }
+
             /// True for success, and false for one of the statuses that are `answers`.
             #[inline]
             pub(crate) fn answer(self, symbol: &'static $crate::__private::Symbol, answers: &[i32]) -> $crate::Result<bool> {

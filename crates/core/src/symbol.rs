@@ -1,4 +1,4 @@
-//! Dispatch: a slot per function, which starts at a stub and is patched by the first call.
+//! A slot for each function, which the first call patches.
 
 use std::ffi::c_void;
 use std::fmt;
@@ -34,6 +34,18 @@ impl Symbol {
         Self { slot: AtomicPtr::new(stub), library, name, since, state: AtomicU8::new(UNTRIED) }
     }
 
+    /// A symbol whose slot is null until it is bound.
+    pub const fn unstubbed(
+        library: &'static Library,
+        name: &'static str,
+        major: u8,
+        minor: u8,
+    ) -> Self {
+        let (slot, state) =
+            const { (AtomicPtr::new(std::ptr::null_mut()), AtomicU8::new(UNTRIED)) };
+        Self { slot, library, name, since: Release::new(major, minor), state }
+    }
+
     /// Where a call goes now: the stub, or the library's function.
     #[inline]
     pub fn address(&self) -> *mut c_void {
@@ -57,6 +69,13 @@ impl Symbol {
             self.slot.store(address, Ordering::Release);
         }
         address
+    }
+
+    /// The library's function, for a slot that starts null. Null if it is missing.
+    #[inline]
+    pub fn bound(&'static self) -> *mut c_void {
+        let address = self.address();
+        if address.is_null() { self.bind() } else { address }
     }
 
     /// After `bind` failed: whether the whole library is missing, or only this function.
@@ -156,46 +175,4 @@ impl fmt::Debug for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }
-}
-
-/// Declares a library's function: its slot, the stub that fills the slot, and the raw call.
-///
-/// Where the library or the symbol is missing, the call returns
-/// `<Return as crate::generated::Fallback>::fallback(no_library)`, a trait of the declaring crate.
-#[doc(hidden)]
-#[macro_export]
-#[allow(clippy::crate_in_macro_def)]
-macro_rules! function {
-    (
-        $(#[$($attribute:tt)*])*
-        pub fn $name:ident($($argument:ident: $type:ty),* $(,)?) -> $return:ty;
-        static $symbol:ident: Symbol = ($library:ident, $export:literal, $major:literal, $minor:literal);
-    ) => {
-        pub(crate) static $symbol: $crate::__private::Symbol = {
-            unsafe extern "C" fn stub($($argument: $type),*) -> $return {
-                // SAFETY: `bind` gives null or the exported function, which has this signature.
-                unsafe {
-                    match $crate::__private::transmute::<_, $crate::__private::Option<unsafe extern "C" fn($($type),*) -> $return>>(
-                        $crate::__private::Symbol::bind(&$symbol),
-                    ) {
-                        $crate::__private::Option::Some(function) => function($($argument),*),
-                        _ => crate::generated::Fallback::fallback($crate::__private::Symbol::lacks_library(&$symbol)),
-                    }
-                }
-            }
-            $crate::__private::Symbol::new(stub as _, &$library, $export, $major, $minor)
-        };
-
-        $(#[$($attribute)*])*
-        #[inline]
-        pub unsafe fn $name($($argument: $type),*) -> $return {
-            // SAFETY: the slot holds the stub or the exported function, and both have this
-            // signature. The arguments are the caller's to get right.
-            unsafe {
-                $crate::__private::transmute::<_, unsafe extern "C" fn($($type),*) -> $return>(
-                    $crate::__private::Symbol::address(&$symbol),
-                )($($argument),*)
-            }
-        }
-    };
 }

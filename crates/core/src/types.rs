@@ -2,6 +2,22 @@
 
 use core::fmt;
 
+/// Implements `Copy` and `Clone`. Deriving them would check each field a second time.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! copied {
+    ($name:ident) => {
+        impl Copy for $name {}
+
+        impl Clone for $name {
+            #[inline]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+    };
+}
+
 /// Declares an open enum: a newtype that holds any value and names the known ones.
 #[doc(hidden)]
 #[macro_export]
@@ -12,8 +28,18 @@ macro_rules! c_enum {
     ) => {
         $(#[$meta])*
         #[repr(transparent)]
-        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+        #[derive(Default, PartialEq)]
         pub struct $name(pub $repr);
+
+        $crate::copied!($name);
+        impl Eq for $name {}
+
+        impl ::core::hash::Hash for $name {
+            #[inline]
+            fn hash<H: ::core::hash::Hasher>(&self, state: &mut H) {
+                H::write_i64(state, self.0 as i64);
+            }
+        }
 
         impl $name {
             $(#[doc = $since] pub const $variant: Self = Self($value);)*
@@ -73,11 +99,13 @@ macro_rules! enumerators {
     };
 }
 
-/// Implements `Default` for a C struct as zeros, with its version if it has one.
+/// Makes a C struct `Copy`, and its `Default` zeros, with its version if it has one.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! zeroed {
+macro_rules! c_struct {
     ($name:ident $(, $field:ident = $version:literal)?) => {
+        $crate::copied!($name);
+
         impl Default for $name {
             #[inline]
             fn default() -> Self {
@@ -91,12 +119,12 @@ macro_rules! zeroed {
     };
 }
 
-/// Implements `Default` and `Debug` for a C union, whose members cannot be read to print them.
+/// The same for a C union, with a `Debug` that leaves out the members, which cannot be read.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! c_union {
     ($name:ident) => {
-        $crate::zeroed!($name);
+        $crate::c_struct!($name);
 
         impl ::core::fmt::Debug for $name {
             #[inline]

@@ -68,7 +68,15 @@ pub(super) fn generated(krate: Crate<'_>) -> Result<String> {
     let code = |name: &str| newest.value(name).unwrap_or_default();
     let (no_library, no_function) =
         (code(&policy.status.no_library), code(&policy.status.no_function));
-    text += &format!("cudabind_core::__private::fallbacks!({no_library}, {no_function});\n\n");
+    text += &format!("cudabind_core::__private::fallbacks!({no_library}, {no_function});\n");
+    let arity = |item: &std::sync::Arc<crate::merge::Item>| match &item.decl.kind {
+        Kind::Function(signature) => signature.params.len(),
+        _ => 0,
+    };
+    let arguments: Vec<_> = (0..merged.items.iter().map(arity).max().unwrap_or(0))
+        .map(|index| format!("A{index}"))
+        .collect();
+    text += &format!("cudabind_core::__private::arguments!({});\n\n", arguments.join(" "));
     text += &statuses(krate);
     let instances: BTreeSet<u8> =
         merged.releases.iter().map(|&release| policy.load.instance(release)).collect();

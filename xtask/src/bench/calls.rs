@@ -7,7 +7,8 @@ use std::{env, fs};
 use anyhow::{Context, Result, anyhow, ensure};
 use cudabind_gen::Project;
 
-use super::{COLUMNS, cargo, heading, row};
+use super::{COLUMNS, heading, row};
+use crate::toolchain::Toolchain;
 use crate::workspace::{self, Workspace, root, say};
 
 const TURNS: u64 = 1_000_000;
@@ -28,7 +29,11 @@ fn linked(workspace: &Workspace, name: &str, features: &str) -> Result<(PathBuf,
     };
     compile("stand_in.c", &["-shared", "-Wl,-soname,libcuda.so.1", "-o", "libcuda.so.1"])?;
     compile("linked.c", &["-c", "-o", "linked.o"])?;
-    let mut build = cargo("rustc", &target);
+    let mut build = Toolchain::current().cargo();
+    build
+        .current_dir(root().join("benches"))
+        .args(["rustc", "--quiet", "--target-dir"])
+        .arg(&target);
     build.args(["--release", "--bin", name, "--features", features, "--"]);
     build.args(
         ["linked.o", "libcuda.so.1"]

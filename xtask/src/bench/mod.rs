@@ -5,7 +5,6 @@ mod calls;
 mod regen;
 mod synthetic;
 
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -16,8 +15,7 @@ use wait4::Wait4;
 pub use calls::gpu_program;
 pub use regen::plain_bindgen;
 
-use crate::toolchain::Toolchain;
-use crate::workspace::{Workspace, root};
+use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -75,17 +73,19 @@ fn cost(command: &mut Command) -> Result<Cost> {
     Ok(Cost { wall, cpu, megabytes: used.rusage.maxrss as f64 / 1e6 })
 }
 
-/// The run of three that took the least time, since noise only adds.
-fn least(mut run: impl FnMut() -> Result<Cost>) -> Result<Cost> {
-    (0..2)
-        .try_fold(run()?, |best, _| run().map(|next| if next.cpu < best.cpu { next } else { best }))
-}
-
-/// Cargo in the package of benchmark programs, building into `target`.
-fn cargo(verb: &str, target: &Path) -> Command {
-    let mut cargo = Toolchain::current().cargo();
-    cargo.current_dir(root().join("benches")).args([verb, "--quiet", "--target-dir"]).arg(target);
-    cargo
+/// For each of `N` ways, the cheapest of `rounds` runs, since noise only adds. The ways take turns.
+fn least<const N: usize>(
+    rounds: usize,
+    mut run: impl FnMut(usize) -> Result<Cost>,
+) -> Result<[Cost; N]> {
+    let mut best = [Cost { wall: 0.0, cpu: f64::INFINITY, megabytes: 0.0 }; N];
+    for way in (0..rounds * N).map(|turn| turn % N) {
+        let next = run(way)?;
+        if next.cpu < best[way].cpu {
+            best[way] = next;
+        }
+    }
+    Ok(best)
 }
 
 fn heading(columns: &[&str]) {

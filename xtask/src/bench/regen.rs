@@ -49,11 +49,11 @@ pub fn real() -> Result<()> {
     }
     let regen = |arguments| cost(&mut xtask(folder.path(), arguments)?);
     regen(&["regen"])?;
-    let full = least(|| regen(&["regen", "--reparse"]))?;
+    let [full] = least(3, |_| regen(&["regen", "--reparse"]))?;
 
     let policy = folder.path().join("headers-config/driver.toml");
     let (original, mut edits) = (fs::read_to_string(&policy)?, 0);
-    let edited = least(|| {
+    let [edited] = least(3, |_| {
         edits += 1;
         write(
             &policy,
@@ -65,11 +65,16 @@ pub fn real() -> Result<()> {
 
     let mut bindgen = xtask(&root(), &["plain-bindgen"])?;
     bindgen.envs(Project::open(root())?.libclang()?.map(|path| ("LIBCLANG_PATH", path)));
-    let bindgen = least(|| cost(&mut bindgen))?;
+    let [bindgen] = least(3, |_| cost(&mut bindgen))?;
 
     heading(&COLUMNS);
-    row("Full regen, s", full.wall, "plain bindgen", bindgen.wall, 1.5);
-    row("Full regen, CPU s", full.cpu, "plain bindgen", bindgen.cpu, 1.5);
+    row(
+        &format!("Full regen, s ({:.1} of CPU)", full.cpu),
+        full.wall,
+        "plain bindgen",
+        bindgen.wall,
+        1.5,
+    );
     row("Full regen, peak MB", full.megabytes.round(), "1 GB", 1000.0, 1.0);
     row("Regen after a policy edit, s", edited.wall, "a full regen", full.wall, 0.25);
     Ok(())

@@ -3,13 +3,14 @@
 mod outside;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::snapshot::snapshot;
 use crate::toolchain::Toolchain;
-use crate::workspace::{self, Package, Workspace, remove, report_skips, root, say, selecting};
+use crate::workspace::{self, Package, Workspace, report_skips, say, selecting};
 use outside::{Origin, Outside};
 
 /// What crates.io accepts.
@@ -76,26 +77,4 @@ fn unpack(package: &Package, archives: &Path, scratch: &Path) -> Result<()> {
     }
     say("Packaged", format_args!("{name} {version}, {} kB", bytes.div_ceil(1000)));
     Ok(())
-}
-
-/// Commits the working tree to a repository of its own, so that uncommitted work is tested too.
-fn snapshot(repository: &Path) -> Result<PathBuf> {
-    remove(repository)?;
-    workspace::run(Command::new("git").args(["init", "--quiet", "--bare"]).arg(repository))?;
-    let commit = ["commit", "--quiet", "--no-verify", "--no-gpg-sign", "--message=Snapshot"];
-    for arguments in [&["add", "--all"][..], &commit] {
-        let mut git = Command::new("git");
-        git.current_dir(root()).arg("--git-dir").arg(repository).arg("--work-tree=.");
-        // The same files then give the same commit, which cargo has checked out and built before.
-        for role in ["AUTHOR", "COMMITTER"] {
-            for (key, value) in
-                [("NAME", "xtask"), ("EMAIL", "xtask"), ("DATE", "2000-01-01T00:00:00Z")]
-            {
-                git.env(format!("GIT_{role}_{key}"), value);
-            }
-        }
-        // In a hook, this names the index of the real repository.
-        workspace::run(git.env_remove("GIT_INDEX_FILE").args(arguments))?;
-    }
-    Ok(repository.to_owned())
 }

@@ -17,7 +17,7 @@ const LIBRARY: &str = "nvrtc";
 pub enum Origin {
     /// Unpacked in the scratch folder, each under its name.
     Packages,
-    Git(PathBuf),
+    Git(String),
 }
 
 impl fmt::Display for Origin {
@@ -46,10 +46,10 @@ impl Outside<'_> {
                     patches += &format!("{name} = {{ path = \"../{name}\" }}\n");
                     format!("version = {version:?}")
                 }
-                Origin::Git(repository) => {
+                Origin::Git(url) => {
                     // The same sources again, so one release shows enough.
                     features = newest.into_iter().collect();
-                    format!("git = {:?}", url(repository))
+                    format!("git = {url:?}")
                 }
             };
             dependencies += &format!("{name} = {{ {source}, features = {features:?} }}\n");
@@ -78,7 +78,7 @@ impl Outside<'_> {
         }
         match origin {
             Origin::Packages => cargo.args(["--path", GENERATOR]),
-            Origin::Git(repository) => cargo.args(["--git", &url(repository), GENERATOR]),
+            Origin::Git(url) => cargo.args(["--git", url, GENERATOR]),
         };
         run(&mut cargo)?;
         say("Installed", format_args!("{GENERATOR} from {origin}"));
@@ -125,9 +125,4 @@ fn loads(package: &str, module: &str) -> String {
     format!(
         "    if let Err(e) = {name}::{module}::load() {{ assert!(!e.to_string().is_empty()) }}\n"
     )
-}
-
-fn url(repository: &Path) -> String {
-    let path = repository.to_string_lossy().replace('\\', "/").replace('%', "%25");
-    format!("file:///{}", path.trim_start_matches('/').replace(' ', "%20").replace('#', "%23"))
 }

@@ -108,6 +108,12 @@ impl<'a, D: Destroy> From<&'a Owned<D>> for Handle<'a, D::Kind> {
     }
 }
 
+/// The C value of a wrapper's argument.
+#[inline]
+pub fn raw<'a, K: Kind>(handle: impl Into<Handle<'a, K>>) -> K::Raw {
+    handle.into().raw
+}
+
 /// A handle that is destroyed once, when this is dropped or closed. Pass `&owned` to wrappers.
 #[repr(transparent)]
 pub struct Owned<D: Destroy>(Handle<'static, D::Kind>);

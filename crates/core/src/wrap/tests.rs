@@ -14,7 +14,7 @@ use crate::symbol::Symbol;
 use crate::{Error, Library, Result};
 
 static LIBRARY: Library = Library::new(&crate::spec::tests::RUNTIME);
-static SYMBOL: Symbol = Symbol::new(std::ptr::null_mut(), &LIBRARY, "f", 12, 0);
+static SYMBOL: Symbol = Symbol::unstubbed(&LIBRARY, "f", 12, 0);
 const TOO_SMALL: i32 = 7;
 
 fn status(code: i32) -> Result<bool> {

@@ -93,6 +93,7 @@ pub mod public {
 pub(crate) static CATALOG: &str = include_str!("catalog.txt");
 
 cudabind_core::__private::fallbacks!(303, 302);
+cudabind_core::__private::arguments!(A0 A1 A2 A3 A4 A5 A6 A7 A8 A9 A10 A11 A12 A13 A14 A15);
 
 const STATUSES: &str = "\
     0 CUDA_SUCCESS \

@@ -86,6 +86,7 @@ pub mod public {
 pub(crate) static CATALOG: &str = include_str!("catalog.txt");
 
 cudabind_core::__private::fallbacks!(11, 11);
+cudabind_core::__private::arguments!(A0 A1 A2 A3 A4 A5);
 
 const STATUSES: &str = "\
     0 NVRTC_SUCCESS \

@@ -86,6 +86,7 @@ pub mod public {
 pub(crate) static CATALOG: &str = include_str!("catalog.txt");
 
 cudabind_core::__private::fallbacks!(303, 302);
+cudabind_core::__private::arguments!(A0 A1 A2 A3 A4 A5 A6 A7 A8);
 
 const STATUSES: &str = "\
     0 cudaSuccess \

@@ -139,20 +139,16 @@ pub(super) fn record(names: &Names<'_>, item: &Item, record: &Record) -> Result<
         }
     };
     let mut text = if record.union {
-        pretty(
-            quote!(#docs #[repr(C)] #align #[derive(Clone, Copy)] pub union #name { #(#fields),* }),
-        )?
+        pretty(quote!(#docs #[repr(C)] #align pub union #name { #(#fields),* }))?
     } else {
-        pretty(
-            quote!(#docs #[repr(C)] #align #[derive(Clone, Copy, Debug)] pub struct #name { #(#fields),* }),
-        )?
+        pretty(quote!(#docs #[repr(C)] #align #[derive(Debug)] pub struct #name { #(#fields),* }))?
     };
     text += &match (item.version, &raw.version_field) {
         _ if record.union => format!("{}!({name});\n", names.core("c_union")),
         (Some(version), Some(field)) => {
-            format!("{}!({name}, {} = {version:#x});\n", names.core("zeroed"), ident(field))
+            format!("{}!({name}, {} = {version:#x});\n", names.core("c_struct"), ident(field))
         }
-        _ => format!("{}!({name});\n", names.core("zeroed")),
+        _ => format!("{}!({name});\n", names.core("c_struct")),
     };
     let anonymous: Vec<_> = record.fields.iter().filter(|field| field.anonymous).collect();
     if let (false, [only]) = (record.union, &anonymous[..]) {

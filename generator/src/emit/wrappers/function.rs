@@ -126,6 +126,10 @@ impl Body<'_> {
                 let none = if self.outputs.is_empty() { quote!(false) } else { quote!(None) };
                 quote!(#(#before)* #call let outcome = #answered?; if !outcome { return Ok(#none); } #done)
             }
+            // A handle may be made only after success.
+            (Returns::Status, _) if after.is_empty() && !value.to_string().contains("unsafe") => {
+                quote!(#(#before)* #call #status.giving(#symbol, #value))
+            }
             (Returns::Status, _) => quote!(#(#before)* #call #checked?; #done),
             (returns, _) => {
                 let (call, rt, symbol_itself) = (

@@ -42,7 +42,10 @@ impl Body<'_> {
                 quote!(let #name = #name.map(#path::as_raw).unwrap_or_default();)
             }
             Life::Forever => quote!(let #name = #name.as_raw();),
-            _ => quote!(let #name = #name.into().as_raw();),
+            _ => {
+                let rt = self.rt();
+                quote!(let #name = #rt::raw(#name);)
+            }
         });
         self.give(at, quote!(#name));
     }

@@ -5,13 +5,13 @@ use crate::generated::raw::since_12_6::{
     CUfileDescr_t_handle, CUfileError_t, CUfileFileHandleType, CUfileHandle_t,
     cufileRDMAInfo_t, loff_t, sockaddr_t,
 };
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 use std::ffi::{c_char, c_void};
 
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileFSOps_t {
     pub fs_type: Option<unsafe extern "C" fn(*mut c_void) -> *const c_char>,
     pub getRDMADeviceList: Option<
@@ -45,7 +45,7 @@ pub struct CUfileFSOps_t {
         ) -> isize,
     >,
 }
-zeroed!(CUfileFSOps_t);
+c_struct!(CUfileFSOps_t);
 
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
@@ -54,13 +54,13 @@ pub type CUfileFSOps = CUfileFSOps_t;
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileDescr_t {
     pub type_: CUfileFileHandleType,
     pub handle: CUfileDescr_t_handle,
     pub fs_ops: *const CUfileFSOps_t,
 }
-zeroed!(CUfileDescr_t);
+c_struct!(CUfileDescr_t);
 
 function! {
     /// Since CUDA 12.6 or earlier. See

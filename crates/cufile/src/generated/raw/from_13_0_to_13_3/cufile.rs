@@ -4,7 +4,7 @@ use crate::generated::LIBRARY;
 use crate::generated::raw::since_12_6::CUfileError_t;
 use crate::generated::raw::since_13_0::{CUfileOpCounter_t, CUfilePerGpuStats_t};
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
@@ -14,7 +14,7 @@ use cudabind_core::__private::{function, zeroed};
 /// behind it, and so must a raw call. An older library does not write the added fields:
 /// wrappers return them as zero.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileStatsLevel1_t {
     pub read_ops: CUfileOpCounter_t,
     pub write_ops: CUfileOpCounter_t,
@@ -60,7 +60,7 @@ pub struct CUfileStatsLevel1_t {
     pub last_batch_read_bytes: u64,
     pub last_batch_write_bytes: u64,
 }
-zeroed!(CUfileStatsLevel1_t);
+c_struct!(CUfileStatsLevel1_t);
 
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
@@ -73,13 +73,13 @@ pub type CUfileStatsLevel1 = CUfileStatsLevel1_t;
 /// grew from 512 to 624; `read_size_kb_hist` moved from 512 to 624, and 1 more. Wrappers fail
 /// unless the loaded library agrees with the module; a raw call is not checked.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileStatsLevel2_t {
     pub basic: CUfileStatsLevel1_t,
     pub read_size_kb_hist: [u64; 32],
     pub write_size_kb_hist: [u64; 32],
 }
-zeroed!(CUfileStatsLevel2_t);
+c_struct!(CUfileStatsLevel2_t);
 
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
@@ -92,13 +92,13 @@ pub type CUfileStatsLevel2 = CUfileStatsLevel2_t;
 /// grew from 1024 to 1136; `num_gpus` moved from 1024 to 1136, and 1 more. Wrappers fail unless
 /// the loaded library agrees with the module; a raw call is not checked.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileStatsLevel3_t {
     pub detailed: CUfileStatsLevel2_t,
     pub num_gpus: u32,
     pub per_gpu_stats: [CUfilePerGpuStats_t; 16],
 }
-zeroed!(CUfileStatsLevel3_t);
+c_struct!(CUfileStatsLevel3_t);
 impl CUfileStatsLevel3_t {
     /// The first `num_gpus` entries of `per_gpu_stats`, and never more than it has.
     #[inline]

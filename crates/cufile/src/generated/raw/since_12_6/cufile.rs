@@ -3,7 +3,7 @@
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_12_6::{off_t, sockaddr, timespec};
 use cudabind_core::__private::{
-    c_enum, c_flags, c_union, enumerators, function, status, zeroed,
+    c_enum, c_flags, c_struct, c_union, enumerators, function, status,
 };
 use cudabind_driver::__generated::raw::since_11_8::{CUresult, CUstream};
 use std::ffi::{c_char, c_long, c_void};
@@ -108,12 +108,12 @@ status!(CUfileOpError);
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileError_t {
     pub err: CUfileOpError,
     pub cu_err: CUresult,
 }
-zeroed!(CUfileError_t);
+c_struct!(CUfileError_t);
 status!(CUfileError_t.err, 5011 => cu_err);
 
 /// Since CUDA 12.6 or earlier. See
@@ -205,7 +205,7 @@ pub use crate::generated::raw::since_12_6::CUfileFeatureFlags_t as CUfileFeature
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileDrvProps_t_nvfs {
     pub major_version: u32,
     pub minor_version: u32,
@@ -214,12 +214,12 @@ pub struct CUfileDrvProps_t_nvfs {
     pub dstatusflags: u32,
     pub dcontrolflags: u32,
 }
-zeroed!(CUfileDrvProps_t_nvfs);
+c_struct!(CUfileDrvProps_t_nvfs);
 
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileDrvProps_t {
     pub nvfs: CUfileDrvProps_t_nvfs,
     pub fflags: u32,
@@ -229,7 +229,7 @@ pub struct CUfileDrvProps_t {
     pub max_batch_io_size: u32,
     pub max_batch_io_timeout_msecs: u32,
 }
-zeroed!(CUfileDrvProps_t);
+c_struct!(CUfileDrvProps_t);
 
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
@@ -242,13 +242,13 @@ pub type sockaddr_t = sockaddr;
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cufileRDMAInfo_t {
     pub version: i32,
     pub desc_len: i32,
     pub desc_str: *const c_char,
 }
-zeroed!(cufileRDMAInfo_t);
+c_struct!(cufileRDMAInfo_t);
 
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
@@ -274,7 +274,6 @@ c_enum! {
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUfileDescr_t_handle {
     pub fd: i32,
     pub handle: *mut c_void,
@@ -456,19 +455,18 @@ pub use crate::generated::raw::since_12_6::CUfileBatchMode_t as cufileBatchMode;
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileIOParams_t_u_batch {
     pub devPtr_base: *mut c_void,
     pub file_offset: off_t,
     pub devPtr_offset: off_t,
     pub size: usize,
 }
-zeroed!(CUfileIOParams_t_u_batch);
+c_struct!(CUfileIOParams_t_u_batch);
 
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUfileIOParams_t_u {
     pub batch: CUfileIOParams_t_u_batch,
 }
@@ -477,7 +475,7 @@ c_union!(CUfileIOParams_t_u);
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileIOParams_t {
     pub mode: CUfileBatchMode_t,
     pub u: CUfileIOParams_t_u,
@@ -485,7 +483,7 @@ pub struct CUfileIOParams_t {
     pub opcode: CUfileOpcode_t,
     pub cookie: *mut c_void,
 }
-zeroed!(CUfileIOParams_t);
+c_struct!(CUfileIOParams_t);
 
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
@@ -494,13 +492,13 @@ pub type CUfileIOParams = CUfileIOParams_t;
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileIOEvents_t {
     pub cookie: *mut c_void,
     pub status: CUfileStatus_t,
     pub ret: usize,
 }
-zeroed!(CUfileIOEvents_t);
+c_struct!(CUfileIOEvents_t);
 
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).

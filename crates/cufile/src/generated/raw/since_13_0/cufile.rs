@@ -3,7 +3,7 @@
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_12_6::{CUfileError_t, CUfileOpError};
 use crate::generated::raw::since_12_9::CUFileSizeTConfigParameter_t;
-use cudabind_core::__private::{c_enum, enumerators, function, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators, function};
 use std::ffi::c_char;
 
 enumerators! {
@@ -71,12 +71,12 @@ function! {
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileOpCounter_t {
     pub ok: u64,
     pub err: u64,
 }
-zeroed!(CUfileOpCounter_t);
+c_struct!(CUfileOpCounter_t);
 
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
@@ -85,7 +85,7 @@ pub type CUfileOpCounter = CUfileOpCounter_t;
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfilePerGpuStats_t {
     pub uuid: [c_char; 16],
     pub read_bytes: u64,
@@ -118,7 +118,7 @@ pub struct CUfilePerGpuStats_t {
     pub n_mmap_free: u64,
     pub reg_bytes: u64,
 }
-zeroed!(CUfilePerGpuStats_t);
+c_struct!(CUfilePerGpuStats_t);
 
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).

@@ -5,7 +5,7 @@ use crate::generated::raw::since_12_6::{
     CUfileDescr_t_handle, CUfileDriverStatusFlags_t, CUfileError_t, CUfileFeatureFlags_t,
     CUfileFileHandleType, CUfileHandle_t, cufileRDMAInfo_t, loff_t, sockaddr_t,
 };
-use cudabind_core::__private::{c_enum, c_flags, enumerators, function, zeroed};
+use cudabind_core::__private::{c_enum, c_flags, c_struct, enumerators, function};
 use std::ffi::{c_char, c_void};
 
 enumerators! {
@@ -45,7 +45,7 @@ pub use crate::generated::raw::since_13_1::CUfileP2PFlags_t as CUfileP2PFlags;
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileFSOps_t {
     pub fs_type: Option<unsafe extern "C" fn(*const c_void) -> *const c_char>,
     pub getRDMADeviceList: Option<
@@ -79,7 +79,7 @@ pub struct CUfileFSOps_t {
         ) -> isize,
     >,
 }
-zeroed!(CUfileFSOps_t);
+c_struct!(CUfileFSOps_t);
 
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
@@ -88,13 +88,13 @@ pub type CUfileFSOps = CUfileFSOps_t;
 /// Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileDescr_t {
     pub type_: CUfileFileHandleType,
     pub handle: CUfileDescr_t_handle,
     pub fs_ops: *const CUfileFSOps_t,
 }
-zeroed!(CUfileDescr_t);
+c_struct!(CUfileDescr_t);
 
 function! {
     /// Since CUDA 12.6 or earlier. See

@@ -10,7 +10,7 @@ use crate::generated::raw::since_12_9::{
 };
 use crate::generated::raw::since_13_0::{CUfileOpCounter_t, CUfilePerGpuStats_t};
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{enumerators, function, zeroed};
+use cudabind_core::__private::{c_struct, enumerators, function};
 use std::ffi::c_void;
 
 enumerators! {
@@ -31,12 +31,12 @@ enumerators! {
 /// Since CUDA 13.4. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileIOVec_t {
     pub base: *mut c_void,
     pub len: usize,
 }
-zeroed!(CUfileIOVec_t);
+c_struct!(CUfileIOVec_t);
 
 /// Since CUDA 13.4. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
@@ -87,7 +87,7 @@ enumerators! {
 /// behind it, and so must a raw call. An older library does not write the added fields:
 /// wrappers return them as zero.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileStatsLevel1_t {
     pub read_ops: CUfileOpCounter_t,
     pub write_ops: CUfileOpCounter_t,
@@ -145,7 +145,7 @@ pub struct CUfileStatsLevel1_t {
     pub readv_lat_sum_us: u64,
     pub writev_lat_sum_us: u64,
 }
-zeroed!(CUfileStatsLevel1_t);
+c_struct!(CUfileStatsLevel1_t);
 
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
@@ -158,13 +158,13 @@ pub type CUfileStatsLevel1 = CUfileStatsLevel1_t;
 /// grew from 512 to 624; `read_size_kb_hist` moved from 512 to 624, and 1 more. Wrappers fail
 /// unless the loaded library agrees with the module; a raw call is not checked.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileStatsLevel2_t {
     pub basic: CUfileStatsLevel1_t,
     pub read_size_kb_hist: [u64; 32],
     pub write_size_kb_hist: [u64; 32],
 }
-zeroed!(CUfileStatsLevel2_t);
+c_struct!(CUfileStatsLevel2_t);
 
 /// Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
@@ -177,13 +177,13 @@ pub type CUfileStatsLevel2 = CUfileStatsLevel2_t;
 /// grew from 1024 to 1136; `num_gpus` moved from 1024 to 1136, and 1 more. Wrappers fail unless
 /// the loaded library agrees with the module; a raw call is not checked.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfileStatsLevel3_t {
     pub detailed: CUfileStatsLevel2_t,
     pub num_gpus: u32,
     pub per_gpu_stats: [CUfilePerGpuStats_t; 16],
 }
-zeroed!(CUfileStatsLevel3_t);
+c_struct!(CUfileStatsLevel3_t);
 impl CUfileStatsLevel3_t {
     /// The first `num_gpus` entries of `per_gpu_stats`, and never more than it has.
     #[inline]

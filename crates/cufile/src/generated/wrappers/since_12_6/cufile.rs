@@ -92,7 +92,7 @@ pub unsafe fn read<'h>(
     file_offset: off_t,
     buf_ptr_offset: off_t,
 ) -> Result<usize> {
-    let fh = fh.into().as_raw();
+    let fh = rt::raw(fh);
     let outcome = unsafe {
         cuFileRead(fh, buf_ptr_base, size, file_offset, buf_ptr_offset)
     };
@@ -116,7 +116,7 @@ pub unsafe fn write<'h>(
     file_offset: off_t,
     buf_ptr_offset: off_t,
 ) -> Result<usize> {
-    let fh = fh.into().as_raw();
+    let fh = rt::raw(fh);
     let outcome = unsafe {
         cuFileWrite(fh, buf_ptr_base, size, file_offset, buf_ptr_offset)
     };
@@ -161,8 +161,7 @@ pub fn use_count() -> Result<c_long> {
 pub fn driver_get_properties() -> Result<CUfileDrvProps_t> {
     let mut props: rt::Room<CUfileDrvProps_t, 256> = Default::default();
     unsafe { cuFileDriverGetProperties(props.start()) }
-        .check(&__cuFileDriverGetProperties)?;
-    Ok(props.value)
+        .giving(&__cuFileDriverGetProperties, props.value)
 }
 
 /// Calls [`cuFileDriverSetPollMode`]. Since CUDA 12.6 or earlier. See
@@ -229,7 +228,7 @@ pub unsafe fn batch_io_submit<'h>(
     flags: u32,
 ) -> Result<()> {
     let symbol = &__cuFileBatchIOSubmit;
-    let batch_idp = batch_idp.into().as_raw();
+    let batch_idp = rt::raw(batch_idp);
     let nr = rt::count(symbol, iocbp.len())?;
     unsafe { cuFileBatchIOSubmit(batch_idp, nr, rt::start_mut(iocbp), flags) }
         .check(symbol)
@@ -248,7 +247,7 @@ pub fn batch_io_get_status<'b, 'h>(
     iocbp: &'b mut [CUfileIOEvents_t],
 ) -> Result<&'b [CUfileIOEvents_t]> {
     let symbol = &__cuFileBatchIOGetStatus;
-    let batch_idp = batch_idp.into().as_raw();
+    let batch_idp = rt::raw(batch_idp);
     let mut timeout = timeout.map(|timeout| rt::Room::<_, 256>::new(*timeout));
     let room = iocbp.len();
     let mut nr: u32 = rt::count(symbol, room)?;
@@ -271,7 +270,7 @@ pub fn batch_io_get_status<'b, 'h>(
 #[doc(alias("cuFileBatchIOCancel"))]
 #[inline]
 pub fn batch_io_cancel<'h>(batch_idp: impl Into<Batch<'h>>) -> Result<()> {
-    let batch_idp = batch_idp.into().as_raw();
+    let batch_idp = rt::raw(batch_idp);
     unsafe { cuFileBatchIOCancel(batch_idp) }.check(&__cuFileBatchIOCancel)
 }
 
@@ -319,8 +318,8 @@ pub unsafe fn read_async<'h>(
     bytes_read_p: *mut isize,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let fh = fh.into().as_raw();
-    let stream = stream.into().as_raw();
+    let fh = rt::raw(fh);
+    let stream = rt::raw(stream);
     unsafe {
         cuFileReadAsync(
             fh,
@@ -355,8 +354,8 @@ pub unsafe fn write_async<'h>(
     bytes_written_p: *mut isize,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let fh = fh.into().as_raw();
-    let stream = stream.into().as_raw();
+    let fh = rt::raw(fh);
+    let stream = rt::raw(stream);
     unsafe {
         cuFileWriteAsync(
             fh,
@@ -384,7 +383,7 @@ pub unsafe fn stream_register<'h>(
     stream: impl Into<Stream<'h>>,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuFileStreamRegister(stream, flags) }.check(&__cuFileStreamRegister)
 }
 
@@ -398,7 +397,7 @@ pub unsafe fn stream_register<'h>(
 #[doc(alias("cuFileStreamDeregister"))]
 #[inline]
 pub unsafe fn stream_deregister<'h>(stream: impl Into<Stream<'h>>) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuFileStreamDeregister(stream) }.check(&__cuFileStreamDeregister)
 }
 
@@ -408,6 +407,5 @@ pub unsafe fn stream_deregister<'h>(stream: impl Into<Stream<'h>>) -> Result<()>
 #[inline]
 pub fn get_version() -> Result<i32> {
     let mut version: i32 = Default::default();
-    unsafe { cuFileGetVersion(&mut version) }.check(&__cuFileGetVersion)?;
-    Ok(version)
+    unsafe { cuFileGetVersion(&mut version) }.giving(&__cuFileGetVersion, version)
 }

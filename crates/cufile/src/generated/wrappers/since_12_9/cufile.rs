@@ -18,8 +18,7 @@ use std::ffi::CStr;
 pub fn get_parameter_size_t(param: CUFileSizeTConfigParameter_t) -> Result<usize> {
     let mut value: usize = Default::default();
     unsafe { cuFileGetParameterSizeT(param, &mut value) }
-        .check(&__cuFileGetParameterSizeT)?;
-    Ok(value)
+        .giving(&__cuFileGetParameterSizeT, value)
 }
 
 /// Calls [`cuFileGetParameterBool`]. Since CUDA 12.9. See
@@ -29,8 +28,7 @@ pub fn get_parameter_size_t(param: CUFileSizeTConfigParameter_t) -> Result<usize
 pub fn get_parameter_bool(param: CUFileBoolConfigParameter_t) -> Result<bool> {
     let mut value: bool = Default::default();
     unsafe { cuFileGetParameterBool(param, &mut value) }
-        .check(&__cuFileGetParameterBool)?;
-    Ok(value)
+        .giving(&__cuFileGetParameterBool, value)
 }
 
 /// Calls [`cuFileGetParameterString`]. Since CUDA 12.9. See

@@ -27,7 +27,7 @@ pub unsafe fn readv<'h>(
     flags: u32,
 ) -> Result<usize> {
     let symbol = &__cuFileReadv;
-    let fh = fh.into().as_raw();
+    let fh = rt::raw(fh);
     let iovcnt = rt::count(symbol, iov.len())?;
     let outcome = unsafe { cuFileReadv(fh, rt::start(iov), iovcnt, file_offset, flags) };
     let outcome = rt::transferred(symbol, outcome, 5000)?;
@@ -50,7 +50,7 @@ pub unsafe fn writev<'h>(
     flags: u32,
 ) -> Result<usize> {
     let symbol = &__cuFileWritev;
-    let fh = fh.into().as_raw();
+    let fh = rt::raw(fh);
     let iovcnt = rt::count(symbol, iov.len())?;
     let outcome = unsafe {
         cuFileWritev(fh, rt::start(iov), iovcnt, file_offset, flags)
@@ -65,8 +65,7 @@ pub unsafe fn writev<'h>(
 #[inline]
 pub fn get_stats_l1() -> Result<CUfileStatsLevel1_t> {
     let mut stats: rt::Room<CUfileStatsLevel1_t, 1024> = Default::default();
-    unsafe { cuFileGetStatsL1(stats.start()) }.check(&__cuFileGetStatsL1)?;
-    Ok(stats.value)
+    unsafe { cuFileGetStatsL1(stats.start()) }.giving(&__cuFileGetStatsL1, stats.value)
 }
 
 /// Calls [`cuFileGetStatsL2`]. Since CUDA 13.0. See
@@ -80,8 +79,7 @@ pub fn get_stats_l1() -> Result<CUfileStatsLevel1_t> {
 pub fn get_stats_l2() -> Result<CUfileStatsLevel2_t> {
     CU_FILE_GET_STATS_L2.check(&__cuFileGetStatsL2, cudabind_core::Release::new(13, 4))?;
     let mut stats: rt::Room<CUfileStatsLevel2_t, 2048> = Default::default();
-    unsafe { cuFileGetStatsL2(stats.start()) }.check(&__cuFileGetStatsL2)?;
-    Ok(stats.value)
+    unsafe { cuFileGetStatsL2(stats.start()) }.giving(&__cuFileGetStatsL2, stats.value)
 }
 
 /// Calls [`cuFileGetStatsL3`]. Since CUDA 13.0. See

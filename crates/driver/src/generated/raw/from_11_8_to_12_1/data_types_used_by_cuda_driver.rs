@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{
     CUdeviceptr, CUmemAllocationHandleType, CUmemAllocationType,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 use std::ffi::c_void;
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
@@ -16,7 +16,7 @@ pub type CUDA_BATCH_MEM_OP_NODE_PARAMS_st = CUDA_BATCH_MEM_OP_NODE_PARAMS;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemPoolProps_v1 {
     pub allocType: CUmemAllocationType,
     pub handleTypes: CUmemAllocationHandleType,
@@ -24,7 +24,7 @@ pub struct CUmemPoolProps_v1 {
     pub win32SecurityAttributes: *mut c_void,
     pub reserved: [u8; 64],
 }
-zeroed!(CUmemPoolProps_v1);
+c_struct!(CUmemPoolProps_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -37,7 +37,7 @@ pub type CUmemPoolProps = CUmemPoolProps_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -45,7 +45,7 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-zeroed!(CUDA_MEM_ALLOC_NODE_PARAMS);
+c_struct!(CUDA_MEM_ALLOC_NODE_PARAMS);
 impl CUDA_MEM_ALLOC_NODE_PARAMS {
     /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.

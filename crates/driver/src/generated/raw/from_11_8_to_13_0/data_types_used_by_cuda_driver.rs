@@ -6,12 +6,11 @@ use crate::generated::raw::since_11_8::{
     CUstreamMemOpWriteValueParams_st, cuuint64_t,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{c_union, zeroed};
+use cudabind_core::__private::{c_struct, c_union};
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUstreamBatchMemOpParams_v1 {
     pub operation: CUstreamBatchMemOpType,
     pub waitValue: CUstreamMemOpWaitValueParams_st,
@@ -33,14 +32,14 @@ pub type CUstreamBatchMemOpParams = CUstreamBatchMemOpParams_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS {
     pub ctx: CUcontext,
     pub count: u32,
     pub paramArray: *mut CUstreamBatchMemOpParams,
     pub flags: u32,
 }
-zeroed!(CUDA_BATCH_MEM_OP_NODE_PARAMS);
+c_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS);
 impl CUDA_BATCH_MEM_OP_NODE_PARAMS {
     /// The array that `paramArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.

@@ -4,18 +4,18 @@ use crate::generated::raw::since_11_8::{
     CUmemAccess_flags, CUmemAllocationHandleType, CUmemAllocationProp_v1_allocFlags,
     CUmemAllocationType, CUmemLocationType,
 };
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 use std::ffi::c_void;
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemLocation_v1 {
     pub type_: CUmemLocationType,
     pub id: i32,
 }
-zeroed!(CUmemLocation_v1);
+c_struct!(CUmemLocation_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -28,7 +28,7 @@ pub type CUmemLocation = CUmemLocation_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAllocationProp_v1 {
     pub type_: CUmemAllocationType,
     pub requestedHandleTypes: CUmemAllocationHandleType,
@@ -36,7 +36,7 @@ pub struct CUmemAllocationProp_v1 {
     pub win32HandleMetaData: *mut c_void,
     pub allocFlags: CUmemAllocationProp_v1_allocFlags,
 }
-zeroed!(CUmemAllocationProp_v1);
+c_struct!(CUmemAllocationProp_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -49,12 +49,12 @@ pub type CUmemAllocationProp = CUmemAllocationProp_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAccessDesc_v1 {
     pub location: CUmemLocation,
     pub flags: CUmemAccess_flags,
 }
-zeroed!(CUmemAccessDesc_v1);
+c_struct!(CUmemAccessDesc_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{
     CUstream, CUsynchronizationPolicy,
 };
 use crate::generated::raw::since_12_0::{CUlaunchMemSyncDomain, CUlaunchMemSyncDomainMap};
-use cudabind_core::__private::{c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_struct, c_union, enumerators};
 use std::ffi::c_char;
 
 enumerators! {
@@ -17,7 +17,6 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUlaunchAttributeValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: CUaccessPolicyWindow,
@@ -40,13 +39,13 @@ pub type CUlaunchAttributeValue_union = CUlaunchAttributeValue;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttribute {
     pub id: CUlaunchAttributeID,
     pub pad: [c_char; 4],
     pub value: CUlaunchAttributeValue,
 }
-zeroed!(CUlaunchAttribute);
+c_struct!(CUlaunchAttribute);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -55,7 +54,7 @@ pub type CUlaunchAttribute_st = CUlaunchAttribute;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchConfig {
     pub gridDimX: u32,
     pub gridDimY: u32,
@@ -68,7 +67,7 @@ pub struct CUlaunchConfig {
     pub attrs: *mut CUlaunchAttribute,
     pub numAttrs: u32,
 }
-zeroed!(CUlaunchConfig);
+c_struct!(CUlaunchConfig);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

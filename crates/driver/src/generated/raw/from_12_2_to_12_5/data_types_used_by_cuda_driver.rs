@@ -5,13 +5,13 @@ use crate::generated::raw::since_11_8::{
     CUdeviceptr, CUmemAllocationHandleType, CUmemAllocationType,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 use std::ffi::c_void;
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemPoolProps_v1 {
     pub allocType: CUmemAllocationType,
     pub handleTypes: CUmemAllocationHandleType,
@@ -20,7 +20,7 @@ pub struct CUmemPoolProps_v1 {
     pub maxSize: usize,
     pub reserved: [u8; 56],
 }
-zeroed!(CUmemPoolProps_v1);
+c_struct!(CUmemPoolProps_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -33,7 +33,7 @@ pub type CUmemPoolProps = CUmemPoolProps_v1;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -41,7 +41,7 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-zeroed!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
+c_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
 impl CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -62,7 +62,7 @@ pub type CUDA_MEM_ALLOC_NODE_PARAMS = CUDA_MEM_ALLOC_NODE_PARAMS_v1;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -70,7 +70,7 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-zeroed!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
+c_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
 impl CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.

@@ -5,7 +5,7 @@ use crate::generated::raw::from_11_8_to_13_0::{
 };
 use crate::generated::raw::since_11_8::CUcontext;
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -18,14 +18,14 @@ pub type CUDA_BATCH_MEM_OP_NODE_PARAMS_v1_st = CUDA_BATCH_MEM_OP_NODE_PARAMS;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     pub ctx: CUcontext,
     pub count: u32,
     pub paramArray: *mut CUstreamBatchMemOpParams,
     pub flags: u32,
 }
-zeroed!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2);
+c_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2);
 impl CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     /// The array that `paramArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.

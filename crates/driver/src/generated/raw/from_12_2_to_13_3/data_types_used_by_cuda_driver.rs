@@ -5,18 +5,18 @@ use crate::generated::raw::since_11_8::{
     CUexternalSemaphore,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
     pub numExtSems: u32,
 }
-zeroed!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2);
+c_struct!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2);
 impl CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -39,13 +39,13 @@ pub type CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_st = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
     pub numExtSems: u32,
 }
-zeroed!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2);
+c_struct!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2);
 impl CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -68,11 +68,11 @@ pub type CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_st = CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EVENT_RECORD_NODE_PARAMS {
     pub event: CUevent,
 }
-zeroed!(CUDA_EVENT_RECORD_NODE_PARAMS);
+c_struct!(CUDA_EVENT_RECORD_NODE_PARAMS);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

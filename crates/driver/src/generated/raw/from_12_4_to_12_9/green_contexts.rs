@@ -5,16 +5,16 @@ use crate::generated::raw::since_11_8::{CUcontext, CUdevice, CUresult};
 use crate::generated::raw::since_12_4::{
     CUdevResourceDesc, CUdevResourceType, CUgreenCtx,
 };
-use cudabind_core::__private::{anonymous_member, c_union, function, zeroed};
+use cudabind_core::__private::{anonymous_member, c_struct, c_union, function};
 
 /// Since CUDA 12.4. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevSmResource {
     pub smCount: u32,
 }
-zeroed!(CUdevSmResource);
+c_struct!(CUdevSmResource);
 
 /// Since CUDA 12.4. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
@@ -23,7 +23,6 @@ pub type CUdevSmResource_st = CUdevSmResource;
 /// Since CUDA 12.4. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUdevResource_v1_sm_union {
     pub sm: CUdevSmResource,
     pub _oversize: [u8; 48],
@@ -36,13 +35,13 @@ c_union!(CUdevResource_v1_sm_union);
 /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
 /// no check for this.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevResource_v1 {
     pub type_: CUdevResourceType,
     pub _internal_padding: [u8; 92],
     pub sm_union: CUdevResource_v1_sm_union,
 }
-zeroed!(CUdevResource_v1);
+c_struct!(CUdevResource_v1);
 anonymous_member!(CUdevResource_v1.sm_union: CUdevResource_v1_sm_union);
 
 /// Since CUDA 12.4. See [Green

@@ -8,7 +8,7 @@ use crate::generated::raw::since_11_8::{
 use crate::generated::raw::since_12_0::{CUlaunchMemSyncDomain, CUlaunchMemSyncDomainMap};
 use crate::generated::raw::since_12_3::CUlaunchAttributeValue_launchCompletionEvent;
 use crate::generated::raw::since_12_4::CUlaunchAttributeValue_deviceUpdatableKernelNode;
-use cudabind_core::__private::{c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_struct, c_union, enumerators};
 use std::ffi::c_char;
 
 enumerators! {
@@ -19,7 +19,6 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUlaunchAttributeValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: CUaccessPolicyWindow,
@@ -45,13 +44,13 @@ pub type CUlaunchAttributeValue_union = CUlaunchAttributeValue;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttribute {
     pub id: CUlaunchAttributeID,
     pub pad: [c_char; 4],
     pub value: CUlaunchAttributeValue,
 }
-zeroed!(CUlaunchAttribute);
+c_struct!(CUlaunchAttribute);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -60,7 +59,7 @@ pub type CUlaunchAttribute_st = CUlaunchAttribute;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchConfig {
     pub gridDimX: u32,
     pub gridDimY: u32,
@@ -73,7 +72,7 @@ pub struct CUlaunchConfig {
     pub attrs: *mut CUlaunchAttribute,
     pub numAttrs: u32,
 }
-zeroed!(CUlaunchConfig);
+c_struct!(CUlaunchConfig);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

@@ -6,19 +6,19 @@ use crate::generated::raw::since_12_8::{
     CUextent3D, CUmemcpy3DOperandType, CUmemcpy3DOperand_v1_op_array,
     CUmemcpySrcAccessOrder,
 };
-use cudabind_core::__private::{c_union, zeroed};
+use cudabind_core::__private::{c_struct, c_union};
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpyAttributes_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub srcLocHint: CUmemLocation,
     pub dstLocHint: CUmemLocation,
     pub flags: u32,
 }
-zeroed!(CUmemcpyAttributes_v1);
+c_struct!(CUmemcpyAttributes_v1);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -31,19 +31,18 @@ pub type CUmemcpyAttributes = CUmemcpyAttributes_v1;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1_op_ptr {
     pub ptr: CUdeviceptr,
     pub rowLength: usize,
     pub layerHeight: usize,
     pub locHint: CUmemLocation,
 }
-zeroed!(CUmemcpy3DOperand_v1_op_ptr);
+c_struct!(CUmemcpy3DOperand_v1_op_ptr);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUmemcpy3DOperand_v1_op {
     pub ptr: CUmemcpy3DOperand_v1_op_ptr,
     pub array: CUmemcpy3DOperand_v1_op_array,
@@ -53,12 +52,12 @@ c_union!(CUmemcpy3DOperand_v1_op);
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1 {
     pub type_: CUmemcpy3DOperandType,
     pub op: CUmemcpy3DOperand_v1_op,
 }
-zeroed!(CUmemcpy3DOperand_v1);
+c_struct!(CUmemcpy3DOperand_v1);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -71,7 +70,7 @@ pub type CUmemcpy3DOperand = CUmemcpy3DOperand_v1;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub src: CUmemcpy3DOperand,
     pub dst: CUmemcpy3DOperand,
@@ -79,7 +78,7 @@ pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub flags: u32,
 }
-zeroed!(CUDA_MEMCPY3D_BATCH_OP_v1);
+c_struct!(CUDA_MEMCPY3D_BATCH_OP_v1);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

@@ -2,20 +2,20 @@
 
 use crate::generated::raw::since_11_8::cuuint64_t;
 use crate::generated::raw::since_13_0::CUcheckpointGpuPair;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 use std::ffi::c_char;
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointRestoreArgs {
     pub gpuPairs: *mut CUcheckpointGpuPair,
     pub gpuPairsCount: u32,
     pub reserved: [c_char; 44],
     pub reserved1: cuuint64_t,
 }
-zeroed!(CUcheckpointRestoreArgs);
+c_struct!(CUcheckpointRestoreArgs);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

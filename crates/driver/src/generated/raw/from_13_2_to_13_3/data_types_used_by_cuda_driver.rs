@@ -9,19 +9,19 @@ use crate::generated::raw::since_12_8::{
     CUmemcpySrcAccessOrder,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{anonymous_member, c_union, zeroed};
+use cudabind_core::__private::{anonymous_member, c_struct, c_union};
 use std::ffi::c_void;
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_HOST_NODE_PARAMS_v2 {
     pub fn_: CUhostFn,
     pub userData: *mut c_void,
     pub syncMode: u32,
 }
-zeroed!(CUDA_HOST_NODE_PARAMS_v2);
+c_struct!(CUDA_HOST_NODE_PARAMS_v2);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -30,7 +30,6 @@ pub type CUDA_HOST_NODE_PARAMS_v2_st = CUDA_HOST_NODE_PARAMS_v2;
 /// Since CUDA 13.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUmemLocation_v1_id_union {
     pub id: i32,
 }
@@ -39,12 +38,12 @@ c_union!(CUmemLocation_v1_id_union);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemLocation_v1 {
     pub type_: CUmemLocationType,
     pub id_union: CUmemLocation_v1_id_union,
 }
-zeroed!(CUmemLocation_v1);
+c_struct!(CUmemLocation_v1);
 anonymous_member!(CUmemLocation_v1.id_union: CUmemLocation_v1_id_union);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
@@ -58,7 +57,7 @@ pub type CUmemLocation = CUmemLocation_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAllocationProp_v1 {
     pub type_: CUmemAllocationType,
     pub requestedHandleTypes: CUmemAllocationHandleType,
@@ -66,7 +65,7 @@ pub struct CUmemAllocationProp_v1 {
     pub win32HandleMetaData: *mut c_void,
     pub allocFlags: CUmemAllocationProp_v1_allocFlags,
 }
-zeroed!(CUmemAllocationProp_v1);
+c_struct!(CUmemAllocationProp_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -79,12 +78,12 @@ pub type CUmemAllocationProp = CUmemAllocationProp_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAccessDesc_v1 {
     pub location: CUmemLocation,
     pub flags: CUmemAccess_flags,
 }
-zeroed!(CUmemAccessDesc_v1);
+c_struct!(CUmemAccessDesc_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -97,7 +96,7 @@ pub type CUmemAccessDesc = CUmemAccessDesc_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemPoolProps_v1 {
     pub allocType: CUmemAllocationType,
     pub handleTypes: CUmemAllocationHandleType,
@@ -107,7 +106,7 @@ pub struct CUmemPoolProps_v1 {
     pub usage: u16,
     pub reserved: [u8; 54],
 }
-zeroed!(CUmemPoolProps_v1);
+c_struct!(CUmemPoolProps_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -120,14 +119,14 @@ pub type CUmemPoolProps = CUmemPoolProps_v1;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpyAttributes_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub srcLocHint: CUmemLocation,
     pub dstLocHint: CUmemLocation,
     pub flags: u32,
 }
-zeroed!(CUmemcpyAttributes_v1);
+c_struct!(CUmemcpyAttributes_v1);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -140,19 +139,18 @@ pub type CUmemcpyAttributes = CUmemcpyAttributes_v1;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1_op_ptr {
     pub ptr: CUdeviceptr,
     pub rowLength: usize,
     pub layerHeight: usize,
     pub locHint: CUmemLocation,
 }
-zeroed!(CUmemcpy3DOperand_v1_op_ptr);
+c_struct!(CUmemcpy3DOperand_v1_op_ptr);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUmemcpy3DOperand_v1_op {
     pub ptr: CUmemcpy3DOperand_v1_op_ptr,
     pub array: CUmemcpy3DOperand_v1_op_array,
@@ -162,12 +160,12 @@ c_union!(CUmemcpy3DOperand_v1_op);
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1 {
     pub type_: CUmemcpy3DOperandType,
     pub op: CUmemcpy3DOperand_v1_op,
 }
-zeroed!(CUmemcpy3DOperand_v1);
+c_struct!(CUmemcpy3DOperand_v1);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -180,7 +178,7 @@ pub type CUmemcpy3DOperand = CUmemcpy3DOperand_v1;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub src: CUmemcpy3DOperand,
     pub dst: CUmemcpy3DOperand,
@@ -188,7 +186,7 @@ pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub flags: u32,
 }
-zeroed!(CUDA_MEMCPY3D_BATCH_OP_v1);
+c_struct!(CUDA_MEMCPY3D_BATCH_OP_v1);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -201,7 +199,7 @@ pub type CUDA_MEMCPY3D_BATCH_OP = CUDA_MEMCPY3D_BATCH_OP_v1;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -209,7 +207,7 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-zeroed!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
+c_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
 impl CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -230,7 +228,7 @@ pub type CUDA_MEM_ALLOC_NODE_PARAMS = CUDA_MEM_ALLOC_NODE_PARAMS_v1;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -238,7 +236,7 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-zeroed!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
+c_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
 impl CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.

@@ -8,13 +8,12 @@ use crate::generated::raw::since_11_8::{
 use crate::generated::raw::since_12_0::{CUlaunchMemSyncDomain, CUlaunchMemSyncDomainMap};
 use crate::generated::raw::since_12_3::CUlaunchAttributeValue_launchCompletionEvent;
 use crate::generated::raw::since_12_4::CUlaunchAttributeValue_deviceUpdatableKernelNode;
-use cudabind_core::__private::{c_union, zeroed};
+use cudabind_core::__private::{c_struct, c_union};
 use std::ffi::c_char;
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUlaunchAttributeValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: CUaccessPolicyWindow,
@@ -39,13 +38,13 @@ pub type CUlaunchAttributeValue_union = CUlaunchAttributeValue;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttribute {
     pub id: CUlaunchAttributeID,
     pub pad: [c_char; 4],
     pub value: CUlaunchAttributeValue,
 }
-zeroed!(CUlaunchAttribute);
+c_struct!(CUlaunchAttribute);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -54,7 +53,7 @@ pub type CUlaunchAttribute_st = CUlaunchAttribute;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchConfig {
     pub gridDimX: u32,
     pub gridDimY: u32,
@@ -67,7 +66,7 @@ pub struct CUlaunchConfig {
     pub attrs: *mut CUlaunchAttribute,
     pub numAttrs: u32,
 }
-zeroed!(CUlaunchConfig);
+c_struct!(CUlaunchConfig);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

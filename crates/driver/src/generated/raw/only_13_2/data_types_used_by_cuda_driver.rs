@@ -15,12 +15,11 @@ use crate::generated::raw::since_12_2::{
 use crate::generated::raw::since_12_3::CUDA_CONDITIONAL_NODE_PARAMS;
 use crate::generated::raw::since_13_1::CUDA_BATCH_MEM_OP_NODE_PARAMS_v2;
 use crate::generated::raw::since_13_2::CUDA_CHILD_GRAPH_NODE_PARAMS;
-use cudabind_core::__private::{anonymous_member, c_union, zeroed};
+use cudabind_core::__private::{anonymous_member, c_struct, c_union};
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUgraphNodeParams_kernel_union {
     pub reserved1: [i64; 29],
     pub kernel: CUDA_KERNEL_NODE_PARAMS_v3,
@@ -42,14 +41,14 @@ c_union!(CUgraphNodeParams_kernel_union);
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [i32; 3],
     pub kernel_union: CUgraphNodeParams_kernel_union,
     pub reserved2: i64,
 }
-zeroed!(CUgraphNodeParams);
+c_struct!(CUgraphNodeParams);
 anonymous_member!(CUgraphNodeParams.kernel_union: CUgraphNodeParams_kernel_union);
 
 /// Since CUDA 12.2. See [Data types used by CUDA

@@ -3,7 +3,7 @@
 use crate::generated::raw::since_11_8::{cuuint32_t, cuuint64_t};
 use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{
-    anonymous_member, c_enum, c_flags, c_union, enumerators, status, zeroed,
+    anonymous_member, c_enum, c_flags, c_struct, c_union, enumerators, status,
 };
 use std::ffi::{c_char, c_void};
 
@@ -144,11 +144,11 @@ pub type CUuserObject = *mut CUuserObject_st;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUuuid {
     pub bytes: [c_char; 16],
 }
-zeroed!(CUuuid);
+c_struct!(CUuuid);
 impl CUuuid {
     /// The bytes, to send to another process.
     #[inline]
@@ -171,11 +171,11 @@ pub type CUuuid_st = CUuuid;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUipcEventHandle_v1 {
     pub reserved: [c_char; 64],
 }
-zeroed!(CUipcEventHandle_v1);
+c_struct!(CUipcEventHandle_v1);
 impl CUipcEventHandle_v1 {
     /// The bytes, to send to another process.
     #[inline]
@@ -202,11 +202,11 @@ pub type CUipcEventHandle = CUipcEventHandle_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUipcMemHandle_v1 {
     pub reserved: [c_char; 64],
 }
-zeroed!(CUipcMemHandle_v1);
+c_struct!(CUipcMemHandle_v1);
 impl CUipcMemHandle_v1 {
     /// The bytes, to send to another process.
     #[inline]
@@ -530,7 +530,6 @@ pub use crate::generated::raw::since_11_8::CUstreamMemoryBarrier_flags as CUstre
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUstreamMemOpWaitValueParams_st_value_union {
     pub value: cuuint32_t,
     pub value64: cuuint64_t,
@@ -540,7 +539,7 @@ c_union!(CUstreamMemOpWaitValueParams_st_value_union);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamMemOpWaitValueParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub address: CUdeviceptr,
@@ -548,13 +547,12 @@ pub struct CUstreamMemOpWaitValueParams_st {
     pub flags: u32,
     pub alias: CUdeviceptr,
 }
-zeroed!(CUstreamMemOpWaitValueParams_st);
+c_struct!(CUstreamMemOpWaitValueParams_st);
 anonymous_member!(CUstreamMemOpWaitValueParams_st.value_union: CUstreamMemOpWaitValueParams_st_value_union);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUstreamMemOpWriteValueParams_st_value_union {
     pub value: cuuint32_t,
     pub value64: cuuint64_t,
@@ -564,7 +562,7 @@ c_union!(CUstreamMemOpWriteValueParams_st_value_union);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamMemOpWriteValueParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub address: CUdeviceptr,
@@ -572,28 +570,28 @@ pub struct CUstreamMemOpWriteValueParams_st {
     pub flags: u32,
     pub alias: CUdeviceptr,
 }
-zeroed!(CUstreamMemOpWriteValueParams_st);
+c_struct!(CUstreamMemOpWriteValueParams_st);
 anonymous_member!(CUstreamMemOpWriteValueParams_st.value_union: CUstreamMemOpWriteValueParams_st_value_union);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamMemOpFlushRemoteWritesParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: u32,
 }
-zeroed!(CUstreamMemOpFlushRemoteWritesParams_st);
+c_struct!(CUstreamMemOpFlushRemoteWritesParams_st);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamMemOpMemoryBarrierParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: u32,
 }
-zeroed!(CUstreamMemOpMemoryBarrierParams_st);
+c_struct!(CUstreamMemOpMemoryBarrierParams_st);
 
 enumerators! {
     CUoccupancy_flags, "Since CUDA 11.8 or earlier.":
@@ -1100,7 +1098,7 @@ pub use crate::generated::raw::since_11_8::CUdevice_attribute as CUdevice_attrib
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevprop_v1 {
     pub maxThreadsPerBlock: i32,
     pub maxThreadsDim: [i32; 3],
@@ -1113,7 +1111,7 @@ pub struct CUdevprop_v1 {
     pub clockRate: i32,
     pub textureAlign: i32,
 }
-zeroed!(CUdevprop_v1);
+c_struct!(CUdevprop_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -1742,7 +1740,7 @@ pub use crate::generated::raw::since_11_8::CUaccessProperty as CUaccessProperty_
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUaccessPolicyWindow_v1 {
     pub base_ptr: *mut c_void,
     pub num_bytes: usize,
@@ -1750,7 +1748,7 @@ pub struct CUaccessPolicyWindow_v1 {
     pub hitProp: CUaccessProperty,
     pub missProp: CUaccessProperty,
 }
-zeroed!(CUaccessPolicyWindow_v1);
+c_struct!(CUaccessPolicyWindow_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -1763,7 +1761,7 @@ pub type CUaccessPolicyWindow = CUaccessPolicyWindow_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v1 {
     pub func: CUfunction,
     pub gridDimX: u32,
@@ -1776,7 +1774,7 @@ pub struct CUDA_KERNEL_NODE_PARAMS_v1 {
     pub kernelParams: *mut *mut c_void,
     pub extra: *mut *mut c_void,
 }
-zeroed!(CUDA_KERNEL_NODE_PARAMS_v1);
+c_struct!(CUDA_KERNEL_NODE_PARAMS_v1);
 impl CUDA_KERNEL_NODE_PARAMS_v1 {
     /// The array that `kernelParams` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -1799,7 +1797,7 @@ pub type CUDA_KERNEL_NODE_PARAMS_st = CUDA_KERNEL_NODE_PARAMS_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMSET_NODE_PARAMS_v1 {
     pub dst: CUdeviceptr,
     pub pitch: usize,
@@ -1808,7 +1806,7 @@ pub struct CUDA_MEMSET_NODE_PARAMS_v1 {
     pub width: usize,
     pub height: usize,
 }
-zeroed!(CUDA_MEMSET_NODE_PARAMS_v1);
+c_struct!(CUDA_MEMSET_NODE_PARAMS_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -1821,12 +1819,12 @@ pub type CUDA_MEMSET_NODE_PARAMS = CUDA_MEMSET_NODE_PARAMS_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_HOST_NODE_PARAMS_v1 {
     pub fn_: CUhostFn,
     pub userData: *mut c_void,
 }
-zeroed!(CUDA_HOST_NODE_PARAMS_v1);
+c_struct!(CUDA_HOST_NODE_PARAMS_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -1964,24 +1962,24 @@ pub use crate::generated::raw::since_11_8::CUlaunchAttributeID as CUlaunchAttrib
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttributeValue_clusterDim {
     pub x: u32,
     pub y: u32,
     pub z: u32,
 }
-zeroed!(CUlaunchAttributeValue_clusterDim);
+c_struct!(CUlaunchAttributeValue_clusterDim);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttributeValue_programmaticEvent {
     pub event: CUevent,
     pub flags: i32,
     pub triggerAtBlockStart: i32,
 }
-zeroed!(CUlaunchAttributeValue_programmaticEvent);
+c_struct!(CUlaunchAttributeValue_programmaticEvent);
 
 pub use crate::generated::raw::since_11_8::CUlaunchAttributeID as CUkernelNodeAttrID;
 
@@ -2065,11 +2063,11 @@ pub use crate::generated::raw::since_11_8::CUexecAffinityType as CUexecAffinityT
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUexecAffinitySmCount_v1 {
     pub val: u32,
 }
-zeroed!(CUexecAffinitySmCount_v1);
+c_struct!(CUexecAffinitySmCount_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2082,7 +2080,6 @@ pub type CUexecAffinitySmCount = CUexecAffinitySmCount_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUexecAffinityParam_v1_param {
     pub smCount: CUexecAffinitySmCount,
 }
@@ -2091,12 +2088,12 @@ c_union!(CUexecAffinityParam_v1_param);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUexecAffinityParam_v1 {
     pub type_: CUexecAffinityType,
     pub param: CUexecAffinityParam_v1_param,
 }
-zeroed!(CUexecAffinityParam_v1);
+c_struct!(CUexecAffinityParam_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2353,7 +2350,7 @@ pub type CUoccupancyB2DSize = Option<unsafe extern "C" fn(i32) -> usize>;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY2D_v2 {
     pub srcXInBytes: usize,
     pub srcY: usize,
@@ -2372,7 +2369,7 @@ pub struct CUDA_MEMCPY2D_v2 {
     pub WidthInBytes: usize,
     pub Height: usize,
 }
-zeroed!(CUDA_MEMCPY2D_v2);
+c_struct!(CUDA_MEMCPY2D_v2);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2385,7 +2382,7 @@ pub type CUDA_MEMCPY2D = CUDA_MEMCPY2D_v2;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_v2 {
     pub srcXInBytes: usize,
     pub srcY: usize,
@@ -2413,7 +2410,7 @@ pub struct CUDA_MEMCPY3D_v2 {
     pub Height: usize,
     pub Depth: usize,
 }
-zeroed!(CUDA_MEMCPY3D_v2);
+c_struct!(CUDA_MEMCPY3D_v2);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2426,7 +2423,7 @@ pub type CUDA_MEMCPY3D = CUDA_MEMCPY3D_v2;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_PEER_v1 {
     pub srcXInBytes: usize,
     pub srcY: usize,
@@ -2454,7 +2451,7 @@ pub struct CUDA_MEMCPY3D_PEER_v1 {
     pub Height: usize,
     pub Depth: usize,
 }
-zeroed!(CUDA_MEMCPY3D_PEER_v1);
+c_struct!(CUDA_MEMCPY3D_PEER_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2467,14 +2464,14 @@ pub type CUDA_MEMCPY3D_PEER = CUDA_MEMCPY3D_PEER_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_ARRAY_DESCRIPTOR_v2 {
     pub Width: usize,
     pub Height: usize,
     pub Format: CUarray_format,
     pub NumChannels: u32,
 }
-zeroed!(CUDA_ARRAY_DESCRIPTOR_v2);
+c_struct!(CUDA_ARRAY_DESCRIPTOR_v2);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2487,7 +2484,7 @@ pub type CUDA_ARRAY_DESCRIPTOR = CUDA_ARRAY_DESCRIPTOR_v2;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_ARRAY3D_DESCRIPTOR_v2 {
     pub Width: usize,
     pub Height: usize,
@@ -2496,7 +2493,7 @@ pub struct CUDA_ARRAY3D_DESCRIPTOR_v2 {
     pub NumChannels: u32,
     pub Flags: u32,
 }
-zeroed!(CUDA_ARRAY3D_DESCRIPTOR_v2);
+c_struct!(CUDA_ARRAY3D_DESCRIPTOR_v2);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2509,18 +2506,18 @@ pub type CUDA_ARRAY3D_DESCRIPTOR = CUDA_ARRAY3D_DESCRIPTOR_v2;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent {
     pub width: u32,
     pub height: u32,
     pub depth: u32,
 }
-zeroed!(CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent);
+c_struct!(CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_ARRAY_SPARSE_PROPERTIES_v1 {
     pub tileExtent: CUDA_ARRAY_SPARSE_PROPERTIES_v1_tileExtent,
     pub miptailFirstLevel: u32,
@@ -2528,7 +2525,7 @@ pub struct CUDA_ARRAY_SPARSE_PROPERTIES_v1 {
     pub flags: u32,
     pub reserved: [u32; 4],
 }
-zeroed!(CUDA_ARRAY_SPARSE_PROPERTIES_v1);
+c_struct!(CUDA_ARRAY_SPARSE_PROPERTIES_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2541,13 +2538,13 @@ pub type CUDA_ARRAY_SPARSE_PROPERTIES = CUDA_ARRAY_SPARSE_PROPERTIES_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_ARRAY_MEMORY_REQUIREMENTS_v1 {
     pub size: usize,
     pub alignment: usize,
     pub reserved: [u32; 4],
 }
-zeroed!(CUDA_ARRAY_MEMORY_REQUIREMENTS_v1);
+c_struct!(CUDA_ARRAY_MEMORY_REQUIREMENTS_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2560,37 +2557,37 @@ pub type CUDA_ARRAY_MEMORY_REQUIREMENTS = CUDA_ARRAY_MEMORY_REQUIREMENTS_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_array {
     pub hArray: CUarray,
 }
-zeroed!(CUDA_RESOURCE_DESC_v1_res_array);
+c_struct!(CUDA_RESOURCE_DESC_v1_res_array);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_mipmap {
     pub hMipmappedArray: CUmipmappedArray,
 }
-zeroed!(CUDA_RESOURCE_DESC_v1_res_mipmap);
+c_struct!(CUDA_RESOURCE_DESC_v1_res_mipmap);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_linear {
     pub devPtr: CUdeviceptr,
     pub format: CUarray_format,
     pub numChannels: u32,
     pub sizeInBytes: usize,
 }
-zeroed!(CUDA_RESOURCE_DESC_v1_res_linear);
+c_struct!(CUDA_RESOURCE_DESC_v1_res_linear);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_pitch2D {
     pub devPtr: CUdeviceptr,
     pub format: CUarray_format,
@@ -2599,21 +2596,20 @@ pub struct CUDA_RESOURCE_DESC_v1_res_pitch2D {
     pub height: usize,
     pub pitchInBytes: usize,
 }
-zeroed!(CUDA_RESOURCE_DESC_v1_res_pitch2D);
+c_struct!(CUDA_RESOURCE_DESC_v1_res_pitch2D);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1_res_reserved {
     pub reserved: [i32; 32],
 }
-zeroed!(CUDA_RESOURCE_DESC_v1_res_reserved);
+c_struct!(CUDA_RESOURCE_DESC_v1_res_reserved);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_RESOURCE_DESC_v1_res {
     pub array: CUDA_RESOURCE_DESC_v1_res_array,
     pub mipmap: CUDA_RESOURCE_DESC_v1_res_mipmap,
@@ -2626,13 +2622,13 @@ c_union!(CUDA_RESOURCE_DESC_v1_res);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_DESC_v1 {
     pub resType: CUresourcetype,
     pub res: CUDA_RESOURCE_DESC_v1_res,
     pub flags: u32,
 }
-zeroed!(CUDA_RESOURCE_DESC_v1);
+c_struct!(CUDA_RESOURCE_DESC_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2645,7 +2641,7 @@ pub type CUDA_RESOURCE_DESC = CUDA_RESOURCE_DESC_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_TEXTURE_DESC_v1 {
     pub addressMode: [CUaddress_mode; 3],
     pub filterMode: CUfilter_mode,
@@ -2658,7 +2654,7 @@ pub struct CUDA_TEXTURE_DESC_v1 {
     pub borderColor: [f32; 4],
     pub reserved: [i32; 12],
 }
-zeroed!(CUDA_TEXTURE_DESC_v1);
+c_struct!(CUDA_TEXTURE_DESC_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2754,7 +2750,7 @@ pub use crate::generated::raw::since_11_8::CUresourceViewFormat as CUresourceVie
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_RESOURCE_VIEW_DESC_v1 {
     pub format: CUresourceViewFormat,
     pub width: usize,
@@ -2766,7 +2762,7 @@ pub struct CUDA_RESOURCE_VIEW_DESC_v1 {
     pub lastLayer: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(CUDA_RESOURCE_VIEW_DESC_v1);
+c_struct!(CUDA_RESOURCE_VIEW_DESC_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2779,12 +2775,12 @@ pub type CUDA_RESOURCE_VIEW_DESC = CUDA_RESOURCE_VIEW_DESC_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 {
     pub p2pToken: u64,
     pub vaSpaceToken: u32,
 }
-zeroed!(CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1);
+c_struct!(CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2816,7 +2812,7 @@ pub use crate::generated::raw::since_11_8::CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS a
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_LAUNCH_PARAMS_v1 {
     pub function: CUfunction,
     pub gridDimX: u32,
@@ -2829,7 +2825,7 @@ pub struct CUDA_LAUNCH_PARAMS_v1 {
     pub hStream: CUstream,
     pub kernelParams: *mut *mut c_void,
 }
-zeroed!(CUDA_LAUNCH_PARAMS_v1);
+c_struct!(CUDA_LAUNCH_PARAMS_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2872,17 +2868,16 @@ pub use crate::generated::raw::since_11_8::CUexternalMemoryHandleType as CUexter
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
 }
-zeroed!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32);
+c_struct!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle {
     pub fd: i32,
     pub win32: CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle_win32,
@@ -2893,7 +2888,7 @@ c_union!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 {
     pub type_: CUexternalMemoryHandleType,
     pub handle: CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1_handle,
@@ -2901,7 +2896,7 @@ pub struct CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 {
     pub flags: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1);
+c_struct!(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2914,14 +2909,14 @@ pub type CUDA_EXTERNAL_MEMORY_HANDLE_DESC = CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1 {
     pub offset: u64,
     pub size: u64,
     pub flags: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1);
+c_struct!(CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2934,14 +2929,14 @@ pub type CUDA_EXTERNAL_MEMORY_BUFFER_DESC = CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1 {
     pub offset: u64,
     pub arrayDesc: CUDA_ARRAY3D_DESCRIPTOR,
     pub numLevels: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1);
+c_struct!(CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -2987,17 +2982,16 @@ pub use crate::generated::raw::since_11_8::CUexternalSemaphoreHandleType as CUex
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
 }
-zeroed!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32);
+c_struct!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle {
     pub fd: i32,
     pub win32: CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle_win32,
@@ -3008,14 +3002,14 @@ c_union!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 {
     pub type_: CUexternalSemaphoreHandleType,
     pub handle: CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1_handle,
     pub flags: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1);
+c_struct!(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -3028,16 +3022,15 @@ pub type CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC = CUDA_EXTERNAL_SEMAPHORE_HANDLE_DE
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence {
     pub value: u64,
 }
-zeroed!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence);
+c_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: u64,
@@ -3047,34 +3040,34 @@ c_union!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex {
     pub key: u64,
 }
-zeroed!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex);
+c_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params {
     pub fence: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_fence,
     pub nvSciSync: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_nvSciSync,
     pub keyedMutex: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params_keyedMutex,
     pub reserved: [u32; 12],
 }
-zeroed!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params);
+c_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1 {
     pub params: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1_params,
     pub flags: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1);
+c_struct!(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -3087,16 +3080,15 @@ pub type CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS = CUDA_EXTERNAL_SEMAPHORE_SIGNAL_
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence {
     pub value: u64,
 }
-zeroed!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence);
+c_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: u64,
@@ -3106,35 +3098,35 @@ c_union!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex {
     pub key: u64,
     pub timeoutMs: u32,
 }
-zeroed!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex);
+c_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params {
     pub fence: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_fence,
     pub nvSciSync: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_nvSciSync,
     pub keyedMutex: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params_keyedMutex,
     pub reserved: [u32; 10],
 }
-zeroed!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params);
+c_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1 {
     pub params: CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1_params,
     pub flags: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1);
+c_struct!(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -3147,13 +3139,13 @@ pub type CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS = CUDA_EXTERNAL_SEMAPHORE_WAIT_PARA
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
     pub numExtSems: u32,
 }
-zeroed!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1);
+c_struct!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1);
 impl CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 {
     /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -3180,13 +3172,13 @@ pub type CUDA_EXT_SEM_SIGNAL_NODE_PARAMS = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
     pub numExtSems: u32,
 }
-zeroed!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1);
+c_struct!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1);
 impl CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 {
     /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -3396,7 +3388,6 @@ pub use crate::generated::raw::since_11_8::CUmemHandleType as CUmemHandleType_en
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUarrayMapInfo_v1_resource {
     pub mipmap: CUmipmappedArray,
     pub array: CUarray,
@@ -3406,7 +3397,7 @@ c_union!(CUarrayMapInfo_v1_resource);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUarrayMapInfo_v1_subresource_sparseLevel {
     pub level: u32,
     pub layer: u32,
@@ -3417,23 +3408,22 @@ pub struct CUarrayMapInfo_v1_subresource_sparseLevel {
     pub extentHeight: u32,
     pub extentDepth: u32,
 }
-zeroed!(CUarrayMapInfo_v1_subresource_sparseLevel);
+c_struct!(CUarrayMapInfo_v1_subresource_sparseLevel);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUarrayMapInfo_v1_subresource_miptail {
     pub layer: u32,
     pub offset: u64,
     pub size: u64,
 }
-zeroed!(CUarrayMapInfo_v1_subresource_miptail);
+c_struct!(CUarrayMapInfo_v1_subresource_miptail);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUarrayMapInfo_v1_subresource {
     pub sparseLevel: CUarrayMapInfo_v1_subresource_sparseLevel,
     pub miptail: CUarrayMapInfo_v1_subresource_miptail,
@@ -3443,7 +3433,6 @@ c_union!(CUarrayMapInfo_v1_subresource);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUarrayMapInfo_v1_memHandle {
     pub memHandle: CUmemGenericAllocationHandle,
 }
@@ -3452,7 +3441,7 @@ c_union!(CUarrayMapInfo_v1_memHandle);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUarrayMapInfo_v1 {
     pub resourceType: CUresourcetype,
     pub resource: CUarrayMapInfo_v1_resource,
@@ -3466,7 +3455,7 @@ pub struct CUarrayMapInfo_v1 {
     pub flags: u32,
     pub reserved: [u32; 2],
 }
-zeroed!(CUarrayMapInfo_v1);
+c_struct!(CUarrayMapInfo_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -3496,14 +3485,14 @@ pub use crate::generated::raw::since_11_8::CUmemAllocationCompType as CUmemAlloc
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAllocationProp_v1_allocFlags {
     pub compressionType: u8,
     pub gpuDirectRDMACapable: u8,
     pub usage: u16,
     pub reserved: [u8; 4],
 }
-zeroed!(CUmemAllocationProp_v1_allocFlags);
+c_struct!(CUmemAllocationProp_v1_allocFlags);
 
 enumerators! {
     CUgraphExecUpdateResult, "Since CUDA 11.8 or earlier.":
@@ -3575,11 +3564,11 @@ pub use crate::generated::raw::since_11_8::CUmemPool_attribute as CUmemPool_attr
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemPoolPtrExportData_v1 {
     pub reserved: [u8; 64],
 }
-zeroed!(CUmemPoolPtrExportData_v1);
+c_struct!(CUmemPoolPtrExportData_v1);
 impl CUmemPoolPtrExportData_v1 {
     /// The bytes, to send to another process.
     #[inline]

@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{
     CUjit_target, CUlaunchAttributeID, CUresult, CUstream, cuuint64_t,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{c_enum, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators};
 use std::ffi::c_void;
 
 pub use crate::generated::opaque::CUlib_st;
@@ -65,7 +65,7 @@ enumerators! {
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v2 {
     pub func: CUfunction,
     pub gridDimX: u32,
@@ -80,7 +80,7 @@ pub struct CUDA_KERNEL_NODE_PARAMS_v2 {
     pub kern: CUkernel,
     pub ctx: CUcontext,
 }
-zeroed!(CUDA_KERNEL_NODE_PARAMS_v2);
+c_struct!(CUDA_KERNEL_NODE_PARAMS_v2);
 impl CUDA_KERNEL_NODE_PARAMS_v2 {
     /// The array that `kernelParams` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -131,14 +131,14 @@ pub use crate::generated::raw::since_12_0::CUgraphInstantiateResult as CUgraphIn
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_GRAPH_INSTANTIATE_PARAMS {
     pub flags: cuuint64_t,
     pub hUploadStream: CUstream,
     pub hErrNode_out: CUgraphNode,
     pub result_out: CUgraphInstantiateResult,
 }
-zeroed!(CUDA_GRAPH_INSTANTIATE_PARAMS);
+c_struct!(CUDA_GRAPH_INSTANTIATE_PARAMS);
 
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -164,12 +164,12 @@ pub use crate::generated::raw::since_12_0::CUlaunchMemSyncDomain as CUlaunchMemS
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchMemSyncDomainMap {
     pub default_: u8,
     pub remote: u8,
 }
-zeroed!(CUlaunchMemSyncDomainMap);
+c_struct!(CUlaunchMemSyncDomainMap);
 
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -222,14 +222,14 @@ pub use crate::generated::raw::since_12_0::CUlibraryOption as CUlibraryOption_en
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlibraryHostUniversalFunctionAndDataTable {
     pub functionTable: *mut c_void,
     pub functionWindowSize: usize,
     pub dataTable: *mut c_void,
     pub dataWindowSize: usize,
 }
-zeroed!(CUlibraryHostUniversalFunctionAndDataTable);
+c_struct!(CUlibraryHostUniversalFunctionAndDataTable);
 
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -367,13 +367,13 @@ pub use crate::generated::raw::since_12_0::CUtensorMapFloatOOBfill as CUtensorMa
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUgraphExecUpdateResultInfo_v1 {
     pub result: CUgraphExecUpdateResult,
     pub errorNode: CUgraphNode,
     pub errorFromNode: CUgraphNode,
 }
-zeroed!(CUgraphExecUpdateResultInfo_v1);
+c_struct!(CUgraphExecUpdateResultInfo_v1);
 
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

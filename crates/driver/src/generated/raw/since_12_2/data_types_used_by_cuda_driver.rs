@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{
 };
 use crate::generated::raw::since_12_0::CUkernel;
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{c_enum, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators};
 use std::ffi::c_void;
 
 enumerators! {
@@ -27,7 +27,7 @@ enumerators! {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_KERNEL_NODE_PARAMS_v3 {
     pub func: CUfunction,
     pub gridDimX: u32,
@@ -42,7 +42,7 @@ pub struct CUDA_KERNEL_NODE_PARAMS_v3 {
     pub kern: CUkernel,
     pub ctx: CUcontext,
 }
-zeroed!(CUDA_KERNEL_NODE_PARAMS_v3);
+c_struct!(CUDA_KERNEL_NODE_PARAMS_v3);
 impl CUDA_KERNEL_NODE_PARAMS_v3 {
     /// The array that `kernelParams` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -65,7 +65,7 @@ pub type CUDA_KERNEL_NODE_PARAMS_v3_st = CUDA_KERNEL_NODE_PARAMS_v3;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMSET_NODE_PARAMS_v2 {
     pub dst: CUdeviceptr,
     pub pitch: usize,
@@ -75,7 +75,7 @@ pub struct CUDA_MEMSET_NODE_PARAMS_v2 {
     pub height: usize,
     pub ctx: CUcontext,
 }
-zeroed!(CUDA_MEMSET_NODE_PARAMS_v2);
+c_struct!(CUDA_MEMSET_NODE_PARAMS_v2);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -84,14 +84,14 @@ pub type CUDA_MEMSET_NODE_PARAMS_v2_st = CUDA_MEMSET_NODE_PARAMS_v2;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY_NODE_PARAMS {
     pub flags: i32,
     pub reserved: i32,
     pub copyCtx: CUcontext,
     pub copyParams: CUDA_MEMCPY3D,
 }
-zeroed!(CUDA_MEMCPY_NODE_PARAMS);
+c_struct!(CUDA_MEMCPY_NODE_PARAMS);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -107,11 +107,11 @@ enumerators! {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_FREE_NODE_PARAMS {
     pub dptr: CUdeviceptr,
 }
-zeroed!(CUDA_MEM_FREE_NODE_PARAMS);
+c_struct!(CUDA_MEM_FREE_NODE_PARAMS);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -120,11 +120,11 @@ pub type CUDA_MEM_FREE_NODE_PARAMS_st = CUDA_MEM_FREE_NODE_PARAMS;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EVENT_WAIT_NODE_PARAMS {
     pub event: CUevent,
 }
-zeroed!(CUDA_EVENT_WAIT_NODE_PARAMS);
+c_struct!(CUDA_EVENT_WAIT_NODE_PARAMS);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

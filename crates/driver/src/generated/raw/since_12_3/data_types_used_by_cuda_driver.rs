@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{
     CUresult, cuuint64_t,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{c_enum, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators};
 
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -15,11 +15,11 @@ pub type CUgraphConditionalHandle = cuuint64_t;
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemFabricHandle_v1 {
     pub data: [u8; 64],
 }
-zeroed!(CUmemFabricHandle_v1);
+c_struct!(CUmemFabricHandle_v1);
 impl CUmemFabricHandle_v1 {
     /// The bytes, to send to another process.
     #[inline]
@@ -75,7 +75,7 @@ pub use crate::generated::raw::since_12_3::CUgraphConditionalNodeType as CUgraph
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_CONDITIONAL_NODE_PARAMS {
     pub handle: CUgraphConditionalHandle,
     pub type_: CUgraphConditionalNodeType,
@@ -83,7 +83,7 @@ pub struct CUDA_CONDITIONAL_NODE_PARAMS {
     pub phGraph_out: *mut CUgraph,
     pub ctx: CUcontext,
 }
-zeroed!(CUDA_CONDITIONAL_NODE_PARAMS);
+c_struct!(CUDA_CONDITIONAL_NODE_PARAMS);
 impl CUDA_CONDITIONAL_NODE_PARAMS {
     /// The array that `phGraph_out` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -118,14 +118,14 @@ pub use crate::generated::raw::since_12_3::CUgraphDependencyType as CUgraphDepen
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUgraphEdgeData {
     pub from_port: u8,
     pub to_port: u8,
     pub type_: u8,
     pub reserved: [u8; 5],
 }
-zeroed!(CUgraphEdgeData);
+c_struct!(CUgraphEdgeData);
 
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -139,12 +139,12 @@ enumerators! {
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttributeValue_launchCompletionEvent {
     pub event: CUevent,
     pub flags: i32,
 }
-zeroed!(CUlaunchAttributeValue_launchCompletionEvent);
+c_struct!(CUlaunchAttributeValue_launchCompletionEvent);
 
 enumerators! {
     CUresult, "Since CUDA 12.3.":

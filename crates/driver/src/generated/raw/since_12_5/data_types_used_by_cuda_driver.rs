@@ -3,7 +3,7 @@
 use crate::generated::raw::since_11_8::{
     CUarray_format, CUdevice_attribute, CUexecAffinityParam, CUlaunchAttributeID, CUlimit,
 };
-use cudabind_core::__private::{c_enum, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators};
 use std::ffi::c_void;
 
 enumerators! {
@@ -60,12 +60,12 @@ pub use crate::generated::raw::since_12_5::CUcigDataType as CUcigDataType_enum;
 /// Since CUDA 12.5. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUctxCigParam {
     pub sharedDataType: CUcigDataType,
     pub sharedData: *mut c_void,
 }
-zeroed!(CUctxCigParam);
+c_struct!(CUctxCigParam);
 
 /// Since CUDA 12.5. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -74,13 +74,13 @@ pub type CUctxCigParam_st = CUctxCigParam;
 /// Since CUDA 12.5. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUctxCreateParams {
     pub execAffinityParams: *mut CUexecAffinityParam,
     pub numExecAffinityParams: i32,
     pub cigParams: *mut CUctxCigParam,
 }
-zeroed!(CUctxCreateParams);
+c_struct!(CUctxCreateParams);
 
 /// Since CUDA 12.5. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

@@ -8,7 +8,7 @@ use crate::generated::raw::since_12_0::{
     CUgraphInstantiateResult, CUtensorMapDataType, CUtensorMapSwizzle,
 };
 use crate::generated::raw::since_12_3::CUgraphConditionalNodeType;
-use cudabind_core::__private::{c_enum, c_flags, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_flags, c_struct, enumerators};
 
 enumerators! {
     CUarray_format, "Since CUDA 12.8.":
@@ -65,13 +65,13 @@ enumerators! {
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttributeValue_preferredClusterDim {
     pub x: u32,
     pub y: u32,
     pub z: u32,
 }
-zeroed!(CUlaunchAttributeValue_preferredClusterDim);
+c_struct!(CUlaunchAttributeValue_preferredClusterDim);
 
 enumerators! {
     CUresult, "Since CUDA 12.8.":
@@ -153,13 +153,13 @@ pub use crate::generated::raw::since_12_8::CUprocessState as CUprocessState_enum
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointLockArgs {
     pub timeoutMs: u32,
     pub reserved0: u32,
     pub reserved1: [cuuint64_t; 7],
 }
-zeroed!(CUcheckpointLockArgs);
+c_struct!(CUcheckpointLockArgs);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -168,11 +168,11 @@ pub type CUcheckpointLockArgs_st = CUcheckpointLockArgs;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointUnlockArgs {
     pub reserved: [cuuint64_t; 8],
 }
-zeroed!(CUcheckpointUnlockArgs);
+c_struct!(CUcheckpointUnlockArgs);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -241,13 +241,13 @@ pub use crate::generated::raw::since_12_8::CUmemcpy3DOperandType as CUmemcpy3DOp
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUoffset3D_v1 {
     pub x: usize,
     pub y: usize,
     pub z: usize,
 }
-zeroed!(CUoffset3D_v1);
+c_struct!(CUoffset3D_v1);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -260,13 +260,13 @@ pub type CUoffset3D = CUoffset3D_v1;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUextent3D_v1 {
     pub width: usize,
     pub height: usize,
     pub depth: usize,
 }
-zeroed!(CUextent3D_v1);
+c_struct!(CUextent3D_v1);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -279,12 +279,12 @@ pub type CUextent3D = CUextent3D_v1;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1_op_array {
     pub array: CUarray,
     pub offset: CUoffset3D,
 }
-zeroed!(CUmemcpy3DOperand_v1_op_array);
+c_struct!(CUmemcpy3DOperand_v1_op_array);
 
 /// Since CUDA 12.8.
 pub const CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: CUlaunchAttributeID = CUlaunchAttributeID(

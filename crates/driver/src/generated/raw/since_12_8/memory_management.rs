@@ -2,7 +2,7 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{CUresult, CUstream, cuuint32_t};
-use cudabind_core::__private::{c_enum, enumerators, function, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators, function};
 use std::ffi::c_void;
 
 enumerators! {
@@ -28,7 +28,7 @@ pub use crate::generated::raw::since_12_8::CUmemDecompressAlgorithm as CUmemDeco
 /// Since CUDA 12.8. See [Memory
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemDecompressParams {
     pub srcNumBytes: usize,
     pub dstNumBytes: usize,
@@ -38,7 +38,7 @@ pub struct CUmemDecompressParams {
     pub algo: CUmemDecompressAlgorithm,
     pub padding: [u8; 20],
 }
-zeroed!(CUmemDecompressParams);
+c_struct!(CUmemDecompressParams);
 
 /// Since CUDA 12.8. See [Memory
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).

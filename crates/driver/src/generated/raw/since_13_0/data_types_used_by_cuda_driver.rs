@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{
     CUjit_target, CUlaunchAttributeID, CUmemAllocationType, CUmemLocationType, CUresult,
     CUuuid, cuuint64_t,
 };
-use cudabind_core::__private::{c_enum, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators};
 
 enumerators! {
     CUdevice_attribute, "Since CUDA 13.0.":
@@ -117,11 +117,11 @@ pub use crate::generated::raw::since_13_0::CUatomicOperationCapability as CUatom
 /// check for this.
 #[repr(C)]
 #[repr(align(128))]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUtensorMap {
     pub opaque: [cuuint64_t; 16],
 }
-zeroed!(CUtensorMap);
+c_struct!(CUtensorMap);
 
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -145,12 +145,12 @@ enumerators! {
 /// Since CUDA 13.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointGpuPair {
     pub oldUuid: CUuuid,
     pub newUuid: CUuuid,
 }
-zeroed!(CUcheckpointGpuPair);
+c_struct!(CUcheckpointGpuPair);
 
 /// Since CUDA 13.0. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

@@ -7,7 +7,7 @@ use crate::generated::raw::since_11_8::{
     CUstreamMemOpWriteValueParams_st, cuuint64_t,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{c_enum, c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, c_union, enumerators};
 
 enumerators! {
     CUstreamBatchMemOpType, "Since CUDA 13.1.":
@@ -53,7 +53,6 @@ pub use crate::generated::raw::since_13_1::CUstreamAtomicReductionDataType as CU
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUstreamBatchMemOpParams_v1 {
     pub operation: CUstreamBatchMemOpType,
     pub waitValue: CUstreamMemOpWaitValueParams_st,
@@ -68,7 +67,7 @@ c_union!(CUstreamBatchMemOpParams_v1);
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamMemOpAtomicReductionParams_st {
     pub operation: CUstreamBatchMemOpType,
     pub flags: u32,
@@ -78,7 +77,7 @@ pub struct CUstreamMemOpAtomicReductionParams_st {
     pub value: cuuint64_t,
     pub alias: CUdeviceptr,
 }
-zeroed!(CUstreamMemOpAtomicReductionParams_st);
+c_struct!(CUstreamMemOpAtomicReductionParams_st);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -91,14 +90,14 @@ pub type CUstreamBatchMemOpParams = CUstreamBatchMemOpParams_v1;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
     pub ctx: CUcontext,
     pub count: u32,
     pub paramArray: *mut CUstreamBatchMemOpParams,
     pub flags: u32,
 }
-zeroed!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v1);
+c_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v1);
 impl CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 {
     /// The array that `paramArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -119,14 +118,14 @@ pub type CUDA_BATCH_MEM_OP_NODE_PARAMS = CUDA_BATCH_MEM_OP_NODE_PARAMS_v1;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     pub ctx: CUcontext,
     pub count: u32,
     pub paramArray: *mut CUstreamBatchMemOpParams,
     pub flags: u32,
 }
-zeroed!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2);
+c_struct!(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2);
 impl CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
     /// The array that `paramArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.

@@ -2,7 +2,7 @@
 
 use crate::generated::raw::since_11_8::CUdevice;
 use crate::generated::raw::since_12_4::CUdevResourceType;
-use cudabind_core::__private::{c_enum, c_flags, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_flags, c_struct, enumerators};
 
 enumerators! {
     CUdevSmResourceGroup_flags, "Since CUDA 13.1.":
@@ -62,13 +62,13 @@ c_enum! {
 /// Since CUDA 13.1. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevWorkqueueConfigResource {
     pub device: CUdevice,
     pub wqConcurrencyLimit: u32,
     pub sharingScope: CUdevWorkqueueConfigScope,
 }
-zeroed!(CUdevWorkqueueConfigResource);
+c_struct!(CUdevWorkqueueConfigResource);
 
 /// Since CUDA 13.1. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
@@ -77,11 +77,11 @@ pub type CUdevWorkqueueConfigResource_st = CUdevWorkqueueConfigResource;
 /// Since CUDA 13.1. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevWorkqueueResource {
     pub reserved: [u8; 40],
 }
-zeroed!(CUdevWorkqueueResource);
+c_struct!(CUdevWorkqueueResource);
 
 /// Since CUDA 13.1. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).

@@ -9,7 +9,7 @@ use crate::generated::raw::since_12_0::{CUlaunchMemSyncDomain, CUlaunchMemSyncDo
 use crate::generated::raw::since_12_3::CUlaunchAttributeValue_launchCompletionEvent;
 use crate::generated::raw::since_12_4::CUlaunchAttributeValue_deviceUpdatableKernelNode;
 use crate::generated::raw::since_12_8::CUlaunchAttributeValue_preferredClusterDim;
-use cudabind_core::__private::{c_enum, c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, c_union, enumerators};
 use std::ffi::{c_char, c_void};
 
 enumerators! {
@@ -78,7 +78,6 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUlaunchAttributeValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: CUaccessPolicyWindow,
@@ -108,13 +107,13 @@ pub type CUlaunchAttributeValue_union = CUlaunchAttributeValue;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchAttribute {
     pub id: CUlaunchAttributeID,
     pub pad: [c_char; 4],
     pub value: CUlaunchAttributeValue,
 }
-zeroed!(CUlaunchAttribute);
+c_struct!(CUlaunchAttribute);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -123,7 +122,7 @@ pub type CUlaunchAttribute_st = CUlaunchAttribute;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlaunchConfig {
     pub gridDimX: u32,
     pub gridDimY: u32,
@@ -136,7 +135,7 @@ pub struct CUlaunchConfig {
     pub attrs: *mut CUlaunchAttribute,
     pub numAttrs: u32,
 }
-zeroed!(CUlaunchConfig);
+c_struct!(CUlaunchConfig);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -177,12 +176,12 @@ pub use crate::generated::raw::since_13_2::CUstreamCigDataType as CUstreamCigDat
 /// Since CUDA 13.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamCigParam {
     pub streamSharedDataType: CUstreamCigDataType,
     pub streamSharedData: *mut c_void,
 }
-zeroed!(CUstreamCigParam);
+c_struct!(CUstreamCigParam);
 
 /// Since CUDA 13.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -191,11 +190,11 @@ pub type CUstreamCigParam_st = CUstreamCigParam;
 /// Since CUDA 13.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUstreamCigCaptureParams {
     pub streamCigParams: *mut CUstreamCigParam,
 }
-zeroed!(CUstreamCigCaptureParams);
+c_struct!(CUstreamCigCaptureParams);
 
 /// Since CUDA 13.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -242,12 +241,12 @@ pub use crate::generated::raw::since_13_2::CUgraphChildGraphNodeOwnership as CUg
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_CHILD_GRAPH_NODE_PARAMS {
     pub graph: CUgraph,
     pub ownership: CUgraphChildGraphNodeOwnership,
 }
-zeroed!(CUDA_CHILD_GRAPH_NODE_PARAMS);
+c_struct!(CUDA_CHILD_GRAPH_NODE_PARAMS);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

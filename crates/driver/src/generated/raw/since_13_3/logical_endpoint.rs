@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{
     CUdevice, CUmemGenericAllocationHandle, CUresult, cuuint32_t, cuuint64_t,
 };
 use cudabind_core::__private::{
-    anonymous_member, c_enum, c_flags, c_union, enumerators, function, zeroed,
+    anonymous_member, c_enum, c_flags, c_struct, c_union, enumerators, function,
 };
 use std::ffi::c_void;
 
@@ -33,11 +33,11 @@ pub use crate::generated::raw::since_13_3::CUlogicalEndpointIpcHandleType as CUl
 /// Since CUDA 13.3. See [Logical
 /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlogicalEndpointFabricHandle {
     pub data: [u8; 64],
 }
-zeroed!(CUlogicalEndpointFabricHandle);
+c_struct!(CUlogicalEndpointFabricHandle);
 
 /// Since CUDA 13.3. See [Logical
 /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
@@ -83,25 +83,24 @@ pub use crate::generated::raw::since_13_3::CUlogicalEndpointFlag as CUlogicalEnd
 /// Since CUDA 13.3. See [Logical
 /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlogicalEndpointProp_unicast_union_unicast {
     pub device: CUdevice,
 }
-zeroed!(CUlogicalEndpointProp_unicast_union_unicast);
+c_struct!(CUlogicalEndpointProp_unicast_union_unicast);
 
 /// Since CUDA 13.3. See [Logical
 /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlogicalEndpointProp_unicast_union_multicast {
     pub numDevices: u32,
 }
-zeroed!(CUlogicalEndpointProp_unicast_union_multicast);
+c_struct!(CUlogicalEndpointProp_unicast_union_multicast);
 
 /// Since CUDA 13.3. See [Logical
 /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUlogicalEndpointProp_unicast_union {
     pub unicast: CUlogicalEndpointProp_unicast_union_unicast,
     pub multicast: CUlogicalEndpointProp_unicast_union_multicast,
@@ -111,7 +110,7 @@ c_union!(CUlogicalEndpointProp_unicast_union);
 /// Since CUDA 13.3. See [Logical
 /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUlogicalEndpointProp {
     pub type_: CUlogicalEndpointType,
     pub unicast_union: CUlogicalEndpointProp_unicast_union,
@@ -119,7 +118,7 @@ pub struct CUlogicalEndpointProp {
     pub ipcHandleTypes: u32,
     pub flags: u32,
 }
-zeroed!(CUlogicalEndpointProp);
+c_struct!(CUlogicalEndpointProp);
 anonymous_member!(CUlogicalEndpointProp.unicast_union: CUlogicalEndpointProp_unicast_union);
 
 /// Since CUDA 13.3. See [Logical

@@ -16,7 +16,7 @@ use crate::generated::raw::since_12_8::{
 use crate::generated::raw::since_13_0::CUcheckpointGpuPair;
 use crate::generated::raw::since_13_2::CUsharedMemoryMode;
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{anonymous_member, c_union, enumerators, zeroed};
+use cudabind_core::__private::{anonymous_member, c_struct, c_union, enumerators};
 use std::ffi::{c_char, c_void};
 
 enumerators! {
@@ -68,7 +68,6 @@ enumerators! {
 /// Since CUDA 13.4. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_HOST_NODE_PARAMS_v2_ctx_union {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
@@ -78,14 +77,14 @@ c_union!(CUDA_HOST_NODE_PARAMS_v2_ctx_union);
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_HOST_NODE_PARAMS_v2 {
     pub fn_: CUhostFn,
     pub userData: *mut c_void,
     pub syncMode: u32,
     pub ctx_union: CUDA_HOST_NODE_PARAMS_v2_ctx_union,
 }
-zeroed!(CUDA_HOST_NODE_PARAMS_v2);
+c_struct!(CUDA_HOST_NODE_PARAMS_v2);
 anonymous_member!(CUDA_HOST_NODE_PARAMS_v2.ctx_union: CUDA_HOST_NODE_PARAMS_v2_ctx_union);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
@@ -113,7 +112,6 @@ enumerators! {
 /// Since CUDA 13.4. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_ctx_union {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
@@ -123,14 +121,14 @@ c_union!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_ctx_union);
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
     pub numExtSems: u32,
     pub ctx_union: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_ctx_union,
 }
-zeroed!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2);
+c_struct!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2);
 anonymous_member!(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2.ctx_union: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_ctx_union);
 impl CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2 {
     /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
@@ -154,7 +152,6 @@ pub type CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2_st = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS
 /// Since CUDA 13.4. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_ctx_union {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
@@ -164,14 +161,14 @@ c_union!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_ctx_union);
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     pub extSemArray: *mut CUexternalSemaphore,
     pub paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
     pub numExtSems: u32,
     pub ctx_union: CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_ctx_union,
 }
-zeroed!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2);
+c_struct!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2);
 anonymous_member!(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2.ctx_union: CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2_ctx_union);
 impl CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 {
     /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
@@ -200,17 +197,16 @@ enumerators! {
 /// Since CUDA 13.4. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemLocation_v1_id_union_localized {
     pub deviceId: u8,
     pub localityDomainId: u8,
 }
-zeroed!(CUmemLocation_v1_id_union_localized);
+c_struct!(CUmemLocation_v1_id_union_localized);
 
 /// Since CUDA 13.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUmemLocation_v1_id_union {
     pub id: i32,
     pub localized: CUmemLocation_v1_id_union_localized,
@@ -220,12 +216,12 @@ c_union!(CUmemLocation_v1_id_union);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemLocation_v1 {
     pub type_: CUmemLocationType,
     pub id_union: CUmemLocation_v1_id_union,
 }
-zeroed!(CUmemLocation_v1);
+c_struct!(CUmemLocation_v1);
 anonymous_member!(CUmemLocation_v1.id_union: CUmemLocation_v1_id_union);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
@@ -239,7 +235,7 @@ pub type CUmemLocation = CUmemLocation_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAllocationProp_v1 {
     pub type_: CUmemAllocationType,
     pub requestedHandleTypes: CUmemAllocationHandleType,
@@ -247,7 +243,7 @@ pub struct CUmemAllocationProp_v1 {
     pub win32HandleMetaData: *mut c_void,
     pub allocFlags: CUmemAllocationProp_v1_allocFlags,
 }
-zeroed!(CUmemAllocationProp_v1);
+c_struct!(CUmemAllocationProp_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -260,12 +256,12 @@ pub type CUmemAllocationProp = CUmemAllocationProp_v1;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemAccessDesc_v1 {
     pub location: CUmemLocation,
     pub flags: CUmemAccess_flags,
 }
-zeroed!(CUmemAccessDesc_v1);
+c_struct!(CUmemAccessDesc_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -283,7 +279,7 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemPoolProps_v1 {
     pub allocType: CUmemAllocationType,
     pub handleTypes: CUmemAllocationHandleType,
@@ -294,7 +290,7 @@ pub struct CUmemPoolProps_v1 {
     pub gpuDirectRDMACapable: u8,
     pub reserved: [u8; 53],
 }
-zeroed!(CUmemPoolProps_v1);
+c_struct!(CUmemPoolProps_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -307,14 +303,14 @@ pub type CUmemPoolProps = CUmemPoolProps_v1;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpyAttributes_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub srcLocHint: CUmemLocation,
     pub dstLocHint: CUmemLocation,
     pub flags: u32,
 }
-zeroed!(CUmemcpyAttributes_v1);
+c_struct!(CUmemcpyAttributes_v1);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -327,19 +323,18 @@ pub type CUmemcpyAttributes = CUmemcpyAttributes_v1;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1_op_ptr {
     pub ptr: CUdeviceptr,
     pub rowLength: usize,
     pub layerHeight: usize,
     pub locHint: CUmemLocation,
 }
-zeroed!(CUmemcpy3DOperand_v1_op_ptr);
+c_struct!(CUmemcpy3DOperand_v1_op_ptr);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUmemcpy3DOperand_v1_op {
     pub ptr: CUmemcpy3DOperand_v1_op_ptr,
     pub array: CUmemcpy3DOperand_v1_op_array,
@@ -349,12 +344,12 @@ c_union!(CUmemcpy3DOperand_v1_op);
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUmemcpy3DOperand_v1 {
     pub type_: CUmemcpy3DOperandType,
     pub op: CUmemcpy3DOperand_v1_op,
 }
-zeroed!(CUmemcpy3DOperand_v1);
+c_struct!(CUmemcpy3DOperand_v1);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -367,7 +362,7 @@ pub type CUmemcpy3DOperand = CUmemcpy3DOperand_v1;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub src: CUmemcpy3DOperand,
     pub dst: CUmemcpy3DOperand,
@@ -375,7 +370,7 @@ pub struct CUDA_MEMCPY3D_BATCH_OP_v1 {
     pub srcAccessOrder: CUmemcpySrcAccessOrder,
     pub flags: u32,
 }
-zeroed!(CUDA_MEMCPY3D_BATCH_OP_v1);
+c_struct!(CUDA_MEMCPY3D_BATCH_OP_v1);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -388,7 +383,7 @@ pub type CUDA_MEMCPY3D_BATCH_OP = CUDA_MEMCPY3D_BATCH_OP_v1;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -396,7 +391,7 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-zeroed!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
+c_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v1);
 impl CUDA_MEM_ALLOC_NODE_PARAMS_v1 {
     /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -417,7 +412,7 @@ pub type CUDA_MEM_ALLOC_NODE_PARAMS = CUDA_MEM_ALLOC_NODE_PARAMS_v1;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub poolProps: CUmemPoolProps,
     pub accessDescs: *const CUmemAccessDesc,
@@ -425,7 +420,7 @@ pub struct CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     pub bytesize: usize,
     pub dptr: CUdeviceptr,
 }
-zeroed!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
+c_struct!(CUDA_MEM_ALLOC_NODE_PARAMS_v2);
 impl CUDA_MEM_ALLOC_NODE_PARAMS_v2 {
     /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -442,7 +437,6 @@ pub type CUDA_MEM_ALLOC_NODE_PARAMS_v2_st = CUDA_MEM_ALLOC_NODE_PARAMS_v2;
 /// Since CUDA 13.4. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_EVENT_RECORD_NODE_PARAMS_ctx_union {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
@@ -452,12 +446,12 @@ c_union!(CUDA_EVENT_RECORD_NODE_PARAMS_ctx_union);
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_EVENT_RECORD_NODE_PARAMS {
     pub event: CUevent,
     pub ctx_union: CUDA_EVENT_RECORD_NODE_PARAMS_ctx_union,
 }
-zeroed!(CUDA_EVENT_RECORD_NODE_PARAMS);
+c_struct!(CUDA_EVENT_RECORD_NODE_PARAMS);
 anonymous_member!(CUDA_EVENT_RECORD_NODE_PARAMS.ctx_union: CUDA_EVENT_RECORD_NODE_PARAMS_ctx_union);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
@@ -473,13 +467,13 @@ enumerators! {
 /// Since CUDA 13.4. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointCustomStoragePerDeviceData {
     pub devPtr: CUdeviceptr,
     pub size: usize,
     pub stream: CUstream,
 }
-zeroed!(CUcheckpointCustomStoragePerDeviceData);
+c_struct!(CUcheckpointCustomStoragePerDeviceData);
 
 /// Since CUDA 13.4. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -494,13 +488,13 @@ pub type CUcheckpointOperationHandle = *mut CUIcheckpointOperation_st;
 /// Since CUDA 13.4. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointCustomStorageInfo {
     pub handle: CUcheckpointOperationHandle,
     pub perDeviceData: *mut CUcheckpointCustomStoragePerDeviceData,
     pub deviceCount: u32,
 }
-zeroed!(CUcheckpointCustomStorageInfo);
+c_struct!(CUcheckpointCustomStorageInfo);
 impl CUcheckpointCustomStorageInfo {
     /// The array that `perDeviceData` points to. Where the library filled this struct, it ends with
     /// `cuCheckpointOperationComplete`.
@@ -517,12 +511,12 @@ pub type CUcheckpointCustomStorageInfo_st = CUcheckpointCustomStorageInfo;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointCheckpointArgs {
     pub customStorageInfo_out: *mut *mut CUcheckpointCustomStorageInfo,
     pub reserved: [c_char; 56],
 }
-zeroed!(CUcheckpointCheckpointArgs);
+c_struct!(CUcheckpointCheckpointArgs);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
@@ -531,7 +525,7 @@ pub type CUcheckpointCheckpointArgs_st = CUcheckpointCheckpointArgs;
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcheckpointRestoreArgs {
     pub gpuPairs: *mut CUcheckpointGpuPair,
     pub gpuPairsCount: u32,
@@ -539,7 +533,7 @@ pub struct CUcheckpointRestoreArgs {
     pub customStorageInfo_out: *mut *mut CUcheckpointCustomStorageInfo,
     pub reserved: [c_char; 40],
 }
-zeroed!(CUcheckpointRestoreArgs);
+c_struct!(CUcheckpointRestoreArgs);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).

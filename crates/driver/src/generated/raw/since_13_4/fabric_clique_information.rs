@@ -2,7 +2,7 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{CUdevice, CUresult, CUuuid};
-use cudabind_core::__private::{c_enum, enumerators, function, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators, function};
 
 enumerators! {
     CUcliqueType, "Since CUDA 13.4.":
@@ -28,12 +28,12 @@ pub use crate::generated::raw::since_13_4::CUcliqueType as CUcliqueType_enum;
 /// Since CUDA 13.4. See [Fabric Clique
 /// Information](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUcliqueInfo {
     pub type_: CUcliqueType,
     pub id: u32,
 }
-zeroed!(CUcliqueInfo);
+c_struct!(CUcliqueInfo);
 
 /// Since CUDA 13.4. See [Fabric Clique
 /// Information](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html).

@@ -8,7 +8,9 @@ use crate::generated::raw::since_12_4::{
 use crate::generated::raw::since_13_1::{
     CUdevSmResourceGroup_flags, CUdevWorkqueueConfigResource, CUdevWorkqueueResource,
 };
-use cudabind_core::__private::{anonymous_member, c_union, enumerators, function, zeroed};
+use cudabind_core::__private::{
+    anonymous_member, c_struct, c_union, enumerators, function,
+};
 
 enumerators! {
     CUdevSmResourceGroup_flags, "Since CUDA 13.4.":
@@ -18,7 +20,7 @@ enumerators! {
 /// Since CUDA 12.4. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevSmResource {
     pub smCount: u32,
     pub minSmPartitionSize: u32,
@@ -26,7 +28,7 @@ pub struct CUdevSmResource {
     pub flags: u32,
     pub localityDomainId: u32,
 }
-zeroed!(CUdevSmResource);
+c_struct!(CUdevSmResource);
 
 /// Since CUDA 12.4. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
@@ -35,7 +37,7 @@ pub type CUdevSmResource_st = CUdevSmResource;
 /// Since CUDA 13.1. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CU_DEV_SM_RESOURCE_GROUP_PARAMS {
     pub smCount: u32,
     pub coscheduledSmCount: u32,
@@ -44,7 +46,7 @@ pub struct CU_DEV_SM_RESOURCE_GROUP_PARAMS {
     pub localityDomainId: u32,
     pub reserved: [u32; 11],
 }
-zeroed!(CU_DEV_SM_RESOURCE_GROUP_PARAMS);
+c_struct!(CU_DEV_SM_RESOURCE_GROUP_PARAMS);
 
 /// Since CUDA 13.1. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
@@ -53,7 +55,6 @@ pub type CU_DEV_SM_RESOURCE_GROUP_PARAMS_st = CU_DEV_SM_RESOURCE_GROUP_PARAMS;
 /// Since CUDA 12.4. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUdevResource_v1_sm_union {
     pub sm: CUdevSmResource,
     pub wqConfig: CUdevWorkqueueConfigResource,
@@ -68,14 +69,14 @@ c_union!(CUdevResource_v1_sm_union);
 /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
 /// no check for this.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUdevResource_v1 {
     pub type_: CUdevResourceType,
     pub _internal_padding: [u8; 92],
     pub sm_union: CUdevResource_v1_sm_union,
     pub nextResource: *mut CUdevResource_v1,
 }
-zeroed!(CUdevResource_v1);
+c_struct!(CUdevResource_v1);
 anonymous_member!(CUdevResource_v1.sm_union: CUdevResource_v1_sm_union);
 
 /// Since CUDA 12.4. See [Green

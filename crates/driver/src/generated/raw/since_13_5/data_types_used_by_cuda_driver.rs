@@ -20,7 +20,7 @@ use crate::generated::raw::since_13_4::{
 };
 use crate::generated::raw::since_13_5::CUDA_FABRIC_COPY_BATCH_OP_v1;
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{anonymous_member, c_enum, c_union, enumerators, zeroed};
+use cudabind_core::__private::{anonymous_member, c_enum, c_struct, c_union, enumerators};
 use std::ffi::c_char;
 
 enumerators! {
@@ -63,7 +63,6 @@ pub use crate::generated::raw::since_13_5::CUtensorMapAllocClass as CUtensorMapA
 /// Since CUDA 13.5. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_ctx_union {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
@@ -73,7 +72,7 @@ c_union!(CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_ctx_union);
 /// Since CUDA 13.5. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {
     pub count: usize,
     pub dsts: *mut CUdeviceptr,
@@ -84,7 +83,7 @@ pub struct CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {
     pub numAttrs: usize,
     pub ctx_union: CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_ctx_union,
 }
-zeroed!(CUDA_MEMCPY_BATCH_NODE_PARAMS_V1);
+c_struct!(CUDA_MEMCPY_BATCH_NODE_PARAMS_V1);
 anonymous_member!(CUDA_MEMCPY_BATCH_NODE_PARAMS_V1.ctx_union: CUDA_MEMCPY_BATCH_NODE_PARAMS_V1_ctx_union);
 impl CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 {
     /// The array that `dsts` points to. Where the library filled this struct, it ends with the
@@ -138,7 +137,6 @@ pub type CUDA_FABRIC_COPY_BATCH_OP = CUDA_FABRIC_COPY_BATCH_OP_v1;
 /// Since CUDA 13.5. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_ctx_union {
     pub ctx: CUcontext,
     pub gCtx: CUgreenCtx,
@@ -148,14 +146,14 @@ c_union!(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_ctx_union);
 /// Since CUDA 13.5. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 {
     pub numOps: usize,
     pub opList: *mut CUDA_FABRIC_COPY_BATCH_OP,
     pub flags: u64,
     pub ctx_union: CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_ctx_union,
 }
-zeroed!(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1);
+c_struct!(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1);
 anonymous_member!(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1.ctx_union: CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1_ctx_union);
 impl CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 {
     /// The array that `opList` points to. Where the library filled this struct, it ends with the
@@ -177,7 +175,6 @@ pub type CUDA_FABRIC_CPY_BATCH_NODE_PARAMS = CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUgraphNodeParams_kernel_union {
     pub reserved1: [i64; 29],
     pub kernel: CUDA_KERNEL_NODE_PARAMS_v3,
@@ -202,14 +199,14 @@ c_union!(CUgraphNodeParams_kernel_union);
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUgraphNodeParams {
     pub type_: CUgraphNodeType,
     pub reserved0: [i32; 3],
     pub kernel_union: CUgraphNodeParams_kernel_union,
     pub reserved2: i64,
 }
-zeroed!(CUgraphNodeParams);
+c_struct!(CUgraphNodeParams);
 anonymous_member!(CUgraphNodeParams.kernel_union: CUgraphNodeParams_kernel_union);
 
 /// Since CUDA 12.2. See [Data types used by CUDA

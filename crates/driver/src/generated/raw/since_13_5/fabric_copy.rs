@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{CUdeviceptr, CUresult, CUstream, cuuint6
 use crate::generated::raw::since_13_3::CUlogicalEndpointId;
 use crate::generated::raw::since_13_4::CUmemLocation;
 use crate::generated::raw::since_13_5::CUDA_FABRIC_COPY_BATCH_OP;
-use cudabind_core::__private::{c_enum, c_union, enumerators, function, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, c_union, enumerators, function};
 
 enumerators! {
     CUfabricCpyOperandType, "Since CUDA 13.5.":
@@ -29,27 +29,26 @@ pub use crate::generated::raw::since_13_5::CUfabricCpyOperandType as CUfabricCpy
 /// Since CUDA 13.5. See [Fabric
 /// Copy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__FABRIC__COPY.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfabricCpyOperand_op_ptr {
     pub ptr: CUdeviceptr,
     pub locHint: CUmemLocation,
 }
-zeroed!(CUfabricCpyOperand_op_ptr);
+c_struct!(CUfabricCpyOperand_op_ptr);
 
 /// Since CUDA 13.5. See [Fabric
 /// Copy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__FABRIC__COPY.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfabricCpyOperand_op_le {
     pub id: CUlogicalEndpointId,
     pub offset: cuuint64_t,
 }
-zeroed!(CUfabricCpyOperand_op_le);
+c_struct!(CUfabricCpyOperand_op_le);
 
 /// Since CUDA 13.5. See [Fabric
 /// Copy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__FABRIC__COPY.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union CUfabricCpyOperand_op {
     pub ptr: CUfabricCpyOperand_op_ptr,
     pub le: CUfabricCpyOperand_op_le,
@@ -59,12 +58,12 @@ c_union!(CUfabricCpyOperand_op);
 /// Since CUDA 13.5. See [Fabric
 /// Copy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__FABRIC__COPY.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUfabricCpyOperand {
     pub type_: CUfabricCpyOperandType,
     pub op: CUfabricCpyOperand_op,
 }
-zeroed!(CUfabricCpyOperand);
+c_struct!(CUfabricCpyOperand);
 
 /// Since CUDA 13.5. See [Fabric
 /// Copy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__FABRIC__COPY.html).
@@ -73,14 +72,14 @@ pub type CUfabricCpyOperand_st = CUfabricCpyOperand;
 /// Since CUDA 13.5. See [Fabric
 /// Copy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__FABRIC__COPY.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUDA_FABRIC_COPY_BATCH_OP_v1 {
     pub src: CUfabricCpyOperand,
     pub dst: CUfabricCpyOperand,
     pub size: usize,
     pub flags: u32,
 }
-zeroed!(CUDA_FABRIC_COPY_BATCH_OP_v1);
+c_struct!(CUDA_FABRIC_COPY_BATCH_OP_v1);
 
 function! {
     /// Since CUDA 13.5. See [Fabric

@@ -13,8 +13,8 @@ use cudabind_core::Result;
 #[inline]
 pub fn ctx_get_shared_mem_config() -> Result<CUsharedconfig> {
     let mut p_config: CUsharedconfig = Default::default();
-    unsafe { cuCtxGetSharedMemConfig(&mut p_config) }.check(&__cuCtxGetSharedMemConfig)?;
-    Ok(p_config)
+    unsafe { cuCtxGetSharedMemConfig(&mut p_config) }
+        .giving(&__cuCtxGetSharedMemConfig, p_config)
 }
 
 /// Calls [`cuCtxSetSharedMemConfig`]. Since CUDA 11.8 or earlier. See [Context

@@ -5,7 +5,7 @@ use crate::generated::raw::from_11_8_to_12_3::{
     __cuFuncSetSharedMemConfig, cuFuncSetSharedMemConfig,
 };
 use crate::generated::raw::since_11_8::CUsharedconfig;
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuFuncSetSharedMemConfig`]. Since CUDA 11.8 or earlier. See [Execution
 /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
@@ -15,6 +15,6 @@ pub fn func_set_shared_mem_config<'h>(
     hfunc: impl Into<Function<'h>>,
     config: CUsharedconfig,
 ) -> Result<()> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     unsafe { cuFuncSetSharedMemConfig(hfunc, config) }.check(&__cuFuncSetSharedMemConfig)
 }

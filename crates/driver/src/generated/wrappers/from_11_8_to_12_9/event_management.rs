@@ -2,7 +2,7 @@
 
 use crate::generated::handles::Event;
 use crate::generated::raw::from_11_8_to_12_9::{__cuEventElapsedTime, cuEventElapsedTime};
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuEventElapsedTime`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
@@ -12,10 +12,9 @@ pub fn event_elapsed_time<'h>(
     h_start: impl Into<Event<'h>>,
     h_end: impl Into<Event<'h>>,
 ) -> Result<f32> {
-    let h_start = h_start.into().as_raw();
-    let h_end = h_end.into().as_raw();
+    let h_start = rt::raw(h_start);
+    let h_end = rt::raw(h_end);
     let mut p_milliseconds: f32 = Default::default();
     unsafe { cuEventElapsedTime(&mut p_milliseconds, h_start, h_end) }
-        .check(&__cuEventElapsedTime)?;
-    Ok(p_milliseconds)
+        .giving(&__cuEventElapsedTime, p_milliseconds)
 }

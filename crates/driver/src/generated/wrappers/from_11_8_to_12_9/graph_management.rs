@@ -19,7 +19,7 @@ pub fn graph_get_edges<'a>(
     h_graph: impl Into<Graph<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<GraphNode<'a>>)> {
     let symbol = &__cuGraphGetEdges;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let mut from: Vec<GraphNode<'a>> = Vec::new();
     let no_from = unsafe { GraphNode::from_raw(Default::default()) };
     let mut to: Vec<GraphNode<'a>> = Vec::new();
@@ -56,7 +56,7 @@ pub fn graph_get_edges_into<'a, 'b>(
     to: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<(&'b [GraphNode<'a>], &'b [GraphNode<'a>])> {
     let symbol = &__cuGraphGetEdges;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
     let mut num_edges: usize = rt::count(symbol, room)?;
@@ -83,7 +83,7 @@ pub fn graph_node_get_dependencies<'a>(
     h_node: impl Into<GraphNode<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cuGraphNodeGetDependencies;
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut dependencies: Vec<GraphNode<'a>> = Vec::new();
     let no_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -115,7 +115,7 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     dependencies: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cuGraphNodeGetDependencies;
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let room = dependencies.len();
     let mut num_dependencies: usize = rt::count(symbol, room)?;
     unsafe {
@@ -140,7 +140,7 @@ pub fn graph_node_get_dependent_nodes<'a>(
     h_node: impl Into<GraphNode<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cuGraphNodeGetDependentNodes;
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut dependent_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -172,7 +172,7 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     dependent_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cuGraphNodeGetDependentNodes;
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let room = dependent_nodes.len();
     let mut num_dependent_nodes: usize = rt::count(symbol, room)?;
     unsafe {
@@ -197,7 +197,7 @@ pub fn graph_add_dependencies<'h>(
     to: &[GraphNode<'_>],
 ) -> Result<()> {
     let symbol = &__cuGraphAddDependencies;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     rt::require(symbol, to.len() == from.len())?;
     let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
@@ -221,7 +221,7 @@ pub fn graph_remove_dependencies<'h>(
     to: &[GraphNode<'_>],
 ) -> Result<()> {
     let symbol = &__cuGraphRemoveDependencies;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     rt::require(symbol, to.len() == from.len())?;
     let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {

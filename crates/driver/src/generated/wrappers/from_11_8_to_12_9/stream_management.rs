@@ -20,7 +20,7 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
     flags: u32,
 ) -> Result<()> {
     let symbol = &__cuStreamUpdateCaptureDependencies;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     unsafe {
         cuStreamUpdateCaptureDependencies(

@@ -5,7 +5,7 @@ use crate::generated::raw::from_11_8_to_12_9::{
     __cuMemAdvise, __cuMemPrefetchAsync, cuMemAdvise, cuMemPrefetchAsync,
 };
 use crate::generated::raw::since_11_8::{CUdevice, CUdeviceptr, CUmem_advise};
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuMemPrefetchAsync`]. Since CUDA 11.8 or earlier. See [Unified
 /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
@@ -22,7 +22,7 @@ pub unsafe fn mem_prefetch_async<'h>(
     dst_device: CUdevice,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemPrefetchAsync(dev_ptr, count, dst_device, h_stream) }
         .check(&__cuMemPrefetchAsync)
 }

@@ -26,7 +26,7 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
     node_params: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddBatchMemOpNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -49,11 +49,10 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
 pub fn graph_batch_mem_op_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_BATCH_MEM_OP_NODE_PARAMS> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_params_out: rt::Room<CUDA_BATCH_MEM_OP_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphBatchMemOpNodeGetParams(h_node, node_params_out.start()) }
-        .check(&__cuGraphBatchMemOpNodeGetParams)?;
-    Ok(node_params_out.value)
+        .giving(&__cuGraphBatchMemOpNodeGetParams, node_params_out.value)
 }
 
 /// Calls [`cuGraphBatchMemOpNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -69,7 +68,7 @@ pub unsafe fn graph_batch_mem_op_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphBatchMemOpNodeSetParams(h_node, node_params) }
         .check(&__cuGraphBatchMemOpNodeSetParams)
 }
@@ -88,8 +87,8 @@ pub unsafe fn graph_exec_batch_mem_op_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphExecBatchMemOpNodeSetParams(h_graph_exec, h_node, node_params) }
         .check(&__cuGraphExecBatchMemOpNodeSetParams)
 }

@@ -17,7 +17,7 @@ pub fn mem_pool_set_access<'h>(
     map: &[CUmemAccessDesc],
 ) -> Result<()> {
     let symbol = &__cuMemPoolSetAccess;
-    let pool = pool.into().as_raw();
+    let pool = rt::raw(pool);
     let count = rt::count(symbol, map.len())?;
     unsafe { cuMemPoolSetAccess(pool, rt::start(map), count) }.check(symbol)
 }
@@ -30,10 +30,9 @@ pub fn mem_pool_get_access<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
     location: &CUmemLocation,
 ) -> Result<CUmemAccess_flags> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut flags: CUmemAccess_flags = Default::default();
     unsafe { cuMemPoolGetAccess(&mut flags, mem_pool, location.start()) }
-        .check(&__cuMemPoolGetAccess)?;
-    Ok(flags)
+        .giving(&__cuMemPoolGetAccess, flags)
 }

@@ -26,7 +26,7 @@ pub unsafe fn launch_kernel_ex<'h>(
     kernel_params: &[*mut c_void],
     extra: &[*mut c_void],
 ) -> Result<()> {
-    let f = f.into().as_raw();
+    let f = rt::raw(f);
     unsafe { cuLaunchKernelEx(config, f, rt::start(kernel_params), rt::start(extra)) }
         .check(&__cuLaunchKernelEx)
 }

@@ -57,8 +57,7 @@ pub unsafe fn tensor_map_encode_tiled(
             oob_fill,
         )
     }
-        .check(symbol)?;
-    Ok(tensor_map.value)
+        .giving(symbol, tensor_map.value)
 }
 
 /// Calls [`cuTensorMapEncodeIm2col`]. Since CUDA 12.0. See [Tensor Map Object
@@ -110,8 +109,7 @@ pub unsafe fn tensor_map_encode_im2col(
             oob_fill,
         )
     }
-        .check(symbol)?;
-    Ok(tensor_map.value)
+        .giving(symbol, tensor_map.value)
 }
 
 /// Calls [`cuTensorMapReplaceAddress`]. Since CUDA 12.0. See [Tensor Map Object

@@ -21,7 +21,7 @@ pub unsafe fn stream_batch_mem_op<'h>(
     flags: u32,
 ) -> Result<()> {
     let symbol = &__cuStreamBatchMemOp_v2;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let count = rt::count(symbol, param_array.len())?;
     unsafe { cuStreamBatchMemOp_v2(stream, count, rt::start(param_array), flags) }
         .check(symbol)

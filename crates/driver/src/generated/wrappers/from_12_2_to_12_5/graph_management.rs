@@ -23,7 +23,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
     node_params: &mut CUDA_MEM_ALLOC_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddMemAllocNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
@@ -48,9 +48,8 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
 pub fn graph_mem_alloc_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_MEM_ALLOC_NODE_PARAMS> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<CUDA_MEM_ALLOC_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphMemAllocNodeGetParams(h_node, params_out.start()) }
-        .check(&__cuGraphMemAllocNodeGetParams)?;
-    Ok(params_out.value)
+        .giving(&__cuGraphMemAllocNodeGetParams, params_out.value)
 }

@@ -6,7 +6,7 @@ use crate::generated::raw::from_12_2_to_13_1::{
     __cuMemAdvise_v2, __cuMemPrefetchAsync_v2, cuMemAdvise_v2, cuMemPrefetchAsync_v2,
 };
 use crate::generated::raw::since_11_8::{CUdeviceptr, CUmem_advise};
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuMemPrefetchAsync_v2`]. Since CUDA 12.2. See [Unified
 /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
@@ -24,7 +24,7 @@ pub unsafe fn mem_prefetch_async_v2<'h>(
     flags: u32,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemPrefetchAsync_v2(dev_ptr, count, location, flags, h_stream) }
         .check(&__cuMemPrefetchAsync_v2)
 }

@@ -20,7 +20,7 @@ use cudabind_core::{Result, View, __private as rt};
 pub fn stream_get_capture_info_v3<'a>(
     h_stream: impl Into<Stream<'a>>,
 ) -> Result<StreamGetCaptureInfoV3Output<'a>> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut capture_status_out: CUstreamCaptureStatus = Default::default();
     let mut id_out: cuuint64_t = Default::default();
     let mut graph_out: CUgraph = Default::default();
@@ -38,17 +38,22 @@ pub fn stream_get_capture_info_v3<'a>(
             &mut num_dependencies_out,
         )
     }
-        .check(&__cuStreamGetCaptureInfo_v3)?;
-    Ok(StreamGetCaptureInfoV3Output {
-        capture_status: capture_status_out,
-        id: id_out,
-        graph: graph_out,
-        dependencies: rt::view(
-            dependencies_out.cast(),
-            rt::length(num_dependencies_out),
-        ),
-        edge_data: rt::view(edge_data_out.cast(), rt::length(num_dependencies_out)),
-    })
+        .giving(
+            &__cuStreamGetCaptureInfo_v3,
+            StreamGetCaptureInfoV3Output {
+                capture_status: capture_status_out,
+                id: id_out,
+                graph: graph_out,
+                dependencies: rt::view(
+                    dependencies_out.cast(),
+                    rt::length(num_dependencies_out),
+                ),
+                edge_data: rt::view(
+                    edge_data_out.cast(),
+                    rt::length(num_dependencies_out),
+                ),
+            },
+        )
 }
 
 /// What [`stream_get_capture_info_v3`] returns.
@@ -77,7 +82,7 @@ pub unsafe fn stream_update_capture_dependencies_v2<'h>(
     flags: u32,
 ) -> Result<()> {
     let symbol = &__cuStreamUpdateCaptureDependencies_v2;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     rt::require(
         symbol,
         dependency_data

@@ -17,11 +17,10 @@ pub fn graph_kernel_node_get_attribute<'h>(
     h_node: impl Into<GraphNode<'h>>,
     attr: CUkernelNodeAttrID,
 ) -> Result<CUkernelNodeAttrValue> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut value_out: rt::Room<CUkernelNodeAttrValue, 256> = Default::default();
     unsafe { cuGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
-        .check(&__cuGraphKernelNodeGetAttribute)?;
-    Ok(value_out.value)
+        .giving(&__cuGraphKernelNodeGetAttribute, value_out.value)
 }
 
 /// Calls [`cuGraphKernelNodeSetAttribute`]. Since CUDA 11.8 or earlier. See [Graph
@@ -38,7 +37,7 @@ pub unsafe fn graph_kernel_node_set_attribute<'h>(
     attr: CUkernelNodeAttrID,
     value: &CUkernelNodeAttrValue,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphKernelNodeSetAttribute(h_node, attr, value) }
         .check(&__cuGraphKernelNodeSetAttribute)
 }

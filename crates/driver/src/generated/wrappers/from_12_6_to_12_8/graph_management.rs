@@ -25,7 +25,7 @@ pub unsafe fn graph_add_node<'a>(
     node_params: &mut CUgraphNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
@@ -59,7 +59,7 @@ pub unsafe fn graph_add_node_v2<'a>(
     node_params: &mut CUgraphNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddNode_v2;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     rt::require(
         symbol,
         dependency_data
@@ -97,7 +97,7 @@ pub unsafe fn graph_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &mut CUgraphNodeParams,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe { cuGraphNodeSetParams(h_node, node_params_copy.start()) };
     *node_params = node_params_copy.value;
@@ -118,8 +118,8 @@ pub unsafe fn graph_exec_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &mut CUgraphNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
         cuGraphExecNodeSetParams(h_graph_exec, h_node, node_params_copy.start())

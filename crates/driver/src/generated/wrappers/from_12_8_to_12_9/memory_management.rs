@@ -37,7 +37,7 @@ pub unsafe fn memcpy_batch_async<'h>(
     let count = rt::count(symbol, dsts.len())?;
     rt::require(symbol, attrs_idxs.len() == attrs.len())?;
     let num_attrs = rt::count(symbol, attrs.len())?;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemcpyBatchAsync(
             rt::start(dsts),
@@ -73,7 +73,7 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
 ) -> Result<()> {
     let symbol = &__cuMemcpy3DBatchAsync;
     let num_ops = rt::count(symbol, op_list.len())?;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemcpy3DBatchAsync(num_ops, rt::start(op_list), fail_idx, flags, h_stream)
     }

@@ -64,6 +64,5 @@ pub unsafe fn tensor_map_encode_im2col_wide(
             oob_fill,
         )
     }
-        .check(symbol)?;
-    Ok(tensor_map.value)
+        .giving(symbol, tensor_map.value)
 }

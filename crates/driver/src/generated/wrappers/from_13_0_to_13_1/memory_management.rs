@@ -36,7 +36,7 @@ pub unsafe fn memcpy_batch_async<'h>(
     let count = rt::count(symbol, dsts.len())?;
     rt::require(symbol, attrs_idxs.len() == attrs.len())?;
     let num_attrs = rt::count(symbol, attrs.len())?;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemcpyBatchAsync_v2(
             rt::start(dsts),
@@ -70,7 +70,7 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
 ) -> Result<()> {
     let symbol = &__cuMemcpy3DBatchAsync_v2;
     let num_ops = rt::count(symbol, op_list.len())?;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemcpy3DBatchAsync_v2(num_ops, rt::start(op_list), flags, h_stream) }
         .check(symbol)
 }

@@ -35,8 +35,7 @@ pub fn mem_get_mem_pool(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut pool: CUmemoryPool = Default::default();
     unsafe { cuMemGetMemPool(&mut pool, location.start(), type_) }
-        .check(&__cuMemGetMemPool)?;
-    Ok(pool)
+        .giving(&__cuMemGetMemPool, pool)
 }
 
 /// Calls [`cuMemSetMemPool`]. Since CUDA 13.0. See [Stream Ordered Memory
@@ -49,6 +48,6 @@ pub fn mem_set_mem_pool<'h>(
     pool: impl Into<MemoryPool<'h>>,
 ) -> Result<()> {
     let mut location = rt::Room::<_, 256>::new(*location);
-    let pool = pool.into().as_raw();
+    let pool = rt::raw(pool);
     unsafe { cuMemSetMemPool(location.start(), type_, pool) }.check(&__cuMemSetMemPool)
 }

@@ -28,7 +28,7 @@ pub unsafe fn mem_prefetch_async<'h>(
     flags: u32,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemPrefetchAsync_v2(dev_ptr, count, location, flags, h_stream) }
         .check(&__cuMemPrefetchAsync_v2)
 }
@@ -73,7 +73,7 @@ pub unsafe fn mem_prefetch_batch_async<'h>(
     let count = rt::count(symbol, dptrs.len())?;
     rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
     let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemPrefetchBatchAsync(
             rt::start(dptrs),
@@ -111,7 +111,7 @@ pub unsafe fn mem_discard_and_prefetch_batch_async<'h>(
     let count = rt::count(symbol, dptrs.len())?;
     rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
     let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemDiscardAndPrefetchBatchAsync(
             rt::start(dptrs),

@@ -23,8 +23,7 @@ pub fn device_get_dev_resource(
 ) -> Result<CUdevResource> {
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuDeviceGetDevResource(device, resource.start(), type_) }
-        .check(&__cuDeviceGetDevResource)?;
-    Ok(resource.value)
+        .giving(&__cuDeviceGetDevResource, resource.value)
 }
 
 /// Calls [`cuCtxGetDevResource`]. Since CUDA 12.4. See [Green
@@ -38,8 +37,7 @@ pub fn ctx_get_dev_resource(
     let h_ctx = h_ctx.as_raw();
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuCtxGetDevResource(h_ctx, resource.start(), type_) }
-        .check(&__cuCtxGetDevResource)?;
-    Ok(resource.value)
+        .giving(&__cuCtxGetDevResource, resource.value)
 }
 
 /// Calls [`cuGreenCtxGetDevResource`]. Since CUDA 12.4. See [Green
@@ -53,8 +51,7 @@ pub fn green_ctx_get_dev_resource(
     let h_ctx = h_ctx.as_raw();
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuGreenCtxGetDevResource(h_ctx, resource.start(), type_) }
-        .check(&__cuGreenCtxGetDevResource)?;
-    Ok(resource.value)
+        .giving(&__cuGreenCtxGetDevResource, resource.value)
 }
 
 /// Calls [`cuDevSmResourceSplitByCount`]. Since CUDA 12.4. See [Green
@@ -124,8 +121,7 @@ pub unsafe fn dev_sm_resource_split(
             rt::start_mut(group_params),
         )
     }
-        .check(symbol)?;
-    Ok(remainder.value)
+        .giving(symbol, remainder.value)
 }
 
 /// Calls [`cuDevResourceGenerateDesc`]. Since CUDA 12.4. See [Green
@@ -159,9 +155,8 @@ pub fn stream_get_dev_resource<'h>(
     h_stream: impl Into<Stream<'h>>,
     type_: CUdevResourceType,
 ) -> Result<CUdevResource> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuStreamGetDevResource(h_stream, resource.start(), type_) }
-        .check(&__cuStreamGetDevResource)?;
-    Ok(resource.value)
+        .giving(&__cuStreamGetDevResource, resource.value)
 }

@@ -35,7 +35,7 @@ pub unsafe fn memcpy_batch_async<'h>(
     let count = rt::count(symbol, dsts.len())?;
     rt::require(symbol, attrs_idxs.len() == attrs.len())?;
     let num_attrs = rt::count(symbol, attrs.len())?;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemcpyBatchAsync_v2(
             rt::start(dsts),
@@ -69,7 +69,7 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
 ) -> Result<()> {
     let symbol = &__cuMemcpy3DBatchAsync_v2;
     let num_ops = rt::count(symbol, op_list.len())?;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemcpy3DBatchAsync_v2(num_ops, rt::start(op_list), flags, h_stream) }
         .check(symbol)
 }
@@ -93,7 +93,7 @@ pub unsafe fn memcpy_with_attributes_async<'h>(
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
     let mut attr = rt::Room::<_, 256>::new(*attr);
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemcpyWithAttributesAsync(dst, src, size, attr.start(), h_stream) }
         .check(&__cuMemcpyWithAttributesAsync)
 }
@@ -115,7 +115,7 @@ pub unsafe fn memcpy_3d_with_attributes_async<'h>(
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
     let mut op = rt::Room::<_, 256>::new(*op);
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemcpy3DWithAttributesAsync(op.start(), flags, h_stream) }
         .check(&__cuMemcpy3DWithAttributesAsync)
 }

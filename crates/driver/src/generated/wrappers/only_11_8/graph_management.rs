@@ -31,7 +31,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
     node_params: &CUDA_KERNEL_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddKernelNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -54,11 +54,10 @@ pub unsafe fn graph_add_kernel_node<'a>(
 pub fn graph_kernel_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_KERNEL_NODE_PARAMS> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_KERNEL_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphKernelNodeGetParams(h_node, node_params.start()) }
-        .check(&__cuGraphKernelNodeGetParams)?;
-    Ok(node_params.value)
+        .giving(&__cuGraphKernelNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -74,7 +73,7 @@ pub unsafe fn graph_kernel_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_KERNEL_NODE_PARAMS,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphKernelNodeSetParams(h_node, node_params) }
         .check(&__cuGraphKernelNodeSetParams)
 }
@@ -96,7 +95,7 @@ pub unsafe fn graph_instantiate<'h>(
     log_buffer: &mut [u8],
 ) -> Result<OwnedGraphExec> {
     let symbol = &__cuGraphInstantiate_v2;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let buffer_size = rt::count(symbol, log_buffer.len())?;
     let mut ph_graph_exec: CUgraphExec = Default::default();
     unsafe {
@@ -127,8 +126,8 @@ pub unsafe fn graph_exec_kernel_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_KERNEL_NODE_PARAMS,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphExecKernelNodeSetParams(h_graph_exec, h_node, node_params) }
         .check(&__cuGraphExecKernelNodeSetParams)
 }
@@ -150,8 +149,8 @@ pub unsafe fn graph_exec_update<'h>(
     h_error_node_out: &mut CUgraphNode,
     update_result_out: &mut CUgraphExecUpdateResult,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_graph = h_graph.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_graph = rt::raw(h_graph);
     unsafe {
         cuGraphExecUpdate(h_graph_exec, h_graph, h_error_node_out, update_result_out)
     }
@@ -166,11 +165,10 @@ pub fn graph_kernel_node_get_attribute<'h>(
     h_node: impl Into<GraphNode<'h>>,
     attr: CUkernelNodeAttrID,
 ) -> Result<CUkernelNodeAttrValue> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut value_out: rt::Room<CUkernelNodeAttrValue, 256> = Default::default();
     unsafe { cuGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
-        .check(&__cuGraphKernelNodeGetAttribute)?;
-    Ok(value_out.value)
+        .giving(&__cuGraphKernelNodeGetAttribute, value_out.value)
 }
 
 /// Calls [`cuGraphKernelNodeSetAttribute`]. Since CUDA 11.8 or earlier. See [Graph
@@ -187,7 +185,7 @@ pub unsafe fn graph_kernel_node_set_attribute<'h>(
     attr: CUkernelNodeAttrID,
     value: &CUkernelNodeAttrValue,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphKernelNodeSetAttribute(h_node, attr, value) }
         .check(&__cuGraphKernelNodeSetAttribute)
 }

@@ -5,7 +5,7 @@ use crate::generated::raw::only_11_8::{
     __cuModuleGetSurfRef, __cuModuleGetTexRef, cuModuleGetSurfRef, cuModuleGetTexRef,
 };
 use crate::generated::raw::since_11_8::{CUsurfref, CUtexref};
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 use std::ffi::CStr;
 
 /// Calls [`cuModuleGetTexRef`]. Since CUDA 11.8 or earlier. See [Module
@@ -16,7 +16,7 @@ pub fn module_get_tex_ref<'a>(
     hmod: impl Into<Module<'a>>,
     name: &CStr,
 ) -> Result<TextureReference<'a>> {
-    let hmod = hmod.into().as_raw();
+    let hmod = rt::raw(hmod);
     let mut p_tex_ref: CUtexref = Default::default();
     unsafe { cuModuleGetTexRef(&mut p_tex_ref, hmod, name.as_ptr()) }
         .check(&__cuModuleGetTexRef)?;
@@ -31,7 +31,7 @@ pub fn module_get_surf_ref<'a>(
     hmod: impl Into<Module<'a>>,
     name: &CStr,
 ) -> Result<SurfaceReference<'a>> {
-    let hmod = hmod.into().as_raw();
+    let hmod = rt::raw(hmod);
     let mut p_surf_ref: CUsurfref = Default::default();
     unsafe { cuModuleGetSurfRef(&mut p_surf_ref, hmod, name.as_ptr()) }
         .check(&__cuModuleGetSurfRef)?;

@@ -5,7 +5,7 @@ use crate::generated::raw::only_11_8::{
     CUlaunchConfig, __cuOccupancyMaxActiveClusters, __cuOccupancyMaxPotentialClusterSize,
     cuOccupancyMaxActiveClusters, cuOccupancyMaxPotentialClusterSize,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuOccupancyMaxPotentialClusterSize`]. Since CUDA 11.8 or earlier. See
 /// [Occupancy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html).
@@ -20,11 +20,10 @@ pub unsafe fn occupancy_max_potential_cluster_size<'h>(
     func: impl Into<Function<'h>>,
     config: &CUlaunchConfig,
 ) -> Result<i32> {
-    let func = func.into().as_raw();
+    let func = rt::raw(func);
     let mut cluster_size: i32 = Default::default();
     unsafe { cuOccupancyMaxPotentialClusterSize(&mut cluster_size, func, config) }
-        .check(&__cuOccupancyMaxPotentialClusterSize)?;
-    Ok(cluster_size)
+        .giving(&__cuOccupancyMaxPotentialClusterSize, cluster_size)
 }
 
 /// Calls [`cuOccupancyMaxActiveClusters`]. Since CUDA 11.8 or earlier. See
@@ -40,9 +39,8 @@ pub unsafe fn occupancy_max_active_clusters<'h>(
     func: impl Into<Function<'h>>,
     config: &CUlaunchConfig,
 ) -> Result<i32> {
-    let func = func.into().as_raw();
+    let func = rt::raw(func);
     let mut num_clusters: i32 = Default::default();
     unsafe { cuOccupancyMaxActiveClusters(&mut num_clusters, func, config) }
-        .check(&__cuOccupancyMaxActiveClusters)?;
-    Ok(num_clusters)
+        .giving(&__cuOccupancyMaxActiveClusters, num_clusters)
 }

@@ -21,12 +21,11 @@ use cudabind_core::{Result, View, __private as rt};
 pub fn stream_get_capture_info<'h>(
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<(CUstreamCaptureStatus, cuuint64_t)> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut capture_status_out: CUstreamCaptureStatus = Default::default();
     let mut id_out: cuuint64_t = Default::default();
     unsafe { cuStreamGetCaptureInfo(h_stream, &mut capture_status_out, &mut id_out) }
-        .check(&__cuStreamGetCaptureInfo)?;
-    Ok((capture_status_out, id_out))
+        .giving(&__cuStreamGetCaptureInfo, (capture_status_out, id_out))
 }
 
 /// Calls [`cuStreamGetCaptureInfo_v2`]. Since CUDA 11.8 or earlier. See [Stream
@@ -39,7 +38,7 @@ pub fn stream_get_capture_info<'h>(
 pub fn stream_get_capture_info_v2<'a>(
     h_stream: impl Into<Stream<'a>>,
 ) -> Result<StreamGetCaptureInfoV2Output<'a>> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut capture_status_out: CUstreamCaptureStatus = Default::default();
     let mut id_out: cuuint64_t = Default::default();
     let mut graph_out: CUgraph = Default::default();
@@ -55,13 +54,18 @@ pub fn stream_get_capture_info_v2<'a>(
             &mut num_dependencies_out,
         )
     }
-        .check(&__cuStreamGetCaptureInfo_v2)?;
-    Ok(StreamGetCaptureInfoV2Output {
-        capture_status: capture_status_out,
-        id: id_out,
-        graph: graph_out,
-        dependencies: rt::view(dependencies_out.cast(), rt::length(num_dependencies_out)),
-    })
+        .giving(
+            &__cuStreamGetCaptureInfo_v2,
+            StreamGetCaptureInfoV2Output {
+                capture_status: capture_status_out,
+                id: id_out,
+                graph: graph_out,
+                dependencies: rt::view(
+                    dependencies_out.cast(),
+                    rt::length(num_dependencies_out),
+                ),
+            },
+        )
 }
 
 /// What [`stream_get_capture_info_v2`] returns.
@@ -82,11 +86,10 @@ pub fn stream_get_attribute<'h>(
     h_stream: impl Into<Stream<'h>>,
     attr: CUstreamAttrID,
 ) -> Result<CUstreamAttrValue> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut value_out: rt::Room<CUstreamAttrValue, 256> = Default::default();
     unsafe { cuStreamGetAttribute(h_stream, attr, value_out.start()) }
-        .check(&__cuStreamGetAttribute)?;
-    Ok(value_out.value)
+        .giving(&__cuStreamGetAttribute, value_out.value)
 }
 
 /// Calls [`cuStreamSetAttribute`]. Since CUDA 11.8 or earlier. See [Stream
@@ -103,6 +106,6 @@ pub unsafe fn stream_set_attribute<'h>(
     attr: CUstreamAttrID,
     value: &CUstreamAttrValue,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuStreamSetAttribute(h_stream, attr, value) }.check(&__cuStreamSetAttribute)
 }

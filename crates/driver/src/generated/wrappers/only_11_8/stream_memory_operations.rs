@@ -32,7 +32,7 @@ pub unsafe fn stream_wait_value32<'h>(
     value: cuuint32_t,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuStreamWaitValue32(stream, addr, value, flags) }
         .check(&__cuStreamWaitValue32)
 }
@@ -52,7 +52,7 @@ pub unsafe fn stream_wait_value64<'h>(
     value: cuuint64_t,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuStreamWaitValue64(stream, addr, value, flags) }
         .check(&__cuStreamWaitValue64)
 }
@@ -72,7 +72,7 @@ pub unsafe fn stream_write_value32<'h>(
     value: cuuint32_t,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuStreamWriteValue32(stream, addr, value, flags) }
         .check(&__cuStreamWriteValue32)
 }
@@ -92,7 +92,7 @@ pub unsafe fn stream_write_value64<'h>(
     value: cuuint64_t,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuStreamWriteValue64(stream, addr, value, flags) }
         .check(&__cuStreamWriteValue64)
 }
@@ -112,7 +112,7 @@ pub unsafe fn stream_batch_mem_op<'h>(
     flags: u32,
 ) -> Result<()> {
     let symbol = &__cuStreamBatchMemOp;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let count = rt::count(symbol, param_array.len())?;
     unsafe { cuStreamBatchMemOp(stream, count, rt::start(param_array), flags) }
         .check(symbol)
@@ -133,7 +133,7 @@ pub unsafe fn stream_wait_value32_v2<'h>(
     value: cuuint32_t,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuStreamWaitValue32_v2(stream, addr, value, flags) }
         .check(&__cuStreamWaitValue32_v2)
 }
@@ -153,7 +153,7 @@ pub unsafe fn stream_wait_value64_v2<'h>(
     value: cuuint64_t,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuStreamWaitValue64_v2(stream, addr, value, flags) }
         .check(&__cuStreamWaitValue64_v2)
 }
@@ -173,7 +173,7 @@ pub unsafe fn stream_write_value32_v2<'h>(
     value: cuuint32_t,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuStreamWriteValue32_v2(stream, addr, value, flags) }
         .check(&__cuStreamWriteValue32_v2)
 }
@@ -193,7 +193,7 @@ pub unsafe fn stream_write_value64_v2<'h>(
     value: cuuint64_t,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuStreamWriteValue64_v2(stream, addr, value, flags) }
         .check(&__cuStreamWriteValue64_v2)
 }
@@ -213,7 +213,7 @@ pub unsafe fn stream_batch_mem_op_v2<'h>(
     flags: u32,
 ) -> Result<()> {
     let symbol = &__cuStreamBatchMemOp_v2;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let count = rt::count(symbol, param_array.len())?;
     unsafe { cuStreamBatchMemOp_v2(stream, count, rt::start(param_array), flags) }
         .check(symbol)

@@ -24,7 +24,7 @@ pub unsafe fn graph_add_node<'a>(
     node_params: &mut CUgraphNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
@@ -58,7 +58,7 @@ pub unsafe fn graph_add_node_v2<'a>(
     node_params: &mut CUgraphNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddNode_v2;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     rt::require(
         symbol,
         dependency_data

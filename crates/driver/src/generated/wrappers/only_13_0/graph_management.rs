@@ -24,7 +24,7 @@ pub unsafe fn graph_add_node<'a>(
     node_params: &mut CUgraphNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddNode_v2;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     rt::require(
         symbol,
         dependency_data

@@ -21,8 +21,7 @@ pub fn device_get_dev_resource(
 ) -> Result<CUdevResource> {
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuDeviceGetDevResource(device, resource.start(), type_) }
-        .check(&__cuDeviceGetDevResource)?;
-    Ok(resource.value)
+        .giving(&__cuDeviceGetDevResource, resource.value)
 }
 
 /// Calls [`cuCtxGetDevResource`]. Since CUDA 12.4. See [Green
@@ -36,8 +35,7 @@ pub fn ctx_get_dev_resource(
     let h_ctx = h_ctx.as_raw();
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuCtxGetDevResource(h_ctx, resource.start(), type_) }
-        .check(&__cuCtxGetDevResource)?;
-    Ok(resource.value)
+        .giving(&__cuCtxGetDevResource, resource.value)
 }
 
 /// Calls [`cuGreenCtxGetDevResource`]. Since CUDA 12.4. See [Green
@@ -51,8 +49,7 @@ pub fn green_ctx_get_dev_resource(
     let h_ctx = h_ctx.as_raw();
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuGreenCtxGetDevResource(h_ctx, resource.start(), type_) }
-        .check(&__cuGreenCtxGetDevResource)?;
-    Ok(resource.value)
+        .giving(&__cuGreenCtxGetDevResource, resource.value)
 }
 
 /// Calls [`cuDevSmResourceSplitByCount`]. Since CUDA 12.4. See [Green

@@ -6,7 +6,7 @@ use crate::generated::raw::only_13_4::{
     cuStreamBeginRecaptureToGraph,
 };
 use crate::generated::raw::since_11_8::CUstreamCaptureMode;
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 use std::ffi::c_void;
 
 /// Calls [`cuStreamBeginRecaptureToGraph`]. Since CUDA 13.3. See [Stream
@@ -29,8 +29,8 @@ pub unsafe fn stream_begin_recapture_to_graph<'h>(
     callback_func: CUgraphRecaptureCallback,
     user_data: *mut c_void,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
-    let h_graph = h_graph.into().as_raw();
+    let h_stream = rt::raw(h_stream);
+    let h_graph = rt::raw(h_graph);
     unsafe {
         cuStreamBeginRecaptureToGraph(h_stream, mode, h_graph, callback_func, user_data)
     }

@@ -74,8 +74,7 @@ pub fn ctx_get_current() -> Result<Option<Context>> {
 #[inline]
 pub fn ctx_get_device() -> Result<CUdevice> {
     let mut device: CUdevice = Default::default();
-    unsafe { cuCtxGetDevice(&mut device) }.check(&__cuCtxGetDevice)?;
-    Ok(device)
+    unsafe { cuCtxGetDevice(&mut device) }.giving(&__cuCtxGetDevice, device)
 }
 
 /// Calls [`cuCtxGetFlags`]. Since CUDA 11.8 or earlier. See [Context
@@ -84,8 +83,7 @@ pub fn ctx_get_device() -> Result<CUdevice> {
 #[inline]
 pub fn ctx_get_flags() -> Result<u32> {
     let mut flags: u32 = Default::default();
-    unsafe { cuCtxGetFlags(&mut flags) }.check(&__cuCtxGetFlags)?;
-    Ok(flags)
+    unsafe { cuCtxGetFlags(&mut flags) }.giving(&__cuCtxGetFlags, flags)
 }
 
 /// Calls [`cuCtxSynchronize`]. Since CUDA 11.8 or earlier. See [Context
@@ -110,8 +108,7 @@ pub fn ctx_set_limit(limit: CUlimit, value: usize) -> Result<()> {
 #[inline]
 pub fn ctx_get_limit(limit: CUlimit) -> Result<usize> {
     let mut pvalue: usize = Default::default();
-    unsafe { cuCtxGetLimit(&mut pvalue, limit) }.check(&__cuCtxGetLimit)?;
-    Ok(pvalue)
+    unsafe { cuCtxGetLimit(&mut pvalue, limit) }.giving(&__cuCtxGetLimit, pvalue)
 }
 
 /// Calls [`cuCtxGetCacheConfig`]. Since CUDA 11.8 or earlier. See [Context
@@ -120,8 +117,7 @@ pub fn ctx_get_limit(limit: CUlimit) -> Result<usize> {
 #[inline]
 pub fn ctx_get_cache_config() -> Result<CUfunc_cache> {
     let mut pconfig: CUfunc_cache = Default::default();
-    unsafe { cuCtxGetCacheConfig(&mut pconfig) }.check(&__cuCtxGetCacheConfig)?;
-    Ok(pconfig)
+    unsafe { cuCtxGetCacheConfig(&mut pconfig) }.giving(&__cuCtxGetCacheConfig, pconfig)
 }
 
 /// Calls [`cuCtxSetCacheConfig`]. Since CUDA 11.8 or earlier. See [Context
@@ -139,8 +135,8 @@ pub fn ctx_set_cache_config(config: CUfunc_cache) -> Result<()> {
 pub fn ctx_get_api_version(ctx: Context) -> Result<u32> {
     let ctx = ctx.as_raw();
     let mut version: u32 = Default::default();
-    unsafe { cuCtxGetApiVersion(ctx, &mut version) }.check(&__cuCtxGetApiVersion)?;
-    Ok(version)
+    unsafe { cuCtxGetApiVersion(ctx, &mut version) }
+        .giving(&__cuCtxGetApiVersion, version)
 }
 
 /// Calls [`cuCtxGetStreamPriorityRange`]. Since CUDA 11.8 or earlier. See [Context
@@ -151,8 +147,7 @@ pub fn ctx_get_stream_priority_range() -> Result<(i32, i32)> {
     let mut least_priority: i32 = Default::default();
     let mut greatest_priority: i32 = Default::default();
     unsafe { cuCtxGetStreamPriorityRange(&mut least_priority, &mut greatest_priority) }
-        .check(&__cuCtxGetStreamPriorityRange)?;
-    Ok((least_priority, greatest_priority))
+        .giving(&__cuCtxGetStreamPriorityRange, (least_priority, greatest_priority))
 }
 
 /// Calls [`cuCtxResetPersistingL2Cache`]. Since CUDA 11.8 or earlier. See [Context
@@ -170,8 +165,7 @@ pub fn ctx_reset_persisting_l2_cache() -> Result<()> {
 pub fn ctx_get_exec_affinity(type_: CUexecAffinityType) -> Result<CUexecAffinityParam> {
     let mut p_exec_affinity: rt::Room<CUexecAffinityParam, 256> = Default::default();
     unsafe { cuCtxGetExecAffinity(p_exec_affinity.start(), type_) }
-        .check(&__cuCtxGetExecAffinity)?;
-    Ok(p_exec_affinity.value)
+        .giving(&__cuCtxGetExecAffinity, p_exec_affinity.value)
 }
 
 /// Calls [`cuCtxAttach`]. Since CUDA 11.8 or earlier. See [Context

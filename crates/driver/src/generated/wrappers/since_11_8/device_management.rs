@@ -23,8 +23,7 @@ use std::ffi::c_void;
 #[inline]
 pub fn device_get(ordinal: i32) -> Result<CUdevice> {
     let mut device: CUdevice = Default::default();
-    unsafe { cuDeviceGet(&mut device, ordinal) }.check(&__cuDeviceGet)?;
-    Ok(device)
+    unsafe { cuDeviceGet(&mut device, ordinal) }.giving(&__cuDeviceGet, device)
 }
 
 /// Calls [`cuDeviceGetCount`]. Since CUDA 11.8 or earlier. See [Device
@@ -33,8 +32,7 @@ pub fn device_get(ordinal: i32) -> Result<CUdevice> {
 #[inline]
 pub fn device_get_count() -> Result<i32> {
     let mut count: i32 = Default::default();
-    unsafe { cuDeviceGetCount(&mut count) }.check(&__cuDeviceGetCount)?;
-    Ok(count)
+    unsafe { cuDeviceGetCount(&mut count) }.giving(&__cuDeviceGetCount, count)
 }
 
 /// Calls [`cuDeviceGetName`]. Since CUDA 11.8 or earlier. See [Device
@@ -93,8 +91,7 @@ pub fn device_get_luid(dev: CUdevice) -> Result<([u8; 8], u32)> {
     let mut luid: [u8; 8] = [Default::default(); 8];
     let mut device_node_mask: u32 = Default::default();
     unsafe { cuDeviceGetLuid(luid.as_mut_ptr().cast(), &mut device_node_mask, dev) }
-        .check(&__cuDeviceGetLuid)?;
-    Ok((luid, device_node_mask))
+        .giving(&__cuDeviceGetLuid, (luid, device_node_mask))
 }
 
 /// Calls [`cuDeviceTotalMem_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -103,8 +100,7 @@ pub fn device_get_luid(dev: CUdevice) -> Result<([u8; 8], u32)> {
 #[inline]
 pub fn device_total_mem(dev: CUdevice) -> Result<usize> {
     let mut bytes: usize = Default::default();
-    unsafe { cuDeviceTotalMem_v2(&mut bytes, dev) }.check(&__cuDeviceTotalMem_v2)?;
-    Ok(bytes)
+    unsafe { cuDeviceTotalMem_v2(&mut bytes, dev) }.giving(&__cuDeviceTotalMem_v2, bytes)
 }
 
 /// Calls [`cuDeviceGetTexture1DLinearMaxWidth`]. Since CUDA 11.8 or earlier. See [Device
@@ -125,8 +121,7 @@ pub fn device_get_texture_1d_linear_max_width(
             dev,
         )
     }
-        .check(&__cuDeviceGetTexture1DLinearMaxWidth)?;
-    Ok(max_width_in_elements)
+        .giving(&__cuDeviceGetTexture1DLinearMaxWidth, max_width_in_elements)
 }
 
 /// Calls [`cuDeviceGetAttribute`]. Since CUDA 11.8 or earlier. See [Device
@@ -136,8 +131,7 @@ pub fn device_get_texture_1d_linear_max_width(
 pub fn device_get_attribute(attrib: CUdevice_attribute, dev: CUdevice) -> Result<i32> {
     let mut pi: i32 = Default::default();
     unsafe { cuDeviceGetAttribute(&mut pi, attrib, dev) }
-        .check(&__cuDeviceGetAttribute)?;
-    Ok(pi)
+        .giving(&__cuDeviceGetAttribute, pi)
 }
 
 /// Calls [`cuDeviceGetNvSciSyncAttributes`]. Since CUDA 11.8 or earlier. See [Device
@@ -166,7 +160,7 @@ pub fn device_set_mem_pool<'h>(
     dev: CUdevice,
     pool: impl Into<MemoryPool<'h>>,
 ) -> Result<()> {
-    let pool = pool.into().as_raw();
+    let pool = rt::raw(pool);
     unsafe { cuDeviceSetMemPool(dev, pool) }.check(&__cuDeviceSetMemPool)
 }
 
@@ -176,8 +170,7 @@ pub fn device_set_mem_pool<'h>(
 #[inline]
 pub fn device_get_mem_pool(dev: CUdevice) -> Result<CUmemoryPool> {
     let mut pool: CUmemoryPool = Default::default();
-    unsafe { cuDeviceGetMemPool(&mut pool, dev) }.check(&__cuDeviceGetMemPool)?;
-    Ok(pool)
+    unsafe { cuDeviceGetMemPool(&mut pool, dev) }.giving(&__cuDeviceGetMemPool, pool)
 }
 
 /// Calls [`cuDeviceGetDefaultMemPool`]. Since CUDA 11.8 or earlier. See [Device
@@ -210,8 +203,8 @@ pub fn flush_gpu_direct_rdma_writes(
 #[inline]
 pub fn device_get_properties(dev: CUdevice) -> Result<CUdevprop> {
     let mut prop: rt::Room<CUdevprop, 256> = Default::default();
-    unsafe { cuDeviceGetProperties(prop.start(), dev) }.check(&__cuDeviceGetProperties)?;
-    Ok(prop.value)
+    unsafe { cuDeviceGetProperties(prop.start(), dev) }
+        .giving(&__cuDeviceGetProperties, prop.value)
 }
 
 /// Calls [`cuDeviceComputeCapability`]. Since CUDA 11.8 or earlier. See [Device
@@ -223,6 +216,5 @@ pub fn device_compute_capability(dev: CUdevice) -> Result<(i32, i32)> {
     let mut major: i32 = Default::default();
     let mut minor: i32 = Default::default();
     unsafe { cuDeviceComputeCapability(&mut major, &mut minor, dev) }
-        .check(&__cuDeviceComputeCapability)?;
-    Ok((major, minor))
+        .giving(&__cuDeviceComputeCapability, (major, minor))
 }

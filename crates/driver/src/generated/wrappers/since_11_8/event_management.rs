@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{
     __cuEventRecordWithFlags, __cuEventSynchronize, cuEventCreate, cuEventDestroy_v2,
     cuEventQuery, cuEventRecord, cuEventRecordWithFlags, cuEventSynchronize,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuEventCreate`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
@@ -27,8 +27,8 @@ pub fn event_record<'h>(
     h_event: impl Into<Event<'h>>,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_event = h_event.into().as_raw();
-    let h_stream = h_stream.into().as_raw();
+    let h_event = rt::raw(h_event);
+    let h_stream = rt::raw(h_stream);
     unsafe { cuEventRecord(h_event, h_stream) }.check(&__cuEventRecord)
 }
 
@@ -41,8 +41,8 @@ pub fn event_record_with_flags<'h>(
     h_stream: impl Into<Stream<'h>>,
     flags: u32,
 ) -> Result<()> {
-    let h_event = h_event.into().as_raw();
-    let h_stream = h_stream.into().as_raw();
+    let h_event = rt::raw(h_event);
+    let h_stream = rt::raw(h_stream);
     unsafe { cuEventRecordWithFlags(h_event, h_stream, flags) }
         .check(&__cuEventRecordWithFlags)
 }
@@ -54,7 +54,7 @@ pub fn event_record_with_flags<'h>(
 #[doc(alias("cuEventQuery"))]
 #[inline]
 pub fn event_query<'h>(h_event: impl Into<Event<'h>>) -> Result<bool> {
-    let h_event = h_event.into().as_raw();
+    let h_event = rt::raw(h_event);
     unsafe { cuEventQuery(h_event) }.answer(&__cuEventQuery, &[600])
 }
 
@@ -63,7 +63,7 @@ pub fn event_query<'h>(h_event: impl Into<Event<'h>>) -> Result<bool> {
 #[doc(alias("cuEventSynchronize"))]
 #[inline]
 pub fn event_synchronize<'h>(h_event: impl Into<Event<'h>>) -> Result<()> {
-    let h_event = h_event.into().as_raw();
+    let h_event = rt::raw(h_event);
     unsafe { cuEventSynchronize(h_event) }.check(&__cuEventSynchronize)
 }
 

@@ -25,10 +25,10 @@ pub fn func_get_attribute<'h>(
     attrib: CUfunction_attribute,
     hfunc: impl Into<Function<'h>>,
 ) -> Result<i32> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     let mut pi: i32 = Default::default();
-    unsafe { cuFuncGetAttribute(&mut pi, attrib, hfunc) }.check(&__cuFuncGetAttribute)?;
-    Ok(pi)
+    unsafe { cuFuncGetAttribute(&mut pi, attrib, hfunc) }
+        .giving(&__cuFuncGetAttribute, pi)
 }
 
 /// Calls [`cuFuncSetAttribute`]. Since CUDA 11.8 or earlier. See [Execution
@@ -40,7 +40,7 @@ pub fn func_set_attribute<'h>(
     attrib: CUfunction_attribute,
     value: i32,
 ) -> Result<()> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     unsafe { cuFuncSetAttribute(hfunc, attrib, value) }.check(&__cuFuncSetAttribute)
 }
 
@@ -52,7 +52,7 @@ pub fn func_set_cache_config<'h>(
     hfunc: impl Into<Function<'h>>,
     config: CUfunc_cache,
 ) -> Result<()> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     unsafe { cuFuncSetCacheConfig(hfunc, config) }.check(&__cuFuncSetCacheConfig)
 }
 
@@ -61,7 +61,7 @@ pub fn func_set_cache_config<'h>(
 #[doc(alias("cuFuncGetModule"))]
 #[inline]
 pub fn func_get_module<'a>(hfunc: impl Into<Function<'a>>) -> Result<Module<'a>> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     let mut hmod: CUmodule = Default::default();
     unsafe { cuFuncGetModule(&mut hmod, hfunc) }.check(&__cuFuncGetModule)?;
     Ok(unsafe { Module::from_raw(hmod) })
@@ -91,8 +91,8 @@ pub unsafe fn launch_kernel<'h>(
     kernel_params: &[*mut c_void],
     extra: &[*mut c_void],
 ) -> Result<()> {
-    let f = f.into().as_raw();
-    let h_stream = h_stream.into().as_raw();
+    let f = rt::raw(f);
+    let h_stream = rt::raw(h_stream);
     unsafe {
         cuLaunchKernel(
             f,
@@ -134,8 +134,8 @@ pub unsafe fn launch_cooperative_kernel<'h>(
     h_stream: impl Into<Stream<'h>>,
     kernel_params: &[*mut c_void],
 ) -> Result<()> {
-    let f = f.into().as_raw();
-    let h_stream = h_stream.into().as_raw();
+    let f = rt::raw(f);
+    let h_stream = rt::raw(h_stream);
     unsafe {
         cuLaunchCooperativeKernel(
             f,
@@ -199,7 +199,7 @@ pub unsafe fn launch_host_func<'h>(
     fn_: CUhostFn,
     user_data: *mut c_void,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuLaunchHostFunc(h_stream, fn_, user_data) }.check(&__cuLaunchHostFunc)
 }
 
@@ -219,7 +219,7 @@ pub unsafe fn func_set_block_shape<'h>(
     y: i32,
     z: i32,
 ) -> Result<()> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     unsafe { cuFuncSetBlockShape(hfunc, x, y, z) }.check(&__cuFuncSetBlockShape)
 }
 
@@ -237,7 +237,7 @@ pub unsafe fn func_set_shared_size<'h>(
     hfunc: impl Into<Function<'h>>,
     bytes: u32,
 ) -> Result<()> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     unsafe { cuFuncSetSharedSize(hfunc, bytes) }.check(&__cuFuncSetSharedSize)
 }
 
@@ -255,7 +255,7 @@ pub unsafe fn param_set_size<'h>(
     hfunc: impl Into<Function<'h>>,
     numbytes: u32,
 ) -> Result<()> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     unsafe { cuParamSetSize(hfunc, numbytes) }.check(&__cuParamSetSize)
 }
 
@@ -274,7 +274,7 @@ pub unsafe fn param_seti<'h>(
     offset: i32,
     value: u32,
 ) -> Result<()> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     unsafe { cuParamSeti(hfunc, offset, value) }.check(&__cuParamSeti)
 }
 
@@ -293,7 +293,7 @@ pub unsafe fn param_setf<'h>(
     offset: i32,
     value: f32,
 ) -> Result<()> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     unsafe { cuParamSetf(hfunc, offset, value) }.check(&__cuParamSetf)
 }
 
@@ -315,7 +315,7 @@ pub unsafe fn param_setv<'h>(
     ptr: *mut c_void,
     numbytes: u32,
 ) -> Result<()> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     unsafe { cuParamSetv(hfunc, offset, ptr, numbytes) }.check(&__cuParamSetv)
 }
 
@@ -330,7 +330,7 @@ pub unsafe fn param_setv<'h>(
 #[deprecated]
 #[inline]
 pub unsafe fn launch<'h>(f: impl Into<Function<'h>>) -> Result<()> {
-    let f = f.into().as_raw();
+    let f = rt::raw(f);
     unsafe { cuLaunch(f) }.check(&__cuLaunch)
 }
 
@@ -349,7 +349,7 @@ pub unsafe fn launch_grid<'h>(
     grid_width: i32,
     grid_height: i32,
 ) -> Result<()> {
-    let f = f.into().as_raw();
+    let f = rt::raw(f);
     unsafe { cuLaunchGrid(f, grid_width, grid_height) }.check(&__cuLaunchGrid)
 }
 
@@ -369,8 +369,8 @@ pub unsafe fn launch_grid_async<'h>(
     grid_height: i32,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let f = f.into().as_raw();
-    let h_stream = h_stream.into().as_raw();
+    let f = rt::raw(f);
+    let h_stream = rt::raw(h_stream);
     unsafe { cuLaunchGridAsync(f, grid_width, grid_height, h_stream) }
         .check(&__cuLaunchGridAsync)
 }
@@ -390,7 +390,7 @@ pub unsafe fn param_set_tex_ref<'h>(
     texunit: i32,
     h_tex_ref: impl Into<TextureReference<'h>>,
 ) -> Result<()> {
-    let hfunc = hfunc.into().as_raw();
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let hfunc = rt::raw(hfunc);
+    let h_tex_ref = rt::raw(h_tex_ref);
     unsafe { cuParamSetTexRef(hfunc, texunit, h_tex_ref) }.check(&__cuParamSetTexRef)
 }

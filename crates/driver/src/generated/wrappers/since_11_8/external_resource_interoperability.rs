@@ -50,11 +50,10 @@ pub unsafe fn external_memory_get_mapped_buffer<'h>(
     ext_mem: impl Into<ExternalMemory<'h>>,
     buffer_desc: &CUDA_EXTERNAL_MEMORY_BUFFER_DESC,
 ) -> Result<CUdeviceptr> {
-    let ext_mem = ext_mem.into().as_raw();
+    let ext_mem = rt::raw(ext_mem);
     let mut dev_ptr: CUdeviceptr = Default::default();
     unsafe { cuExternalMemoryGetMappedBuffer(&mut dev_ptr, ext_mem, buffer_desc) }
-        .check(&__cuExternalMemoryGetMappedBuffer)?;
-    Ok(dev_ptr)
+        .giving(&__cuExternalMemoryGetMappedBuffer, dev_ptr)
 }
 
 /// Calls [`cuExternalMemoryGetMappedMipmappedArray`]. Since CUDA 11.8 or earlier. See [External
@@ -70,7 +69,7 @@ pub unsafe fn external_memory_get_mapped_mipmapped_array<'h>(
     ext_mem: impl Into<ExternalMemory<'h>>,
     mipmap_desc: &CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC,
 ) -> Result<OwnedMipmappedArray> {
-    let ext_mem = ext_mem.into().as_raw();
+    let ext_mem = rt::raw(ext_mem);
     let mut mipmap: CUmipmappedArray = Default::default();
     unsafe { cuExternalMemoryGetMappedMipmappedArray(&mut mipmap, ext_mem, mipmap_desc) }
         .check(&__cuExternalMemoryGetMappedMipmappedArray)?;
@@ -138,7 +137,7 @@ pub unsafe fn signal_external_semaphores_async<'h>(
     let symbol = &__cuSignalExternalSemaphoresAsync;
     rt::require(symbol, params_array.len() == ext_sem_array.len())?;
     let num_ext_sems = rt::count(symbol, ext_sem_array.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cuSignalExternalSemaphoresAsync(
             rt::start(ext_sem_array).cast(),
@@ -168,7 +167,7 @@ pub unsafe fn wait_external_semaphores_async<'h>(
     let symbol = &__cuWaitExternalSemaphoresAsync;
     rt::require(symbol, params_array.len() == ext_sem_array.len())?;
     let num_ext_sems = rt::count(symbol, ext_sem_array.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cuWaitExternalSemaphoresAsync(
             rt::start(ext_sem_array).cast(),

@@ -88,7 +88,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
     ctx: Context,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddMemcpyNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let ctx = ctx.as_raw();
     let mut ph_graph_node: CUgraphNode = Default::default();
@@ -113,11 +113,10 @@ pub unsafe fn graph_add_memcpy_node<'a>(
 pub fn graph_memcpy_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_MEMCPY3D> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_MEMCPY3D, 256> = Default::default();
     unsafe { cuGraphMemcpyNodeGetParams(h_node, node_params.start()) }
-        .check(&__cuGraphMemcpyNodeGetParams)?;
-    Ok(node_params.value)
+        .giving(&__cuGraphMemcpyNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphMemcpyNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -133,7 +132,7 @@ pub unsafe fn graph_memcpy_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_MEMCPY3D,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphMemcpyNodeSetParams(h_node, node_params) }
         .check(&__cuGraphMemcpyNodeSetParams)
 }
@@ -154,7 +153,7 @@ pub unsafe fn graph_add_memset_node<'a>(
     ctx: Context,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddMemsetNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let ctx = ctx.as_raw();
     let mut ph_graph_node: CUgraphNode = Default::default();
@@ -179,11 +178,10 @@ pub unsafe fn graph_add_memset_node<'a>(
 pub fn graph_memset_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_MEMSET_NODE_PARAMS> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_MEMSET_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphMemsetNodeGetParams(h_node, node_params.start()) }
-        .check(&__cuGraphMemsetNodeGetParams)?;
-    Ok(node_params.value)
+        .giving(&__cuGraphMemsetNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphMemsetNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -199,7 +197,7 @@ pub unsafe fn graph_memset_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_MEMSET_NODE_PARAMS,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphMemsetNodeSetParams(h_node, node_params) }
         .check(&__cuGraphMemsetNodeSetParams)
 }
@@ -219,7 +217,7 @@ pub unsafe fn graph_add_host_node<'a>(
     node_params: &CUDA_HOST_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddHostNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -242,11 +240,10 @@ pub unsafe fn graph_add_host_node<'a>(
 pub fn graph_host_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_HOST_NODE_PARAMS> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_HOST_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphHostNodeGetParams(h_node, node_params.start()) }
-        .check(&__cuGraphHostNodeGetParams)?;
-    Ok(node_params.value)
+        .giving(&__cuGraphHostNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphHostNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -262,7 +259,7 @@ pub unsafe fn graph_host_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_HOST_NODE_PARAMS,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphHostNodeSetParams(h_node, node_params) }
         .check(&__cuGraphHostNodeSetParams)
 }
@@ -277,9 +274,9 @@ pub fn graph_add_child_graph_node<'a, 'h>(
     child_graph: impl Into<Graph<'h>>,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddChildGraphNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
-    let child_graph = child_graph.into().as_raw();
+    let child_graph = rt::raw(child_graph);
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddChildGraphNode(
@@ -301,7 +298,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
 pub fn graph_child_graph_node_get_graph<'a>(
     h_node: impl Into<GraphNode<'a>>,
 ) -> Result<Graph<'a>> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut ph_graph: CUgraph = Default::default();
     unsafe { cuGraphChildGraphNodeGetGraph(h_node, &mut ph_graph) }
         .check(&__cuGraphChildGraphNodeGetGraph)?;
@@ -317,7 +314,7 @@ pub fn graph_add_empty_node<'a>(
     dependencies: &[GraphNode<'_>],
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddEmptyNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -347,9 +344,9 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddEventRecordNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddEventRecordNode(
@@ -371,11 +368,10 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
 pub fn graph_event_record_node_get_event<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUevent> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut event_out: CUevent = Default::default();
     unsafe { cuGraphEventRecordNodeGetEvent(h_node, &mut event_out) }
-        .check(&__cuGraphEventRecordNodeGetEvent)?;
-    Ok(event_out)
+        .giving(&__cuGraphEventRecordNodeGetEvent, event_out)
 }
 
 /// Calls [`cuGraphEventRecordNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -391,8 +387,8 @@ pub unsafe fn graph_event_record_node_set_event<'h>(
     h_node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
-    let event = event.into().as_raw();
+    let h_node = rt::raw(h_node);
+    let event = rt::raw(event);
     unsafe { cuGraphEventRecordNodeSetEvent(h_node, event) }
         .check(&__cuGraphEventRecordNodeSetEvent)
 }
@@ -412,9 +408,9 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddEventWaitNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddEventWaitNode(
@@ -436,11 +432,10 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
 pub fn graph_event_wait_node_get_event<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUevent> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut event_out: CUevent = Default::default();
     unsafe { cuGraphEventWaitNodeGetEvent(h_node, &mut event_out) }
-        .check(&__cuGraphEventWaitNodeGetEvent)?;
-    Ok(event_out)
+        .giving(&__cuGraphEventWaitNodeGetEvent, event_out)
 }
 
 /// Calls [`cuGraphEventWaitNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -456,8 +451,8 @@ pub unsafe fn graph_event_wait_node_set_event<'h>(
     h_node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
-    let event = event.into().as_raw();
+    let h_node = rt::raw(h_node);
+    let event = rt::raw(event);
     unsafe { cuGraphEventWaitNodeSetEvent(h_node, event) }
         .check(&__cuGraphEventWaitNodeSetEvent)
 }
@@ -477,7 +472,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
     node_params: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddExternalSemaphoresSignalNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -500,11 +495,10 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
 pub fn graph_external_semaphores_signal_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start()) }
-        .check(&__cuGraphExternalSemaphoresSignalNodeGetParams)?;
-    Ok(params_out.value)
+        .giving(&__cuGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
 }
 
 /// Calls [`cuGraphExternalSemaphoresSignalNodeSetParams`]. Since CUDA 11.8 or earlier. See
@@ -520,7 +514,7 @@ pub unsafe fn graph_external_semaphores_signal_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphExternalSemaphoresSignalNodeSetParams(h_node, node_params) }
         .check(&__cuGraphExternalSemaphoresSignalNodeSetParams)
 }
@@ -540,7 +534,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
     node_params: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddExternalSemaphoresWaitNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -563,11 +557,10 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
 pub fn graph_external_semaphores_wait_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_EXT_SEM_WAIT_NODE_PARAMS> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<CUDA_EXT_SEM_WAIT_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
-        .check(&__cuGraphExternalSemaphoresWaitNodeGetParams)?;
-    Ok(params_out.value)
+        .giving(&__cuGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
 }
 
 /// Calls [`cuGraphExternalSemaphoresWaitNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -583,7 +576,7 @@ pub unsafe fn graph_external_semaphores_wait_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphExternalSemaphoresWaitNodeSetParams(h_node, node_params) }
         .check(&__cuGraphExternalSemaphoresWaitNodeSetParams)
 }
@@ -603,7 +596,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
     dptr: CUdeviceptr,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddMemFreeNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -626,11 +619,10 @@ pub unsafe fn graph_add_mem_free_node<'a>(
 pub fn graph_mem_free_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUdeviceptr> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut dptr_out: CUdeviceptr = Default::default();
     unsafe { cuGraphMemFreeNodeGetParams(h_node, &mut dptr_out) }
-        .check(&__cuGraphMemFreeNodeGetParams)?;
-    Ok(dptr_out)
+        .giving(&__cuGraphMemFreeNodeGetParams, dptr_out)
 }
 
 /// Calls [`cuDeviceGraphMemTrim`]. Since CUDA 11.8 or earlier. See [Graph
@@ -682,7 +674,7 @@ pub unsafe fn device_set_graph_mem_attribute(
 #[doc(alias("cuGraphClone"))]
 #[inline]
 pub fn graph_clone<'h>(original_graph: impl Into<Graph<'h>>) -> Result<OwnedGraph> {
-    let original_graph = original_graph.into().as_raw();
+    let original_graph = rt::raw(original_graph);
     let mut ph_graph_clone: CUgraph = Default::default();
     unsafe { cuGraphClone(&mut ph_graph_clone, original_graph) }.check(&__cuGraphClone)?;
     let ph_graph_clone = unsafe { OwnedGraph::from_raw(ph_graph_clone) };
@@ -697,8 +689,8 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     h_original_node: impl Into<GraphNode<'h>>,
     h_cloned_graph: impl Into<Graph<'a>>,
 ) -> Result<GraphNode<'a>> {
-    let h_original_node = h_original_node.into().as_raw();
-    let h_cloned_graph = h_cloned_graph.into().as_raw();
+    let h_original_node = rt::raw(h_original_node);
+    let h_cloned_graph = rt::raw(h_cloned_graph);
     let mut ph_node: CUgraphNode = Default::default();
     unsafe { cuGraphNodeFindInClone(&mut ph_node, h_original_node, h_cloned_graph) }
         .check(&__cuGraphNodeFindInClone)?;
@@ -712,10 +704,10 @@ pub fn graph_node_find_in_clone<'a, 'h>(
 pub fn graph_node_get_type<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUgraphNodeType> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut type_: CUgraphNodeType = Default::default();
-    unsafe { cuGraphNodeGetType(h_node, &mut type_) }.check(&__cuGraphNodeGetType)?;
-    Ok(type_)
+    unsafe { cuGraphNodeGetType(h_node, &mut type_) }
+        .giving(&__cuGraphNodeGetType, type_)
 }
 
 /// Calls [`cuGraphGetNodes`]. Since CUDA 11.8 or earlier. See [Graph
@@ -726,7 +718,7 @@ pub fn graph_node_get_type<'h>(
 #[inline]
 pub fn graph_get_nodes<'a>(h_graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cuGraphGetNodes;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let mut nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -758,7 +750,7 @@ pub fn graph_get_nodes_into<'a, 'b>(
     nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cuGraphGetNodes;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let room = nodes.len();
     let mut num_nodes: usize = rt::count(symbol, room)?;
     unsafe {
@@ -783,7 +775,7 @@ pub fn graph_get_root_nodes<'a>(
     h_graph: impl Into<Graph<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cuGraphGetRootNodes;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let mut root_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_root_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -815,7 +807,7 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     root_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cuGraphGetRootNodes;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let room = root_nodes.len();
     let mut num_root_nodes: usize = rt::count(symbol, room)?;
     unsafe {
@@ -839,7 +831,7 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
 #[doc(alias("cuGraphDestroyNode"))]
 #[inline]
 pub unsafe fn graph_destroy_node<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphDestroyNode(h_node) }.check(&__cuGraphDestroyNode)
 }
 
@@ -856,7 +848,7 @@ pub unsafe fn graph_instantiate_with_flags<'h>(
     h_graph: impl Into<Graph<'h>>,
     flags: u64,
 ) -> Result<OwnedGraphExec> {
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let mut ph_graph_exec: CUgraphExec = Default::default();
     unsafe { cuGraphInstantiateWithFlags(&mut ph_graph_exec, h_graph, flags) }
         .check(&__cuGraphInstantiateWithFlags)?;
@@ -879,8 +871,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params<'h>(
     copy_params: &CUDA_MEMCPY3D,
     ctx: Context,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     let ctx = ctx.as_raw();
     unsafe { cuGraphExecMemcpyNodeSetParams(h_graph_exec, h_node, copy_params, ctx) }
         .check(&__cuGraphExecMemcpyNodeSetParams)
@@ -901,8 +893,8 @@ pub unsafe fn graph_exec_memset_node_set_params<'h>(
     memset_params: &CUDA_MEMSET_NODE_PARAMS,
     ctx: Context,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     let ctx = ctx.as_raw();
     unsafe { cuGraphExecMemsetNodeSetParams(h_graph_exec, h_node, memset_params, ctx) }
         .check(&__cuGraphExecMemsetNodeSetParams)
@@ -922,8 +914,8 @@ pub unsafe fn graph_exec_host_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_HOST_NODE_PARAMS,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphExecHostNodeSetParams(h_graph_exec, h_node, node_params) }
         .check(&__cuGraphExecHostNodeSetParams)
 }
@@ -942,9 +934,9 @@ pub unsafe fn graph_exec_child_graph_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     child_graph: impl Into<Graph<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
-    let child_graph = child_graph.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
+    let child_graph = rt::raw(child_graph);
     unsafe { cuGraphExecChildGraphNodeSetParams(h_graph_exec, h_node, child_graph) }
         .check(&__cuGraphExecChildGraphNodeSetParams)
 }
@@ -963,9 +955,9 @@ pub unsafe fn graph_exec_event_record_node_set_event<'h>(
     h_node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
-    let event = event.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
+    let event = rt::raw(event);
     unsafe { cuGraphExecEventRecordNodeSetEvent(h_graph_exec, h_node, event) }
         .check(&__cuGraphExecEventRecordNodeSetEvent)
 }
@@ -984,9 +976,9 @@ pub unsafe fn graph_exec_event_wait_node_set_event<'h>(
     h_node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
-    let event = event.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
+    let event = rt::raw(event);
     unsafe { cuGraphExecEventWaitNodeSetEvent(h_graph_exec, h_node, event) }
         .check(&__cuGraphExecEventWaitNodeSetEvent)
 }
@@ -1005,8 +997,8 @@ pub unsafe fn graph_exec_external_semaphores_signal_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe {
         cuGraphExecExternalSemaphoresSignalNodeSetParams(
             h_graph_exec,
@@ -1031,8 +1023,8 @@ pub unsafe fn graph_exec_external_semaphores_wait_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe {
         cuGraphExecExternalSemaphoresWaitNodeSetParams(h_graph_exec, h_node, node_params)
     }
@@ -1048,8 +1040,8 @@ pub fn graph_node_set_enabled<'h>(
     h_node: impl Into<GraphNode<'h>>,
     is_enabled: u32,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphNodeSetEnabled(h_graph_exec, h_node, is_enabled) }
         .check(&__cuGraphNodeSetEnabled)
 }
@@ -1062,12 +1054,11 @@ pub fn graph_node_get_enabled<'h>(
     h_graph_exec: impl Into<GraphExec<'h>>,
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<u32> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     let mut is_enabled: u32 = Default::default();
     unsafe { cuGraphNodeGetEnabled(h_graph_exec, h_node, &mut is_enabled) }
-        .check(&__cuGraphNodeGetEnabled)?;
-    Ok(is_enabled)
+        .giving(&__cuGraphNodeGetEnabled, is_enabled)
 }
 
 /// Calls [`cuGraphUpload`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1083,8 +1074,8 @@ pub unsafe fn graph_upload<'h>(
     h_graph_exec: impl Into<GraphExec<'h>>,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_stream = h_stream.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_stream = rt::raw(h_stream);
     unsafe { cuGraphUpload(h_graph_exec, h_stream) }.check(&__cuGraphUpload)
 }
 
@@ -1101,8 +1092,8 @@ pub unsafe fn graph_launch<'h>(
     h_graph_exec: impl Into<GraphExec<'h>>,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_stream = h_stream.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_stream = rt::raw(h_stream);
     unsafe { cuGraphLaunch(h_graph_exec, h_stream) }.check(&__cuGraphLaunch)
 }
 
@@ -1158,8 +1149,8 @@ pub fn graph_kernel_node_copy_attributes<'h>(
     dst: impl Into<GraphNode<'h>>,
     src: impl Into<GraphNode<'h>>,
 ) -> Result<()> {
-    let dst = dst.into().as_raw();
-    let src = src.into().as_raw();
+    let dst = rt::raw(dst);
+    let src = rt::raw(src);
     unsafe { cuGraphKernelNodeCopyAttributes(dst, src) }
         .check(&__cuGraphKernelNodeCopyAttributes)
 }
@@ -1173,7 +1164,7 @@ pub fn graph_debug_dot_print<'h>(
     path: &CStr,
     flags: u32,
 ) -> Result<()> {
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     unsafe { cuGraphDebugDotPrint(h_graph, path.as_ptr(), flags) }
         .check(&__cuGraphDebugDotPrint)
 }
@@ -1239,7 +1230,7 @@ pub unsafe fn graph_retain_user_object<'h>(
     count: u32,
     flags: u32,
 ) -> Result<()> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let object = object.as_raw();
     unsafe { cuGraphRetainUserObject(graph, object, count, flags) }
         .check(&__cuGraphRetainUserObject)
@@ -1259,7 +1250,7 @@ pub unsafe fn graph_release_user_object<'h>(
     object: UserObject,
     count: u32,
 ) -> Result<()> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let object = object.as_raw();
     unsafe { cuGraphReleaseUserObject(graph, object, count) }
         .check(&__cuGraphReleaseUserObject)

@@ -44,7 +44,7 @@ pub fn graphics_sub_resource_get_mapped_array<'a>(
     array_index: u32,
     mip_level: u32,
 ) -> Result<Array<'a>> {
-    let resource = resource.into().as_raw();
+    let resource = rt::raw(resource);
     let mut p_array: CUarray = Default::default();
     unsafe {
         cuGraphicsSubResourceGetMappedArray(
@@ -66,7 +66,7 @@ pub fn graphics_sub_resource_get_mapped_array<'a>(
 pub fn graphics_resource_get_mapped_mipmapped_array<'a>(
     resource: impl Into<GraphicsResource<'a>>,
 ) -> Result<MipmappedArray<'a>> {
-    let resource = resource.into().as_raw();
+    let resource = rt::raw(resource);
     let mut p_mipmapped_array: CUmipmappedArray = Default::default();
     unsafe {
         cuGraphicsResourceGetMappedMipmappedArray(&mut p_mipmapped_array, resource)
@@ -84,14 +84,13 @@ pub fn graphics_resource_get_mapped_mipmapped_array<'a>(
 pub fn graphics_resource_get_mapped_pointer<'h>(
     resource: impl Into<GraphicsResource<'h>>,
 ) -> Result<(CUdeviceptr, usize)> {
-    let resource = resource.into().as_raw();
+    let resource = rt::raw(resource);
     let mut p_dev_ptr: CUdeviceptr = Default::default();
     let mut p_size: usize = Default::default();
     unsafe {
         cuGraphicsResourceGetMappedPointer_v2(&mut p_dev_ptr, &mut p_size, resource)
     }
-        .check(&__cuGraphicsResourceGetMappedPointer_v2)?;
-    Ok((p_dev_ptr, p_size))
+        .giving(&__cuGraphicsResourceGetMappedPointer_v2, (p_dev_ptr, p_size))
 }
 
 /// Calls [`cuGraphicsResourceSetMapFlags_v2`]. Since CUDA 11.8 or earlier. See [Graphics
@@ -102,7 +101,7 @@ pub fn graphics_resource_set_map_flags<'h>(
     resource: impl Into<GraphicsResource<'h>>,
     flags: u32,
 ) -> Result<()> {
-    let resource = resource.into().as_raw();
+    let resource = rt::raw(resource);
     unsafe { cuGraphicsResourceSetMapFlags_v2(resource, flags) }
         .check(&__cuGraphicsResourceSetMapFlags_v2)
 }
@@ -122,7 +121,7 @@ pub unsafe fn graphics_map_resources<'h>(
 ) -> Result<()> {
     let symbol = &__cuGraphicsMapResources;
     let count = rt::count(symbol, resources.len())?;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuGraphicsMapResources(count, rt::start(resources).cast(), h_stream) }
         .check(symbol)
 }
@@ -141,7 +140,7 @@ pub unsafe fn graphics_unmap_resources<'h>(
 ) -> Result<()> {
     let symbol = &__cuGraphicsUnmapResources;
     let count = rt::count(symbol, resources.len())?;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuGraphicsUnmapResources(count, rt::start(resources).cast(), h_stream) }
         .check(symbol)
 }

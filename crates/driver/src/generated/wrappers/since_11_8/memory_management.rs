@@ -57,8 +57,8 @@ use std::ffi::{CStr, c_void};
 pub fn mem_get_info() -> Result<(usize, usize)> {
     let mut free: usize = Default::default();
     let mut total: usize = Default::default();
-    unsafe { cuMemGetInfo_v2(&mut free, &mut total) }.check(&__cuMemGetInfo_v2)?;
-    Ok((free, total))
+    unsafe { cuMemGetInfo_v2(&mut free, &mut total) }
+        .giving(&__cuMemGetInfo_v2, (free, total))
 }
 
 /// Calls [`cuMemAlloc_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -67,8 +67,7 @@ pub fn mem_get_info() -> Result<(usize, usize)> {
 #[inline]
 pub fn mem_alloc(bytesize: usize) -> Result<CUdeviceptr> {
     let mut dptr: CUdeviceptr = Default::default();
-    unsafe { cuMemAlloc_v2(&mut dptr, bytesize) }.check(&__cuMemAlloc_v2)?;
-    Ok(dptr)
+    unsafe { cuMemAlloc_v2(&mut dptr, bytesize) }.giving(&__cuMemAlloc_v2, dptr)
 }
 
 /// Calls [`cuMemAllocPitch_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -91,8 +90,7 @@ pub fn mem_alloc_pitch(
             element_size_bytes,
         )
     }
-        .check(&__cuMemAllocPitch_v2)?;
-    Ok((dptr, p_pitch))
+        .giving(&__cuMemAllocPitch_v2, (dptr, p_pitch))
 }
 
 /// Calls [`cuMemFree_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -121,8 +119,7 @@ pub unsafe fn mem_get_address_range(dptr: CUdeviceptr) -> Result<(CUdeviceptr, u
     let mut pbase: CUdeviceptr = Default::default();
     let mut psize: usize = Default::default();
     unsafe { cuMemGetAddressRange_v2(&mut pbase, &mut psize, dptr) }
-        .check(&__cuMemGetAddressRange_v2)?;
-    Ok((pbase, psize))
+        .giving(&__cuMemGetAddressRange_v2, (pbase, psize))
 }
 
 /// Calls [`cuMemAllocHost_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -131,8 +128,7 @@ pub unsafe fn mem_get_address_range(dptr: CUdeviceptr) -> Result<(CUdeviceptr, u
 #[inline]
 pub fn mem_alloc_host(bytesize: usize) -> Result<*mut c_void> {
     let mut pp: *mut c_void = Default::default();
-    unsafe { cuMemAllocHost_v2(&mut pp, bytesize) }.check(&__cuMemAllocHost_v2)?;
-    Ok(pp)
+    unsafe { cuMemAllocHost_v2(&mut pp, bytesize) }.giving(&__cuMemAllocHost_v2, pp)
 }
 
 /// Calls [`cuMemFreeHost`]. Since CUDA 11.8 or earlier. See [Memory
@@ -154,8 +150,7 @@ pub unsafe fn mem_free_host(p: *mut c_void) -> Result<()> {
 #[inline]
 pub fn mem_host_alloc(bytesize: usize, flags: u32) -> Result<*mut c_void> {
     let mut pp: *mut c_void = Default::default();
-    unsafe { cuMemHostAlloc(&mut pp, bytesize, flags) }.check(&__cuMemHostAlloc)?;
-    Ok(pp)
+    unsafe { cuMemHostAlloc(&mut pp, bytesize, flags) }.giving(&__cuMemHostAlloc, pp)
 }
 
 /// Calls [`cuMemHostGetDevicePointer_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -173,8 +168,7 @@ pub unsafe fn mem_host_get_device_pointer(
 ) -> Result<CUdeviceptr> {
     let mut pdptr: CUdeviceptr = Default::default();
     unsafe { cuMemHostGetDevicePointer_v2(&mut pdptr, p, flags) }
-        .check(&__cuMemHostGetDevicePointer_v2)?;
-    Ok(pdptr)
+        .giving(&__cuMemHostGetDevicePointer_v2, pdptr)
 }
 
 /// Calls [`cuMemHostGetFlags`]. Since CUDA 11.8 or earlier. See [Memory
@@ -188,8 +182,7 @@ pub unsafe fn mem_host_get_device_pointer(
 #[inline]
 pub unsafe fn mem_host_get_flags(p: *mut c_void) -> Result<u32> {
     let mut p_flags: u32 = Default::default();
-    unsafe { cuMemHostGetFlags(&mut p_flags, p) }.check(&__cuMemHostGetFlags)?;
-    Ok(p_flags)
+    unsafe { cuMemHostGetFlags(&mut p_flags, p) }.giving(&__cuMemHostGetFlags, p_flags)
 }
 
 /// Calls [`cuMemAllocManaged`]. Since CUDA 11.8 or earlier. See [Memory
@@ -199,8 +192,7 @@ pub unsafe fn mem_host_get_flags(p: *mut c_void) -> Result<u32> {
 pub fn mem_alloc_managed(bytesize: usize, flags: u32) -> Result<CUdeviceptr> {
     let mut dptr: CUdeviceptr = Default::default();
     unsafe { cuMemAllocManaged(&mut dptr, bytesize, flags) }
-        .check(&__cuMemAllocManaged)?;
-    Ok(dptr)
+        .giving(&__cuMemAllocManaged, dptr)
 }
 
 /// Calls [`cuDeviceGetByPCIBusId`]. Since CUDA 11.8 or earlier. See [Memory
@@ -210,8 +202,7 @@ pub fn mem_alloc_managed(bytesize: usize, flags: u32) -> Result<CUdeviceptr> {
 pub fn device_get_by_pci_bus_id(pci_bus_id: &CStr) -> Result<CUdevice> {
     let mut dev: CUdevice = Default::default();
     unsafe { cuDeviceGetByPCIBusId(&mut dev, pci_bus_id.as_ptr()) }
-        .check(&__cuDeviceGetByPCIBusId)?;
-    Ok(dev)
+        .giving(&__cuDeviceGetByPCIBusId, dev)
 }
 
 /// Calls [`cuDeviceGetPCIBusId`]. Since CUDA 11.8 or earlier. See [Memory
@@ -272,11 +263,10 @@ pub fn device_get_pci_bus_id_into<'b>(
 pub fn ipc_get_event_handle<'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<CUipcEventHandle> {
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     let mut p_handle: rt::Room<CUipcEventHandle, 256> = Default::default();
     unsafe { cuIpcGetEventHandle(p_handle.start(), event) }
-        .check(&__cuIpcGetEventHandle)?;
-    Ok(p_handle.value)
+        .giving(&__cuIpcGetEventHandle, p_handle.value)
 }
 
 /// Calls [`cuIpcOpenEventHandle`]. Since CUDA 11.8 or earlier. See [Memory
@@ -307,8 +297,8 @@ pub unsafe fn ipc_open_event_handle(handle: CUipcEventHandle) -> Result<OwnedEve
 #[inline]
 pub unsafe fn ipc_get_mem_handle(dptr: CUdeviceptr) -> Result<CUipcMemHandle> {
     let mut p_handle: rt::Room<CUipcMemHandle, 256> = Default::default();
-    unsafe { cuIpcGetMemHandle(p_handle.start(), dptr) }.check(&__cuIpcGetMemHandle)?;
-    Ok(p_handle.value)
+    unsafe { cuIpcGetMemHandle(p_handle.start(), dptr) }
+        .giving(&__cuIpcGetMemHandle, p_handle.value)
 }
 
 /// Calls [`cuIpcOpenMemHandle_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -326,8 +316,7 @@ pub unsafe fn ipc_open_mem_handle(
 ) -> Result<CUdeviceptr> {
     let mut pdptr: CUdeviceptr = Default::default();
     unsafe { cuIpcOpenMemHandle_v2(&mut pdptr, handle, flags) }
-        .check(&__cuIpcOpenMemHandle_v2)?;
-    Ok(pdptr)
+        .giving(&__cuIpcOpenMemHandle_v2, pdptr)
 }
 
 /// Calls [`cuIpcCloseMemHandle`]. Since CUDA 11.8 or earlier. See [Memory
@@ -497,7 +486,7 @@ pub unsafe fn memcpy_dtoa<'h>(
     src_device: CUdeviceptr,
     byte_count: usize,
 ) -> Result<()> {
-    let dst_array = dst_array.into().as_raw();
+    let dst_array = rt::raw(dst_array);
     unsafe { cuMemcpyDtoA_v2(dst_array, dst_offset, src_device, byte_count) }
         .check(&__cuMemcpyDtoA_v2)
 }
@@ -519,7 +508,7 @@ pub unsafe fn memcpy_atod<'h>(
     src_offset: usize,
     byte_count: usize,
 ) -> Result<()> {
-    let src_array = src_array.into().as_raw();
+    let src_array = rt::raw(src_array);
     unsafe { cuMemcpyAtoD_v2(dst_device, src_array, src_offset, byte_count) }
         .check(&__cuMemcpyAtoD_v2)
 }
@@ -540,7 +529,7 @@ pub unsafe fn memcpy_htoa<'h>(
     src_host: &[impl Copy],
 ) -> Result<()> {
     let symbol = &__cuMemcpyHtoA_v2;
-    let dst_array = dst_array.into().as_raw();
+    let dst_array = rt::raw(dst_array);
     let byte_count = rt::count(symbol, size_of_val(src_host))?;
     unsafe {
         cuMemcpyHtoA_v2(dst_array, dst_offset, rt::start(src_host).cast(), byte_count)
@@ -564,7 +553,7 @@ pub unsafe fn memcpy_atoh<'h>(
     src_offset: usize,
 ) -> Result<()> {
     let symbol = &__cuMemcpyAtoH_v2;
-    let src_array = src_array.into().as_raw();
+    let src_array = rt::raw(src_array);
     let byte_count = rt::count(symbol, size_of_val(dst_host))?;
     unsafe {
         cuMemcpyAtoH_v2(
@@ -593,8 +582,8 @@ pub unsafe fn memcpy_atoa<'h>(
     src_offset: usize,
     byte_count: usize,
 ) -> Result<()> {
-    let dst_array = dst_array.into().as_raw();
-    let src_array = src_array.into().as_raw();
+    let dst_array = rt::raw(dst_array);
+    let src_array = rt::raw(src_array);
     unsafe { cuMemcpyAtoA_v2(dst_array, dst_offset, src_array, src_offset, byte_count) }
         .check(&__cuMemcpyAtoA_v2)
 }
@@ -676,7 +665,7 @@ pub unsafe fn memcpy_async<'h>(
     byte_count: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemcpyAsync(dst, src, byte_count, h_stream) }.check(&__cuMemcpyAsync)
 }
 
@@ -701,7 +690,7 @@ pub unsafe fn memcpy_peer_async<'h>(
 ) -> Result<()> {
     let dst_context = dst_context.as_raw();
     let src_context = src_context.as_raw();
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemcpyPeerAsync(
             dst_device,
@@ -734,7 +723,7 @@ pub unsafe fn memcpy_htod_async<'h>(
     byte_count: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemcpyHtoDAsync_v2(dst_device, src_host, byte_count, h_stream) }
         .check(&__cuMemcpyHtoDAsync_v2)
 }
@@ -758,7 +747,7 @@ pub unsafe fn memcpy_dtoh_async<'h>(
     byte_count: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemcpyDtoHAsync_v2(dst_host, src_device, byte_count, h_stream) }
         .check(&__cuMemcpyDtoHAsync_v2)
 }
@@ -780,7 +769,7 @@ pub unsafe fn memcpy_dtod_async<'h>(
     byte_count: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemcpyDtoDAsync_v2(dst_device, src_device, byte_count, h_stream) }
         .check(&__cuMemcpyDtoDAsync_v2)
 }
@@ -803,8 +792,8 @@ pub unsafe fn memcpy_htoa_async<'h>(
     byte_count: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let dst_array = dst_array.into().as_raw();
-    let h_stream = h_stream.into().as_raw();
+    let dst_array = rt::raw(dst_array);
+    let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemcpyHtoAAsync_v2(dst_array, dst_offset, src_host, byte_count, h_stream)
     }
@@ -829,8 +818,8 @@ pub unsafe fn memcpy_atoh_async<'h>(
     byte_count: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let src_array = src_array.into().as_raw();
-    let h_stream = h_stream.into().as_raw();
+    let src_array = rt::raw(src_array);
+    let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemcpyAtoHAsync_v2(dst_host, src_array, src_offset, byte_count, h_stream)
     }
@@ -852,7 +841,7 @@ pub unsafe fn memcpy_2d_async<'h>(
     p_copy: &CUDA_MEMCPY2D,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemcpy2DAsync_v2(p_copy, h_stream) }.check(&__cuMemcpy2DAsync_v2)
 }
 
@@ -871,7 +860,7 @@ pub unsafe fn memcpy_3d_async<'h>(
     p_copy: &CUDA_MEMCPY3D,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemcpy3DAsync_v2(p_copy, h_stream) }.check(&__cuMemcpy3DAsync_v2)
 }
 
@@ -890,7 +879,7 @@ pub unsafe fn memcpy_3d_peer_async<'h>(
     p_copy: &CUDA_MEMCPY3D_PEER,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemcpy3DPeerAsync(p_copy, h_stream) }.check(&__cuMemcpy3DPeerAsync)
 }
 
@@ -1022,7 +1011,7 @@ pub unsafe fn memset_d8_async<'h>(
     n: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemsetD8Async(dst_device, uc, n, h_stream) }.check(&__cuMemsetD8Async)
 }
 
@@ -1043,7 +1032,7 @@ pub unsafe fn memset_d16_async<'h>(
     n: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemsetD16Async(dst_device, us, n, h_stream) }.check(&__cuMemsetD16Async)
 }
 
@@ -1064,7 +1053,7 @@ pub unsafe fn memset_d32_async<'h>(
     n: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemsetD32Async(dst_device, ui, n, h_stream) }.check(&__cuMemsetD32Async)
 }
 
@@ -1087,7 +1076,7 @@ pub unsafe fn memset_d2d8_async<'h>(
     height: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemsetD2D8Async(dst_device, dst_pitch, uc, width, height, h_stream) }
         .check(&__cuMemsetD2D8Async)
 }
@@ -1111,7 +1100,7 @@ pub unsafe fn memset_d2d16_async<'h>(
     height: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemsetD2D16Async(dst_device, dst_pitch, us, width, height, h_stream) }
         .check(&__cuMemsetD2D16Async)
 }
@@ -1135,7 +1124,7 @@ pub unsafe fn memset_d2d32_async<'h>(
     height: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemsetD2D32Async(dst_device, dst_pitch, ui, width, height, h_stream) }
         .check(&__cuMemsetD2D32Async)
 }
@@ -1159,11 +1148,10 @@ pub fn array_create(p_allocate_array: &CUDA_ARRAY_DESCRIPTOR) -> Result<OwnedArr
 pub fn array_get_descriptor<'h>(
     h_array: impl Into<Array<'h>>,
 ) -> Result<CUDA_ARRAY_DESCRIPTOR> {
-    let h_array = h_array.into().as_raw();
+    let h_array = rt::raw(h_array);
     let mut p_array_descriptor: rt::Room<CUDA_ARRAY_DESCRIPTOR, 256> = Default::default();
     unsafe { cuArrayGetDescriptor_v2(p_array_descriptor.start(), h_array) }
-        .check(&__cuArrayGetDescriptor_v2)?;
-    Ok(p_array_descriptor.value)
+        .giving(&__cuArrayGetDescriptor_v2, p_array_descriptor.value)
 }
 
 /// Calls [`cuArrayGetSparseProperties`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1173,11 +1161,10 @@ pub fn array_get_descriptor<'h>(
 pub fn array_get_sparse_properties<'h>(
     array: impl Into<Array<'h>>,
 ) -> Result<CUDA_ARRAY_SPARSE_PROPERTIES> {
-    let array = array.into().as_raw();
+    let array = rt::raw(array);
     let mut sparse_properties: rt::Room<CUDA_ARRAY_SPARSE_PROPERTIES, 256> = Default::default();
     unsafe { cuArrayGetSparseProperties(sparse_properties.start(), array) }
-        .check(&__cuArrayGetSparseProperties)?;
-    Ok(sparse_properties.value)
+        .giving(&__cuArrayGetSparseProperties, sparse_properties.value)
 }
 
 /// Calls [`cuMipmappedArrayGetSparseProperties`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1187,11 +1174,10 @@ pub fn array_get_sparse_properties<'h>(
 pub fn mipmapped_array_get_sparse_properties<'h>(
     mipmap: impl Into<MipmappedArray<'h>>,
 ) -> Result<CUDA_ARRAY_SPARSE_PROPERTIES> {
-    let mipmap = mipmap.into().as_raw();
+    let mipmap = rt::raw(mipmap);
     let mut sparse_properties: rt::Room<CUDA_ARRAY_SPARSE_PROPERTIES, 256> = Default::default();
     unsafe { cuMipmappedArrayGetSparseProperties(sparse_properties.start(), mipmap) }
-        .check(&__cuMipmappedArrayGetSparseProperties)?;
-    Ok(sparse_properties.value)
+        .giving(&__cuMipmappedArrayGetSparseProperties, sparse_properties.value)
 }
 
 /// Calls [`cuArrayGetMemoryRequirements`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1202,11 +1188,10 @@ pub fn array_get_memory_requirements<'h>(
     array: impl Into<Array<'h>>,
     device: CUdevice,
 ) -> Result<CUDA_ARRAY_MEMORY_REQUIREMENTS> {
-    let array = array.into().as_raw();
+    let array = rt::raw(array);
     let mut memory_requirements: rt::Room<CUDA_ARRAY_MEMORY_REQUIREMENTS, 256> = Default::default();
     unsafe { cuArrayGetMemoryRequirements(memory_requirements.start(), array, device) }
-        .check(&__cuArrayGetMemoryRequirements)?;
-    Ok(memory_requirements.value)
+        .giving(&__cuArrayGetMemoryRequirements, memory_requirements.value)
 }
 
 /// Calls [`cuMipmappedArrayGetMemoryRequirements`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1217,7 +1202,7 @@ pub fn mipmapped_array_get_memory_requirements<'h>(
     mipmap: impl Into<MipmappedArray<'h>>,
     device: CUdevice,
 ) -> Result<CUDA_ARRAY_MEMORY_REQUIREMENTS> {
-    let mipmap = mipmap.into().as_raw();
+    let mipmap = rt::raw(mipmap);
     let mut memory_requirements: rt::Room<CUDA_ARRAY_MEMORY_REQUIREMENTS, 256> = Default::default();
     unsafe {
         cuMipmappedArrayGetMemoryRequirements(
@@ -1226,8 +1211,7 @@ pub fn mipmapped_array_get_memory_requirements<'h>(
             device,
         )
     }
-        .check(&__cuMipmappedArrayGetMemoryRequirements)?;
-    Ok(memory_requirements.value)
+        .giving(&__cuMipmappedArrayGetMemoryRequirements, memory_requirements.value)
 }
 
 /// Calls [`cuArrayGetPlane`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1238,7 +1222,7 @@ pub fn array_get_plane<'a>(
     h_array: impl Into<Array<'a>>,
     plane_idx: u32,
 ) -> Result<Array<'a>> {
-    let h_array = h_array.into().as_raw();
+    let h_array = rt::raw(h_array);
     let mut p_plane_array: CUarray = Default::default();
     unsafe { cuArrayGetPlane(&mut p_plane_array, h_array, plane_idx) }
         .check(&__cuArrayGetPlane)?;
@@ -1288,11 +1272,10 @@ pub fn array_3d_create(
 pub fn array_3d_get_descriptor<'h>(
     h_array: impl Into<Array<'h>>,
 ) -> Result<CUDA_ARRAY3D_DESCRIPTOR> {
-    let h_array = h_array.into().as_raw();
+    let h_array = rt::raw(h_array);
     let mut p_array_descriptor: rt::Room<CUDA_ARRAY3D_DESCRIPTOR, 256> = Default::default();
     unsafe { cuArray3DGetDescriptor_v2(p_array_descriptor.start(), h_array) }
-        .check(&__cuArray3DGetDescriptor_v2)?;
-    Ok(p_array_descriptor.value)
+        .giving(&__cuArray3DGetDescriptor_v2, p_array_descriptor.value)
 }
 
 /// Calls [`cuMipmappedArrayCreate`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1325,7 +1308,7 @@ pub fn mipmapped_array_get_level<'a>(
     h_mipmapped_array: impl Into<MipmappedArray<'a>>,
     level: u32,
 ) -> Result<Array<'a>> {
-    let h_mipmapped_array = h_mipmapped_array.into().as_raw();
+    let h_mipmapped_array = rt::raw(h_mipmapped_array);
     let mut p_level_array: CUarray = Default::default();
     unsafe { cuMipmappedArrayGetLevel(&mut p_level_array, h_mipmapped_array, level) }
         .check(&__cuMipmappedArrayGetLevel)?;

@@ -125,8 +125,7 @@ pub fn module_unload(handle: OwnedModule) -> Result<()> {
 #[inline]
 pub fn module_get_loading_mode() -> Result<CUmoduleLoadingMode> {
     let mut mode: CUmoduleLoadingMode = Default::default();
-    unsafe { cuModuleGetLoadingMode(&mut mode) }.check(&__cuModuleGetLoadingMode)?;
-    Ok(mode)
+    unsafe { cuModuleGetLoadingMode(&mut mode) }.giving(&__cuModuleGetLoadingMode, mode)
 }
 
 /// Calls [`cuModuleGetFunction`]. Since CUDA 11.8 or earlier. See [Module
@@ -137,7 +136,7 @@ pub fn module_get_function<'a>(
     hmod: impl Into<Module<'a>>,
     name: &CStr,
 ) -> Result<Function<'a>> {
-    let hmod = hmod.into().as_raw();
+    let hmod = rt::raw(hmod);
     let mut hfunc: CUfunction = Default::default();
     unsafe { cuModuleGetFunction(&mut hfunc, hmod, name.as_ptr()) }
         .check(&__cuModuleGetFunction)?;
@@ -152,12 +151,11 @@ pub fn module_get_global<'h>(
     hmod: impl Into<Module<'h>>,
     name: &CStr,
 ) -> Result<(CUdeviceptr, usize)> {
-    let hmod = hmod.into().as_raw();
+    let hmod = rt::raw(hmod);
     let mut dptr: CUdeviceptr = Default::default();
     let mut bytes: usize = Default::default();
     unsafe { cuModuleGetGlobal_v2(&mut dptr, &mut bytes, hmod, name.as_ptr()) }
-        .check(&__cuModuleGetGlobal_v2)?;
-    Ok((dptr, bytes))
+        .giving(&__cuModuleGetGlobal_v2, (dptr, bytes))
 }
 
 /// Calls [`cuLinkCreate_v2`]. Since CUDA 11.8 or earlier. See [Module
@@ -209,7 +207,7 @@ pub unsafe fn link_add_data<'h>(
     option_values: &[OptionSlot],
 ) -> Result<()> {
     let symbol = &__cuLinkAddData_v2;
-    let state = state.into().as_raw();
+    let state = rt::raw(state);
     let size = rt::count(symbol, data.len())?;
     rt::require(symbol, option_values.len() == options.len())?;
     let num_options = rt::count(symbol, options.len())?;
@@ -246,7 +244,7 @@ pub unsafe fn link_add_file<'h>(
     option_values: &[OptionSlot],
 ) -> Result<()> {
     let symbol = &__cuLinkAddFile_v2;
-    let state = state.into().as_raw();
+    let state = rt::raw(state);
     rt::require(symbol, option_values.len() == options.len())?;
     let num_options = rt::count(symbol, options.len())?;
     unsafe {
@@ -267,7 +265,7 @@ pub unsafe fn link_add_file<'h>(
 #[doc(alias("cuLinkComplete"))]
 #[inline]
 pub fn link_complete<'a>(state: impl Into<LinkState<'a>>) -> Result<&'a [u8]> {
-    let state = state.into().as_raw();
+    let state = rt::raw(state);
     let mut cubin_out: *mut c_void = Default::default();
     let mut size_out: usize = 0;
     unsafe { cuLinkComplete(state, &mut cubin_out, &mut size_out) }

@@ -10,7 +10,7 @@ use crate::generated::raw::since_11_8::{
     cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
     cuOccupancyMaxPotentialBlockSize, cuOccupancyMaxPotentialBlockSizeWithFlags,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuOccupancyMaxActiveBlocksPerMultiprocessor`]. Since CUDA 11.8 or earlier. See
 /// [Occupancy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html).
@@ -21,7 +21,7 @@ pub fn occupancy_max_active_blocks_per_multiprocessor<'h>(
     block_size: i32,
     dynamic_smem_size: usize,
 ) -> Result<i32> {
-    let func = func.into().as_raw();
+    let func = rt::raw(func);
     let mut num_blocks: i32 = Default::default();
     unsafe {
         cuOccupancyMaxActiveBlocksPerMultiprocessor(
@@ -31,8 +31,7 @@ pub fn occupancy_max_active_blocks_per_multiprocessor<'h>(
             dynamic_smem_size,
         )
     }
-        .check(&__cuOccupancyMaxActiveBlocksPerMultiprocessor)?;
-    Ok(num_blocks)
+        .giving(&__cuOccupancyMaxActiveBlocksPerMultiprocessor, num_blocks)
 }
 
 /// Calls [`cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`]. Since CUDA 11.8 or earlier.
@@ -45,7 +44,7 @@ pub fn occupancy_max_active_blocks_per_multiprocessor_with_flags<'h>(
     dynamic_smem_size: usize,
     flags: u32,
 ) -> Result<i32> {
-    let func = func.into().as_raw();
+    let func = rt::raw(func);
     let mut num_blocks: i32 = Default::default();
     unsafe {
         cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
@@ -56,8 +55,7 @@ pub fn occupancy_max_active_blocks_per_multiprocessor_with_flags<'h>(
             flags,
         )
     }
-        .check(&__cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)?;
-    Ok(num_blocks)
+        .giving(&__cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, num_blocks)
 }
 
 /// Calls [`cuOccupancyMaxPotentialBlockSize`]. Since CUDA 11.8 or earlier. See
@@ -75,7 +73,7 @@ pub unsafe fn occupancy_max_potential_block_size<'h>(
     dynamic_smem_size: usize,
     block_size_limit: i32,
 ) -> Result<(i32, i32)> {
-    let func = func.into().as_raw();
+    let func = rt::raw(func);
     let mut min_grid_size: i32 = Default::default();
     let mut block_size: i32 = Default::default();
     unsafe {
@@ -88,8 +86,7 @@ pub unsafe fn occupancy_max_potential_block_size<'h>(
             block_size_limit,
         )
     }
-        .check(&__cuOccupancyMaxPotentialBlockSize)?;
-    Ok((min_grid_size, block_size))
+        .giving(&__cuOccupancyMaxPotentialBlockSize, (min_grid_size, block_size))
 }
 
 /// Calls [`cuOccupancyMaxPotentialBlockSizeWithFlags`]. Since CUDA 11.8 or earlier. See
@@ -108,7 +105,7 @@ pub unsafe fn occupancy_max_potential_block_size_with_flags<'h>(
     block_size_limit: i32,
     flags: u32,
 ) -> Result<(i32, i32)> {
-    let func = func.into().as_raw();
+    let func = rt::raw(func);
     let mut min_grid_size: i32 = Default::default();
     let mut block_size: i32 = Default::default();
     unsafe {
@@ -122,8 +119,10 @@ pub unsafe fn occupancy_max_potential_block_size_with_flags<'h>(
             flags,
         )
     }
-        .check(&__cuOccupancyMaxPotentialBlockSizeWithFlags)?;
-    Ok((min_grid_size, block_size))
+        .giving(
+            &__cuOccupancyMaxPotentialBlockSizeWithFlags,
+            (min_grid_size, block_size),
+        )
 }
 
 /// Calls [`cuOccupancyAvailableDynamicSMemPerBlock`]. Since CUDA 11.8 or earlier. See
@@ -135,7 +134,7 @@ pub fn occupancy_available_dynamic_smem_per_block<'h>(
     num_blocks: i32,
     block_size: i32,
 ) -> Result<usize> {
-    let func = func.into().as_raw();
+    let func = rt::raw(func);
     let mut dynamic_smem_size: usize = Default::default();
     unsafe {
         cuOccupancyAvailableDynamicSMemPerBlock(
@@ -145,6 +144,5 @@ pub fn occupancy_available_dynamic_smem_per_block<'h>(
             block_size,
         )
     }
-        .check(&__cuOccupancyAvailableDynamicSMemPerBlock)?;
-    Ok(dynamic_smem_size)
+        .giving(&__cuOccupancyAvailableDynamicSMemPerBlock, dynamic_smem_size)
 }

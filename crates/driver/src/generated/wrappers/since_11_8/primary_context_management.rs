@@ -51,8 +51,7 @@ pub fn device_primary_ctx_get_state(dev: CUdevice) -> Result<(u32, i32)> {
     let mut flags: u32 = Default::default();
     let mut active: i32 = Default::default();
     unsafe { cuDevicePrimaryCtxGetState(dev, &mut flags, &mut active) }
-        .check(&__cuDevicePrimaryCtxGetState)?;
-    Ok((flags, active))
+        .giving(&__cuDevicePrimaryCtxGetState, (flags, active))
 }
 
 /// Calls [`cuDevicePrimaryCtxReset_v2`]. Since CUDA 11.8 or earlier. See [Primary Context

@@ -15,7 +15,7 @@ use crate::generated::raw::since_11_8::{
     cuStreamSynchronize, cuStreamWaitEvent, cuThreadExchangeStreamCaptureMode,
 };
 use crate::generated::wrappers::since_11_8::OwnedGraph;
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 use std::ffi::c_void;
 
 /// Calls [`cuStreamCreate`]. Since CUDA 11.8 or earlier. See [Stream
@@ -46,11 +46,10 @@ pub fn stream_create_with_priority(flags: u32, priority: i32) -> Result<OwnedStr
 #[doc(alias("cuStreamGetPriority"))]
 #[inline]
 pub fn stream_get_priority<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut priority: i32 = Default::default();
     unsafe { cuStreamGetPriority(h_stream, &mut priority) }
-        .check(&__cuStreamGetPriority)?;
-    Ok(priority)
+        .giving(&__cuStreamGetPriority, priority)
 }
 
 /// Calls [`cuStreamGetFlags`]. Since CUDA 11.8 or earlier. See [Stream
@@ -58,10 +57,9 @@ pub fn stream_get_priority<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
 #[doc(alias("cuStreamGetFlags"))]
 #[inline]
 pub fn stream_get_flags<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u32> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut flags: u32 = Default::default();
-    unsafe { cuStreamGetFlags(h_stream, &mut flags) }.check(&__cuStreamGetFlags)?;
-    Ok(flags)
+    unsafe { cuStreamGetFlags(h_stream, &mut flags) }.giving(&__cuStreamGetFlags, flags)
 }
 
 /// Calls [`cuStreamGetCtx`]. Since CUDA 11.8 or earlier. See [Stream
@@ -69,7 +67,7 @@ pub fn stream_get_flags<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u32> {
 #[doc(alias("cuStreamGetCtx"))]
 #[inline]
 pub fn stream_get_ctx<'h>(h_stream: impl Into<Stream<'h>>) -> Result<Context> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut pctx: CUcontext = Default::default();
     unsafe { cuStreamGetCtx(h_stream, &mut pctx) }.check(&__cuStreamGetCtx)?;
     Ok(unsafe { Context::from_raw(pctx) })
@@ -84,8 +82,8 @@ pub fn stream_wait_event<'h>(
     h_event: impl Into<Event<'h>>,
     flags: u32,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
-    let h_event = h_event.into().as_raw();
+    let h_stream = rt::raw(h_stream);
+    let h_event = rt::raw(h_event);
     unsafe { cuStreamWaitEvent(h_stream, h_event, flags) }.check(&__cuStreamWaitEvent)
 }
 
@@ -106,7 +104,7 @@ pub unsafe fn stream_add_callback<'h>(
     user_data: *mut c_void,
     flags: u32,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuStreamAddCallback(h_stream, callback, user_data, flags) }
         .check(&__cuStreamAddCallback)
 }
@@ -119,7 +117,7 @@ pub fn stream_begin_capture<'h>(
     h_stream: impl Into<Stream<'h>>,
     mode: CUstreamCaptureMode,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuStreamBeginCapture_v2(h_stream, mode) }.check(&__cuStreamBeginCapture_v2)
 }
 
@@ -139,7 +137,7 @@ pub fn thread_exchange_stream_capture_mode(
 #[doc(alias("cuStreamEndCapture"))]
 #[inline]
 pub fn stream_end_capture<'h>(h_stream: impl Into<Stream<'h>>) -> Result<OwnedGraph> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut ph_graph: CUgraph = Default::default();
     unsafe { cuStreamEndCapture(h_stream, &mut ph_graph) }.check(&__cuStreamEndCapture)?;
     let ph_graph = unsafe { OwnedGraph::from_raw(ph_graph) };
@@ -153,11 +151,10 @@ pub fn stream_end_capture<'h>(h_stream: impl Into<Stream<'h>>) -> Result<OwnedGr
 pub fn stream_is_capturing<'h>(
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<CUstreamCaptureStatus> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut capture_status: CUstreamCaptureStatus = Default::default();
     unsafe { cuStreamIsCapturing(h_stream, &mut capture_status) }
-        .check(&__cuStreamIsCapturing)?;
-    Ok(capture_status)
+        .giving(&__cuStreamIsCapturing, capture_status)
 }
 
 /// Calls [`cuStreamAttachMemAsync`]. Since CUDA 11.8 or earlier. See [Stream
@@ -175,7 +172,7 @@ pub unsafe fn stream_attach_mem_async<'h>(
     length: usize,
     flags: u32,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuStreamAttachMemAsync(h_stream, dptr, length, flags) }
         .check(&__cuStreamAttachMemAsync)
 }
@@ -187,7 +184,7 @@ pub unsafe fn stream_attach_mem_async<'h>(
 #[doc(alias("cuStreamQuery"))]
 #[inline]
 pub fn stream_query<'h>(h_stream: impl Into<Stream<'h>>) -> Result<bool> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuStreamQuery(h_stream) }.answer(&__cuStreamQuery, &[600])
 }
 
@@ -196,7 +193,7 @@ pub fn stream_query<'h>(h_stream: impl Into<Stream<'h>>) -> Result<bool> {
 #[doc(alias("cuStreamSynchronize"))]
 #[inline]
 pub fn stream_synchronize<'h>(h_stream: impl Into<Stream<'h>>) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuStreamSynchronize(h_stream) }.check(&__cuStreamSynchronize)
 }
 
@@ -230,7 +227,7 @@ pub fn stream_copy_attributes<'h>(
     dst: impl Into<Stream<'h>>,
     src: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let dst = dst.into().as_raw();
-    let src = src.into().as_raw();
+    let dst = rt::raw(dst);
+    let src = rt::raw(src);
     unsafe { cuStreamCopyAttributes(dst, src) }.check(&__cuStreamCopyAttributes)
 }

@@ -28,7 +28,7 @@ pub unsafe fn mem_free_async<'h>(
     dptr: CUdeviceptr,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemFreeAsync(dptr, h_stream) }.check(&__cuMemFreeAsync)
 }
 
@@ -40,10 +40,10 @@ pub fn mem_alloc_async<'h>(
     bytesize: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<CUdeviceptr> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut dptr: CUdeviceptr = Default::default();
-    unsafe { cuMemAllocAsync(&mut dptr, bytesize, h_stream) }.check(&__cuMemAllocAsync)?;
-    Ok(dptr)
+    unsafe { cuMemAllocAsync(&mut dptr, bytesize, h_stream) }
+        .giving(&__cuMemAllocAsync, dptr)
 }
 
 /// Calls [`cuMemPoolTrimTo`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -54,7 +54,7 @@ pub fn mem_pool_trim_to<'h>(
     pool: impl Into<MemoryPool<'h>>,
     min_bytes_to_keep: usize,
 ) -> Result<()> {
-    let pool = pool.into().as_raw();
+    let pool = rt::raw(pool);
     unsafe { cuMemPoolTrimTo(pool, min_bytes_to_keep) }.check(&__cuMemPoolTrimTo)
 }
 
@@ -72,7 +72,7 @@ pub unsafe fn mem_pool_set_attribute<'h>(
     attr: CUmemPool_attribute,
     value: *mut c_void,
 ) -> Result<()> {
-    let pool = pool.into().as_raw();
+    let pool = rt::raw(pool);
     unsafe { cuMemPoolSetAttribute(pool, attr, value) }.check(&__cuMemPoolSetAttribute)
 }
 
@@ -90,7 +90,7 @@ pub unsafe fn mem_pool_get_attribute<'h>(
     attr: CUmemPool_attribute,
     value: *mut c_void,
 ) -> Result<()> {
-    let pool = pool.into().as_raw();
+    let pool = rt::raw(pool);
     unsafe { cuMemPoolGetAttribute(pool, attr, value) }.check(&__cuMemPoolGetAttribute)
 }
 
@@ -125,12 +125,11 @@ pub fn mem_alloc_from_pool_async<'h>(
     pool: impl Into<MemoryPool<'h>>,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<CUdeviceptr> {
-    let pool = pool.into().as_raw();
-    let h_stream = h_stream.into().as_raw();
+    let pool = rt::raw(pool);
+    let h_stream = rt::raw(h_stream);
     let mut dptr: CUdeviceptr = Default::default();
     unsafe { cuMemAllocFromPoolAsync(&mut dptr, bytesize, pool, h_stream) }
-        .check(&__cuMemAllocFromPoolAsync)?;
-    Ok(dptr)
+        .giving(&__cuMemAllocFromPoolAsync, dptr)
 }
 
 /// Calls [`cuMemPoolExportToShareableHandle`]. Since CUDA 11.8 or earlier. See [Stream Ordered
@@ -149,7 +148,7 @@ pub unsafe fn mem_pool_export_to_shareable_handle<'h>(
     handle_type: CUmemAllocationHandleType,
     flags: u64,
 ) -> Result<()> {
-    let pool = pool.into().as_raw();
+    let pool = rt::raw(pool);
     unsafe { cuMemPoolExportToShareableHandle(handle_out, pool, handle_type, flags) }
         .check(&__cuMemPoolExportToShareableHandle)
 }
@@ -192,8 +191,7 @@ pub unsafe fn mem_pool_export_pointer(
 ) -> Result<CUmemPoolPtrExportData> {
     let mut share_data_out: rt::Room<CUmemPoolPtrExportData, 256> = Default::default();
     unsafe { cuMemPoolExportPointer(share_data_out.start(), ptr) }
-        .check(&__cuMemPoolExportPointer)?;
-    Ok(share_data_out.value)
+        .giving(&__cuMemPoolExportPointer, share_data_out.value)
 }
 
 /// Calls [`cuMemPoolImportPointer`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -209,10 +207,9 @@ pub unsafe fn mem_pool_import_pointer<'h>(
     pool: impl Into<MemoryPool<'h>>,
     share_data: &CUmemPoolPtrExportData,
 ) -> Result<CUdeviceptr> {
-    let pool = pool.into().as_raw();
+    let pool = rt::raw(pool);
     let mut share_data = rt::Room::<_, 256>::new(*share_data);
     let mut ptr_out: CUdeviceptr = Default::default();
     unsafe { cuMemPoolImportPointer(&mut ptr_out, pool, share_data.start()) }
-        .check(&__cuMemPoolImportPointer)?;
-    Ok(ptr_out)
+        .giving(&__cuMemPoolImportPointer, ptr_out)
 }

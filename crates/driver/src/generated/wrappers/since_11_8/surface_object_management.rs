@@ -56,9 +56,8 @@ pub fn surf_object_destroy(handle: OwnedSurfaceObject) -> Result<()> {
 pub fn surf_object_get_resource_desc<'h>(
     surf_object: impl Into<SurfaceObject<'h>>,
 ) -> Result<CUDA_RESOURCE_DESC> {
-    let surf_object = surf_object.into().as_raw();
+    let surf_object = rt::raw(surf_object);
     let mut p_res_desc: rt::Room<CUDA_RESOURCE_DESC, 256> = Default::default();
     unsafe { cuSurfObjectGetResourceDesc(p_res_desc.start(), surf_object) }
-        .check(&__cuSurfObjectGetResourceDesc)?;
-    Ok(p_res_desc.value)
+        .giving(&__cuSurfObjectGetResourceDesc, p_res_desc.value)
 }

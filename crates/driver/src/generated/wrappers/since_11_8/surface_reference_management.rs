@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{
     CUarray, __cuSurfRefGetArray, __cuSurfRefSetArray, cuSurfRefGetArray,
     cuSurfRefSetArray,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuSurfRefSetArray`]. Since CUDA 11.8 or earlier. See [Surface Reference
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFREF__DEPRECATED.html).
@@ -22,8 +22,8 @@ pub unsafe fn surf_ref_set_array<'h>(
     h_array: impl Into<Array<'h>>,
     flags: u32,
 ) -> Result<()> {
-    let h_surf_ref = h_surf_ref.into().as_raw();
-    let h_array = h_array.into().as_raw();
+    let h_surf_ref = rt::raw(h_surf_ref);
+    let h_array = rt::raw(h_array);
     unsafe { cuSurfRefSetArray(h_surf_ref, h_array, flags) }.check(&__cuSurfRefSetArray)
 }
 
@@ -35,8 +35,8 @@ pub unsafe fn surf_ref_set_array<'h>(
 pub fn surf_ref_get_array<'h>(
     h_surf_ref: impl Into<SurfaceReference<'h>>,
 ) -> Result<CUarray> {
-    let h_surf_ref = h_surf_ref.into().as_raw();
+    let h_surf_ref = rt::raw(h_surf_ref);
     let mut ph_array: CUarray = Default::default();
-    unsafe { cuSurfRefGetArray(&mut ph_array, h_surf_ref) }.check(&__cuSurfRefGetArray)?;
-    Ok(ph_array)
+    unsafe { cuSurfRefGetArray(&mut ph_array, h_surf_ref) }
+        .giving(&__cuSurfRefGetArray, ph_array)
 }

@@ -67,11 +67,10 @@ pub fn tex_object_destroy(handle: OwnedTextureObject) -> Result<()> {
 pub fn tex_object_get_resource_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<CUDA_RESOURCE_DESC> {
-    let tex_object = tex_object.into().as_raw();
+    let tex_object = rt::raw(tex_object);
     let mut p_res_desc: rt::Room<CUDA_RESOURCE_DESC, 256> = Default::default();
     unsafe { cuTexObjectGetResourceDesc(p_res_desc.start(), tex_object) }
-        .check(&__cuTexObjectGetResourceDesc)?;
-    Ok(p_res_desc.value)
+        .giving(&__cuTexObjectGetResourceDesc, p_res_desc.value)
 }
 
 /// Calls [`cuTexObjectGetTextureDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
@@ -81,11 +80,10 @@ pub fn tex_object_get_resource_desc<'h>(
 pub fn tex_object_get_texture_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<CUDA_TEXTURE_DESC> {
-    let tex_object = tex_object.into().as_raw();
+    let tex_object = rt::raw(tex_object);
     let mut p_tex_desc: rt::Room<CUDA_TEXTURE_DESC, 256> = Default::default();
     unsafe { cuTexObjectGetTextureDesc(p_tex_desc.start(), tex_object) }
-        .check(&__cuTexObjectGetTextureDesc)?;
-    Ok(p_tex_desc.value)
+        .giving(&__cuTexObjectGetTextureDesc, p_tex_desc.value)
 }
 
 /// Calls [`cuTexObjectGetResourceViewDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
@@ -95,9 +93,8 @@ pub fn tex_object_get_texture_desc<'h>(
 pub fn tex_object_get_resource_view_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<CUDA_RESOURCE_VIEW_DESC> {
-    let tex_object = tex_object.into().as_raw();
+    let tex_object = rt::raw(tex_object);
     let mut p_res_view_desc: rt::Room<CUDA_RESOURCE_VIEW_DESC, 256> = Default::default();
     unsafe { cuTexObjectGetResourceViewDesc(p_res_view_desc.start(), tex_object) }
-        .check(&__cuTexObjectGetResourceViewDesc)?;
-    Ok(p_res_view_desc.value)
+        .giving(&__cuTexObjectGetResourceViewDesc, p_res_view_desc.value)
 }

@@ -40,8 +40,8 @@ pub unsafe fn tex_ref_set_array<'h>(
     h_array: impl Into<Array<'h>>,
     flags: u32,
 ) -> Result<()> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
-    let h_array = h_array.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
+    let h_array = rt::raw(h_array);
     unsafe { cuTexRefSetArray(h_tex_ref, h_array, flags) }.check(&__cuTexRefSetArray)
 }
 
@@ -60,8 +60,8 @@ pub unsafe fn tex_ref_set_mipmapped_array<'h>(
     h_mipmapped_array: impl Into<MipmappedArray<'h>>,
     flags: u32,
 ) -> Result<()> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
-    let h_mipmapped_array = h_mipmapped_array.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
+    let h_mipmapped_array = rt::raw(h_mipmapped_array);
     unsafe { cuTexRefSetMipmappedArray(h_tex_ref, h_mipmapped_array, flags) }
         .check(&__cuTexRefSetMipmappedArray)
 }
@@ -83,11 +83,10 @@ pub unsafe fn tex_ref_set_address<'h>(
     dptr: CUdeviceptr,
     bytes: usize,
 ) -> Result<usize> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut byte_offset: usize = Default::default();
     unsafe { cuTexRefSetAddress_v2(&mut byte_offset, h_tex_ref, dptr, bytes) }
-        .check(&__cuTexRefSetAddress_v2)?;
-    Ok(byte_offset)
+        .giving(&__cuTexRefSetAddress_v2, byte_offset)
 }
 
 /// Calls [`cuTexRefSetAddress2D_v3`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -108,7 +107,7 @@ pub unsafe fn tex_ref_set_address_2d<'h>(
     dptr: CUdeviceptr,
     pitch: usize,
 ) -> Result<()> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     unsafe { cuTexRefSetAddress2D_v3(h_tex_ref, desc, dptr, pitch) }
         .check(&__cuTexRefSetAddress2D_v3)
 }
@@ -128,7 +127,7 @@ pub unsafe fn tex_ref_set_format<'h>(
     fmt: CUarray_format,
     num_packed_components: i32,
 ) -> Result<()> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     unsafe { cuTexRefSetFormat(h_tex_ref, fmt, num_packed_components) }
         .check(&__cuTexRefSetFormat)
 }
@@ -148,7 +147,7 @@ pub unsafe fn tex_ref_set_address_mode<'h>(
     dim: i32,
     am: CUaddress_mode,
 ) -> Result<()> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     unsafe { cuTexRefSetAddressMode(h_tex_ref, dim, am) }
         .check(&__cuTexRefSetAddressMode)
 }
@@ -167,7 +166,7 @@ pub unsafe fn tex_ref_set_filter_mode<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
     fm: CUfilter_mode,
 ) -> Result<()> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     unsafe { cuTexRefSetFilterMode(h_tex_ref, fm) }.check(&__cuTexRefSetFilterMode)
 }
 
@@ -185,7 +184,7 @@ pub unsafe fn tex_ref_set_mipmap_filter_mode<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
     fm: CUfilter_mode,
 ) -> Result<()> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     unsafe { cuTexRefSetMipmapFilterMode(h_tex_ref, fm) }
         .check(&__cuTexRefSetMipmapFilterMode)
 }
@@ -204,7 +203,7 @@ pub unsafe fn tex_ref_set_mipmap_level_bias<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
     bias: f32,
 ) -> Result<()> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     unsafe { cuTexRefSetMipmapLevelBias(h_tex_ref, bias) }
         .check(&__cuTexRefSetMipmapLevelBias)
 }
@@ -224,7 +223,7 @@ pub unsafe fn tex_ref_set_mipmap_level_clamp<'h>(
     min_mipmap_level_clamp: f32,
     max_mipmap_level_clamp: f32,
 ) -> Result<()> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     unsafe {
         cuTexRefSetMipmapLevelClamp(
             h_tex_ref,
@@ -249,7 +248,7 @@ pub unsafe fn tex_ref_set_max_anisotropy<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
     max_aniso: u32,
 ) -> Result<()> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     unsafe { cuTexRefSetMaxAnisotropy(h_tex_ref, max_aniso) }
         .check(&__cuTexRefSetMaxAnisotropy)
 }
@@ -270,7 +269,7 @@ pub unsafe fn tex_ref_set_border_color<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
     p_border_color: &[f32],
 ) -> Result<()> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     unsafe { cuTexRefSetBorderColor(h_tex_ref, rt::start(p_border_color)) }
         .check(&__cuTexRefSetBorderColor)
 }
@@ -289,7 +288,7 @@ pub unsafe fn tex_ref_set_flags<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
     flags: u32,
 ) -> Result<()> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     unsafe { cuTexRefSetFlags(h_tex_ref, flags) }.check(&__cuTexRefSetFlags)
 }
 
@@ -301,11 +300,10 @@ pub unsafe fn tex_ref_set_flags<'h>(
 pub fn tex_ref_get_address<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
 ) -> Result<CUdeviceptr> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut pdptr: CUdeviceptr = Default::default();
     unsafe { cuTexRefGetAddress_v2(&mut pdptr, h_tex_ref) }
-        .check(&__cuTexRefGetAddress_v2)?;
-    Ok(pdptr)
+        .giving(&__cuTexRefGetAddress_v2, pdptr)
 }
 
 /// Calls [`cuTexRefGetArray`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -316,10 +314,10 @@ pub fn tex_ref_get_address<'h>(
 pub fn tex_ref_get_array<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
 ) -> Result<CUarray> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut ph_array: CUarray = Default::default();
-    unsafe { cuTexRefGetArray(&mut ph_array, h_tex_ref) }.check(&__cuTexRefGetArray)?;
-    Ok(ph_array)
+    unsafe { cuTexRefGetArray(&mut ph_array, h_tex_ref) }
+        .giving(&__cuTexRefGetArray, ph_array)
 }
 
 /// Calls [`cuTexRefGetMipmappedArray`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -330,11 +328,10 @@ pub fn tex_ref_get_array<'h>(
 pub fn tex_ref_get_mipmapped_array<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
 ) -> Result<CUmipmappedArray> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut ph_mipmapped_array: CUmipmappedArray = Default::default();
     unsafe { cuTexRefGetMipmappedArray(&mut ph_mipmapped_array, h_tex_ref) }
-        .check(&__cuTexRefGetMipmappedArray)?;
-    Ok(ph_mipmapped_array)
+        .giving(&__cuTexRefGetMipmappedArray, ph_mipmapped_array)
 }
 
 /// Calls [`cuTexRefGetAddressMode`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -346,11 +343,10 @@ pub fn tex_ref_get_address_mode<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
     dim: i32,
 ) -> Result<CUaddress_mode> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut pam: CUaddress_mode = Default::default();
     unsafe { cuTexRefGetAddressMode(&mut pam, h_tex_ref, dim) }
-        .check(&__cuTexRefGetAddressMode)?;
-    Ok(pam)
+        .giving(&__cuTexRefGetAddressMode, pam)
 }
 
 /// Calls [`cuTexRefGetFilterMode`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -361,11 +357,10 @@ pub fn tex_ref_get_address_mode<'h>(
 pub fn tex_ref_get_filter_mode<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
 ) -> Result<CUfilter_mode> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut pfm: CUfilter_mode = Default::default();
     unsafe { cuTexRefGetFilterMode(&mut pfm, h_tex_ref) }
-        .check(&__cuTexRefGetFilterMode)?;
-    Ok(pfm)
+        .giving(&__cuTexRefGetFilterMode, pfm)
 }
 
 /// Calls [`cuTexRefGetFormat`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -376,12 +371,11 @@ pub fn tex_ref_get_filter_mode<'h>(
 pub fn tex_ref_get_format<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
 ) -> Result<(CUarray_format, i32)> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut p_format: CUarray_format = Default::default();
     let mut p_num_channels: i32 = Default::default();
     unsafe { cuTexRefGetFormat(&mut p_format, &mut p_num_channels, h_tex_ref) }
-        .check(&__cuTexRefGetFormat)?;
-    Ok((p_format, p_num_channels))
+        .giving(&__cuTexRefGetFormat, (p_format, p_num_channels))
 }
 
 /// Calls [`cuTexRefGetMipmapFilterMode`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -392,11 +386,10 @@ pub fn tex_ref_get_format<'h>(
 pub fn tex_ref_get_mipmap_filter_mode<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
 ) -> Result<CUfilter_mode> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut pfm: CUfilter_mode = Default::default();
     unsafe { cuTexRefGetMipmapFilterMode(&mut pfm, h_tex_ref) }
-        .check(&__cuTexRefGetMipmapFilterMode)?;
-    Ok(pfm)
+        .giving(&__cuTexRefGetMipmapFilterMode, pfm)
 }
 
 /// Calls [`cuTexRefGetMipmapLevelBias`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -407,11 +400,10 @@ pub fn tex_ref_get_mipmap_filter_mode<'h>(
 pub fn tex_ref_get_mipmap_level_bias<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
 ) -> Result<f32> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut pbias: f32 = Default::default();
     unsafe { cuTexRefGetMipmapLevelBias(&mut pbias, h_tex_ref) }
-        .check(&__cuTexRefGetMipmapLevelBias)?;
-    Ok(pbias)
+        .giving(&__cuTexRefGetMipmapLevelBias, pbias)
 }
 
 /// Calls [`cuTexRefGetMipmapLevelClamp`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -422,7 +414,7 @@ pub fn tex_ref_get_mipmap_level_bias<'h>(
 pub fn tex_ref_get_mipmap_level_clamp<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
 ) -> Result<(f32, f32)> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut pmin_mipmap_level_clamp: f32 = Default::default();
     let mut pmax_mipmap_level_clamp: f32 = Default::default();
     unsafe {
@@ -432,8 +424,10 @@ pub fn tex_ref_get_mipmap_level_clamp<'h>(
             h_tex_ref,
         )
     }
-        .check(&__cuTexRefGetMipmapLevelClamp)?;
-    Ok((pmin_mipmap_level_clamp, pmax_mipmap_level_clamp))
+        .giving(
+            &__cuTexRefGetMipmapLevelClamp,
+            (pmin_mipmap_level_clamp, pmax_mipmap_level_clamp),
+        )
 }
 
 /// Calls [`cuTexRefGetMaxAnisotropy`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -444,11 +438,10 @@ pub fn tex_ref_get_mipmap_level_clamp<'h>(
 pub fn tex_ref_get_max_anisotropy<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
 ) -> Result<i32> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut pmax_aniso: i32 = Default::default();
     unsafe { cuTexRefGetMaxAnisotropy(&mut pmax_aniso, h_tex_ref) }
-        .check(&__cuTexRefGetMaxAnisotropy)?;
-    Ok(pmax_aniso)
+        .giving(&__cuTexRefGetMaxAnisotropy, pmax_aniso)
 }
 
 /// Calls [`cuTexRefGetBorderColor`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -459,11 +452,10 @@ pub fn tex_ref_get_max_anisotropy<'h>(
 pub fn tex_ref_get_border_color<'h>(
     h_tex_ref: impl Into<TextureReference<'h>>,
 ) -> Result<[f32; 4]> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut p_border_color: [f32; 4] = [Default::default(); 4];
     unsafe { cuTexRefGetBorderColor(p_border_color.as_mut_ptr().cast(), h_tex_ref) }
-        .check(&__cuTexRefGetBorderColor)?;
-    Ok(p_border_color)
+        .giving(&__cuTexRefGetBorderColor, p_border_color)
 }
 
 /// Calls [`cuTexRefGetFlags`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -472,10 +464,10 @@ pub fn tex_ref_get_border_color<'h>(
 #[deprecated]
 #[inline]
 pub fn tex_ref_get_flags<'h>(h_tex_ref: impl Into<TextureReference<'h>>) -> Result<u32> {
-    let h_tex_ref = h_tex_ref.into().as_raw();
+    let h_tex_ref = rt::raw(h_tex_ref);
     let mut p_flags: u32 = Default::default();
-    unsafe { cuTexRefGetFlags(&mut p_flags, h_tex_ref) }.check(&__cuTexRefGetFlags)?;
-    Ok(p_flags)
+    unsafe { cuTexRefGetFlags(&mut p_flags, h_tex_ref) }
+        .giving(&__cuTexRefGetFlags, p_flags)
 }
 
 /// Calls [`cuTexRefCreate`]. Since CUDA 11.8 or earlier. See [Texture Reference

@@ -9,6 +9,6 @@ use cudabind_core::Result;
 #[inline]
 pub fn driver_get_version() -> Result<i32> {
     let mut driver_version: i32 = Default::default();
-    unsafe { cuDriverGetVersion(&mut driver_version) }.check(&__cuDriverGetVersion)?;
-    Ok(driver_version)
+    unsafe { cuDriverGetVersion(&mut driver_version) }
+        .giving(&__cuDriverGetVersion, driver_version)
 }

@@ -29,8 +29,7 @@ pub unsafe fn mem_address_reserve(
 ) -> Result<CUdeviceptr> {
     let mut ptr: CUdeviceptr = Default::default();
     unsafe { cuMemAddressReserve(&mut ptr, size, alignment, addr, flags) }
-        .check(&__cuMemAddressReserve)?;
-    Ok(ptr)
+        .giving(&__cuMemAddressReserve, ptr)
 }
 
 /// Calls [`cuMemAddressFree`]. Since CUDA 11.8 or earlier. See [Virtual Memory
@@ -84,7 +83,7 @@ pub unsafe fn mem_map<'h>(
     handle: impl Into<Allocation<'h>>,
     flags: u64,
 ) -> Result<()> {
-    let handle = handle.into().as_raw();
+    let handle = rt::raw(handle);
     unsafe { cuMemMap(ptr, size, offset, handle, flags) }.check(&__cuMemMap)
 }
 
@@ -103,7 +102,7 @@ pub unsafe fn mem_map_array_async<'h>(
 ) -> Result<()> {
     let symbol = &__cuMemMapArrayAsync;
     let count = rt::count(symbol, map_info_list.len())?;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuMemMapArrayAsync(rt::start(map_info_list), count, h_stream) }
         .check(symbol)
 }
@@ -136,7 +135,7 @@ pub unsafe fn mem_export_to_shareable_handle<'h>(
     handle_type: CUmemAllocationHandleType,
     flags: u64,
 ) -> Result<()> {
-    let handle = handle.into().as_raw();
+    let handle = rt::raw(handle);
     unsafe { cuMemExportToShareableHandle(shareable_handle, handle, handle_type, flags) }
         .check(&__cuMemExportToShareableHandle)
 }

@@ -126,8 +126,7 @@ pub unsafe fn egl_stream_consumer_acquire_frame(
             timeout,
         )
     }
-        .check(&__cuEGLStreamConsumerAcquireFrame)?;
-    Ok(p_cuda_resource)
+        .giving(&__cuEGLStreamConsumerAcquireFrame, p_cuda_resource)
 }
 
 /// Calls [`cuEGLStreamConsumerReleaseFrame`]. Since CUDA 11.8 or earlier. See [EGL
@@ -145,7 +144,7 @@ pub unsafe fn egl_stream_consumer_release_frame<'h>(
     p_stream: &Stream<'_>,
 ) -> Result<()> {
     let mut conn = rt::Room::<_, 0>::new(*conn);
-    let p_cuda_resource = p_cuda_resource.into().as_raw();
+    let p_cuda_resource = rt::raw(p_cuda_resource);
     let mut p_stream = rt::Room::<_, 0>::new(*p_stream);
     unsafe {
         cuEGLStreamConsumerReleaseFrame(
@@ -262,7 +261,7 @@ pub fn graphics_resource_get_mapped_egl_frame<'h>(
     index: u32,
     mip_level: u32,
 ) -> Result<CUeglFrame> {
-    let resource = resource.into().as_raw();
+    let resource = rt::raw(resource);
     let mut egl_frame: rt::Room<CUeglFrame, 256> = Default::default();
     unsafe {
         cuGraphicsResourceGetMappedEglFrame(
@@ -272,8 +271,7 @@ pub fn graphics_resource_get_mapped_egl_frame<'h>(
             mip_level,
         )
     }
-        .check(&__cuGraphicsResourceGetMappedEglFrame)?;
-    Ok(egl_frame.value)
+        .giving(&__cuGraphicsResourceGetMappedEglFrame, egl_frame.value)
 }
 
 /// Calls [`cuEventCreateFromEGLSync`]. Since CUDA 11.8 or earlier. See [EGL

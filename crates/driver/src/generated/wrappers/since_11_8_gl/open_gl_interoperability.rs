@@ -132,8 +132,7 @@ pub unsafe fn gl_map_buffer_object(buffer: GLuint) -> Result<(CUdeviceptr, usize
     let mut dptr: CUdeviceptr = Default::default();
     let mut size: usize = Default::default();
     unsafe { cuGLMapBufferObject_v2(&mut dptr, &mut size, buffer) }
-        .check(&__cuGLMapBufferObject_v2)?;
-    Ok((dptr, size))
+        .giving(&__cuGLMapBufferObject_v2, (dptr, size))
 }
 
 /// Calls [`cuGLUnmapBufferObject`]. Since CUDA 11.8 or earlier. See [OpenGL
@@ -193,12 +192,11 @@ pub unsafe fn gl_map_buffer_object_async<'h>(
     buffer: GLuint,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<(CUdeviceptr, usize)> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut dptr: CUdeviceptr = Default::default();
     let mut size: usize = Default::default();
     unsafe { cuGLMapBufferObjectAsync_v2(&mut dptr, &mut size, buffer, h_stream) }
-        .check(&__cuGLMapBufferObjectAsync_v2)?;
-    Ok((dptr, size))
+        .giving(&__cuGLMapBufferObjectAsync_v2, (dptr, size))
 }
 
 /// Calls [`cuGLUnmapBufferObjectAsync`]. Since CUDA 11.8 or earlier. See [OpenGL
@@ -215,7 +213,7 @@ pub unsafe fn gl_unmap_buffer_object_async<'h>(
     buffer: GLuint,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuGLUnmapBufferObjectAsync(buffer, h_stream) }
         .check(&__cuGLUnmapBufferObjectAsync)
 }

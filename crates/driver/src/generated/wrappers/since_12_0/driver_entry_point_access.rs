@@ -27,6 +27,5 @@ pub fn get_proc_address(
             &mut symbol_status,
         )
     }
-        .check(&__cuGetProcAddress_v2)?;
-    Ok((pfn, symbol_status))
+        .giving(&__cuGetProcAddress_v2, (pfn, symbol_status))
 }

@@ -30,7 +30,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
     node_params: &CUDA_KERNEL_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddKernelNode_v2;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -53,11 +53,10 @@ pub unsafe fn graph_add_kernel_node<'a>(
 pub fn graph_kernel_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_KERNEL_NODE_PARAMS> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_KERNEL_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphKernelNodeGetParams_v2(h_node, node_params.start()) }
-        .check(&__cuGraphKernelNodeGetParams_v2)?;
-    Ok(node_params.value)
+        .giving(&__cuGraphKernelNodeGetParams_v2, node_params.value)
 }
 
 /// Calls [`cuGraphKernelNodeSetParams_v2`]. Since CUDA 12.0. See [Graph
@@ -73,7 +72,7 @@ pub unsafe fn graph_kernel_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_KERNEL_NODE_PARAMS,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphKernelNodeSetParams_v2(h_node, node_params) }
         .check(&__cuGraphKernelNodeSetParams_v2)
 }
@@ -93,7 +92,7 @@ pub unsafe fn graph_instantiate_with_params<'h>(
     h_graph: impl Into<Graph<'h>>,
     instantiate_params: &mut CUDA_GRAPH_INSTANTIATE_PARAMS,
 ) -> Result<OwnedGraphExec> {
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let mut ph_graph_exec: CUgraphExec = Default::default();
     let mut instantiate_params_copy = rt::Room::<_, 256>::new(*instantiate_params);
     let outcome = unsafe {
@@ -116,11 +115,10 @@ pub unsafe fn graph_instantiate_with_params<'h>(
 pub fn graph_exec_get_flags<'h>(
     h_graph_exec: impl Into<GraphExec<'h>>,
 ) -> Result<cuuint64_t> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
     let mut flags: cuuint64_t = Default::default();
     unsafe { cuGraphExecGetFlags(h_graph_exec, &mut flags) }
-        .check(&__cuGraphExecGetFlags)?;
-    Ok(flags)
+        .giving(&__cuGraphExecGetFlags, flags)
 }
 
 /// Calls [`cuGraphExecKernelNodeSetParams_v2`]. Since CUDA 12.0. See [Graph
@@ -137,8 +135,8 @@ pub unsafe fn graph_exec_kernel_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_KERNEL_NODE_PARAMS,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphExecKernelNodeSetParams_v2(h_graph_exec, h_node, node_params) }
         .check(&__cuGraphExecKernelNodeSetParams_v2)
 }
@@ -159,8 +157,8 @@ pub unsafe fn graph_exec_update<'h>(
     h_graph: impl Into<Graph<'h>>,
     result_info: &mut CUgraphExecUpdateResultInfo,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_graph = h_graph.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_graph = rt::raw(h_graph);
     let mut result_info_copy = rt::Room::<_, 256>::new(*result_info);
     let outcome = unsafe {
         cuGraphExecUpdate_v2(h_graph_exec, h_graph, result_info_copy.start())

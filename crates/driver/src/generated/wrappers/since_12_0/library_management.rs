@@ -130,7 +130,7 @@ pub fn library_get_kernel<'a>(
     library: impl Into<Library<'a>>,
     name: &CStr,
 ) -> Result<Kernel<'a>> {
-    let library = library.into().as_raw();
+    let library = rt::raw(library);
     let mut p_kernel: CUkernel = Default::default();
     unsafe { cuLibraryGetKernel(&mut p_kernel, library, name.as_ptr()) }
         .check(&__cuLibraryGetKernel)?;
@@ -142,7 +142,7 @@ pub fn library_get_kernel<'a>(
 #[doc(alias("cuLibraryGetModule"))]
 #[inline]
 pub fn library_get_module<'a>(library: impl Into<Library<'a>>) -> Result<Module<'a>> {
-    let library = library.into().as_raw();
+    let library = rt::raw(library);
     let mut p_mod: CUmodule = Default::default();
     unsafe { cuLibraryGetModule(&mut p_mod, library) }.check(&__cuLibraryGetModule)?;
     Ok(unsafe { Module::from_raw(p_mod) })
@@ -153,7 +153,7 @@ pub fn library_get_module<'a>(library: impl Into<Library<'a>>) -> Result<Module<
 #[doc(alias("cuKernelGetFunction"))]
 #[inline]
 pub fn kernel_get_function<'a>(kernel: impl Into<Kernel<'a>>) -> Result<Function<'a>> {
-    let kernel = kernel.into().as_raw();
+    let kernel = rt::raw(kernel);
     let mut p_func: CUfunction = Default::default();
     unsafe { cuKernelGetFunction(&mut p_func, kernel) }.check(&__cuKernelGetFunction)?;
     Ok(unsafe { Function::from_raw(p_func) })
@@ -167,12 +167,11 @@ pub fn library_get_global<'h>(
     library: impl Into<Library<'h>>,
     name: &CStr,
 ) -> Result<(CUdeviceptr, usize)> {
-    let library = library.into().as_raw();
+    let library = rt::raw(library);
     let mut dptr: CUdeviceptr = Default::default();
     let mut bytes: usize = Default::default();
     unsafe { cuLibraryGetGlobal(&mut dptr, &mut bytes, library, name.as_ptr()) }
-        .check(&__cuLibraryGetGlobal)?;
-    Ok((dptr, bytes))
+        .giving(&__cuLibraryGetGlobal, (dptr, bytes))
 }
 
 /// Calls [`cuLibraryGetManaged`]. Since CUDA 12.0. See [Library
@@ -183,12 +182,11 @@ pub fn library_get_managed<'h>(
     library: impl Into<Library<'h>>,
     name: &CStr,
 ) -> Result<(CUdeviceptr, usize)> {
-    let library = library.into().as_raw();
+    let library = rt::raw(library);
     let mut dptr: CUdeviceptr = Default::default();
     let mut bytes: usize = Default::default();
     unsafe { cuLibraryGetManaged(&mut dptr, &mut bytes, library, name.as_ptr()) }
-        .check(&__cuLibraryGetManaged)?;
-    Ok((dptr, bytes))
+        .giving(&__cuLibraryGetManaged, (dptr, bytes))
 }
 
 /// Calls [`cuLibraryGetUnifiedFunction`]. Since CUDA 12.0. See [Library
@@ -199,11 +197,10 @@ pub fn library_get_unified_function<'h>(
     library: impl Into<Library<'h>>,
     symbol: &CStr,
 ) -> Result<*mut c_void> {
-    let library = library.into().as_raw();
+    let library = rt::raw(library);
     let mut fptr: *mut c_void = Default::default();
     unsafe { cuLibraryGetUnifiedFunction(&mut fptr, library, symbol.as_ptr()) }
-        .check(&__cuLibraryGetUnifiedFunction)?;
-    Ok(fptr)
+        .giving(&__cuLibraryGetUnifiedFunction, fptr)
 }
 
 /// Calls [`cuKernelGetAttribute`]. Since CUDA 12.0. See [Library
@@ -215,11 +212,10 @@ pub fn kernel_get_attribute<'h>(
     kernel: impl Into<Kernel<'h>>,
     dev: CUdevice,
 ) -> Result<i32> {
-    let kernel = kernel.into().as_raw();
+    let kernel = rt::raw(kernel);
     let mut pi: i32 = Default::default();
     unsafe { cuKernelGetAttribute(&mut pi, attrib, kernel, dev) }
-        .check(&__cuKernelGetAttribute)?;
-    Ok(pi)
+        .giving(&__cuKernelGetAttribute, pi)
 }
 
 /// Calls [`cuKernelSetAttribute`]. Since CUDA 12.0. See [Library
@@ -232,7 +228,7 @@ pub fn kernel_set_attribute<'h>(
     kernel: impl Into<Kernel<'h>>,
     dev: CUdevice,
 ) -> Result<()> {
-    let kernel = kernel.into().as_raw();
+    let kernel = rt::raw(kernel);
     unsafe { cuKernelSetAttribute(attrib, val, kernel, dev) }
         .check(&__cuKernelSetAttribute)
 }
@@ -246,7 +242,7 @@ pub fn kernel_set_cache_config<'h>(
     config: CUfunc_cache,
     dev: CUdevice,
 ) -> Result<()> {
-    let kernel = kernel.into().as_raw();
+    let kernel = rt::raw(kernel);
     unsafe { cuKernelSetCacheConfig(kernel, config, dev) }
         .check(&__cuKernelSetCacheConfig)
 }

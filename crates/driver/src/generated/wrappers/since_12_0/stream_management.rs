@@ -2,15 +2,15 @@
 
 use crate::generated::handles::Stream;
 use crate::generated::raw::since_12_0::{__cuStreamGetId, cuStreamGetId};
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuStreamGetId`]. Since CUDA 12.0. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
 #[doc(alias("cuStreamGetId"))]
 #[inline]
 pub fn stream_get_id<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u64> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut stream_id: u64 = Default::default();
-    unsafe { cuStreamGetId(h_stream, &mut stream_id) }.check(&__cuStreamGetId)?;
-    Ok(stream_id)
+    unsafe { cuStreamGetId(h_stream, &mut stream_id) }
+        .giving(&__cuStreamGetId, stream_id)
 }

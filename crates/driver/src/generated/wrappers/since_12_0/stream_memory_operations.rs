@@ -7,7 +7,7 @@ use crate::generated::raw::since_11_8::{
     cuStreamWaitValue64_v2, cuStreamWriteValue32_v2, cuStreamWriteValue64_v2, cuuint32_t,
     cuuint64_t,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuStreamWaitValue32_v2`]. Since CUDA 11.8 or earlier. See [Stream Memory
 /// Operations](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html).
@@ -24,7 +24,7 @@ pub unsafe fn stream_wait_value32<'h>(
     value: cuuint32_t,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuStreamWaitValue32_v2(stream, addr, value, flags) }
         .check(&__cuStreamWaitValue32_v2)
 }
@@ -44,7 +44,7 @@ pub unsafe fn stream_wait_value64<'h>(
     value: cuuint64_t,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuStreamWaitValue64_v2(stream, addr, value, flags) }
         .check(&__cuStreamWaitValue64_v2)
 }
@@ -64,7 +64,7 @@ pub unsafe fn stream_write_value32<'h>(
     value: cuuint32_t,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuStreamWriteValue32_v2(stream, addr, value, flags) }
         .check(&__cuStreamWriteValue32_v2)
 }
@@ -84,7 +84,7 @@ pub unsafe fn stream_write_value64<'h>(
     value: cuuint64_t,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cuStreamWriteValue64_v2(stream, addr, value, flags) }
         .check(&__cuStreamWriteValue64_v2)
 }

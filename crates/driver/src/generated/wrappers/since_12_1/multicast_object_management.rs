@@ -12,7 +12,7 @@ use crate::generated::raw::since_12_1::{
     cuMulticastGetGranularity, cuMulticastUnbind,
 };
 use crate::generated::wrappers::since_11_8::OwnedAllocation;
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuMulticastCreate`]. Since CUDA 12.1. See [Multicast Object
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html).
@@ -33,7 +33,7 @@ pub fn multicast_add_device<'h>(
     mc_handle: impl Into<Allocation<'h>>,
     dev: CUdevice,
 ) -> Result<()> {
-    let mc_handle = mc_handle.into().as_raw();
+    let mc_handle = rt::raw(mc_handle);
     unsafe { cuMulticastAddDevice(mc_handle, dev) }.check(&__cuMulticastAddDevice)
 }
 
@@ -49,8 +49,8 @@ pub fn multicast_bind_mem<'h>(
     size: usize,
     flags: u64,
 ) -> Result<()> {
-    let mc_handle = mc_handle.into().as_raw();
-    let mem_handle = mem_handle.into().as_raw();
+    let mc_handle = rt::raw(mc_handle);
+    let mem_handle = rt::raw(mem_handle);
     unsafe {
         cuMulticastBindMem(mc_handle, mc_offset, mem_handle, mem_offset, size, flags)
     }
@@ -73,7 +73,7 @@ pub unsafe fn multicast_bind_addr<'h>(
     size: usize,
     flags: u64,
 ) -> Result<()> {
-    let mc_handle = mc_handle.into().as_raw();
+    let mc_handle = rt::raw(mc_handle);
     unsafe { cuMulticastBindAddr(mc_handle, mc_offset, memptr, size, flags) }
         .check(&__cuMulticastBindAddr)
 }
@@ -92,7 +92,7 @@ pub unsafe fn multicast_unbind<'h>(
     mc_offset: usize,
     size: usize,
 ) -> Result<()> {
-    let mc_handle = mc_handle.into().as_raw();
+    let mc_handle = rt::raw(mc_handle);
     unsafe { cuMulticastUnbind(mc_handle, dev, mc_offset, size) }
         .check(&__cuMulticastUnbind)
 }
@@ -107,6 +107,5 @@ pub fn multicast_get_granularity(
 ) -> Result<usize> {
     let mut granularity: usize = Default::default();
     unsafe { cuMulticastGetGranularity(&mut granularity, prop, option) }
-        .check(&__cuMulticastGetGranularity)?;
-    Ok(granularity)
+        .giving(&__cuMulticastGetGranularity, granularity)
 }

@@ -10,7 +10,7 @@ use std::ffi::{CStr, c_char};
 #[doc(alias("cuFuncGetName"))]
 #[inline]
 pub fn func_get_name<'a>(hfunc: impl Into<Function<'a>>) -> Result<&'a CStr> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     let mut name: *const c_char = Default::default();
     unsafe { cuFuncGetName(&mut name, hfunc) }.check(&__cuFuncGetName)?;
     Ok(unsafe { rt::lent_text(name) })

@@ -5,7 +5,7 @@ use crate::generated::raw::since_12_3::{
     CUgraphConditionalHandle, __cuGraphConditionalHandleCreate,
     cuGraphConditionalHandleCreate,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphConditionalHandleCreate`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
@@ -17,7 +17,7 @@ pub fn graph_conditional_handle_create<'h>(
     default_launch_value: u32,
     flags: u32,
 ) -> Result<CUgraphConditionalHandle> {
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let ctx = ctx.as_raw();
     let mut p_handle_out: CUgraphConditionalHandle = Default::default();
     unsafe {
@@ -29,6 +29,5 @@ pub fn graph_conditional_handle_create<'h>(
             flags,
         )
     }
-        .check(&__cuGraphConditionalHandleCreate)?;
-    Ok(p_handle_out)
+        .giving(&__cuGraphConditionalHandleCreate, p_handle_out)
 }

@@ -10,7 +10,7 @@ use std::ffi::{CStr, c_char};
 #[doc(alias("cuKernelGetName"))]
 #[inline]
 pub fn kernel_get_name<'a>(hfunc: impl Into<Kernel<'a>>) -> Result<&'a CStr> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     let mut name: *const c_char = Default::default();
     unsafe { cuKernelGetName(&mut name, hfunc) }.check(&__cuKernelGetName)?;
     Ok(unsafe { rt::lent_text(name) })

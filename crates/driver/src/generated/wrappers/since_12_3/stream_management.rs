@@ -24,8 +24,8 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
     mode: CUstreamCaptureMode,
 ) -> Result<()> {
     let symbol = &__cuStreamBeginCaptureToGraph;
-    let h_stream = h_stream.into().as_raw();
-    let h_graph = h_graph.into().as_raw();
+    let h_stream = rt::raw(h_stream);
+    let h_graph = rt::raw(h_graph);
     rt::require(
         symbol,
         dependency_data

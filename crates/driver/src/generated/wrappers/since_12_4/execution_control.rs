@@ -7,7 +7,7 @@ use crate::generated::raw::since_12_4::{
     __cuFuncSetSharedMemConfig, cuFuncGetParamInfo, cuFuncIsLoaded, cuFuncLoad,
     cuFuncSetSharedMemConfig,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuFuncGetParamInfo`]. Since CUDA 12.4. See [Execution
 /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
@@ -17,12 +17,11 @@ pub fn func_get_param_info<'h>(
     func: impl Into<Function<'h>>,
     param_index: usize,
 ) -> Result<(usize, usize)> {
-    let func = func.into().as_raw();
+    let func = rt::raw(func);
     let mut param_offset: usize = Default::default();
     let mut param_size: usize = Default::default();
     unsafe { cuFuncGetParamInfo(func, param_index, &mut param_offset, &mut param_size) }
-        .check(&__cuFuncGetParamInfo)?;
-    Ok((param_offset, param_size))
+        .giving(&__cuFuncGetParamInfo, (param_offset, param_size))
 }
 
 /// Calls [`cuFuncIsLoaded`]. Since CUDA 12.4. See [Execution
@@ -32,10 +31,9 @@ pub fn func_get_param_info<'h>(
 pub fn func_is_loaded<'h>(
     function: impl Into<Function<'h>>,
 ) -> Result<CUfunctionLoadingState> {
-    let function = function.into().as_raw();
+    let function = rt::raw(function);
     let mut state: CUfunctionLoadingState = Default::default();
-    unsafe { cuFuncIsLoaded(&mut state, function) }.check(&__cuFuncIsLoaded)?;
-    Ok(state)
+    unsafe { cuFuncIsLoaded(&mut state, function) }.giving(&__cuFuncIsLoaded, state)
 }
 
 /// Calls [`cuFuncLoad`]. Since CUDA 12.4. See [Execution
@@ -43,7 +41,7 @@ pub fn func_is_loaded<'h>(
 #[doc(alias("cuFuncLoad"))]
 #[inline]
 pub fn func_load<'h>(function: impl Into<Function<'h>>) -> Result<()> {
-    let function = function.into().as_raw();
+    let function = rt::raw(function);
     unsafe { cuFuncLoad(function) }.check(&__cuFuncLoad)
 }
 
@@ -56,6 +54,6 @@ pub fn func_set_shared_mem_config<'h>(
     hfunc: impl Into<Function<'h>>,
     config: CUsharedconfig,
 ) -> Result<()> {
-    let hfunc = hfunc.into().as_raw();
+    let hfunc = rt::raw(hfunc);
     unsafe { cuFuncSetSharedMemConfig(hfunc, config) }.check(&__cuFuncSetSharedMemConfig)
 }

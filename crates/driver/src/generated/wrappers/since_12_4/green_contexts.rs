@@ -10,7 +10,7 @@ use crate::generated::raw::since_12_4::{
     cuCtxFromGreenCtx, cuGreenCtxCreate, cuGreenCtxDestroy, cuGreenCtxRecordEvent,
     cuGreenCtxWaitEvent, cuStreamGetGreenCtx,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGreenCtxCreate`]. Since CUDA 12.4. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
@@ -62,7 +62,7 @@ pub fn green_ctx_record_event<'h>(
     h_event: impl Into<Event<'h>>,
 ) -> Result<()> {
     let h_ctx = h_ctx.as_raw();
-    let h_event = h_event.into().as_raw();
+    let h_event = rt::raw(h_event);
     unsafe { cuGreenCtxRecordEvent(h_ctx, h_event) }.check(&__cuGreenCtxRecordEvent)
 }
 
@@ -75,7 +75,7 @@ pub fn green_ctx_wait_event<'h>(
     h_event: impl Into<Event<'h>>,
 ) -> Result<()> {
     let h_ctx = h_ctx.as_raw();
-    let h_event = h_event.into().as_raw();
+    let h_event = rt::raw(h_event);
     unsafe { cuGreenCtxWaitEvent(h_ctx, h_event) }.check(&__cuGreenCtxWaitEvent)
 }
 
@@ -86,7 +86,7 @@ pub fn green_ctx_wait_event<'h>(
 pub fn stream_get_green_ctx<'h>(
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<Option<GreenContext>> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut ph_ctx: CUgreenCtx = Default::default();
     unsafe { cuStreamGetGreenCtx(h_stream, &mut ph_ctx) }.check(&__cuStreamGetGreenCtx)?;
     Ok(

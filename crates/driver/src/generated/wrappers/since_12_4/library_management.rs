@@ -12,11 +12,10 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("cuLibraryGetKernelCount"))]
 #[inline]
 pub fn library_get_kernel_count<'h>(lib: impl Into<Library<'h>>) -> Result<u32> {
-    let lib = lib.into().as_raw();
+    let lib = rt::raw(lib);
     let mut count: u32 = Default::default();
     unsafe { cuLibraryGetKernelCount(&mut count, lib) }
-        .check(&__cuLibraryGetKernelCount)?;
-    Ok(count)
+        .giving(&__cuLibraryGetKernelCount, count)
 }
 
 /// Calls [`cuLibraryEnumerateKernels`]. Since CUDA 12.4. See [Library
@@ -31,7 +30,7 @@ pub fn library_enumerate_kernels<'a>(
     let symbol = &__cuLibraryEnumerateKernels;
     let mut kernels: Vec<Kernel<'a>> = Vec::new();
     let no_kernels = unsafe { Kernel::from_raw(Default::default()) };
-    let lib = lib.into().as_raw();
+    let lib = rt::raw(lib);
     let mut needed = 0;
     unsafe { cuLibraryGetKernelCount(&mut needed, lib) }
         .check(&__cuLibraryGetKernelCount)?;
@@ -68,7 +67,7 @@ pub fn library_enumerate_kernels_into<'a, 'b>(
     kernels: &'b mut [std::mem::MaybeUninit<Kernel<'a>>],
 ) -> Result<&'b [Kernel<'a>]> {
     let symbol = &__cuLibraryEnumerateKernels;
-    let lib = lib.into().as_raw();
+    let lib = rt::raw(lib);
     let room = kernels.len();
     let mut needed = 0;
     unsafe { cuLibraryGetKernelCount(&mut needed, lib) }
@@ -99,12 +98,11 @@ pub fn kernel_get_param_info<'h>(
     kernel: impl Into<Kernel<'h>>,
     param_index: usize,
 ) -> Result<(usize, usize)> {
-    let kernel = kernel.into().as_raw();
+    let kernel = rt::raw(kernel);
     let mut param_offset: usize = Default::default();
     let mut param_size: usize = Default::default();
     unsafe {
         cuKernelGetParamInfo(kernel, param_index, &mut param_offset, &mut param_size)
     }
-        .check(&__cuKernelGetParamInfo)?;
-    Ok((param_offset, param_size))
+        .giving(&__cuKernelGetParamInfo, (param_offset, param_size))
 }

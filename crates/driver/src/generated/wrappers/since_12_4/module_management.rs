@@ -12,11 +12,10 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("cuModuleGetFunctionCount"))]
 #[inline]
 pub fn module_get_function_count<'h>(mod_: impl Into<Module<'h>>) -> Result<u32> {
-    let mod_ = mod_.into().as_raw();
+    let mod_ = rt::raw(mod_);
     let mut count: u32 = Default::default();
     unsafe { cuModuleGetFunctionCount(&mut count, mod_) }
-        .check(&__cuModuleGetFunctionCount)?;
-    Ok(count)
+        .giving(&__cuModuleGetFunctionCount, count)
 }
 
 /// Calls [`cuModuleEnumerateFunctions`]. Since CUDA 12.4. See [Module
@@ -31,7 +30,7 @@ pub fn module_enumerate_functions<'a>(
     let symbol = &__cuModuleEnumerateFunctions;
     let mut functions: Vec<Function<'a>> = Vec::new();
     let no_functions = unsafe { Function::from_raw(Default::default()) };
-    let mod_ = mod_.into().as_raw();
+    let mod_ = rt::raw(mod_);
     let mut needed = 0;
     unsafe { cuModuleGetFunctionCount(&mut needed, mod_) }
         .check(&__cuModuleGetFunctionCount)?;
@@ -68,7 +67,7 @@ pub fn module_enumerate_functions_into<'a, 'b>(
     functions: &'b mut [std::mem::MaybeUninit<Function<'a>>],
 ) -> Result<&'b [Function<'a>]> {
     let symbol = &__cuModuleEnumerateFunctions;
-    let mod_ = mod_.into().as_raw();
+    let mod_ = rt::raw(mod_);
     let room = functions.len();
     let mut needed = 0;
     unsafe { cuModuleGetFunctionCount(&mut needed, mod_) }

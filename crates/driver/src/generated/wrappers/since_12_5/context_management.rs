@@ -4,7 +4,7 @@ use crate::generated::handles::{Context, Event};
 use crate::generated::raw::since_12_5::{
     __cuCtxRecordEvent, __cuCtxWaitEvent, cuCtxRecordEvent, cuCtxWaitEvent,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuCtxRecordEvent`]. Since CUDA 12.5. See [Context
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
@@ -15,7 +15,7 @@ pub fn ctx_record_event<'h>(
     h_event: impl Into<Event<'h>>,
 ) -> Result<()> {
     let h_ctx = h_ctx.as_raw();
-    let h_event = h_event.into().as_raw();
+    let h_event = rt::raw(h_event);
     unsafe { cuCtxRecordEvent(h_ctx, h_event) }.check(&__cuCtxRecordEvent)
 }
 
@@ -25,6 +25,6 @@ pub fn ctx_record_event<'h>(
 #[inline]
 pub fn ctx_wait_event<'h>(h_ctx: Context, h_event: impl Into<Event<'h>>) -> Result<()> {
     let h_ctx = h_ctx.as_raw();
-    let h_event = h_event.into().as_raw();
+    let h_event = rt::raw(h_event);
     unsafe { cuCtxWaitEvent(h_ctx, h_event) }.check(&__cuCtxWaitEvent)
 }

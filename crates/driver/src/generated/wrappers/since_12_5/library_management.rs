@@ -3,14 +3,14 @@
 use crate::generated::handles::{Kernel, Library};
 use crate::generated::raw::since_12_0::CUlibrary;
 use crate::generated::raw::since_12_5::{__cuKernelGetLibrary, cuKernelGetLibrary};
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuKernelGetLibrary`]. Since CUDA 12.5. See [Library
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
 #[doc(alias("cuKernelGetLibrary"))]
 #[inline]
 pub fn kernel_get_library<'a>(kernel: impl Into<Kernel<'a>>) -> Result<Library<'a>> {
-    let kernel = kernel.into().as_raw();
+    let kernel = rt::raw(kernel);
     let mut p_lib: CUlibrary = Default::default();
     unsafe { cuKernelGetLibrary(&mut p_lib, kernel) }.check(&__cuKernelGetLibrary)?;
     Ok(unsafe { Library::from_raw(p_lib) })

@@ -4,7 +4,7 @@ use crate::generated::handles::{Context, GreenContext, Stream};
 use crate::generated::raw::since_11_8::CUcontext;
 use crate::generated::raw::since_12_4::CUgreenCtx;
 use crate::generated::raw::since_12_5::{__cuStreamGetCtx_v2, cuStreamGetCtx_v2};
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuStreamGetCtx_v2`]. Since CUDA 12.5. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
@@ -13,7 +13,7 @@ use cudabind_core::Result;
 pub fn stream_get_ctx_v2<'h>(
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<(Context, Option<GreenContext>)> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut p_ctx: CUcontext = Default::default();
     let mut p_green_ctx: CUgreenCtx = Default::default();
     unsafe { cuStreamGetCtx_v2(h_stream, &mut p_ctx, &mut p_green_ctx) }

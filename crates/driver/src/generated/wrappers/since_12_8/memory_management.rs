@@ -23,7 +23,7 @@ pub unsafe fn mem_batch_decompress_async<'h>(
 ) -> Result<()> {
     let symbol = &__cuMemBatchDecompressAsync;
     let count = rt::count(symbol, params_array.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cuMemBatchDecompressAsync(
             rt::start(params_array),

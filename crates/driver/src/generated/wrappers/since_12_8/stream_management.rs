@@ -3,15 +3,15 @@
 use crate::generated::handles::Stream;
 use crate::generated::raw::since_11_8::CUdevice;
 use crate::generated::raw::since_12_8::{__cuStreamGetDevice, cuStreamGetDevice};
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuStreamGetDevice`]. Since CUDA 12.8. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
 #[doc(alias("cuStreamGetDevice"))]
 #[inline]
 pub fn stream_get_device<'h>(h_stream: impl Into<Stream<'h>>) -> Result<CUdevice> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut device: CUdevice = Default::default();
-    unsafe { cuStreamGetDevice(h_stream, &mut device) }.check(&__cuStreamGetDevice)?;
-    Ok(device)
+    unsafe { cuStreamGetDevice(h_stream, &mut device) }
+        .giving(&__cuStreamGetDevice, device)
 }

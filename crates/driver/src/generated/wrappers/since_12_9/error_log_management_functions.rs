@@ -60,8 +60,8 @@ pub fn logs_unregister_callback(handle: OwnedLogsCallback) -> Result<()> {
 #[inline]
 pub fn logs_current(flags: u32) -> Result<CUlogIterator> {
     let mut iterator_out: CUlogIterator = Default::default();
-    unsafe { cuLogsCurrent(&mut iterator_out, flags) }.check(&__cuLogsCurrent)?;
-    Ok(iterator_out)
+    unsafe { cuLogsCurrent(&mut iterator_out, flags) }
+        .giving(&__cuLogsCurrent, iterator_out)
 }
 
 /// Calls [`cuLogsDumpToFile`]. Since CUDA 12.9. See [Error Log Management

@@ -48,8 +48,7 @@ pub unsafe fn ctx_create(
 pub fn ctx_get_device_v2(ctx: Option<Context>) -> Result<CUdevice> {
     let ctx = ctx.map(Context::as_raw).unwrap_or_default();
     let mut device: CUdevice = Default::default();
-    unsafe { cuCtxGetDevice_v2(&mut device, ctx) }.check(&__cuCtxGetDevice_v2)?;
-    Ok(device)
+    unsafe { cuCtxGetDevice_v2(&mut device, ctx) }.giving(&__cuCtxGetDevice_v2, device)
 }
 
 /// Calls [`cuCtxSynchronize_v2`]. Since CUDA 13.0. See [Context

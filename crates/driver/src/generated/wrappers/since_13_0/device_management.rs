@@ -15,8 +15,8 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_uuid(dev: CUdevice) -> Result<CUuuid> {
     let mut uuid: rt::Room<CUuuid, 256> = Default::default();
-    unsafe { cuDeviceGetUuid_v2(uuid.start(), dev) }.check(&__cuDeviceGetUuid_v2)?;
-    Ok(uuid.value)
+    unsafe { cuDeviceGetUuid_v2(uuid.start(), dev) }
+        .giving(&__cuDeviceGetUuid_v2, uuid.value)
 }
 
 /// Calls [`cuDeviceGetHostAtomicCapabilities`]. Since CUDA 13.0. See [Device

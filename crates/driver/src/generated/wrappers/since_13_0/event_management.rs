@@ -2,7 +2,7 @@
 
 use crate::generated::handles::Event;
 use crate::generated::raw::since_12_8::{__cuEventElapsedTime_v2, cuEventElapsedTime_v2};
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuEventElapsedTime_v2`]. Since CUDA 12.8. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
@@ -12,10 +12,9 @@ pub fn event_elapsed_time<'h>(
     h_start: impl Into<Event<'h>>,
     h_end: impl Into<Event<'h>>,
 ) -> Result<f32> {
-    let h_start = h_start.into().as_raw();
-    let h_end = h_end.into().as_raw();
+    let h_start = rt::raw(h_start);
+    let h_end = rt::raw(h_end);
     let mut p_milliseconds: f32 = Default::default();
     unsafe { cuEventElapsedTime_v2(&mut p_milliseconds, h_start, h_end) }
-        .check(&__cuEventElapsedTime_v2)?;
-    Ok(p_milliseconds)
+        .giving(&__cuEventElapsedTime_v2, p_milliseconds)
 }

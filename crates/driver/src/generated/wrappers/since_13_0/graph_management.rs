@@ -20,7 +20,7 @@ pub fn graph_get_edges<'a>(
     h_graph: impl Into<Graph<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<GraphNode<'a>>, Vec<CUgraphEdgeData>)> {
     let symbol = &__cuGraphGetEdges_v2;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let mut from: Vec<GraphNode<'a>> = Vec::new();
     let no_from = unsafe { GraphNode::from_raw(Default::default()) };
     let mut to: Vec<GraphNode<'a>> = Vec::new();
@@ -61,7 +61,7 @@ pub fn graph_get_edges_into<'a, 'b>(
     edge_data: &'b mut [CUgraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [GraphNode<'a>], &'b [CUgraphEdgeData])> {
     let symbol = &__cuGraphGetEdges_v2;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
     rt::require(symbol, edge_data.len() == room)?;
@@ -94,7 +94,7 @@ pub fn graph_node_get_dependencies<'a>(
     h_node: impl Into<GraphNode<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<CUgraphEdgeData>)> {
     let symbol = &__cuGraphNodeGetDependencies_v2;
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut dependencies: Vec<GraphNode<'a>> = Vec::new();
     let no_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<CUgraphEdgeData> = Vec::new();
@@ -130,7 +130,7 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     edge_data: &'b mut [CUgraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [CUgraphEdgeData])> {
     let symbol = &__cuGraphNodeGetDependencies_v2;
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let room = dependencies.len();
     rt::require(symbol, edge_data.len() == room)?;
     let mut num_dependencies: usize = rt::count(symbol, room)?;
@@ -157,7 +157,7 @@ pub fn graph_node_get_dependent_nodes<'a>(
     h_node: impl Into<GraphNode<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<CUgraphEdgeData>)> {
     let symbol = &__cuGraphNodeGetDependentNodes_v2;
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut dependent_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<CUgraphEdgeData> = Vec::new();
@@ -193,7 +193,7 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     edge_data: &'b mut [CUgraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [CUgraphEdgeData])> {
     let symbol = &__cuGraphNodeGetDependentNodes_v2;
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let room = dependent_nodes.len();
     rt::require(symbol, edge_data.len() == room)?;
     let mut num_dependent_nodes: usize = rt::count(symbol, room)?;
@@ -221,7 +221,7 @@ pub fn graph_add_dependencies<'h>(
     edge_data: Option<&[CUgraphEdgeData]>,
 ) -> Result<()> {
     let symbol = &__cuGraphAddDependencies_v2;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     rt::require(symbol, to.len() == from.len())?;
     rt::require(
         symbol,
@@ -251,7 +251,7 @@ pub fn graph_remove_dependencies<'h>(
     edge_data: Option<&[CUgraphEdgeData]>,
 ) -> Result<()> {
     let symbol = &__cuGraphRemoveDependencies_v2;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     rt::require(symbol, to.len() == from.len())?;
     rt::require(
         symbol,

@@ -20,7 +20,7 @@ use cudabind_core::{Result, View, __private as rt};
 pub fn stream_get_capture_info<'a>(
     h_stream: impl Into<Stream<'a>>,
 ) -> Result<StreamGetCaptureInfoOutput<'a>> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut capture_status_out: CUstreamCaptureStatus = Default::default();
     let mut id_out: cuuint64_t = Default::default();
     let mut graph_out: CUgraph = Default::default();
@@ -38,17 +38,22 @@ pub fn stream_get_capture_info<'a>(
             &mut num_dependencies_out,
         )
     }
-        .check(&__cuStreamGetCaptureInfo_v3)?;
-    Ok(StreamGetCaptureInfoOutput {
-        capture_status: capture_status_out,
-        id: id_out,
-        graph: graph_out,
-        dependencies: rt::view(
-            dependencies_out.cast(),
-            rt::length(num_dependencies_out),
-        ),
-        edge_data: rt::view(edge_data_out.cast(), rt::length(num_dependencies_out)),
-    })
+        .giving(
+            &__cuStreamGetCaptureInfo_v3,
+            StreamGetCaptureInfoOutput {
+                capture_status: capture_status_out,
+                id: id_out,
+                graph: graph_out,
+                dependencies: rt::view(
+                    dependencies_out.cast(),
+                    rt::length(num_dependencies_out),
+                ),
+                edge_data: rt::view(
+                    edge_data_out.cast(),
+                    rt::length(num_dependencies_out),
+                ),
+            },
+        )
 }
 
 /// What [`stream_get_capture_info`] returns.
@@ -79,7 +84,7 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
     flags: u32,
 ) -> Result<()> {
     let symbol = &__cuStreamUpdateCaptureDependencies_v2;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     rt::require(
         symbol,
         dependency_data

@@ -58,8 +58,7 @@ pub unsafe fn tensor_map_encode_tiled(
             oob_fill,
         )
     }
-        .check(symbol)?;
-    Ok(tensor_map.value)
+        .giving(symbol, tensor_map.value)
 }
 
 /// Calls [`cuTensorMapEncodeIm2col`]. Since CUDA 12.0. See [Tensor Map Object
@@ -111,8 +110,7 @@ pub unsafe fn tensor_map_encode_im2col(
             oob_fill,
         )
     }
-        .check(symbol)?;
-    Ok(tensor_map.value)
+        .giving(symbol, tensor_map.value)
 }
 
 /// Calls [`cuTensorMapEncodeIm2colWide`]. Since CUDA 12.8. See [Tensor Map Object
@@ -166,8 +164,7 @@ pub unsafe fn tensor_map_encode_im2col_wide(
             oob_fill,
         )
     }
-        .check(symbol)?;
-    Ok(tensor_map.value)
+        .giving(symbol, tensor_map.value)
 }
 
 /// Calls [`cuTensorMapReplaceAddress`]. Since CUDA 12.0. See [Tensor Map Object

@@ -25,7 +25,7 @@ pub unsafe fn mem_discard_batch_async<'h>(
     let symbol = &__cuMemDiscardBatchAsync;
     rt::require(symbol, sizes.len() == dptrs.len())?;
     let count = rt::count(symbol, dptrs.len())?;
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemDiscardBatchAsync(
             rt::start(dptrs),

@@ -29,7 +29,7 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
     node_params: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddBatchMemOpNode;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -52,11 +52,10 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
 pub fn graph_batch_mem_op_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUDA_BATCH_MEM_OP_NODE_PARAMS> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_params_out: rt::Room<CUDA_BATCH_MEM_OP_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphBatchMemOpNodeGetParams(h_node, node_params_out.start()) }
-        .check(&__cuGraphBatchMemOpNodeGetParams)?;
-    Ok(node_params_out.value)
+        .giving(&__cuGraphBatchMemOpNodeGetParams, node_params_out.value)
 }
 
 /// Calls [`cuGraphBatchMemOpNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -72,7 +71,7 @@ pub unsafe fn graph_batch_mem_op_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphBatchMemOpNodeSetParams(h_node, node_params) }
         .check(&__cuGraphBatchMemOpNodeSetParams)
 }
@@ -91,8 +90,8 @@ pub unsafe fn graph_exec_batch_mem_op_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe { cuGraphExecBatchMemOpNodeSetParams(h_graph_exec, h_node, node_params) }
         .check(&__cuGraphExecBatchMemOpNodeSetParams)
 }
@@ -104,7 +103,7 @@ pub unsafe fn graph_exec_batch_mem_op_node_set_params<'h>(
 pub fn graph_node_get_containing_graph<'a>(
     h_node: impl Into<GraphNode<'a>>,
 ) -> Result<Graph<'a>> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut ph_graph: CUgraph = Default::default();
     unsafe { cuGraphNodeGetContainingGraph(h_node, &mut ph_graph) }
         .check(&__cuGraphNodeGetContainingGraph)?;
@@ -116,11 +115,10 @@ pub fn graph_node_get_containing_graph<'a>(
 #[doc(alias("cuGraphNodeGetLocalId"))]
 #[inline]
 pub fn graph_node_get_local_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u32> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_id: u32 = Default::default();
     unsafe { cuGraphNodeGetLocalId(h_node, &mut node_id) }
-        .check(&__cuGraphNodeGetLocalId)?;
-    Ok(node_id)
+        .giving(&__cuGraphNodeGetLocalId, node_id)
 }
 
 /// Calls [`cuGraphNodeGetToolsId`]. Since CUDA 13.1. See [Graph
@@ -128,11 +126,10 @@ pub fn graph_node_get_local_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u
 #[doc(alias("cuGraphNodeGetToolsId"))]
 #[inline]
 pub fn graph_node_get_tools_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u64> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut tools_node_id: u64 = Default::default();
     unsafe { cuGraphNodeGetToolsId(h_node, &mut tools_node_id) }
-        .check(&__cuGraphNodeGetToolsId)?;
-    Ok(tools_node_id)
+        .giving(&__cuGraphNodeGetToolsId, tools_node_id)
 }
 
 /// Calls [`cuGraphGetId`]. Since CUDA 13.1. See [Graph
@@ -140,10 +137,9 @@ pub fn graph_node_get_tools_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u
 #[doc(alias("cuGraphGetId"))]
 #[inline]
 pub fn graph_get_id<'h>(h_graph: impl Into<Graph<'h>>) -> Result<u32> {
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let mut graph_id: u32 = Default::default();
-    unsafe { cuGraphGetId(h_graph, &mut graph_id) }.check(&__cuGraphGetId)?;
-    Ok(graph_id)
+    unsafe { cuGraphGetId(h_graph, &mut graph_id) }.giving(&__cuGraphGetId, graph_id)
 }
 
 /// Calls [`cuGraphExecGetId`]. Since CUDA 13.1. See [Graph
@@ -151,8 +147,8 @@ pub fn graph_get_id<'h>(h_graph: impl Into<Graph<'h>>) -> Result<u32> {
 #[doc(alias("cuGraphExecGetId"))]
 #[inline]
 pub fn graph_exec_get_id<'h>(h_graph_exec: impl Into<GraphExec<'h>>) -> Result<u32> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
     let mut graph_id: u32 = Default::default();
-    unsafe { cuGraphExecGetId(h_graph_exec, &mut graph_id) }.check(&__cuGraphExecGetId)?;
-    Ok(graph_id)
+    unsafe { cuGraphExecGetId(h_graph_exec, &mut graph_id) }
+        .giving(&__cuGraphExecGetId, graph_id)
 }

@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_1::{
     __cuMulticastBindAddr_v2, __cuMulticastBindMem_v2, cuMulticastBindAddr_v2,
     cuMulticastBindMem_v2,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuMulticastBindMem_v2`]. Since CUDA 13.1. See [Multicast Object
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html).
@@ -21,8 +21,8 @@ pub fn multicast_bind_mem_v2<'h>(
     size: usize,
     flags: u64,
 ) -> Result<()> {
-    let mc_handle = mc_handle.into().as_raw();
-    let mem_handle = mem_handle.into().as_raw();
+    let mc_handle = rt::raw(mc_handle);
+    let mem_handle = rt::raw(mem_handle);
     unsafe {
         cuMulticastBindMem_v2(
             mc_handle,
@@ -54,7 +54,7 @@ pub unsafe fn multicast_bind_addr_v2<'h>(
     size: usize,
     flags: u64,
 ) -> Result<()> {
-    let mc_handle = mc_handle.into().as_raw();
+    let mc_handle = rt::raw(mc_handle);
     unsafe { cuMulticastBindAddr_v2(mc_handle, dev, mc_offset, memptr, size, flags) }
         .check(&__cuMulticastBindAddr_v2)
 }

@@ -14,11 +14,10 @@ use std::ffi::c_void;
 #[doc(alias("cuFuncGetParamCount"))]
 #[inline]
 pub fn func_get_param_count<'h>(func: impl Into<Function<'h>>) -> Result<usize> {
-    let func = func.into().as_raw();
+    let func = rt::raw(func);
     let mut param_count: usize = Default::default();
     unsafe { cuFuncGetParamCount(func, &mut param_count) }
-        .check(&__cuFuncGetParamCount)?;
-    Ok(param_count)
+        .giving(&__cuFuncGetParamCount, param_count)
 }
 
 /// Calls [`cuLaunchKernelEx`]. Since CUDA 11.8 or earlier. See [Execution
@@ -40,7 +39,7 @@ pub unsafe fn launch_kernel_ex<'h>(
     kernel_params: &[*mut c_void],
     extra: &[*mut c_void],
 ) -> Result<()> {
-    let f = f.into().as_raw();
+    let f = rt::raw(f);
     unsafe { cuLaunchKernelEx(config, f, rt::start(kernel_params), rt::start(extra)) }
         .check(&__cuLaunchKernelEx)
 }
@@ -64,7 +63,7 @@ pub unsafe fn launch_host_func_v2<'h>(
     user_data: *mut c_void,
     sync_mode: u32,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuLaunchHostFunc_v2(h_stream, fn_, user_data, sync_mode) }
         .check(&__cuLaunchHostFunc_v2)
 }

@@ -2,16 +2,15 @@
 
 use crate::generated::handles::Kernel;
 use crate::generated::raw::since_13_2::{__cuKernelGetParamCount, cuKernelGetParamCount};
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuKernelGetParamCount`]. Since CUDA 13.2. See [Library
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
 #[doc(alias("cuKernelGetParamCount"))]
 #[inline]
 pub fn kernel_get_param_count<'h>(kernel: impl Into<Kernel<'h>>) -> Result<usize> {
-    let kernel = kernel.into().as_raw();
+    let kernel = rt::raw(kernel);
     let mut param_count: usize = Default::default();
     unsafe { cuKernelGetParamCount(kernel, &mut param_count) }
-        .check(&__cuKernelGetParamCount)?;
-    Ok(param_count)
+        .giving(&__cuKernelGetParamCount, param_count)
 }

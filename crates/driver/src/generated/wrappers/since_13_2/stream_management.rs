@@ -23,7 +23,7 @@ pub unsafe fn stream_begin_capture_to_cig<'h>(
     h_stream: impl Into<Stream<'h>>,
     stream_cig_capture_params: &CUstreamCigCaptureParams,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut stream_cig_capture_params = rt::Room::<
         _,
         256,
@@ -37,7 +37,7 @@ pub unsafe fn stream_begin_capture_to_cig<'h>(
 #[doc(alias("cuStreamEndCaptureToCig"))]
 #[inline]
 pub fn stream_end_capture_to_cig<'h>(h_stream: impl Into<Stream<'h>>) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuStreamEndCaptureToCig(h_stream) }.check(&__cuStreamEndCaptureToCig)
 }
 
@@ -49,11 +49,10 @@ pub fn stream_get_attribute<'h>(
     h_stream: impl Into<Stream<'h>>,
     attr: CUstreamAttrID,
 ) -> Result<CUstreamAttrValue> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut value_out: rt::Room<CUstreamAttrValue, 256> = Default::default();
     unsafe { cuStreamGetAttribute(h_stream, attr, value_out.start()) }
-        .check(&__cuStreamGetAttribute)?;
-    Ok(value_out.value)
+        .giving(&__cuStreamGetAttribute, value_out.value)
 }
 
 /// Calls [`cuStreamSetAttribute`]. Since CUDA 11.8 or earlier. See [Stream
@@ -70,6 +69,6 @@ pub unsafe fn stream_set_attribute<'h>(
     attr: CUstreamAttrID,
     value: &CUstreamAttrValue,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cuStreamSetAttribute(h_stream, attr, value) }.check(&__cuStreamSetAttribute)
 }

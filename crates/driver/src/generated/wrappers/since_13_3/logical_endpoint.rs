@@ -14,7 +14,7 @@ use crate::generated::raw::since_13_3::{
     cuLogicalEndpointGetLimits, cuLogicalEndpointIdRelease, cuLogicalEndpointIdReserve,
     cuLogicalEndpointImport, cuLogicalEndpointQuery, cuLogicalEndpointUnbind,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 use std::ffi::c_void;
 
 /// Calls [`cuLogicalEndpointIdReserve`]. Since CUDA 13.3. See [Logical
@@ -24,8 +24,7 @@ use std::ffi::c_void;
 pub fn logical_endpoint_id_reserve(count: cuuint32_t) -> Result<CUlogicalEndpointId> {
     let mut base_le_id: CUlogicalEndpointId = Default::default();
     unsafe { cuLogicalEndpointIdReserve(&mut base_le_id, count) }
-        .check(&__cuLogicalEndpointIdReserve)?;
-    Ok(base_le_id)
+        .giving(&__cuLogicalEndpointIdReserve, base_le_id)
 }
 
 /// Calls [`cuLogicalEndpointIdRelease`]. Since CUDA 13.3. See [Logical
@@ -113,7 +112,7 @@ pub fn logical_endpoint_bind_mem<'h>(
     size: cuuint64_t,
     flags: u64,
 ) -> Result<()> {
-    let mem_handle = mem_handle.into().as_raw();
+    let mem_handle = rt::raw(mem_handle);
     unsafe {
         cuLogicalEndpointBindMem(le_id, dev, offset, mem_handle, mem_offset, size, flags)
     }
@@ -184,8 +183,7 @@ pub fn logical_endpoint_get_limits(
     let mut bind_alignment: cuuint64_t = Default::default();
     let mut max_size: cuuint64_t = Default::default();
     unsafe { cuLogicalEndpointGetLimits(&mut bind_alignment, &mut max_size, prop) }
-        .check(&__cuLogicalEndpointGetLimits)?;
-    Ok((bind_alignment, max_size))
+        .giving(&__cuLogicalEndpointGetLimits, (bind_alignment, max_size))
 }
 
 /// Calls [`cuLogicalEndpointQuery`]. Since CUDA 13.3. See [Logical
@@ -198,6 +196,5 @@ pub fn logical_endpoint_query(
 ) -> Result<i32> {
     let mut query_status: i32 = Default::default();
     unsafe { cuLogicalEndpointQuery(le_id, count, &mut query_status) }
-        .check(&__cuLogicalEndpointQuery)?;
-    Ok(query_status)
+        .giving(&__cuLogicalEndpointQuery, query_status)
 }

@@ -22,7 +22,7 @@ pub fn mem_pool_set_access<'h>(
     map: &[CUmemAccessDesc],
 ) -> Result<()> {
     let symbol = &__cuMemPoolSetAccess;
-    let pool = pool.into().as_raw();
+    let pool = rt::raw(pool);
     let count = rt::count(symbol, map.len())?;
     unsafe { cuMemPoolSetAccess(pool, rt::start(map), count) }.check(symbol)
 }
@@ -35,12 +35,11 @@ pub fn mem_pool_get_access<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
     location: &CUmemLocation,
 ) -> Result<CUmemAccess_flags> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut flags: CUmemAccess_flags = Default::default();
     unsafe { cuMemPoolGetAccess(&mut flags, mem_pool, location.start()) }
-        .check(&__cuMemPoolGetAccess)?;
-    Ok(flags)
+        .giving(&__cuMemPoolGetAccess, flags)
 }
 
 /// Calls [`cuMemPoolCreate`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -85,8 +84,7 @@ pub fn mem_get_mem_pool(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut pool: CUmemoryPool = Default::default();
     unsafe { cuMemGetMemPool(&mut pool, location.start(), type_) }
-        .check(&__cuMemGetMemPool)?;
-    Ok(pool)
+        .giving(&__cuMemGetMemPool, pool)
 }
 
 /// Calls [`cuMemSetMemPool`]. Since CUDA 13.0. See [Stream Ordered Memory
@@ -99,6 +97,6 @@ pub fn mem_set_mem_pool<'h>(
     pool: impl Into<MemoryPool<'h>>,
 ) -> Result<()> {
     let mut location = rt::Room::<_, 256>::new(*location);
-    let pool = pool.into().as_raw();
+    let pool = rt::raw(pool);
     unsafe { cuMemSetMemPool(location.start(), type_, pool) }.check(&__cuMemSetMemPool)
 }

@@ -63,8 +63,7 @@ pub unsafe fn mem_set_access(
 #[inline]
 pub unsafe fn mem_get_access(location: &CUmemLocation, ptr: CUdeviceptr) -> Result<u64> {
     let mut flags: u64 = Default::default();
-    unsafe { cuMemGetAccess(&mut flags, location, ptr) }.check(&__cuMemGetAccess)?;
-    Ok(flags)
+    unsafe { cuMemGetAccess(&mut flags, location, ptr) }.giving(&__cuMemGetAccess, flags)
 }
 
 /// Calls [`cuMemGetAllocationGranularity`]. Since CUDA 11.8 or earlier. See [Virtual Memory
@@ -82,8 +81,7 @@ pub unsafe fn mem_get_allocation_granularity(
 ) -> Result<usize> {
     let mut granularity: usize = Default::default();
     unsafe { cuMemGetAllocationGranularity(&mut granularity, prop, option) }
-        .check(&__cuMemGetAllocationGranularity)?;
-    Ok(granularity)
+        .giving(&__cuMemGetAllocationGranularity, granularity)
 }
 
 /// Calls [`cuMemGetAllocationPropertiesFromHandle`]. Since CUDA 11.8 or earlier. See [Virtual
@@ -93,9 +91,8 @@ pub unsafe fn mem_get_allocation_granularity(
 pub fn mem_get_allocation_properties_from_handle<'h>(
     handle: impl Into<Allocation<'h>>,
 ) -> Result<CUmemAllocationProp> {
-    let handle = handle.into().as_raw();
+    let handle = rt::raw(handle);
     let mut prop: rt::Room<CUmemAllocationProp, 256> = Default::default();
     unsafe { cuMemGetAllocationPropertiesFromHandle(prop.start(), handle) }
-        .check(&__cuMemGetAllocationPropertiesFromHandle)?;
-    Ok(prop.value)
+        .giving(&__cuMemGetAllocationPropertiesFromHandle, prop.value)
 }

@@ -28,7 +28,7 @@ pub unsafe fn graph_add_node<'a>(
     node_params: &mut CUgraphNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddNode_v2;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     rt::require(
         symbol,
         dependency_data
@@ -68,7 +68,7 @@ pub unsafe fn graph_add_node_v3<'a>(
     node_params: &mut CUgraphNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddNode_v3;
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     rt::require(
         symbol,
         dependency_data
@@ -106,7 +106,7 @@ pub unsafe fn graph_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &mut CUgraphNodeParams,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe { cuGraphNodeSetParams(h_node, node_params_copy.start()) };
     *node_params = node_params_copy.value;
@@ -127,7 +127,7 @@ pub unsafe fn graph_node_set_params_v2<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &mut CUgraphNodeParams,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe { cuGraphNodeSetParams_v2(h_node, node_params_copy.start()) };
     *node_params = node_params_copy.value;
@@ -141,11 +141,10 @@ pub unsafe fn graph_node_set_params_v2<'h>(
 pub fn graph_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<CUgraphNodeParams> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUgraphNodeParams, 256> = Default::default();
     unsafe { cuGraphNodeGetParams(h_node, node_params.start()) }
-        .check(&__cuGraphNodeGetParams)?;
-    Ok(node_params.value)
+        .giving(&__cuGraphNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphExecNodeSetParams`]. Since CUDA 12.2. See [Graph
@@ -162,8 +161,8 @@ pub unsafe fn graph_exec_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &mut CUgraphNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
         cuGraphExecNodeSetParams(h_graph_exec, h_node, node_params_copy.start())

@@ -24,6 +24,5 @@ pub fn tensor_map_set_allocation_class(
         )
     };
     *tensor_map = tensor_map_copy.value;
-    outcome.check(&__cuTensorMapSetAllocationClass)?;
-    Ok(out_alloc_class)
+    outcome.giving(&__cuTensorMapSetAllocationClass, out_alloc_class)
 }

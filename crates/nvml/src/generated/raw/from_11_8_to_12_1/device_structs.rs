@@ -2,20 +2,20 @@
 
 use crate::generated::raw::since_11_8::{nvmlSamplingType_t, nvmlValueType_t};
 use cudabind_core::{Value, __private as rt};
-use cudabind_core::__private::{c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_struct, c_union, enumerators};
 use std::ffi::c_ulong;
 
 /// Since CUDA 11.8 or earlier. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessInfo_t {
     pub pid: u32,
     pub usedGpuMemory: u64,
     pub gpuInstanceId: u32,
     pub computeInstanceId: u32,
 }
-zeroed!(nvmlProcessInfo_t);
+c_struct!(nvmlProcessInfo_t);
 
 /// Since CUDA 11.8 or earlier. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).
@@ -34,7 +34,6 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union nvmlValue_t {
     pub dVal: f64,
     pub uiVal: u32,
@@ -65,12 +64,12 @@ pub type nvmlValue_st = nvmlValue_t;
 /// Since CUDA 11.8 or earlier. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSample_t {
     pub timeStamp: u64,
     pub sampleValue: nvmlValue_t,
 }
-zeroed!(nvmlSample_t);
+c_struct!(nvmlSample_t);
 
 /// Since CUDA 11.8 or earlier. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).

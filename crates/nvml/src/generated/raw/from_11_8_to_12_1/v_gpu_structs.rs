@@ -2,12 +2,12 @@
 
 use crate::generated::raw::from_11_8_to_12_1::nvmlValue_t;
 use crate::generated::raw::since_11_8::nvmlVgpuInstance_t;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuInstanceUtilizationSample_t {
     pub vgpuInstance: nvmlVgpuInstance_t,
     pub timeStamp: u64,
@@ -16,7 +16,7 @@ pub struct nvmlVgpuInstanceUtilizationSample_t {
     pub encUtil: nvmlValue_t,
     pub decUtil: nvmlValue_t,
 }
-zeroed!(nvmlVgpuInstanceUtilizationSample_t);
+c_struct!(nvmlVgpuInstanceUtilizationSample_t);
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).

@@ -2,16 +2,16 @@
 
 use crate::generated::raw::since_11_8::nvmlReturn_t;
 use crate::generated::raw::since_12_0::nvmlGpuFabricState_t;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 use std::ffi::c_char;
 
 /// Since CUDA 12.0. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_t {
     pub clusterUuid: [c_char; 16],
     pub status: nvmlReturn_t,
     pub partitionId: u32,
     pub state: nvmlGpuFabricState_t,
 }
-zeroed!(nvmlGpuFabricInfo_t);
+c_struct!(nvmlGpuFabricInfo_t);

@@ -2,7 +2,7 @@
 
 use crate::generated::raw::since_11_8::nvmlValueType_t;
 use cudabind_core::{Value, __private as rt};
-use cudabind_core::__private::{c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_struct, c_union, enumerators};
 use std::ffi::c_ulong;
 
 enumerators! {
@@ -13,7 +13,6 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union nvmlValue_t {
     pub dVal: f64,
     pub siVal: i32,
@@ -46,12 +45,12 @@ pub type nvmlValue_st = nvmlValue_t;
 /// Since CUDA 11.8 or earlier. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSample_t {
     pub timeStamp: u64,
     pub sampleValue: nvmlValue_t,
 }
-zeroed!(nvmlSample_t);
+c_struct!(nvmlSample_t);
 
 /// Since CUDA 11.8 or earlier. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).

@@ -2,12 +2,12 @@
 
 use crate::generated::raw::from_12_2_to_12_5::nvmlValue_t;
 use crate::generated::raw::since_11_8::{nvmlValueType_t, nvmlVgpuInstance_t};
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuInstanceUtilizationInfo_v1_t {
     pub timeStamp: u64,
     pub vgpuInstance: nvmlVgpuInstance_t,
@@ -18,12 +18,12 @@ pub struct nvmlVgpuInstanceUtilizationInfo_v1_t {
     pub jpgUtil: nvmlValue_t,
     pub ofaUtil: nvmlValue_t,
 }
-zeroed!(nvmlVgpuInstanceUtilizationInfo_v1_t);
+c_struct!(nvmlVgpuInstanceUtilizationInfo_v1_t);
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuInstancesUtilizationInfo_t {
     pub version: u32,
     pub sampleValType: nvmlValueType_t,
@@ -31,7 +31,7 @@ pub struct nvmlVgpuInstancesUtilizationInfo_t {
     pub lastSeenTimeStamp: u64,
     pub vgpuUtilArray: *mut nvmlVgpuInstanceUtilizationInfo_v1_t,
 }
-zeroed!(nvmlVgpuInstancesUtilizationInfo_t, version = 0x1000020);
+c_struct!(nvmlVgpuInstancesUtilizationInfo_t, version = 0x1000020);
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).

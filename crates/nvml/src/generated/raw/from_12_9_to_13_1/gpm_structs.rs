@@ -2,7 +2,7 @@
 
 use crate::generated::raw::since_11_8::{nvmlGpmMetric_t, nvmlGpmSample_t};
 use cudabind_core::__private as rt;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 11.8 or earlier. See [GPM
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGpmStructs.html).
@@ -16,7 +16,7 @@ use cudabind_core::__private::zeroed;
 /// The layout of `nvmlGpmMetricsGet_t` changed in CUDA 13.4: size 13344 became 19104; `metrics`
 /// grew from 13320 to 19080. Wrappers need no check for this.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpmMetricsGet_t {
     pub version: u32,
     pub numMetrics: u32,
@@ -24,7 +24,7 @@ pub struct nvmlGpmMetricsGet_t {
     pub sample2: nvmlGpmSample_t,
     pub metrics: [nvmlGpmMetric_t; 210],
 }
-zeroed!(nvmlGpmMetricsGet_t, version = 0x1);
+c_struct!(nvmlGpmMetricsGet_t, version = 0x1);
 impl nvmlGpmMetricsGet_t {
     /// The first `numMetrics` entries of `metrics`, and never more than it has.
     #[inline]

@@ -4,7 +4,7 @@ use crate::generated::raw::only_12_0_and_since_12_2::{
     nvmlVgpuSchedulerLogEntry_t, nvmlVgpuSchedulerParams_t,
 };
 use cudabind_core::__private as rt;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 12.0. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -13,7 +13,7 @@ use cudabind_core::__private::zeroed;
 /// `arrMode`. Wrappers fail unless the loaded library agrees with the module; a raw call is not
 /// checked.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerLog_t {
     pub engineId: u32,
     pub schedulerPolicy: u32,
@@ -22,7 +22,7 @@ pub struct nvmlVgpuSchedulerLog_t {
     pub entriesCount: u32,
     pub logEntries: [nvmlVgpuSchedulerLogEntry_t; 200],
 }
-zeroed!(nvmlVgpuSchedulerLog_t);
+c_struct!(nvmlVgpuSchedulerLog_t);
 impl nvmlVgpuSchedulerLog_t {
     /// The first `entriesCount` entries of `logEntries`, and never more than it has.
     #[inline]
@@ -42,13 +42,13 @@ pub type nvmlVgpuSchedulerLog_st = nvmlVgpuSchedulerLog_t;
 /// `arrMode`. Wrappers fail unless the loaded library agrees with the module; a raw call is not
 /// checked.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerGetState_t {
     pub schedulerPolicy: u32,
     pub isEnabledARR: u32,
     pub schedulerParams: nvmlVgpuSchedulerParams_t,
 }
-zeroed!(nvmlVgpuSchedulerGetState_t);
+c_struct!(nvmlVgpuSchedulerGetState_t);
 
 /// Since CUDA 12.0. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).

@@ -2,12 +2,12 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlEnableState_t, nvmlReturn_t};
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 
 /// Since CUDA 11.8 or earlier. See [Accounting
 /// Statistics](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAccountingStats.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlAccountingStats_t {
     pub gpuUtilization: u32,
     pub memoryUtilization: u32,
@@ -17,7 +17,7 @@ pub struct nvmlAccountingStats_t {
     pub isRunning: u32,
     pub reserved: [u32; 5],
 }
-zeroed!(nvmlAccountingStats_t);
+c_struct!(nvmlAccountingStats_t);
 
 /// Since CUDA 11.8 or earlier. See [Accounting
 /// Statistics](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAccountingStats.html).

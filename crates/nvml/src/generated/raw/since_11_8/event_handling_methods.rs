@@ -2,7 +2,7 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 
 pub use crate::generated::opaque::nvmlEventSet_st;
 
@@ -13,7 +13,7 @@ pub type nvmlEventSet_t = *mut nvmlEventSet_st;
 /// Since CUDA 11.8 or earlier. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventData_t {
     pub device: nvmlDevice_t,
     pub eventType: u64,
@@ -21,7 +21,7 @@ pub struct nvmlEventData_t {
     pub gpuInstanceId: u32,
     pub computeInstanceId: u32,
 }
-zeroed!(nvmlEventData_t);
+c_struct!(nvmlEventData_t);
 
 /// Since CUDA 11.8 or earlier. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).

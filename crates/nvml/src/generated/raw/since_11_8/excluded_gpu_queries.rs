@@ -3,18 +3,18 @@
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlPciInfo_t, nvmlReturn_t};
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 use std::ffi::{CStr, c_char};
 
 /// Since CUDA 11.8 or earlier. See [Excluded GPU
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlExcludedGpuQueries.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlExcludedDeviceInfo_t {
     pub pciInfo: nvmlPciInfo_t,
     pub uuid: [c_char; 80],
 }
-zeroed!(nvmlExcludedDeviceInfo_t);
+c_struct!(nvmlExcludedDeviceInfo_t);
 impl nvmlExcludedDeviceInfo_t {
     /// `uuid`, or `None` if it has no NUL.
     #[inline]

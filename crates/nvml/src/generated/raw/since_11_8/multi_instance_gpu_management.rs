@@ -6,18 +6,18 @@ use crate::generated::raw::since_11_8::{
     nvmlPstates_t, nvmlReturn_t,
 };
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 use std::ffi::{CStr, c_char};
 
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuInstancePlacement_t {
     pub start: u32,
     pub size: u32,
 }
-zeroed!(nvmlGpuInstancePlacement_t);
+c_struct!(nvmlGpuInstancePlacement_t);
 
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
@@ -26,7 +26,7 @@ pub type nvmlGpuInstancePlacement_st = nvmlGpuInstancePlacement_t;
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuInstanceProfileInfo_t {
     pub id: u32,
     pub isP2pSupported: u32,
@@ -40,7 +40,7 @@ pub struct nvmlGpuInstanceProfileInfo_t {
     pub ofaCount: u32,
     pub memorySizeMB: u64,
 }
-zeroed!(nvmlGpuInstanceProfileInfo_t);
+c_struct!(nvmlGpuInstanceProfileInfo_t);
 
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
@@ -49,7 +49,7 @@ pub type nvmlGpuInstanceProfileInfo_st = nvmlGpuInstanceProfileInfo_t;
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuInstanceProfileInfo_v2_t {
     pub version: u32,
     pub id: u32,
@@ -65,7 +65,7 @@ pub struct nvmlGpuInstanceProfileInfo_v2_t {
     pub memorySizeMB: u64,
     pub name: [c_char; 96],
 }
-zeroed!(nvmlGpuInstanceProfileInfo_v2_t, version = 0x2000098);
+c_struct!(nvmlGpuInstanceProfileInfo_v2_t, version = 0x2000098);
 impl nvmlGpuInstanceProfileInfo_v2_t {
     /// `name`, or `None` if it has no NUL.
     #[inline]
@@ -86,14 +86,14 @@ pub type nvmlGpuInstanceProfileInfo_v2_st = nvmlGpuInstanceProfileInfo_v2_t;
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuInstanceInfo_t {
     pub device: nvmlDevice_t,
     pub id: u32,
     pub profileId: u32,
     pub placement: nvmlGpuInstancePlacement_t,
 }
-zeroed!(nvmlGpuInstanceInfo_t);
+c_struct!(nvmlGpuInstanceInfo_t);
 
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
@@ -108,12 +108,12 @@ pub type nvmlGpuInstance_t = *mut nvmlGpuInstance_st;
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlComputeInstancePlacement_t {
     pub start: u32,
     pub size: u32,
 }
-zeroed!(nvmlComputeInstancePlacement_t);
+c_struct!(nvmlComputeInstancePlacement_t);
 
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
@@ -122,7 +122,7 @@ pub type nvmlComputeInstancePlacement_st = nvmlComputeInstancePlacement_t;
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlComputeInstanceProfileInfo_t {
     pub id: u32,
     pub sliceCount: u32,
@@ -134,7 +134,7 @@ pub struct nvmlComputeInstanceProfileInfo_t {
     pub sharedJpegCount: u32,
     pub sharedOfaCount: u32,
 }
-zeroed!(nvmlComputeInstanceProfileInfo_t);
+c_struct!(nvmlComputeInstanceProfileInfo_t);
 
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
@@ -143,7 +143,7 @@ pub type nvmlComputeInstanceProfileInfo_st = nvmlComputeInstanceProfileInfo_t;
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlComputeInstanceProfileInfo_v2_t {
     pub version: u32,
     pub id: u32,
@@ -157,7 +157,7 @@ pub struct nvmlComputeInstanceProfileInfo_v2_t {
     pub sharedOfaCount: u32,
     pub name: [c_char; 96],
 }
-zeroed!(nvmlComputeInstanceProfileInfo_v2_t, version = 0x2000088);
+c_struct!(nvmlComputeInstanceProfileInfo_v2_t, version = 0x2000088);
 impl nvmlComputeInstanceProfileInfo_v2_t {
     /// `name`, or `None` if it has no NUL.
     #[inline]
@@ -178,7 +178,7 @@ pub type nvmlComputeInstanceProfileInfo_v2_st = nvmlComputeInstanceProfileInfo_v
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlComputeInstanceInfo_t {
     pub device: nvmlDevice_t,
     pub gpuInstance: nvmlGpuInstance_t,
@@ -186,7 +186,7 @@ pub struct nvmlComputeInstanceInfo_t {
     pub profileId: u32,
     pub placement: nvmlComputeInstancePlacement_t,
 }
-zeroed!(nvmlComputeInstanceInfo_t);
+c_struct!(nvmlComputeInstanceInfo_t);
 
 /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).

@@ -5,18 +5,18 @@ use crate::generated::raw::since_11_8::{
     nvmlDevice_t, nvmlReturn_t, nvmlVgpuGuestInfoState_t, nvmlVgpuInstance_t,
 };
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{c_enum, enumerators, function, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators, function};
 use std::ffi::{CStr, c_char};
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuVersion_t {
     pub minVersion: u32,
     pub maxVersion: u32,
 }
-zeroed!(nvmlVgpuVersion_t);
+c_struct!(nvmlVgpuVersion_t);
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
@@ -25,7 +25,7 @@ pub type nvmlVgpuVersion_st = nvmlVgpuVersion_t;
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuMetadata_t {
     pub version: u32,
     pub revision: u32,
@@ -38,7 +38,7 @@ pub struct nvmlVgpuMetadata_t {
     pub opaqueDataSize: u32,
     pub opaqueData: [c_char; 4],
 }
-zeroed!(nvmlVgpuMetadata_t);
+c_struct!(nvmlVgpuMetadata_t);
 impl nvmlVgpuMetadata_t {
     /// `guestDriverVersion`, or `None` if it has no NUL.
     #[inline]
@@ -69,7 +69,7 @@ pub type nvmlVgpuMetadata_st = nvmlVgpuMetadata_t;
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuPgpuMetadata_t {
     pub version: u32,
     pub revision: u32,
@@ -80,7 +80,7 @@ pub struct nvmlVgpuPgpuMetadata_t {
     pub opaqueDataSize: u32,
     pub opaqueData: [c_char; 4],
 }
-zeroed!(nvmlVgpuPgpuMetadata_t);
+c_struct!(nvmlVgpuPgpuMetadata_t);
 impl nvmlVgpuPgpuMetadata_t {
     /// `hostDriverVersion`, or `None` if it has no NUL.
     #[inline]
@@ -147,12 +147,12 @@ pub use crate::generated::raw::since_11_8::nvmlVgpuPgpuCompatibilityLimitCode_t 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuPgpuCompatibility_t {
     pub vgpuVmCompatibility: nvmlVgpuVmCompatibility_t,
     pub compatibilityLimitCode: nvmlVgpuPgpuCompatibilityLimitCode_t,
 }
-zeroed!(nvmlVgpuPgpuCompatibility_t);
+c_struct!(nvmlVgpuPgpuCompatibility_t);
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).

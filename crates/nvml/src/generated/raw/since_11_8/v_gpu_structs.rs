@@ -2,7 +2,7 @@
 
 use crate::generated::raw::since_11_8::nvmlGridLicenseFeatureCode_t;
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{c_enum, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators};
 use std::ffi::{CStr, c_char};
 
 /// Since CUDA 11.8 or earlier. See [vGPU
@@ -16,7 +16,7 @@ pub type nvmlVgpuInstance_t = u32;
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuProcessUtilizationSample_t {
     pub vgpuInstance: nvmlVgpuInstance_t,
     pub pid: u32,
@@ -27,7 +27,7 @@ pub struct nvmlVgpuProcessUtilizationSample_t {
     pub encUtil: u32,
     pub decUtil: u32,
 }
-zeroed!(nvmlVgpuProcessUtilizationSample_t);
+c_struct!(nvmlVgpuProcessUtilizationSample_t);
 impl nvmlVgpuProcessUtilizationSample_t {
     /// `processName`, or `None` if it has no NUL.
     #[inline]
@@ -48,7 +48,7 @@ pub type nvmlVgpuProcessUtilizationSample_st = nvmlVgpuProcessUtilizationSample_
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuLicenseExpiry_t {
     pub year: u32,
     pub month: u16,
@@ -58,7 +58,7 @@ pub struct nvmlVgpuLicenseExpiry_t {
     pub sec: u16,
     pub status: u8,
 }
-zeroed!(nvmlVgpuLicenseExpiry_t);
+c_struct!(nvmlVgpuLicenseExpiry_t);
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -67,13 +67,13 @@ pub type nvmlVgpuLicenseExpiry_st = nvmlVgpuLicenseExpiry_t;
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuLicenseInfo_t {
     pub isLicensed: u8,
     pub licenseExpiry: nvmlVgpuLicenseExpiry_t,
     pub currentState: u32,
 }
-zeroed!(nvmlVgpuLicenseInfo_t);
+c_struct!(nvmlVgpuLicenseInfo_t);
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -82,7 +82,7 @@ pub type nvmlVgpuLicenseInfo_st = nvmlVgpuLicenseInfo_t;
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessUtilizationSample_t {
     pub pid: u32,
     pub timeStamp: u64,
@@ -91,7 +91,7 @@ pub struct nvmlProcessUtilizationSample_t {
     pub encUtil: u32,
     pub decUtil: u32,
 }
-zeroed!(nvmlProcessUtilizationSample_t);
+c_struct!(nvmlProcessUtilizationSample_t);
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -100,7 +100,7 @@ pub type nvmlProcessUtilizationSample_st = nvmlProcessUtilizationSample_t;
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGridLicenseExpiry_t {
     pub year: u32,
     pub month: u16,
@@ -110,7 +110,7 @@ pub struct nvmlGridLicenseExpiry_t {
     pub sec: u16,
     pub status: u8,
 }
-zeroed!(nvmlGridLicenseExpiry_t);
+c_struct!(nvmlGridLicenseExpiry_t);
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -119,7 +119,7 @@ pub type nvmlGridLicenseExpiry_st = nvmlGridLicenseExpiry_t;
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGridLicensableFeature_t {
     pub featureCode: nvmlGridLicenseFeatureCode_t,
     pub featureState: u32,
@@ -128,7 +128,7 @@ pub struct nvmlGridLicensableFeature_t {
     pub featureEnabled: u32,
     pub licenseExpiry: nvmlGridLicenseExpiry_t,
 }
-zeroed!(nvmlGridLicensableFeature_t);
+c_struct!(nvmlGridLicensableFeature_t);
 impl nvmlGridLicensableFeature_t {
     /// `licenseInfo`, or `None` if it has no NUL.
     #[inline]
@@ -159,13 +159,13 @@ pub type nvmlGridLicensableFeature_st = nvmlGridLicensableFeature_t;
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGridLicensableFeatures_t {
     pub isGridLicenseSupported: i32,
     pub licensableFeaturesCount: u32,
     pub gridLicensableFeatures: [nvmlGridLicensableFeature_t; 3],
 }
-zeroed!(nvmlGridLicensableFeatures_t);
+c_struct!(nvmlGridLicensableFeatures_t);
 impl nvmlGridLicensableFeatures_t {
     /// The first `licensableFeaturesCount` entries of `gridLicensableFeatures`, and never more than
     /// it has.
@@ -216,24 +216,24 @@ c_enum! {
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuDynamicPstatesInfo_t_utilization {
     pub bIsPresent: u32,
     pub percentage: u32,
     pub incThreshold: u32,
     pub decThreshold: u32,
 }
-zeroed!(nvmlGpuDynamicPstatesInfo_t_utilization);
+c_struct!(nvmlGpuDynamicPstatesInfo_t_utilization);
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuDynamicPstatesInfo_t {
     pub flags: u32,
     pub utilization: [nvmlGpuDynamicPstatesInfo_t_utilization; 8],
 }
-zeroed!(nvmlGpuDynamicPstatesInfo_t);
+c_struct!(nvmlGpuDynamicPstatesInfo_t);
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).

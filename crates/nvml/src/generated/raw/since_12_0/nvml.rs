@@ -2,18 +2,18 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 
 /// Since CUDA 12.0. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 pub type nvmlGpuFabricState_t = u8;
 
 /// Since CUDA 12.0. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvLinkPowerThres_t {
     pub lowPwrThreshold: u32,
 }
-zeroed!(nvmlNvLinkPowerThres_t);
+c_struct!(nvmlNvLinkPowerThres_t);
 
 /// Since CUDA 12.0. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 pub type nvmlNvLinkPowerThres_st = nvmlNvLinkPowerThres_t;

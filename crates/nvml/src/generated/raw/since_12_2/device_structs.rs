@@ -3,7 +3,7 @@
 use crate::generated::raw::since_11_8::{
     nvmlProcessInfo_v2_t, nvmlSamplingType_t, nvmlValueType_t,
 };
-use cudabind_core::__private::{enumerators, zeroed};
+use cudabind_core::__private::{c_struct, enumerators};
 
 /// Since CUDA 11.8 or earlier. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).
@@ -12,7 +12,7 @@ pub type nvmlProcessInfo_t = nvmlProcessInfo_v2_t;
 /// Since CUDA 12.2. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessDetail_v1_t {
     pub pid: u32,
     pub usedGpuMemory: u64,
@@ -20,19 +20,19 @@ pub struct nvmlProcessDetail_v1_t {
     pub computeInstanceId: u32,
     pub usedGpuCcProtectedMemory: u64,
 }
-zeroed!(nvmlProcessDetail_v1_t);
+c_struct!(nvmlProcessDetail_v1_t);
 
 /// Since CUDA 12.2. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessDetailList_t {
     pub version: u32,
     pub mode: u32,
     pub numProcArrayEntries: u32,
     pub procArray: *mut nvmlProcessDetail_v1_t,
 }
-zeroed!(nvmlProcessDetailList_t, version = 0x1000018);
+c_struct!(nvmlProcessDetailList_t, version = 0x1000018);
 
 /// Since CUDA 12.2. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).

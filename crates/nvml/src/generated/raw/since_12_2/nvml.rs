@@ -3,55 +3,55 @@
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 
 /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeSystemCaps_t {
     pub cpuCaps: u32,
     pub gpusCaps: u32,
 }
-zeroed!(nvmlConfComputeSystemCaps_t);
+c_struct!(nvmlConfComputeSystemCaps_t);
 
 /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 pub type nvmlConfComputeSystemCaps_st = nvmlConfComputeSystemCaps_t;
 
 /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeSystemState_t {
     pub environment: u32,
     pub ccFeature: u32,
     pub devToolsMode: u32,
 }
-zeroed!(nvmlConfComputeSystemState_t);
+c_struct!(nvmlConfComputeSystemState_t);
 
 /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 pub type nvmlConfComputeSystemState_st = nvmlConfComputeSystemState_t;
 
 /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeMemSizeInfo_t {
     pub protectedMemSizeKib: u64,
     pub unprotectedMemSizeKib: u64,
 }
-zeroed!(nvmlConfComputeMemSizeInfo_t);
+c_struct!(nvmlConfComputeMemSizeInfo_t);
 
 /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 pub type nvmlConfComputeMemSizeInfo_st = nvmlConfComputeMemSizeInfo_t;
 
 /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeGpuCertificate_t {
     pub certChainSize: u32,
     pub attestationCertChainSize: u32,
     pub certChain: [u8; 4096],
     pub attestationCertChain: [u8; 5120],
 }
-zeroed!(nvmlConfComputeGpuCertificate_t);
+c_struct!(nvmlConfComputeGpuCertificate_t);
 impl nvmlConfComputeGpuCertificate_t {
     /// The first `certChainSize` entries of `certChain`, and never more than it has.
     #[inline]
@@ -71,7 +71,7 @@ pub type nvmlConfComputeGpuCertificate_st = nvmlConfComputeGpuCertificate_t;
 
 /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeGpuAttestationReport_t {
     pub isCecAttestationReportPresent: u32,
     pub attestationReportSize: u32,
@@ -80,7 +80,7 @@ pub struct nvmlConfComputeGpuAttestationReport_t {
     pub attestationReport: [u8; 8192],
     pub cecAttestationReport: [u8; 4096],
 }
-zeroed!(nvmlConfComputeGpuAttestationReport_t);
+c_struct!(nvmlConfComputeGpuAttestationReport_t);
 impl nvmlConfComputeGpuAttestationReport_t {
     /// The first `attestationReportSize` entries of `attestationReport`, and never more than it
     /// has.
@@ -104,13 +104,13 @@ pub type nvmlPowerScopeType_t = u8;
 
 /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPowerValue_v2_t {
     pub version: u32,
     pub powerScope: nvmlPowerScopeType_t,
     pub powerValueMw: u32,
 }
-zeroed!(nvmlPowerValue_v2_t, version = 0x200000c);
+c_struct!(nvmlPowerValue_v2_t, version = 0x200000c);
 
 function! {
     /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).

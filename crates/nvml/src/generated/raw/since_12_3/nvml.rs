@@ -2,18 +2,18 @@
 
 use crate::generated::raw::since_11_8::nvmlReturn_t;
 use crate::generated::raw::since_12_0::nvmlGpuFabricState_t;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 12.0. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_t {
     pub clusterUuid: [u8; 16],
     pub status: nvmlReturn_t,
     pub cliqueId: u32,
     pub state: nvmlGpuFabricState_t,
 }
-zeroed!(nvmlGpuFabricInfo_t);
+c_struct!(nvmlGpuFabricInfo_t);
 
 /// Since CUDA 12.3.
 pub const NVML_POWER_SCOPE_MEMORY: u32 = 2;

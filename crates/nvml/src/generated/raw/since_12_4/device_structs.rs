@@ -2,13 +2,13 @@
 
 use crate::generated::raw::since_11_8::{nvmlGpuP2PCapsIndex_t, nvmlSamplingType_t};
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{enumerators, zeroed};
+use cudabind_core::__private::{c_struct, enumerators};
 use std::ffi::{CStr, c_char};
 
 /// Since CUDA 12.4. See [Device
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPciInfoExt_t {
     pub version: u32,
     pub domain: u32,
@@ -20,7 +20,7 @@ pub struct nvmlPciInfoExt_t {
     pub subClass: u32,
     pub busId: [c_char; 32],
 }
-zeroed!(nvmlPciInfoExt_t, version = 0x1000040);
+c_struct!(nvmlPciInfoExt_t, version = 0x1000040);
 impl nvmlPciInfoExt_t {
     /// `busId`, or `None` if it has no NUL.
     #[inline]

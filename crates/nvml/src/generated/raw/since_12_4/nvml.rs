@@ -4,11 +4,11 @@ use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use crate::generated::raw::since_12_0::nvmlGpuFabricState_t;
 use crate::generated::raw::since_12_4::nvmlEccSramErrorStatus_t;
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 
 /// Since CUDA 12.4. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSystemConfComputeSettings_t {
     pub version: u32,
     pub environment: u32,
@@ -16,19 +16,19 @@ pub struct nvmlSystemConfComputeSettings_t {
     pub devToolsMode: u32,
     pub multiGpuMode: u32,
 }
-zeroed!(nvmlSystemConfComputeSettings_t, version = 0x1000014);
+c_struct!(nvmlSystemConfComputeSettings_t, version = 0x1000014);
 
 /// Since CUDA 12.4. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 pub type nvmlSystemConfComputeSettings_v1_t = nvmlSystemConfComputeSettings_t;
 
 /// Since CUDA 12.4. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeSetKeyRotationThresholdInfo_v1_t {
     pub version: u32,
     pub maxAttackerAdvantage: u64,
 }
-zeroed!(nvmlConfComputeSetKeyRotationThresholdInfo_v1_t, version = 0x1000010);
+c_struct!(nvmlConfComputeSetKeyRotationThresholdInfo_v1_t, version = 0x1000010);
 
 /// Since CUDA 12.4. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 pub type nvmlConfComputeSetKeyRotationThresholdInfo_st = nvmlConfComputeSetKeyRotationThresholdInfo_v1_t;
@@ -38,12 +38,12 @@ pub type nvmlConfComputeSetKeyRotationThresholdInfo_t = nvmlConfComputeSetKeyRot
 
 /// Since CUDA 12.4. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlConfComputeGetKeyRotationThresholdInfo_v1_t {
     pub version: u32,
     pub attackerAdvantage: u64,
 }
-zeroed!(nvmlConfComputeGetKeyRotationThresholdInfo_v1_t, version = 0x1000010);
+c_struct!(nvmlConfComputeGetKeyRotationThresholdInfo_v1_t, version = 0x1000010);
 
 /// Since CUDA 12.4. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 pub type nvmlConfComputeGetKeyRotationThresholdInfo_st = nvmlConfComputeGetKeyRotationThresholdInfo_v1_t;
@@ -53,7 +53,7 @@ pub type nvmlConfComputeGetKeyRotationThresholdInfo_t = nvmlConfComputeGetKeyRot
 
 /// Since CUDA 12.4. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_v2_t {
     pub version: u32,
     pub clusterUuid: [u8; 16],
@@ -62,7 +62,7 @@ pub struct nvmlGpuFabricInfo_v2_t {
     pub state: nvmlGpuFabricState_t,
     pub healthMask: u32,
 }
-zeroed!(nvmlGpuFabricInfo_v2_t, version = 0x2000024);
+c_struct!(nvmlGpuFabricInfo_v2_t, version = 0x2000024);
 
 function! {
     /// Since CUDA 12.4. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).

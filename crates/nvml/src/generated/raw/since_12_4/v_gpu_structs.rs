@@ -2,18 +2,18 @@
 
 use crate::generated::raw::since_11_8::nvmlVgpuInstance_t;
 use cudabind_core::__private as rt;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 use std::ffi::{CStr, c_char};
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuHeterogeneousMode_t {
     pub version: u32,
     pub mode: u32,
 }
-zeroed!(nvmlVgpuHeterogeneousMode_t, version = 0x1000008);
+c_struct!(nvmlVgpuHeterogeneousMode_t, version = 0x1000008);
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -22,12 +22,12 @@ pub type nvmlVgpuHeterogeneousMode_v1_t = nvmlVgpuHeterogeneousMode_t;
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuPlacementId_t {
     pub version: u32,
     pub placementId: u32,
 }
-zeroed!(nvmlVgpuPlacementId_t, version = 0x1000008);
+c_struct!(nvmlVgpuPlacementId_t, version = 0x1000008);
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -36,19 +36,19 @@ pub type nvmlVgpuPlacementId_v1_t = nvmlVgpuPlacementId_t;
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuPlacementList_v1_t {
     pub version: u32,
     pub placementSize: u32,
     pub count: u32,
     pub placementIds: *mut u32,
 }
-zeroed!(nvmlVgpuPlacementList_v1_t, version = 0x1000018);
+c_struct!(nvmlVgpuPlacementList_v1_t, version = 0x1000018);
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuProcessUtilizationInfo_v1_t {
     pub processName: [c_char; 64],
     pub timeStamp: u64,
@@ -61,7 +61,7 @@ pub struct nvmlVgpuProcessUtilizationInfo_v1_t {
     pub jpgUtil: u32,
     pub ofaUtil: u32,
 }
-zeroed!(nvmlVgpuProcessUtilizationInfo_v1_t);
+c_struct!(nvmlVgpuProcessUtilizationInfo_v1_t);
 impl nvmlVgpuProcessUtilizationInfo_v1_t {
     /// `processName`, or `None` if it has no NUL.
     #[inline]
@@ -78,14 +78,14 @@ impl nvmlVgpuProcessUtilizationInfo_v1_t {
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuProcessesUtilizationInfo_t {
     pub version: u32,
     pub vgpuProcessCount: u32,
     pub lastSeenTimeStamp: u64,
     pub vgpuProcUtilArray: *mut nvmlVgpuProcessUtilizationInfo_v1_t,
 }
-zeroed!(nvmlVgpuProcessesUtilizationInfo_t, version = 0x1000018);
+c_struct!(nvmlVgpuProcessesUtilizationInfo_t, version = 0x1000018);
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -94,7 +94,7 @@ pub type nvmlVgpuProcessesUtilizationInfo_v1_t = nvmlVgpuProcessesUtilizationInf
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessUtilizationInfo_v1_t {
     pub timeStamp: u64,
     pub pid: u32,
@@ -105,19 +105,19 @@ pub struct nvmlProcessUtilizationInfo_v1_t {
     pub jpgUtil: u32,
     pub ofaUtil: u32,
 }
-zeroed!(nvmlProcessUtilizationInfo_v1_t);
+c_struct!(nvmlProcessUtilizationInfo_v1_t);
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlProcessesUtilizationInfo_t {
     pub version: u32,
     pub processSamplesCount: u32,
     pub lastSeenTimeStamp: u64,
     pub procUtilArray: *mut nvmlProcessUtilizationInfo_v1_t,
 }
-zeroed!(nvmlProcessesUtilizationInfo_t, version = 0x1000018);
+c_struct!(nvmlProcessesUtilizationInfo_t, version = 0x1000018);
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -126,7 +126,7 @@ pub type nvmlProcessesUtilizationInfo_v1_t = nvmlProcessesUtilizationInfo_t;
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEccSramErrorStatus_t {
     pub version: u32,
     pub aggregateUncParity: u64,
@@ -142,7 +142,7 @@ pub struct nvmlEccSramErrorStatus_t {
     pub aggregateUncBucketOther: u64,
     pub bThresholdExceeded: u32,
 }
-zeroed!(nvmlEccSramErrorStatus_t, version = 0x1000068);
+c_struct!(nvmlEccSramErrorStatus_t, version = 0x1000068);
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).

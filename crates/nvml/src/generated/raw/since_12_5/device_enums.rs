@@ -3,7 +3,7 @@
 use crate::generated::raw::since_11_8::{
     nvmlClockType_t, nvmlDriverModel_t, nvmlPstates_t, nvmlTemperatureThresholds_t,
 };
-use cudabind_core::__private::{enumerators, zeroed};
+use cudabind_core::__private::{c_struct, enumerators};
 
 enumerators! {
     nvmlTemperatureThresholds_t, "Since CUDA 12.5.":
@@ -23,7 +23,7 @@ enumerators! {
 /// Since CUDA 12.5. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlClockOffset_t {
     pub version: u32,
     pub type_: nvmlClockType_t,
@@ -32,7 +32,7 @@ pub struct nvmlClockOffset_t {
     pub minClockOffsetMHz: i32,
     pub maxClockOffsetMHz: i32,
 }
-zeroed!(nvmlClockOffset_t, version = 0x1000018);
+c_struct!(nvmlClockOffset_t, version = 0x1000018);
 
 /// Since CUDA 12.5. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).

@@ -2,16 +2,16 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 
 /// Since CUDA 12.5. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlDeviceCapabilities_t {
     pub version: u32,
     pub capMask: u32,
 }
-zeroed!(nvmlDeviceCapabilities_t, version = 0x1000008);
+c_struct!(nvmlDeviceCapabilities_t, version = 0x1000008);
 
 /// Since CUDA 12.5. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 pub type nvmlDeviceCapabilities_v1_t = nvmlDeviceCapabilities_t;

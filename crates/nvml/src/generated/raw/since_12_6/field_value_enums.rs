@@ -3,12 +3,12 @@
 use crate::generated::raw::since_11_8::{nvmlReturn_t, nvmlValueType_t};
 use crate::generated::raw::since_12_6::nvmlValue_t;
 use cudabind_core::Value;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 11.8 or earlier. See [Field Value
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlFieldValueEnums.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlFieldValue_t {
     pub fieldId: u32,
     pub scopeId: u32,
@@ -18,7 +18,7 @@ pub struct nvmlFieldValue_t {
     pub nvmlReturn: nvmlReturn_t,
     pub value: nvmlValue_t,
 }
-zeroed!(nvmlFieldValue_t);
+c_struct!(nvmlFieldValue_t);
 impl nvmlFieldValue_t {
     /// `value`, read as `valueType` says.
     #[inline]

@@ -3,18 +3,18 @@
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::nvmlReturn_t;
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 use std::ffi::{CStr, c_char};
 
 /// Since CUDA 12.6. See [System
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlSystemQueries.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlSystemDriverBranchInfo_t {
     pub version: u32,
     pub branch: [c_char; 80],
 }
-zeroed!(nvmlSystemDriverBranchInfo_t, version = 0x1000054);
+c_struct!(nvmlSystemDriverBranchInfo_t, version = 0x1000054);
 impl nvmlSystemDriverBranchInfo_t {
     /// `branch`, or `None` if it has no NUL.
     #[inline]

@@ -2,17 +2,17 @@
 
 use crate::generated::raw::since_11_8::{nvmlValueType_t, nvmlVgpuInstance_t};
 use crate::generated::raw::since_12_6::nvmlValue_t;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 12.6. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuTypeBar1Info_t {
     pub version: u32,
     pub bar1Size: u64,
 }
-zeroed!(nvmlVgpuTypeBar1Info_t, version = 0x1000010);
+c_struct!(nvmlVgpuTypeBar1Info_t, version = 0x1000010);
 
 /// Since CUDA 12.6. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -21,7 +21,7 @@ pub type nvmlVgpuTypeBar1Info_v1_t = nvmlVgpuTypeBar1Info_t;
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuInstanceUtilizationSample_t {
     pub vgpuInstance: nvmlVgpuInstance_t,
     pub timeStamp: u64,
@@ -30,7 +30,7 @@ pub struct nvmlVgpuInstanceUtilizationSample_t {
     pub encUtil: nvmlValue_t,
     pub decUtil: nvmlValue_t,
 }
-zeroed!(nvmlVgpuInstanceUtilizationSample_t);
+c_struct!(nvmlVgpuInstanceUtilizationSample_t);
 
 /// Since CUDA 11.8 or earlier. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -39,7 +39,7 @@ pub type nvmlVgpuInstanceUtilizationSample_st = nvmlVgpuInstanceUtilizationSampl
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuInstanceUtilizationInfo_v1_t {
     pub timeStamp: u64,
     pub vgpuInstance: nvmlVgpuInstance_t,
@@ -50,12 +50,12 @@ pub struct nvmlVgpuInstanceUtilizationInfo_v1_t {
     pub jpgUtil: nvmlValue_t,
     pub ofaUtil: nvmlValue_t,
 }
-zeroed!(nvmlVgpuInstanceUtilizationInfo_v1_t);
+c_struct!(nvmlVgpuInstanceUtilizationInfo_v1_t);
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuInstancesUtilizationInfo_t {
     pub version: u32,
     pub sampleValType: nvmlValueType_t,
@@ -63,7 +63,7 @@ pub struct nvmlVgpuInstancesUtilizationInfo_t {
     pub lastSeenTimeStamp: u64,
     pub vgpuUtilArray: *mut nvmlVgpuInstanceUtilizationInfo_v1_t,
 }
-zeroed!(nvmlVgpuInstancesUtilizationInfo_t, version = 0x1000020);
+c_struct!(nvmlVgpuInstancesUtilizationInfo_t, version = 0x1000020);
 
 /// Since CUDA 12.4. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).

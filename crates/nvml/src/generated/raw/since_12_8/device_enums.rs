@@ -2,18 +2,18 @@
 
 use crate::generated::raw::since_11_8::{nvmlEnableState_t, nvmlInforomObject_t};
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{c_enum, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators};
 use std::ffi::{CStr, c_char};
 
 /// Since CUDA 12.8. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlDramEncryptionInfo_t {
     pub version: u32,
     pub encryptionState: nvmlEnableState_t,
 }
-zeroed!(nvmlDramEncryptionInfo_t, version = 0x1000008);
+c_struct!(nvmlDramEncryptionInfo_t, version = 0x1000008);
 
 /// Since CUDA 12.8. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
@@ -22,12 +22,12 @@ pub type nvmlDramEncryptionInfo_v1_t = nvmlDramEncryptionInfo_t;
 /// Since CUDA 12.8. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlMarginTemperature_t {
     pub version: u32,
     pub marginTemperature: i32,
 }
-zeroed!(nvmlMarginTemperature_t, version = 0x1000008);
+c_struct!(nvmlMarginTemperature_t, version = 0x1000008);
 
 /// Since CUDA 12.8. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
@@ -66,13 +66,13 @@ pub use crate::generated::raw::since_12_8::nvmlNvlinkVersion_t as nvmlNvlinkVers
 /// Since CUDA 12.8. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlFanSpeedInfo_t {
     pub version: u32,
     pub fan: u32,
     pub speed: u32,
 }
-zeroed!(nvmlFanSpeedInfo_t, version = 0x100000c);
+c_struct!(nvmlFanSpeedInfo_t, version = 0x100000c);
 
 /// Since CUDA 12.8. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
@@ -81,12 +81,12 @@ pub type nvmlFanSpeedInfo_v1_t = nvmlFanSpeedInfo_t;
 /// Since CUDA 12.8. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlDevicePerfModes_t {
     pub version: u32,
     pub str: [c_char; 2048],
 }
-zeroed!(nvmlDevicePerfModes_t, version = 0x1000804);
+c_struct!(nvmlDevicePerfModes_t, version = 0x1000804);
 impl nvmlDevicePerfModes_t {
     /// `str`, or `None` if it has no NUL.
     #[inline]
@@ -107,12 +107,12 @@ pub type nvmlDevicePerfModes_v1_t = nvmlDevicePerfModes_t;
 /// Since CUDA 12.8. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlDeviceCurrentClockFreqs_t {
     pub version: u32,
     pub str: [c_char; 2048],
 }
-zeroed!(nvmlDeviceCurrentClockFreqs_t, version = 0x1000804);
+c_struct!(nvmlDeviceCurrentClockFreqs_t, version = 0x1000804);
 impl nvmlDeviceCurrentClockFreqs_t {
     /// `str`, or `None` if it has no NUL.
     #[inline]
@@ -143,7 +143,7 @@ enumerators! {
 /// Since CUDA 12.8. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPlatformInfo_v1_t {
     pub version: u32,
     pub ibGuid: [u8; 16],
@@ -154,12 +154,12 @@ pub struct nvmlPlatformInfo_v1_t {
     pub peerType: u8,
     pub moduleId: u8,
 }
-zeroed!(nvmlPlatformInfo_v1_t, version = 0x100002c);
+c_struct!(nvmlPlatformInfo_v1_t, version = 0x100002c);
 
 /// Since CUDA 12.8. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPlatformInfo_t {
     pub version: u32,
     pub ibGuid: [u8; 16],
@@ -170,7 +170,7 @@ pub struct nvmlPlatformInfo_t {
     pub peerType: u8,
     pub moduleId: u8,
 }
-zeroed!(nvmlPlatformInfo_t, version = 0x200002c);
+c_struct!(nvmlPlatformInfo_t, version = 0x200002c);
 
 /// Since CUDA 12.8. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).

@@ -9,7 +9,7 @@ use crate::generated::raw::since_12_8::{
     nvmlDramEncryptionInfo_t, nvmlFanSpeedInfo_t, nvmlMarginTemperature_t,
     nvmlPlatformInfo_t,
 };
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 
 function! {
     /// Since CUDA 12.8. See [Device
@@ -34,13 +34,13 @@ function! {
 /// Since CUDA 12.8. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlTemperature_t {
     pub version: u32,
     pub sensorType: nvmlTemperatureSensors_t,
     pub temperature: i32,
 }
-zeroed!(nvmlTemperature_t, version = 0x100000c);
+c_struct!(nvmlTemperature_t, version = 0x100000c);
 
 /// Since CUDA 12.8. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).

@@ -3,7 +3,7 @@
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use crate::generated::raw::since_12_8::nvmlMask255_t;
-use cudabind_core::__private::{c_enum, enumerators, function, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators, function};
 
 enumerators! {
     nvmlPowerProfileType_t, "Since CUDA 12.8.":
@@ -59,14 +59,14 @@ c_enum! {
 /// Since CUDA 12.8. See [Power Profile
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileInfo_t {
     pub version: u32,
     pub profileId: u32,
     pub priority: u32,
     pub conflictingMask: nvmlMask255_t,
 }
-zeroed!(nvmlWorkloadPowerProfileInfo_t, version = 0x100002c);
+c_struct!(nvmlWorkloadPowerProfileInfo_t, version = 0x100002c);
 
 /// Since CUDA 12.8. See [Power Profile
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
@@ -75,13 +75,13 @@ pub type nvmlWorkloadPowerProfileInfo_v1_t = nvmlWorkloadPowerProfileInfo_t;
 /// Since CUDA 12.8. See [Power Profile
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileProfilesInfo_t {
     pub version: u32,
     pub perfProfilesMask: nvmlMask255_t,
     pub perfProfile: [nvmlWorkloadPowerProfileInfo_t; 255],
 }
-zeroed!(nvmlWorkloadPowerProfileProfilesInfo_t, version = 0x1002bf8);
+c_struct!(nvmlWorkloadPowerProfileProfilesInfo_t, version = 0x1002bf8);
 
 /// Since CUDA 12.8. See [Power Profile
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
@@ -90,14 +90,14 @@ pub type nvmlWorkloadPowerProfileProfilesInfo_v1_t = nvmlWorkloadPowerProfilePro
 /// Since CUDA 12.8. See [Power Profile
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileCurrentProfiles_t {
     pub version: u32,
     pub perfProfilesMask: nvmlMask255_t,
     pub requestedProfilesMask: nvmlMask255_t,
     pub enforcedProfilesMask: nvmlMask255_t,
 }
-zeroed!(nvmlWorkloadPowerProfileCurrentProfiles_t, version = 0x1000064);
+c_struct!(nvmlWorkloadPowerProfileCurrentProfiles_t, version = 0x1000064);
 
 /// Since CUDA 12.8. See [Power Profile
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
@@ -106,12 +106,12 @@ pub type nvmlWorkloadPowerProfileCurrentProfiles_v1_t = nvmlWorkloadPowerProfile
 /// Since CUDA 12.8. See [Power Profile
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileRequestedProfiles_t {
     pub version: u32,
     pub requestedProfilesMask: nvmlMask255_t,
 }
-zeroed!(nvmlWorkloadPowerProfileRequestedProfiles_t, version = 0x1000024);
+c_struct!(nvmlWorkloadPowerProfileRequestedProfiles_t, version = 0x1000024);
 
 /// Since CUDA 12.8. See [Power Profile
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).

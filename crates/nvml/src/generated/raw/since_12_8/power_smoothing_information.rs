@@ -2,19 +2,19 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlEnableState_t, nvmlReturn_t};
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 
 /// Since CUDA 12.8. See [Power Smoothing
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerSmoothing.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPowerSmoothingProfile_t {
     pub version: u32,
     pub profileId: u32,
     pub paramId: u32,
     pub value: f64,
 }
-zeroed!(nvmlPowerSmoothingProfile_t, version = 0x1000018);
+c_struct!(nvmlPowerSmoothingProfile_t, version = 0x1000018);
 
 /// Since CUDA 12.8. See [Power Smoothing
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerSmoothing.html).
@@ -23,12 +23,12 @@ pub type nvmlPowerSmoothingProfile_v1_t = nvmlPowerSmoothingProfile_t;
 /// Since CUDA 12.8. See [Power Smoothing
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerSmoothing.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPowerSmoothingState_t {
     pub version: u32,
     pub state: nvmlEnableState_t,
 }
-zeroed!(nvmlPowerSmoothingState_t, version = 0x1000008);
+c_struct!(nvmlPowerSmoothingState_t, version = 0x1000008);
 
 /// Since CUDA 12.8. See [Power Smoothing
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerSmoothing.html).

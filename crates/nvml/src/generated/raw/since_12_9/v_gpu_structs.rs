@@ -6,18 +6,18 @@ use crate::generated::raw::only_12_0_and_since_12_2::{
 use crate::generated::raw::since_11_8::{nvmlVgpuInstance_t, nvmlVgpuTypeId_t};
 use crate::generated::raw::since_12_2::nvmlVgpuSchedulerSetParams_t;
 use cudabind_core::__private as rt;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuTypeIdInfo_t {
     pub version: u32,
     pub vgpuCount: u32,
     pub vgpuTypeIds: *mut nvmlVgpuTypeId_t,
 }
-zeroed!(nvmlVgpuTypeIdInfo_t, version = 0x1000010);
+c_struct!(nvmlVgpuTypeIdInfo_t, version = 0x1000010);
 
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -26,13 +26,13 @@ pub type nvmlVgpuTypeIdInfo_v1_t = nvmlVgpuTypeIdInfo_t;
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuTypeMaxInstance_t {
     pub version: u32,
     pub vgpuTypeId: nvmlVgpuTypeId_t,
     pub maxInstancePerGI: u32,
 }
-zeroed!(nvmlVgpuTypeMaxInstance_t, version = 0x100000c);
+c_struct!(nvmlVgpuTypeMaxInstance_t, version = 0x100000c);
 
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -41,13 +41,13 @@ pub type nvmlVgpuTypeMaxInstance_v1_t = nvmlVgpuTypeMaxInstance_t;
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlActiveVgpuInstanceInfo_t {
     pub version: u32,
     pub vgpuCount: u32,
     pub vgpuInstances: *mut nvmlVgpuInstance_t,
 }
-zeroed!(nvmlActiveVgpuInstanceInfo_t, version = 0x1000010);
+c_struct!(nvmlActiveVgpuInstanceInfo_t, version = 0x1000010);
 
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -56,7 +56,7 @@ pub type nvmlActiveVgpuInstanceInfo_v1_t = nvmlActiveVgpuInstanceInfo_t;
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerState_t {
     pub version: u32,
     pub engineId: u32,
@@ -64,7 +64,7 @@ pub struct nvmlVgpuSchedulerState_t {
     pub enableARRMode: u32,
     pub schedulerParams: nvmlVgpuSchedulerSetParams_t,
 }
-zeroed!(nvmlVgpuSchedulerState_t, version = 0x1000018);
+c_struct!(nvmlVgpuSchedulerState_t, version = 0x1000018);
 
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -73,7 +73,7 @@ pub type nvmlVgpuSchedulerState_v1_t = nvmlVgpuSchedulerState_t;
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerStateInfo_t {
     pub version: u32,
     pub engineId: u32,
@@ -81,7 +81,7 @@ pub struct nvmlVgpuSchedulerStateInfo_t {
     pub arrMode: u32,
     pub schedulerParams: nvmlVgpuSchedulerParams_t,
 }
-zeroed!(nvmlVgpuSchedulerStateInfo_t, version = 0x1000018);
+c_struct!(nvmlVgpuSchedulerStateInfo_t, version = 0x1000018);
 
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
@@ -90,7 +90,7 @@ pub type nvmlVgpuSchedulerStateInfo_v1_t = nvmlVgpuSchedulerStateInfo_t;
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuSchedulerLogInfo_t {
     pub version: u32,
     pub engineId: u32,
@@ -100,7 +100,7 @@ pub struct nvmlVgpuSchedulerLogInfo_t {
     pub entriesCount: u32,
     pub logEntries: [nvmlVgpuSchedulerLogEntry_t; 200],
 }
-zeroed!(nvmlVgpuSchedulerLogInfo_t, version = 0x10025a0);
+c_struct!(nvmlVgpuSchedulerLogInfo_t, version = 0x10025a0);
 impl nvmlVgpuSchedulerLogInfo_t {
     /// The first `entriesCount` entries of `logEntries`, and never more than it has.
     #[inline]
@@ -116,7 +116,7 @@ pub type nvmlVgpuSchedulerLogInfo_v1_t = nvmlVgpuSchedulerLogInfo_t;
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlVgpuCreatablePlacementInfo_t {
     pub version: u32,
     pub vgpuTypeId: nvmlVgpuTypeId_t,
@@ -124,7 +124,7 @@ pub struct nvmlVgpuCreatablePlacementInfo_t {
     pub placementIds: *mut u32,
     pub placementSize: u32,
 }
-zeroed!(nvmlVgpuCreatablePlacementInfo_t, version = 0x1000020);
+c_struct!(nvmlVgpuCreatablePlacementInfo_t, version = 0x1000020);
 
 /// Since CUDA 12.9. See [vGPU
 /// Structs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuStructs.html).

@@ -2,19 +2,19 @@
 
 use crate::generated::raw::since_11_8::nvmlReturn_t;
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{enumerators, zeroed};
+use cudabind_core::__private::{c_struct, enumerators};
 use std::ffi::{CStr, c_char};
 
 /// Since CUDA 13.0. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlDevicePowerMizerModes_v1_t {
     pub currentMode: u32,
     pub mode: u32,
     pub supportedPowerMizerModes: u32,
 }
-zeroed!(nvmlDevicePowerMizerModes_v1_t);
+c_struct!(nvmlDevicePowerMizerModes_v1_t);
 
 enumerators! {
     nvmlReturn_t, "Since CUDA 13.0.":
@@ -24,11 +24,11 @@ enumerators! {
 /// Since CUDA 13.0. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlHostname_v1_t {
     pub value: [c_char; 64],
 }
-zeroed!(nvmlHostname_v1_t);
+c_struct!(nvmlHostname_v1_t);
 impl nvmlHostname_v1_t {
     /// `value`, or `None` if it has no NUL.
     #[inline]
@@ -45,7 +45,7 @@ impl nvmlHostname_v1_t {
 /// Since CUDA 13.0. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEccSramUniqueUncorrectedErrorEntry_v1_t {
     pub unit: u32,
     pub location: u32,
@@ -55,18 +55,18 @@ pub struct nvmlEccSramUniqueUncorrectedErrorEntry_v1_t {
     pub isParity: u32,
     pub count: u32,
 }
-zeroed!(nvmlEccSramUniqueUncorrectedErrorEntry_v1_t);
+c_struct!(nvmlEccSramUniqueUncorrectedErrorEntry_v1_t);
 
 /// Since CUDA 13.0. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEccSramUniqueUncorrectedErrorCounts_t {
     pub version: u32,
     pub entryCount: u32,
     pub entries: *mut nvmlEccSramUniqueUncorrectedErrorEntry_v1_t,
 }
-zeroed!(nvmlEccSramUniqueUncorrectedErrorCounts_t, version = 0x1000010);
+c_struct!(nvmlEccSramUniqueUncorrectedErrorCounts_t, version = 0x1000010);
 
 /// Since CUDA 13.0. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnumvs.html).

@@ -2,12 +2,12 @@
 
 use crate::generated::raw::since_11_8::nvmlReturn_t;
 use crate::generated::raw::since_12_0::nvmlGpuFabricState_t;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 12.4. See [Fabric
 /// definitions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlFabricDefs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricInfoV_t {
     pub version: u32,
     pub clusterUuid: [u8; 16],
@@ -17,7 +17,7 @@ pub struct nvmlGpuFabricInfoV_t {
     pub healthMask: u32,
     pub healthSummary: u8,
 }
-zeroed!(nvmlGpuFabricInfoV_t, version = 0x3000028);
+c_struct!(nvmlGpuFabricInfoV_t, version = 0x3000028);
 
 /// Since CUDA 13.0. See [Fabric
 /// definitions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlFabricDefs.html).

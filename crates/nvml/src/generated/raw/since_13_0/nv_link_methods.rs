@@ -3,39 +3,39 @@
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 
 /// Since CUDA 13.0. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvLinkInfo_v1_t {
     pub version: u32,
     pub isNvleEnabled: u32,
 }
-zeroed!(nvmlNvLinkInfo_v1_t, version = 0x1000008);
+c_struct!(nvmlNvLinkInfo_v1_t, version = 0x1000008);
 
 /// Since CUDA 13.0. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkFirmwareVersion_t {
     pub ucodeType: u8,
     pub major: u32,
     pub minor: u32,
     pub subMinor: u32,
 }
-zeroed!(nvmlNvlinkFirmwareVersion_t);
+c_struct!(nvmlNvlinkFirmwareVersion_t);
 
 /// Since CUDA 13.0. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkFirmwareInfo_t {
     pub firmwareVersion: [nvmlNvlinkFirmwareVersion_t; 100],
     pub numValidEntries: u32,
 }
-zeroed!(nvmlNvlinkFirmwareInfo_t);
+c_struct!(nvmlNvlinkFirmwareInfo_t);
 impl nvmlNvlinkFirmwareInfo_t {
     /// The first `numValidEntries` entries of `firmwareVersion`, and never more than it has.
     #[inline]
@@ -47,13 +47,13 @@ impl nvmlNvlinkFirmwareInfo_t {
 /// Since CUDA 13.0. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvLinkInfo_t {
     pub version: u32,
     pub isNvleEnabled: u32,
     pub firmwareInfo: nvmlNvlinkFirmwareInfo_t,
 }
-zeroed!(nvmlNvLinkInfo_t, version = 0x200064c);
+c_struct!(nvmlNvLinkInfo_t, version = 0x200064c);
 
 /// Since CUDA 13.0. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).

@@ -3,12 +3,11 @@
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{anonymous_member, c_union, function, zeroed};
+use cudabind_core::__private::{anonymous_member, c_struct, c_union, function};
 
 /// Since CUDA 13.0. See [PRM
 /// Access](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGPUPRMAccess.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union nvmlPRMTLV_v1_t_inData_union {
     pub inData: [u8; 496],
     pub outData: [u8; 496],
@@ -30,13 +29,13 @@ impl nvmlPRMTLV_v1_t_inData_union {
 /// Since CUDA 13.0. See [PRM
 /// Access](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGPUPRMAccess.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPRMTLV_v1_t {
     pub dataSize: u32,
     pub status: u32,
     pub inData_union: nvmlPRMTLV_v1_t_inData_union,
 }
-zeroed!(nvmlPRMTLV_v1_t);
+c_struct!(nvmlPRMTLV_v1_t);
 anonymous_member!(nvmlPRMTLV_v1_t.inData_union: nvmlPRMTLV_v1_t_inData_union);
 
 function! {

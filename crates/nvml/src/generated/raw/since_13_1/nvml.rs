@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t, nvmlValueTyp
 use crate::generated::raw::since_12_6::nvmlValue_t;
 use crate::generated::raw::since_13_1::nvmlRusdSettings_v1_t;
 use cudabind_core::Value;
-use cudabind_core::__private::{c_enum, enumerators, function, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators, function};
 
 enumerators! {
     nvmlPRMCounterId_t, "Since CUDA 13.1.":
@@ -57,21 +57,21 @@ c_enum! {
 
 /// Since CUDA 13.1. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPRMCounterInput_v1_t {
     pub localPort: u32,
 }
-zeroed!(nvmlPRMCounterInput_v1_t);
+c_struct!(nvmlPRMCounterInput_v1_t);
 
 /// Since CUDA 13.1. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPRMCounterValue_v1_t {
     pub status: nvmlReturn_t,
     pub outputType: nvmlValueType_t,
     pub outputValue: nvmlValue_t,
 }
-zeroed!(nvmlPRMCounterValue_v1_t);
+c_struct!(nvmlPRMCounterValue_v1_t);
 impl nvmlPRMCounterValue_v1_t {
     /// `outputValue`, read as `outputType` says.
     #[inline]
@@ -82,22 +82,22 @@ impl nvmlPRMCounterValue_v1_t {
 
 /// Since CUDA 13.1. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPRMCounter_v1_t {
     pub counterId: u32,
     pub inData: nvmlPRMCounterInput_v1_t,
     pub counterValue: nvmlPRMCounterValue_v1_t,
 }
-zeroed!(nvmlPRMCounter_v1_t);
+c_struct!(nvmlPRMCounter_v1_t);
 
 /// Since CUDA 13.1. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlPRMCounterList_v1_t {
     pub numCounters: u32,
     pub counters: *mut nvmlPRMCounter_v1_t,
 }
-zeroed!(nvmlPRMCounterList_v1_t);
+c_struct!(nvmlPRMCounterList_v1_t);
 
 function! {
     /// Since CUDA 13.1. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use crate::generated::raw::since_12_8::{
     nvmlMask255_t, nvmlWorkloadPowerProfileRequestedProfiles_t,
 };
-use cudabind_core::__private::{c_enum, enumerators, function, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators, function};
 
 enumerators! {
     nvmlPowerProfileOperation_t, "Since CUDA 13.1.":
@@ -29,12 +29,12 @@ c_enum! {
 /// Since CUDA 13.1. See [Power Profile
 /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlWorkloadPowerProfileUpdateProfiles_v1_t {
     pub operation: nvmlPowerProfileOperation_t,
     pub updateProfilesMask: nvmlMask255_t,
 }
-zeroed!(nvmlWorkloadPowerProfileUpdateProfiles_v1_t);
+c_struct!(nvmlWorkloadPowerProfileUpdateProfiles_v1_t);
 
 function! {
     /// Since CUDA 12.8. Deprecated in CUDA 13.1. See [Power Profile

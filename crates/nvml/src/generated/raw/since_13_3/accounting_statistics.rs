@@ -2,12 +2,12 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 
 /// Since CUDA 13.3. See [Accounting
 /// Statistics](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAccountingStats.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlAccountingStats_v2_t {
     pub pid: u32,
     pub isRunning: u32,
@@ -20,7 +20,7 @@ pub struct nvmlAccountingStats_v2_t {
     pub time: u64,
     pub startTime: u64,
 }
-zeroed!(nvmlAccountingStats_v2_t);
+c_struct!(nvmlAccountingStats_v2_t);
 
 function! {
     /// Since CUDA 13.3. See [Accounting

@@ -3,7 +3,7 @@
 use crate::generated::raw::since_11_8::{
     nvmlBrandType_t, nvmlEnableState_t, nvmlTemperatureSensors_t,
 };
-use cudabind_core::__private::{enumerators, zeroed};
+use cudabind_core::__private::{c_struct, enumerators};
 
 enumerators! {
     nvmlBrandType_t, "Since CUDA 13.4.":
@@ -30,7 +30,7 @@ enumerators! {
 /// Since CUDA 13.4. See [Device
 /// Enums](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceEnums.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlAdaptiveTgpModeInfo_v1_t {
     pub inBandEnableRequest: nvmlEnableState_t,
     pub featureAllowedByAdmin: nvmlEnableState_t,
@@ -38,7 +38,7 @@ pub struct nvmlAdaptiveTgpModeInfo_v1_t {
     pub enablementStatus: nvmlEnableState_t,
     pub adjustedLimitMw: u32,
 }
-zeroed!(nvmlAdaptiveTgpModeInfo_v1_t);
+c_struct!(nvmlAdaptiveTgpModeInfo_v1_t);
 
 /// Since CUDA 13.4.
 pub const NVML_DEVICE_ARCH_DLA: u32 = 11;

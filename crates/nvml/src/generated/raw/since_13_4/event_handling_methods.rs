@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{nvmlEventSet_t, nvmlReturn_t};
 use crate::generated::raw::since_13_4::{
     nvmlEventSetWait_v3_t, nvmlGpuOperationalEventConfig_v1_t,
 };
-use cudabind_core::__private::{c_enum, enumerators, function, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators, function};
 use std::ffi::c_void;
 
 enumerators! {
@@ -85,16 +85,16 @@ c_enum! {
 /// Since CUDA 13.4. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetGetContextCount_v1_t {
     pub count: u32,
 }
-zeroed!(nvmlEventSetGetContextCount_v1_t);
+c_struct!(nvmlEventSetGetContextCount_v1_t);
 
 /// Since CUDA 13.4. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetGetContextInfo_v1_t {
     pub index: u32,
     pub nvmlGpuOperationalEventContextType: u32,
@@ -102,28 +102,28 @@ pub struct nvmlEventSetGetContextInfo_v1_t {
     pub dataSize: u32,
     pub dataFormatVersion: u16,
 }
-zeroed!(nvmlEventSetGetContextInfo_v1_t);
+c_struct!(nvmlEventSetGetContextInfo_v1_t);
 
 /// Since CUDA 13.4. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetGetContextData_v1_t {
     pub data: *mut c_void,
     pub index: u32,
     pub dataSize: u32,
 }
-zeroed!(nvmlEventSetGetContextData_v1_t);
+c_struct!(nvmlEventSetGetContextData_v1_t);
 
 /// Since CUDA 13.4. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t {
     pub index: u32,
     pub xidCode: u32,
 }
-zeroed!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t);
+c_struct!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t);
 
 function! {
     /// Since CUDA 13.4. See [Event Handling

@@ -3,22 +3,22 @@
 use crate::generated::raw::since_11_8::nvmlReturn_t;
 use crate::generated::raw::since_12_0::nvmlGpuFabricState_t;
 use cudabind_core::__private as rt;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 13.4. See [Fabric
 /// definitions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlFabricDefs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricClique_v1_t {
     pub type_: u8,
     pub id: u32,
 }
-zeroed!(nvmlGpuFabricClique_v1_t);
+c_struct!(nvmlGpuFabricClique_v1_t);
 
 /// Since CUDA 13.4. See [Fabric
 /// definitions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlFabricDefs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_v4_t {
     pub clusterUuid: [u8; 16],
     pub status: nvmlReturn_t,
@@ -28,7 +28,7 @@ pub struct nvmlGpuFabricInfo_v4_t {
     pub healthMask: u32,
     pub healthSummary: u8,
 }
-zeroed!(nvmlGpuFabricInfo_v4_t);
+c_struct!(nvmlGpuFabricInfo_v4_t);
 impl nvmlGpuFabricInfo_v4_t {
     /// The first `numCliques` entries of `cliques`, and never more than it has.
     #[inline]

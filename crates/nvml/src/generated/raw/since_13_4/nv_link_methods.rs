@@ -2,18 +2,18 @@
 
 use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
-use cudabind_core::__private::{c_enum, enumerators, function, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators, function};
 
 /// Since CUDA 13.4. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkSetBwModeAsync_v1_t {
     pub bSetBest: u32,
     pub bwMode: u32,
     pub asyncPollTimeoutMs: u32,
 }
-zeroed!(nvmlNvlinkSetBwModeAsync_v1_t);
+c_struct!(nvmlNvlinkSetBwModeAsync_v1_t);
 
 function! {
     /// Since CUDA 13.4. See [NvLink
@@ -45,7 +45,7 @@ c_enum! {
 /// Since CUDA 13.4. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkTelemetrySample_v1_t {
     pub linkId: u32,
     pub sampleType: u32,
@@ -53,17 +53,17 @@ pub struct nvmlNvlinkTelemetrySample_v1_t {
     pub samples: *mut u64,
     pub nvmlReturn: nvmlReturn_t,
 }
-zeroed!(nvmlNvlinkTelemetrySample_v1_t);
+c_struct!(nvmlNvlinkTelemetrySample_v1_t);
 
 /// Since CUDA 13.4. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkTelemetrySamples_v1_t {
     pub telemetryCount: u32,
     pub telemetrySamples: *mut nvmlNvlinkTelemetrySample_v1_t,
 }
-zeroed!(nvmlNvlinkTelemetrySamples_v1_t);
+c_struct!(nvmlNvlinkTelemetrySamples_v1_t);
 
 function! {
     /// Since CUDA 13.4. See [NvLink

@@ -4,12 +4,12 @@ use crate::generated::raw::since_11_8::nvmlReturn_t;
 use crate::generated::raw::since_12_0::nvmlGpuFabricState_t;
 use crate::generated::raw::since_13_4::nvmlGpuFabricClique_v1_t;
 use cudabind_core::__private as rt;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 13.5. See [Fabric
 /// definitions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlFabricDefs.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlGpuFabricInfo_v5_t {
     pub clusterUuid: [u8; 16],
     pub status: nvmlReturn_t,
@@ -20,7 +20,7 @@ pub struct nvmlGpuFabricInfo_v5_t {
     pub healthSummary: u8,
     pub fabricCaps: u64,
 }
-zeroed!(nvmlGpuFabricInfo_v5_t);
+c_struct!(nvmlGpuFabricInfo_v5_t);
 impl nvmlGpuFabricInfo_v5_t {
     /// The first `numCliques` entries of `cliques`, and never more than it has.
     #[inline]

@@ -4,18 +4,18 @@ use crate::generated::LIBRARY;
 use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use crate::generated::raw::since_13_0::nvmlNvlinkFirmwareInfo_t;
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 
 /// Since CUDA 13.5. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvLinkInfo_v3_t {
     pub isNvleEnabled: u32,
     pub firmwareInfo: nvmlNvlinkFirmwareInfo_t,
     pub isNvleReady: u32,
 }
-zeroed!(nvmlNvLinkInfo_v3_t);
+c_struct!(nvmlNvLinkInfo_v3_t);
 
 function! {
     /// Since CUDA 13.5. See [NvLink
@@ -30,14 +30,14 @@ function! {
 /// Since CUDA 13.5. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkGetRemapTableInfo_v1_t {
     pub alid: u32,
     pub flaRemapTabAddr: [u32; 4096],
     pub gpaRemapTabAddr: [u32; 4096],
     pub remapTabSize: u32,
 }
-zeroed!(nvmlNvlinkGetRemapTableInfo_v1_t);
+c_struct!(nvmlNvlinkGetRemapTableInfo_v1_t);
 impl nvmlNvlinkGetRemapTableInfo_v1_t {
     /// The first `remapTabSize` entries of `flaRemapTabAddr`, and never more than it has.
     #[inline]
@@ -64,11 +64,11 @@ function! {
 /// Since CUDA 13.5. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkSetNvleReady_v1_t {
     pub bNvleReady: u8,
 }
-zeroed!(nvmlNvlinkSetNvleReady_v1_t);
+c_struct!(nvmlNvlinkSetNvleReady_v1_t);
 
 function! {
     /// Since CUDA 13.5. See [NvLink
@@ -83,12 +83,12 @@ function! {
 /// Since CUDA 13.5. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkLockRemapTable_v1_t {
     pub bRemapTableLocked: u8,
     pub bRemapTableLockDisabled: u8,
 }
-zeroed!(nvmlNvlinkLockRemapTable_v1_t);
+c_struct!(nvmlNvlinkLockRemapTable_v1_t);
 
 function! {
     /// Since CUDA 13.5. See [NvLink
@@ -103,12 +103,12 @@ function! {
 /// Since CUDA 13.5. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkNvlePrivateInfo_v1_t {
     pub data: [u8; 256],
     pub size: u32,
 }
-zeroed!(nvmlNvlinkNvlePrivateInfo_v1_t);
+c_struct!(nvmlNvlinkNvlePrivateInfo_v1_t);
 impl nvmlNvlinkNvlePrivateInfo_v1_t {
     /// The first `size` entries of `data`, and never more than it has.
     #[inline]
@@ -120,7 +120,7 @@ impl nvmlNvlinkNvlePrivateInfo_v1_t {
 /// Since CUDA 13.5. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvmlNvlinkSetupNvleEncryptionKey_v1_t {
     pub nvleKey: [u8; 32],
     pub localGpuAlid: u32,
@@ -128,7 +128,7 @@ pub struct nvmlNvlinkSetupNvleEncryptionKey_v1_t {
     pub localGpuNvlePrivateInfo: nvmlNvlinkNvlePrivateInfo_v1_t,
     pub remoteGpuNvlePrivateInfo: nvmlNvlinkNvlePrivateInfo_v1_t,
 }
-zeroed!(nvmlNvlinkSetupNvleEncryptionKey_v1_t);
+c_struct!(nvmlNvlinkSetupNvleEncryptionKey_v1_t);
 
 function! {
     /// Since CUDA 13.5. See [NvLink

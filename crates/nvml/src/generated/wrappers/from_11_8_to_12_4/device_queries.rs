@@ -18,6 +18,5 @@ pub fn device_get_driver_model(
     let mut current: nvmlDriverModel_t = Default::default();
     let mut pending: nvmlDriverModel_t = Default::default();
     unsafe { nvmlDeviceGetDriverModel(device, &mut current, &mut pending) }
-        .check(&__nvmlDeviceGetDriverModel)?;
-    Ok((current, pending))
+        .giving(&__nvmlDeviceGetDriverModel, (current, pending))
 }

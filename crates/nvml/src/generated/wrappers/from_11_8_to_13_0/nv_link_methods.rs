@@ -52,8 +52,7 @@ pub fn device_get_nvlink_utilization_control(
     unsafe {
         nvmlDeviceGetNvLinkUtilizationControl(device, link, counter, control.start())
     }
-        .check(&__nvmlDeviceGetNvLinkUtilizationControl)?;
-    Ok(control.value)
+        .giving(&__nvmlDeviceGetNvLinkUtilizationControl, control.value)
 }
 
 /// Calls [`nvmlDeviceGetNvLinkUtilizationCounter`]. Since CUDA 11.8 or earlier. See [NvLink
@@ -77,8 +76,7 @@ pub fn device_get_nvlink_utilization_counter(
             &mut txcounter,
         )
     }
-        .check(&__nvmlDeviceGetNvLinkUtilizationCounter)?;
-    Ok((rxcounter, txcounter))
+        .giving(&__nvmlDeviceGetNvLinkUtilizationCounter, (rxcounter, txcounter))
 }
 
 /// Calls [`nvmlDeviceFreezeNvLinkUtilizationCounter`]. Since CUDA 11.8 or earlier. See [NvLink

@@ -48,8 +48,7 @@ pub fn gpu_instance_get_vgpu_scheduler_state(
             p_scheduler_state_info.start(),
         )
     }
-        .check(&__nvmlGpuInstanceGetVgpuSchedulerState)?;
-    Ok(p_scheduler_state_info.value)
+        .giving(&__nvmlGpuInstanceGetVgpuSchedulerState, p_scheduler_state_info.value)
 }
 
 /// Calls [`nvmlGpuInstanceGetVgpuSchedulerLog`]. Since CUDA 12.9. See [vGPU

@@ -18,8 +18,8 @@ pub fn gpm_metrics_get<'h>(
 ) -> Result<()> {
     let symbol = &__nvmlGpmMetricsGet;
     let num_metrics = rt::count(symbol, metrics.len())?;
-    let sample1 = sample1.into().as_raw();
-    let sample2 = sample2.into().as_raw();
+    let sample1 = rt::raw(sample1);
+    let sample2 = rt::raw(sample2);
     let mut metrics_get: rt::Room<nvmlGpmMetricsGet_t, 16384> = Default::default();
     metrics_get.value.numMetrics = num_metrics;
     metrics_get.value.sample1 = sample1;

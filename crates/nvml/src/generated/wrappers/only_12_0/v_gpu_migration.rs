@@ -50,6 +50,5 @@ pub fn device_get_vgpu_scheduler_state(
         .check(&__nvmlDeviceGetVgpuSchedulerState, cudabind_core::Release::new(12, 0))?;
     let mut p_scheduler_state: rt::Room<nvmlVgpuSchedulerGetState_t, 256> = Default::default();
     unsafe { nvmlDeviceGetVgpuSchedulerState(device, p_scheduler_state.start()) }
-        .check(&__nvmlDeviceGetVgpuSchedulerState)?;
-    Ok(p_scheduler_state.value)
+        .giving(&__nvmlDeviceGetVgpuSchedulerState, p_scheduler_state.value)
 }

@@ -17,6 +17,5 @@ pub fn device_get_vgpu_scheduler_capabilities(
     let device = device.as_raw();
     let mut p_capabilities: rt::Room<nvmlVgpuSchedulerCapabilities_t, 256> = Default::default();
     unsafe { nvmlDeviceGetVgpuSchedulerCapabilities(device, p_capabilities.start()) }
-        .check(&__nvmlDeviceGetVgpuSchedulerCapabilities)?;
-    Ok(p_capabilities.value)
+        .giving(&__nvmlDeviceGetVgpuSchedulerCapabilities, p_capabilities.value)
 }

@@ -103,8 +103,8 @@ use std::ffi::CStr;
 #[inline]
 pub fn device_get_count() -> Result<u32> {
     let mut device_count: u32 = Default::default();
-    unsafe { nvmlDeviceGetCount_v2(&mut device_count) }.check(&__nvmlDeviceGetCount_v2)?;
-    Ok(device_count)
+    unsafe { nvmlDeviceGetCount_v2(&mut device_count) }
+        .giving(&__nvmlDeviceGetCount_v2, device_count)
 }
 
 /// Calls [`nvmlDeviceGetAttributes_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -115,8 +115,7 @@ pub fn device_get_attributes(device: Device) -> Result<nvmlDeviceAttributes_t> {
     let device = device.as_raw();
     let mut attributes: rt::Room<nvmlDeviceAttributes_t, 256> = Default::default();
     unsafe { nvmlDeviceGetAttributes_v2(device, attributes.start()) }
-        .check(&__nvmlDeviceGetAttributes_v2)?;
-    Ok(attributes.value)
+        .giving(&__nvmlDeviceGetAttributes_v2, attributes.value)
 }
 
 /// Calls [`nvmlDeviceGetHandleByIndex_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -209,8 +208,8 @@ pub fn device_get_name_into<'b>(device: Device, name: &'b mut [u8]) -> Result<&'
 pub fn device_get_brand(device: Device) -> Result<nvmlBrandType_t> {
     let device = device.as_raw();
     let mut type_: nvmlBrandType_t = Default::default();
-    unsafe { nvmlDeviceGetBrand(device, &mut type_) }.check(&__nvmlDeviceGetBrand)?;
-    Ok(type_)
+    unsafe { nvmlDeviceGetBrand(device, &mut type_) }
+        .giving(&__nvmlDeviceGetBrand, type_)
 }
 
 /// Calls [`nvmlDeviceGetIndex`]. Since CUDA 11.8 or earlier. See [Device
@@ -220,8 +219,8 @@ pub fn device_get_brand(device: Device) -> Result<nvmlBrandType_t> {
 pub fn device_get_index(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut index: u32 = Default::default();
-    unsafe { nvmlDeviceGetIndex(device, &mut index) }.check(&__nvmlDeviceGetIndex)?;
-    Ok(index)
+    unsafe { nvmlDeviceGetIndex(device, &mut index) }
+        .giving(&__nvmlDeviceGetIndex, index)
 }
 
 /// Calls [`nvmlDeviceGetSerial`]. Since CUDA 11.8 or earlier. See [Device
@@ -289,8 +288,7 @@ pub fn device_get_topology_common_ancestor(
     let device2 = device2.as_raw();
     let mut path_info: nvmlGpuTopologyLevel_t = Default::default();
     unsafe { nvmlDeviceGetTopologyCommonAncestor(device1, device2, &mut path_info) }
-        .check(&__nvmlDeviceGetTopologyCommonAncestor)?;
-    Ok(path_info)
+        .giving(&__nvmlDeviceGetTopologyCommonAncestor, path_info)
 }
 
 /// Calls [`nvmlDeviceGetTopologyNearestGpus`]. Since CUDA 11.8 or earlier. See [Device
@@ -443,8 +441,7 @@ pub fn device_get_p2p_status(
     let device2 = device2.as_raw();
     let mut p2p_status: nvmlGpuP2PStatus_t = Default::default();
     unsafe { nvmlDeviceGetP2PStatus(device1, device2, p2p_index, &mut p2p_status) }
-        .check(&__nvmlDeviceGetP2PStatus)?;
-    Ok(p2p_status)
+        .giving(&__nvmlDeviceGetP2PStatus, p2p_status)
 }
 
 /// Calls [`nvmlDeviceGetUUID`]. Since CUDA 11.8 or earlier. See [Device
@@ -556,8 +553,7 @@ pub fn device_get_minor_number(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut minor_number: u32 = Default::default();
     unsafe { nvmlDeviceGetMinorNumber(device, &mut minor_number) }
-        .check(&__nvmlDeviceGetMinorNumber)?;
-    Ok(minor_number)
+        .giving(&__nvmlDeviceGetMinorNumber, minor_number)
 }
 
 /// Calls [`nvmlDeviceGetBoardPartNumber`]. Since CUDA 11.8 or earlier. See [Device
@@ -733,8 +729,7 @@ pub fn device_get_inforom_configuration_checksum(device: Device) -> Result<u32> 
     let device = device.as_raw();
     let mut checksum: u32 = Default::default();
     unsafe { nvmlDeviceGetInforomConfigurationChecksum(device, &mut checksum) }
-        .check(&__nvmlDeviceGetInforomConfigurationChecksum)?;
-    Ok(checksum)
+        .giving(&__nvmlDeviceGetInforomConfigurationChecksum, checksum)
 }
 
 /// Calls [`nvmlDeviceValidateInforom`]. Since CUDA 11.8 or earlier. See [Device
@@ -754,8 +749,7 @@ pub fn device_get_display_mode(device: Device) -> Result<nvmlEnableState_t> {
     let device = device.as_raw();
     let mut display: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetDisplayMode(device, &mut display) }
-        .check(&__nvmlDeviceGetDisplayMode)?;
-    Ok(display)
+        .giving(&__nvmlDeviceGetDisplayMode, display)
 }
 
 /// Calls [`nvmlDeviceGetDisplayActive`]. Since CUDA 11.8 or earlier. See [Device
@@ -766,8 +760,7 @@ pub fn device_get_display_active(device: Device) -> Result<nvmlEnableState_t> {
     let device = device.as_raw();
     let mut is_active: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetDisplayActive(device, &mut is_active) }
-        .check(&__nvmlDeviceGetDisplayActive)?;
-    Ok(is_active)
+        .giving(&__nvmlDeviceGetDisplayActive, is_active)
 }
 
 /// Calls [`nvmlDeviceGetPersistenceMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -778,8 +771,7 @@ pub fn device_get_persistence_mode(device: Device) -> Result<nvmlEnableState_t> 
     let device = device.as_raw();
     let mut mode: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetPersistenceMode(device, &mut mode) }
-        .check(&__nvmlDeviceGetPersistenceMode)?;
-    Ok(mode)
+        .giving(&__nvmlDeviceGetPersistenceMode, mode)
 }
 
 /// Calls [`nvmlDeviceGetPciInfo_v3`]. Since CUDA 11.8 or earlier. See [Device
@@ -790,8 +782,7 @@ pub fn device_get_pci_info(device: Device) -> Result<nvmlPciInfo_t> {
     let device = device.as_raw();
     let mut pci: rt::Room<nvmlPciInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetPciInfo_v3(device, pci.start()) }
-        .check(&__nvmlDeviceGetPciInfo_v3)?;
-    Ok(pci.value)
+        .giving(&__nvmlDeviceGetPciInfo_v3, pci.value)
 }
 
 /// Calls [`nvmlDeviceGetMaxPcieLinkGeneration`]. Since CUDA 11.8 or earlier. See [Device
@@ -802,8 +793,7 @@ pub fn device_get_max_pcie_link_generation(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut max_link_gen: u32 = Default::default();
     unsafe { nvmlDeviceGetMaxPcieLinkGeneration(device, &mut max_link_gen) }
-        .check(&__nvmlDeviceGetMaxPcieLinkGeneration)?;
-    Ok(max_link_gen)
+        .giving(&__nvmlDeviceGetMaxPcieLinkGeneration, max_link_gen)
 }
 
 /// Calls [`nvmlDeviceGetMaxPcieLinkWidth`]. Since CUDA 11.8 or earlier. See [Device
@@ -814,8 +804,7 @@ pub fn device_get_max_pcie_link_width(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut max_link_width: u32 = Default::default();
     unsafe { nvmlDeviceGetMaxPcieLinkWidth(device, &mut max_link_width) }
-        .check(&__nvmlDeviceGetMaxPcieLinkWidth)?;
-    Ok(max_link_width)
+        .giving(&__nvmlDeviceGetMaxPcieLinkWidth, max_link_width)
 }
 
 /// Calls [`nvmlDeviceGetCurrPcieLinkGeneration`]. Since CUDA 11.8 or earlier. See [Device
@@ -826,8 +815,7 @@ pub fn device_get_curr_pcie_link_generation(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut curr_link_gen: u32 = Default::default();
     unsafe { nvmlDeviceGetCurrPcieLinkGeneration(device, &mut curr_link_gen) }
-        .check(&__nvmlDeviceGetCurrPcieLinkGeneration)?;
-    Ok(curr_link_gen)
+        .giving(&__nvmlDeviceGetCurrPcieLinkGeneration, curr_link_gen)
 }
 
 /// Calls [`nvmlDeviceGetCurrPcieLinkWidth`]. Since CUDA 11.8 or earlier. See [Device
@@ -838,8 +826,7 @@ pub fn device_get_curr_pcie_link_width(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut curr_link_width: u32 = Default::default();
     unsafe { nvmlDeviceGetCurrPcieLinkWidth(device, &mut curr_link_width) }
-        .check(&__nvmlDeviceGetCurrPcieLinkWidth)?;
-    Ok(curr_link_width)
+        .giving(&__nvmlDeviceGetCurrPcieLinkWidth, curr_link_width)
 }
 
 /// Calls [`nvmlDeviceGetPcieThroughput`]. Since CUDA 11.8 or earlier. See [Device
@@ -853,8 +840,7 @@ pub fn device_get_pcie_throughput(
     let device = device.as_raw();
     let mut value: u32 = Default::default();
     unsafe { nvmlDeviceGetPcieThroughput(device, counter, &mut value) }
-        .check(&__nvmlDeviceGetPcieThroughput)?;
-    Ok(value)
+        .giving(&__nvmlDeviceGetPcieThroughput, value)
 }
 
 /// Calls [`nvmlDeviceGetPcieReplayCounter`]. Since CUDA 11.8 or earlier. See [Device
@@ -865,8 +851,7 @@ pub fn device_get_pcie_replay_counter(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut value: u32 = Default::default();
     unsafe { nvmlDeviceGetPcieReplayCounter(device, &mut value) }
-        .check(&__nvmlDeviceGetPcieReplayCounter)?;
-    Ok(value)
+        .giving(&__nvmlDeviceGetPcieReplayCounter, value)
 }
 
 /// Calls [`nvmlDeviceGetClockInfo`]. Since CUDA 11.8 or earlier. See [Device
@@ -877,8 +862,7 @@ pub fn device_get_clock_info(device: Device, type_: nvmlClockType_t) -> Result<u
     let device = device.as_raw();
     let mut clock: u32 = Default::default();
     unsafe { nvmlDeviceGetClockInfo(device, type_, &mut clock) }
-        .check(&__nvmlDeviceGetClockInfo)?;
-    Ok(clock)
+        .giving(&__nvmlDeviceGetClockInfo, clock)
 }
 
 /// Calls [`nvmlDeviceGetMaxClockInfo`]. Since CUDA 11.8 or earlier. See [Device
@@ -889,8 +873,7 @@ pub fn device_get_max_clock_info(device: Device, type_: nvmlClockType_t) -> Resu
     let device = device.as_raw();
     let mut clock: u32 = Default::default();
     unsafe { nvmlDeviceGetMaxClockInfo(device, type_, &mut clock) }
-        .check(&__nvmlDeviceGetMaxClockInfo)?;
-    Ok(clock)
+        .giving(&__nvmlDeviceGetMaxClockInfo, clock)
 }
 
 /// Calls [`nvmlDeviceGetClock`]. Since CUDA 11.8 or earlier. See [Device
@@ -905,8 +888,7 @@ pub fn device_get_clock(
     let device = device.as_raw();
     let mut clock_mhz: u32 = Default::default();
     unsafe { nvmlDeviceGetClock(device, clock_type, clock_id, &mut clock_mhz) }
-        .check(&__nvmlDeviceGetClock)?;
-    Ok(clock_mhz)
+        .giving(&__nvmlDeviceGetClock, clock_mhz)
 }
 
 /// Calls [`nvmlDeviceGetMaxCustomerBoostClock`]. Since CUDA 11.8 or earlier. See [Device
@@ -920,8 +902,7 @@ pub fn device_get_max_customer_boost_clock(
     let device = device.as_raw();
     let mut clock_mhz: u32 = Default::default();
     unsafe { nvmlDeviceGetMaxCustomerBoostClock(device, clock_type, &mut clock_mhz) }
-        .check(&__nvmlDeviceGetMaxCustomerBoostClock)?;
-    Ok(clock_mhz)
+        .giving(&__nvmlDeviceGetMaxCustomerBoostClock, clock_mhz)
 }
 
 /// Calls [`nvmlDeviceGetSupportedMemoryClocks`]. Since CUDA 11.8 or earlier. See [Device
@@ -1055,8 +1036,10 @@ pub fn device_get_auto_boosted_clocks_enabled(
             &mut default_is_enabled,
         )
     }
-        .check(&__nvmlDeviceGetAutoBoostedClocksEnabled)?;
-    Ok((is_enabled, default_is_enabled))
+        .giving(
+            &__nvmlDeviceGetAutoBoostedClocksEnabled,
+            (is_enabled, default_is_enabled),
+        )
 }
 
 /// Calls [`nvmlDeviceSetAutoBoostedClocksEnabled`]. Since CUDA 11.8 or earlier. See [Device
@@ -1094,8 +1077,7 @@ pub fn device_get_fan_speed(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut speed: u32 = Default::default();
     unsafe { nvmlDeviceGetFanSpeed(device, &mut speed) }
-        .check(&__nvmlDeviceGetFanSpeed)?;
-    Ok(speed)
+        .giving(&__nvmlDeviceGetFanSpeed, speed)
 }
 
 /// Calls [`nvmlDeviceGetFanSpeed_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -1106,8 +1088,7 @@ pub fn device_get_fan_speed_v2(device: Device, fan: u32) -> Result<u32> {
     let device = device.as_raw();
     let mut speed: u32 = Default::default();
     unsafe { nvmlDeviceGetFanSpeed_v2(device, fan, &mut speed) }
-        .check(&__nvmlDeviceGetFanSpeed_v2)?;
-    Ok(speed)
+        .giving(&__nvmlDeviceGetFanSpeed_v2, speed)
 }
 
 /// Calls [`nvmlDeviceGetTargetFanSpeed`]. Since CUDA 11.8 or earlier. See [Device
@@ -1118,8 +1099,7 @@ pub fn device_get_target_fan_speed(device: Device, fan: u32) -> Result<u32> {
     let device = device.as_raw();
     let mut target_speed: u32 = Default::default();
     unsafe { nvmlDeviceGetTargetFanSpeed(device, fan, &mut target_speed) }
-        .check(&__nvmlDeviceGetTargetFanSpeed)?;
-    Ok(target_speed)
+        .giving(&__nvmlDeviceGetTargetFanSpeed, target_speed)
 }
 
 /// Calls [`nvmlDeviceSetDefaultFanSpeed_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -1141,8 +1121,7 @@ pub fn device_get_min_max_fan_speed(device: Device) -> Result<(u32, u32)> {
     let mut min_speed: u32 = Default::default();
     let mut max_speed: u32 = Default::default();
     unsafe { nvmlDeviceGetMinMaxFanSpeed(device, &mut min_speed, &mut max_speed) }
-        .check(&__nvmlDeviceGetMinMaxFanSpeed)?;
-    Ok((min_speed, max_speed))
+        .giving(&__nvmlDeviceGetMinMaxFanSpeed, (min_speed, max_speed))
 }
 
 /// Calls [`nvmlDeviceGetNumFans`]. Since CUDA 11.8 or earlier. See [Device
@@ -1153,8 +1132,7 @@ pub fn device_get_num_fans(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut num_fans: u32 = Default::default();
     unsafe { nvmlDeviceGetNumFans(device, &mut num_fans) }
-        .check(&__nvmlDeviceGetNumFans)?;
-    Ok(num_fans)
+        .giving(&__nvmlDeviceGetNumFans, num_fans)
 }
 
 /// Calls [`nvmlDeviceGetTemperatureThreshold`]. Since CUDA 11.8 or earlier. See [Device
@@ -1168,8 +1146,7 @@ pub fn device_get_temperature_threshold(
     let device = device.as_raw();
     let mut temp: u32 = Default::default();
     unsafe { nvmlDeviceGetTemperatureThreshold(device, threshold_type, &mut temp) }
-        .check(&__nvmlDeviceGetTemperatureThreshold)?;
-    Ok(temp)
+        .giving(&__nvmlDeviceGetTemperatureThreshold, temp)
 }
 
 /// Calls [`nvmlDeviceSetTemperatureThreshold`]. Since CUDA 11.8 or earlier. See [Device
@@ -1216,8 +1193,7 @@ pub fn device_get_performance_state(device: Device) -> Result<nvmlPstates_t> {
     let device = device.as_raw();
     let mut p_state: nvmlPstates_t = Default::default();
     unsafe { nvmlDeviceGetPerformanceState(device, &mut p_state) }
-        .check(&__nvmlDeviceGetPerformanceState)?;
-    Ok(p_state)
+        .giving(&__nvmlDeviceGetPerformanceState, p_state)
 }
 
 /// Calls [`nvmlDeviceGetPowerManagementLimit`]. Since CUDA 11.8 or earlier. See [Device
@@ -1228,8 +1204,7 @@ pub fn device_get_power_management_limit(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut limit: u32 = Default::default();
     unsafe { nvmlDeviceGetPowerManagementLimit(device, &mut limit) }
-        .check(&__nvmlDeviceGetPowerManagementLimit)?;
-    Ok(limit)
+        .giving(&__nvmlDeviceGetPowerManagementLimit, limit)
 }
 
 /// Calls [`nvmlDeviceGetPowerManagementLimitConstraints`]. Since CUDA 11.8 or earlier. See
@@ -1249,8 +1224,7 @@ pub fn device_get_power_management_limit_constraints(
             &mut max_limit,
         )
     }
-        .check(&__nvmlDeviceGetPowerManagementLimitConstraints)?;
-    Ok((min_limit, max_limit))
+        .giving(&__nvmlDeviceGetPowerManagementLimitConstraints, (min_limit, max_limit))
 }
 
 /// Calls [`nvmlDeviceGetPowerManagementDefaultLimit`]. Since CUDA 11.8 or earlier. See [Device
@@ -1261,8 +1235,7 @@ pub fn device_get_power_management_default_limit(device: Device) -> Result<u32> 
     let device = device.as_raw();
     let mut default_limit: u32 = Default::default();
     unsafe { nvmlDeviceGetPowerManagementDefaultLimit(device, &mut default_limit) }
-        .check(&__nvmlDeviceGetPowerManagementDefaultLimit)?;
-    Ok(default_limit)
+        .giving(&__nvmlDeviceGetPowerManagementDefaultLimit, default_limit)
 }
 
 /// Calls [`nvmlDeviceGetPowerUsage`]. Since CUDA 11.8 or earlier. See [Device
@@ -1273,8 +1246,7 @@ pub fn device_get_power_usage(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut power: u32 = Default::default();
     unsafe { nvmlDeviceGetPowerUsage(device, &mut power) }
-        .check(&__nvmlDeviceGetPowerUsage)?;
-    Ok(power)
+        .giving(&__nvmlDeviceGetPowerUsage, power)
 }
 
 /// Calls [`nvmlDeviceGetTotalEnergyConsumption`]. Since CUDA 11.8 or earlier. See [Device
@@ -1285,8 +1257,7 @@ pub fn device_get_total_energy_consumption(device: Device) -> Result<u64> {
     let device = device.as_raw();
     let mut energy: u64 = Default::default();
     unsafe { nvmlDeviceGetTotalEnergyConsumption(device, &mut energy) }
-        .check(&__nvmlDeviceGetTotalEnergyConsumption)?;
-    Ok(energy)
+        .giving(&__nvmlDeviceGetTotalEnergyConsumption, energy)
 }
 
 /// Calls [`nvmlDeviceGetEnforcedPowerLimit`]. Since CUDA 11.8 or earlier. See [Device
@@ -1297,8 +1268,7 @@ pub fn device_get_enforced_power_limit(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut limit: u32 = Default::default();
     unsafe { nvmlDeviceGetEnforcedPowerLimit(device, &mut limit) }
-        .check(&__nvmlDeviceGetEnforcedPowerLimit)?;
-    Ok(limit)
+        .giving(&__nvmlDeviceGetEnforcedPowerLimit, limit)
 }
 
 /// Calls [`nvmlDeviceGetGpuOperationMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -1312,8 +1282,7 @@ pub fn device_get_gpu_operation_mode(
     let mut current: nvmlGpuOperationMode_t = Default::default();
     let mut pending: nvmlGpuOperationMode_t = Default::default();
     unsafe { nvmlDeviceGetGpuOperationMode(device, &mut current, &mut pending) }
-        .check(&__nvmlDeviceGetGpuOperationMode)?;
-    Ok((current, pending))
+        .giving(&__nvmlDeviceGetGpuOperationMode, (current, pending))
 }
 
 /// Calls [`nvmlDeviceGetMemoryInfo`]. Since CUDA 11.8 or earlier. See [Device
@@ -1324,8 +1293,7 @@ pub fn device_get_memory_info(device: Device) -> Result<nvmlMemory_t> {
     let device = device.as_raw();
     let mut memory: rt::Room<nvmlMemory_t, 256> = Default::default();
     unsafe { nvmlDeviceGetMemoryInfo(device, memory.start()) }
-        .check(&__nvmlDeviceGetMemoryInfo)?;
-    Ok(memory.value)
+        .giving(&__nvmlDeviceGetMemoryInfo, memory.value)
 }
 
 /// Calls [`nvmlDeviceGetMemoryInfo_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -1336,8 +1304,7 @@ pub fn device_get_memory_info_v2(device: Device) -> Result<nvmlMemory_v2_t> {
     let device = device.as_raw();
     let mut memory: rt::Room<nvmlMemory_v2_t, 256> = Default::default();
     unsafe { nvmlDeviceGetMemoryInfo_v2(device, memory.start()) }
-        .check(&__nvmlDeviceGetMemoryInfo_v2)?;
-    Ok(memory.value)
+        .giving(&__nvmlDeviceGetMemoryInfo_v2, memory.value)
 }
 
 /// Calls [`nvmlDeviceGetComputeMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -1348,8 +1315,7 @@ pub fn device_get_compute_mode(device: Device) -> Result<nvmlComputeMode_t> {
     let device = device.as_raw();
     let mut mode: nvmlComputeMode_t = Default::default();
     unsafe { nvmlDeviceGetComputeMode(device, &mut mode) }
-        .check(&__nvmlDeviceGetComputeMode)?;
-    Ok(mode)
+        .giving(&__nvmlDeviceGetComputeMode, mode)
 }
 
 /// Calls [`nvmlDeviceGetCudaComputeCapability`]. Since CUDA 11.8 or earlier. See [Device
@@ -1361,8 +1327,7 @@ pub fn device_get_cuda_compute_capability(device: Device) -> Result<(i32, i32)> 
     let mut major: i32 = Default::default();
     let mut minor: i32 = Default::default();
     unsafe { nvmlDeviceGetCudaComputeCapability(device, &mut major, &mut minor) }
-        .check(&__nvmlDeviceGetCudaComputeCapability)?;
-    Ok((major, minor))
+        .giving(&__nvmlDeviceGetCudaComputeCapability, (major, minor))
 }
 
 /// Calls [`nvmlDeviceGetEccMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -1376,8 +1341,7 @@ pub fn device_get_ecc_mode(
     let mut current: nvmlEnableState_t = Default::default();
     let mut pending: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetEccMode(device, &mut current, &mut pending) }
-        .check(&__nvmlDeviceGetEccMode)?;
-    Ok((current, pending))
+        .giving(&__nvmlDeviceGetEccMode, (current, pending))
 }
 
 /// Calls [`nvmlDeviceGetDefaultEccMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -1388,8 +1352,7 @@ pub fn device_get_default_ecc_mode(device: Device) -> Result<nvmlEnableState_t> 
     let device = device.as_raw();
     let mut default_mode: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetDefaultEccMode(device, &mut default_mode) }
-        .check(&__nvmlDeviceGetDefaultEccMode)?;
-    Ok(default_mode)
+        .giving(&__nvmlDeviceGetDefaultEccMode, default_mode)
 }
 
 /// Calls [`nvmlDeviceGetBoardId`]. Since CUDA 11.8 or earlier. See [Device
@@ -1400,8 +1363,7 @@ pub fn device_get_board_id(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut board_id: u32 = Default::default();
     unsafe { nvmlDeviceGetBoardId(device, &mut board_id) }
-        .check(&__nvmlDeviceGetBoardId)?;
-    Ok(board_id)
+        .giving(&__nvmlDeviceGetBoardId, board_id)
 }
 
 /// Calls [`nvmlDeviceGetMultiGpuBoard`]. Since CUDA 11.8 or earlier. See [Device
@@ -1412,8 +1374,7 @@ pub fn device_get_multi_gpu_board(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut multi_gpu_bool: u32 = Default::default();
     unsafe { nvmlDeviceGetMultiGpuBoard(device, &mut multi_gpu_bool) }
-        .check(&__nvmlDeviceGetMultiGpuBoard)?;
-    Ok(multi_gpu_bool)
+        .giving(&__nvmlDeviceGetMultiGpuBoard, multi_gpu_bool)
 }
 
 /// Calls [`nvmlDeviceGetTotalEccErrors`]. Since CUDA 11.8 or earlier. See [Device
@@ -1430,8 +1391,7 @@ pub fn device_get_total_ecc_errors(
     unsafe {
         nvmlDeviceGetTotalEccErrors(device, error_type, counter_type, &mut ecc_counts)
     }
-        .check(&__nvmlDeviceGetTotalEccErrors)?;
-    Ok(ecc_counts)
+        .giving(&__nvmlDeviceGetTotalEccErrors, ecc_counts)
 }
 
 /// Calls [`nvmlDeviceGetMemoryErrorCounter`]. Since CUDA 11.8 or earlier. See [Device
@@ -1455,8 +1415,7 @@ pub fn device_get_memory_error_counter(
             &mut count,
         )
     }
-        .check(&__nvmlDeviceGetMemoryErrorCounter)?;
-    Ok(count)
+        .giving(&__nvmlDeviceGetMemoryErrorCounter, count)
 }
 
 /// Calls [`nvmlDeviceGetUtilizationRates`]. Since CUDA 11.8 or earlier. See [Device
@@ -1467,8 +1426,7 @@ pub fn device_get_utilization_rates(device: Device) -> Result<nvmlUtilization_t>
     let device = device.as_raw();
     let mut utilization: rt::Room<nvmlUtilization_t, 256> = Default::default();
     unsafe { nvmlDeviceGetUtilizationRates(device, utilization.start()) }
-        .check(&__nvmlDeviceGetUtilizationRates)?;
-    Ok(utilization.value)
+        .giving(&__nvmlDeviceGetUtilizationRates, utilization.value)
 }
 
 /// Calls [`nvmlDeviceGetEncoderUtilization`]. Since CUDA 11.8 or earlier. See [Device
@@ -1486,8 +1444,7 @@ pub fn device_get_encoder_utilization(device: Device) -> Result<(u32, u32)> {
             &mut sampling_period_us,
         )
     }
-        .check(&__nvmlDeviceGetEncoderUtilization)?;
-    Ok((utilization, sampling_period_us))
+        .giving(&__nvmlDeviceGetEncoderUtilization, (utilization, sampling_period_us))
 }
 
 /// Calls [`nvmlDeviceGetEncoderCapacity`]. Since CUDA 11.8 or earlier. See [Device
@@ -1503,8 +1460,7 @@ pub fn device_get_encoder_capacity(
     unsafe {
         nvmlDeviceGetEncoderCapacity(device, encoder_query_type, &mut encoder_capacity)
     }
-        .check(&__nvmlDeviceGetEncoderCapacity)?;
-    Ok(encoder_capacity)
+        .giving(&__nvmlDeviceGetEncoderCapacity, encoder_capacity)
 }
 
 /// Calls [`nvmlDeviceGetEncoderStats`]. Since CUDA 11.8 or earlier. See [Device
@@ -1524,12 +1480,14 @@ pub fn device_get_encoder_stats(device: Device) -> Result<DeviceGetEncoderStatsO
             &mut average_latency,
         )
     }
-        .check(&__nvmlDeviceGetEncoderStats)?;
-    Ok(DeviceGetEncoderStatsOutput {
-        session_count,
-        average_fps,
-        average_latency,
-    })
+        .giving(
+            &__nvmlDeviceGetEncoderStats,
+            DeviceGetEncoderStatsOutput {
+                session_count,
+                average_fps,
+                average_latency,
+            },
+        )
 }
 
 /// What [`device_get_encoder_stats`] returns.
@@ -1612,8 +1570,7 @@ pub fn device_get_decoder_utilization(device: Device) -> Result<(u32, u32)> {
             &mut sampling_period_us,
         )
     }
-        .check(&__nvmlDeviceGetDecoderUtilization)?;
-    Ok((utilization, sampling_period_us))
+        .giving(&__nvmlDeviceGetDecoderUtilization, (utilization, sampling_period_us))
 }
 
 /// Calls [`nvmlDeviceGetFBCStats`]. Since CUDA 11.8 or earlier. See [Device
@@ -1624,8 +1581,7 @@ pub fn device_get_fbc_stats(device: Device) -> Result<nvmlFBCStats_t> {
     let device = device.as_raw();
     let mut fbc_stats: rt::Room<nvmlFBCStats_t, 256> = Default::default();
     unsafe { nvmlDeviceGetFBCStats(device, fbc_stats.start()) }
-        .check(&__nvmlDeviceGetFBCStats)?;
-    Ok(fbc_stats.value)
+        .giving(&__nvmlDeviceGetFBCStats, fbc_stats.value)
 }
 
 /// Calls [`nvmlDeviceGetFBCSessions`]. Since CUDA 11.8 or earlier. See [Device
@@ -1761,8 +1717,7 @@ pub fn device_on_same_board(device1: Device, device2: Device) -> Result<i32> {
     let device2 = device2.as_raw();
     let mut on_same_board: i32 = Default::default();
     unsafe { nvmlDeviceOnSameBoard(device1, device2, &mut on_same_board) }
-        .check(&__nvmlDeviceOnSameBoard)?;
-    Ok(on_same_board)
+        .giving(&__nvmlDeviceOnSameBoard, on_same_board)
 }
 
 /// Calls [`nvmlDeviceGetAPIRestriction`]. Since CUDA 11.8 or earlier. See [Device
@@ -1776,8 +1731,7 @@ pub fn device_get_api_restriction(
     let device = device.as_raw();
     let mut is_restricted: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetAPIRestriction(device, api_type, &mut is_restricted) }
-        .check(&__nvmlDeviceGetAPIRestriction)?;
-    Ok(is_restricted)
+        .giving(&__nvmlDeviceGetAPIRestriction, is_restricted)
 }
 
 /// Calls [`nvmlDeviceGetBAR1MemoryInfo`]. Since CUDA 11.8 or earlier. See [Device
@@ -1788,8 +1742,7 @@ pub fn device_get_bar1_memory_info(device: Device) -> Result<nvmlBAR1Memory_t> {
     let device = device.as_raw();
     let mut bar1_memory: rt::Room<nvmlBAR1Memory_t, 256> = Default::default();
     unsafe { nvmlDeviceGetBAR1MemoryInfo(device, bar1_memory.start()) }
-        .check(&__nvmlDeviceGetBAR1MemoryInfo)?;
-    Ok(bar1_memory.value)
+        .giving(&__nvmlDeviceGetBAR1MemoryInfo, bar1_memory.value)
 }
 
 /// Calls [`nvmlDeviceGetIrqNum`]. Since CUDA 11.8 or earlier. See [Device
@@ -1799,8 +1752,8 @@ pub fn device_get_bar1_memory_info(device: Device) -> Result<nvmlBAR1Memory_t> {
 pub fn device_get_irq_num(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut irq_num: u32 = Default::default();
-    unsafe { nvmlDeviceGetIrqNum(device, &mut irq_num) }.check(&__nvmlDeviceGetIrqNum)?;
-    Ok(irq_num)
+    unsafe { nvmlDeviceGetIrqNum(device, &mut irq_num) }
+        .giving(&__nvmlDeviceGetIrqNum, irq_num)
 }
 
 /// Calls [`nvmlDeviceGetNumGpuCores`]. Since CUDA 11.8 or earlier. See [Device
@@ -1811,8 +1764,7 @@ pub fn device_get_num_gpu_cores(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut num_cores: u32 = Default::default();
     unsafe { nvmlDeviceGetNumGpuCores(device, &mut num_cores) }
-        .check(&__nvmlDeviceGetNumGpuCores)?;
-    Ok(num_cores)
+        .giving(&__nvmlDeviceGetNumGpuCores, num_cores)
 }
 
 /// Calls [`nvmlDeviceGetPowerSource`]. Since CUDA 11.8 or earlier. See [Device
@@ -1823,8 +1775,7 @@ pub fn device_get_power_source(device: Device) -> Result<nvmlPowerSource_t> {
     let device = device.as_raw();
     let mut power_source: nvmlPowerSource_t = Default::default();
     unsafe { nvmlDeviceGetPowerSource(device, &mut power_source) }
-        .check(&__nvmlDeviceGetPowerSource)?;
-    Ok(power_source)
+        .giving(&__nvmlDeviceGetPowerSource, power_source)
 }
 
 /// Calls [`nvmlDeviceGetMemoryBusWidth`]. Since CUDA 11.8 or earlier. See [Device
@@ -1835,8 +1786,7 @@ pub fn device_get_memory_bus_width(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut bus_width: u32 = Default::default();
     unsafe { nvmlDeviceGetMemoryBusWidth(device, &mut bus_width) }
-        .check(&__nvmlDeviceGetMemoryBusWidth)?;
-    Ok(bus_width)
+        .giving(&__nvmlDeviceGetMemoryBusWidth, bus_width)
 }
 
 /// Calls [`nvmlDeviceGetPcieLinkMaxSpeed`]. Since CUDA 11.8 or earlier. See [Device
@@ -1847,8 +1797,7 @@ pub fn device_get_pcie_link_max_speed(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut max_speed: u32 = Default::default();
     unsafe { nvmlDeviceGetPcieLinkMaxSpeed(device, &mut max_speed) }
-        .check(&__nvmlDeviceGetPcieLinkMaxSpeed)?;
-    Ok(max_speed)
+        .giving(&__nvmlDeviceGetPcieLinkMaxSpeed, max_speed)
 }
 
 /// Calls [`nvmlDeviceGetPcieSpeed`]. Since CUDA 11.8 or earlier. See [Device
@@ -1859,8 +1808,7 @@ pub fn device_get_pcie_speed(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut pcie_speed: u32 = Default::default();
     unsafe { nvmlDeviceGetPcieSpeed(device, &mut pcie_speed) }
-        .check(&__nvmlDeviceGetPcieSpeed)?;
-    Ok(pcie_speed)
+        .giving(&__nvmlDeviceGetPcieSpeed, pcie_speed)
 }
 
 /// Calls [`nvmlDeviceGetAdaptiveClockInfoStatus`]. Since CUDA 11.8 or earlier. See [Device
@@ -1871,8 +1819,7 @@ pub fn device_get_adaptive_clock_info_status(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut adaptive_clock_status: u32 = Default::default();
     unsafe { nvmlDeviceGetAdaptiveClockInfoStatus(device, &mut adaptive_clock_status) }
-        .check(&__nvmlDeviceGetAdaptiveClockInfoStatus)?;
-    Ok(adaptive_clock_status)
+        .giving(&__nvmlDeviceGetAdaptiveClockInfoStatus, adaptive_clock_status)
 }
 
 /// Calls [`nvmlDeviceGetRetiredPages`]. Since CUDA 11.8 or earlier. See [Device
@@ -2011,8 +1958,7 @@ pub fn device_get_retired_pages_pending_status(
     let device = device.as_raw();
     let mut is_pending: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetRetiredPagesPendingStatus(device, &mut is_pending) }
-        .check(&__nvmlDeviceGetRetiredPagesPendingStatus)?;
-    Ok(is_pending)
+        .giving(&__nvmlDeviceGetRetiredPagesPendingStatus, is_pending)
 }
 
 /// Calls [`nvmlDeviceGetRemappedRows`]. Since CUDA 11.8 or earlier. See [Device
@@ -2034,13 +1980,15 @@ pub fn device_get_remapped_rows(device: Device) -> Result<DeviceGetRemappedRowsO
             &mut failure_occurred,
         )
     }
-        .check(&__nvmlDeviceGetRemappedRows)?;
-    Ok(DeviceGetRemappedRowsOutput {
-        corr_rows,
-        unc_rows,
-        is_pending,
-        failure_occurred,
-    })
+        .giving(
+            &__nvmlDeviceGetRemappedRows,
+            DeviceGetRemappedRowsOutput {
+                corr_rows,
+                unc_rows,
+                is_pending,
+                failure_occurred,
+            },
+        )
 }
 
 /// What [`device_get_remapped_rows`] returns.
@@ -2063,8 +2011,7 @@ pub fn device_get_row_remapper_histogram(
     let device = device.as_raw();
     let mut values: rt::Room<nvmlRowRemapperHistogramValues_t, 256> = Default::default();
     unsafe { nvmlDeviceGetRowRemapperHistogram(device, values.start()) }
-        .check(&__nvmlDeviceGetRowRemapperHistogram)?;
-    Ok(values.value)
+        .giving(&__nvmlDeviceGetRowRemapperHistogram, values.value)
 }
 
 /// Calls [`nvmlDeviceGetArchitecture`]. Since CUDA 11.8 or earlier. See [Device
@@ -2075,6 +2022,5 @@ pub fn device_get_architecture(device: Device) -> Result<nvmlDeviceArchitecture_
     let device = device.as_raw();
     let mut arch: nvmlDeviceArchitecture_t = Default::default();
     unsafe { nvmlDeviceGetArchitecture(device, &mut arch) }
-        .check(&__nvmlDeviceGetArchitecture)?;
-    Ok(arch)
+        .giving(&__nvmlDeviceGetArchitecture, arch)
 }

@@ -29,7 +29,7 @@ pub fn device_register_events<'h>(
     set: impl Into<EventSet<'h>>,
 ) -> Result<()> {
     let device = device.as_raw();
-    let set = set.into().as_raw();
+    let set = rt::raw(set);
     unsafe { nvmlDeviceRegisterEvents(device, event_types, set) }
         .check(&__nvmlDeviceRegisterEvents)
 }
@@ -42,8 +42,7 @@ pub fn device_get_supported_event_types(device: Device) -> Result<u64> {
     let device = device.as_raw();
     let mut event_types: u64 = Default::default();
     unsafe { nvmlDeviceGetSupportedEventTypes(device, &mut event_types) }
-        .check(&__nvmlDeviceGetSupportedEventTypes)?;
-    Ok(event_types)
+        .giving(&__nvmlDeviceGetSupportedEventTypes, event_types)
 }
 
 /// Calls [`nvmlEventSetWait_v2`]. Since CUDA 11.8 or earlier. See [Event Handling
@@ -56,7 +55,7 @@ pub fn event_set_wait<'h>(
     set: impl Into<EventSet<'h>>,
     timeoutms: u32,
 ) -> Result<Option<(Device, nvmlEventData_t)>> {
-    let set = set.into().as_raw();
+    let set = rt::raw(set);
     let mut data: rt::Room<nvmlEventData_t, 256> = Default::default();
     let outcome = unsafe { nvmlEventSetWait_v2(set, data.start(), timeoutms) }
         .answer(&__nvmlEventSetWait_v2, &[10])?;

@@ -49,7 +49,7 @@ pub fn gpm_sample_get<'h>(
     gpm_sample: impl Into<GpmSample<'h>>,
 ) -> Result<()> {
     let device = device.as_raw();
-    let gpm_sample = gpm_sample.into().as_raw();
+    let gpm_sample = rt::raw(gpm_sample);
     unsafe { nvmlGpmSampleGet(device, gpm_sample) }.check(&__nvmlGpmSampleGet)
 }
 
@@ -61,6 +61,5 @@ pub fn gpm_query_device_support(device: Device) -> Result<nvmlGpmSupport_t> {
     let device = device.as_raw();
     let mut gpm_support: rt::Room<nvmlGpmSupport_t, 256> = Default::default();
     unsafe { nvmlGpmQueryDeviceSupport(device, gpm_support.start()) }
-        .check(&__nvmlGpmQueryDeviceSupport)?;
-    Ok(gpm_support.value)
+        .giving(&__nvmlGpmQueryDeviceSupport, gpm_support.value)
 }

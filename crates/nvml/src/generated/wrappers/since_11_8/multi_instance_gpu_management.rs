@@ -61,8 +61,7 @@ pub unsafe fn device_set_mig_mode(device: Device, mode: u32) -> Result<nvmlRetur
     let device = device.as_raw();
     let mut activation_status: nvmlReturn_t = Default::default();
     unsafe { nvmlDeviceSetMigMode(device, mode, &mut activation_status) }
-        .check(&__nvmlDeviceSetMigMode)?;
-    Ok(activation_status)
+        .giving(&__nvmlDeviceSetMigMode, activation_status)
 }
 
 /// Calls [`nvmlDeviceGetMigMode`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -74,8 +73,7 @@ pub fn device_get_mig_mode(device: Device) -> Result<(u32, u32)> {
     let mut current_mode: u32 = Default::default();
     let mut pending_mode: u32 = Default::default();
     unsafe { nvmlDeviceGetMigMode(device, &mut current_mode, &mut pending_mode) }
-        .check(&__nvmlDeviceGetMigMode)?;
-    Ok((current_mode, pending_mode))
+        .giving(&__nvmlDeviceGetMigMode, (current_mode, pending_mode))
 }
 
 /// Calls [`nvmlDeviceGetGpuInstanceProfileInfo`]. Since CUDA 11.8 or earlier. See [Multi
@@ -90,8 +88,7 @@ pub fn device_get_gpu_instance_profile_info(
     let device = device.as_raw();
     let mut info: rt::Room<nvmlGpuInstanceProfileInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceProfileInfo(device, profile, info.start()) }
-        .check(&__nvmlDeviceGetGpuInstanceProfileInfo)?;
-    Ok(info.value)
+        .giving(&__nvmlDeviceGetGpuInstanceProfileInfo, info.value)
 }
 
 /// Calls [`nvmlDeviceGetGpuInstanceProfileInfoV`]. Since CUDA 11.8 or earlier. See [Multi
@@ -106,8 +103,7 @@ pub fn device_get_gpu_instance_profile_info_v(
     let device = device.as_raw();
     let mut info: rt::Room<nvmlGpuInstanceProfileInfo_v2_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceProfileInfoV(device, profile, info.start()) }
-        .check(&__nvmlDeviceGetGpuInstanceProfileInfoV)?;
-    Ok(info.value)
+        .giving(&__nvmlDeviceGetGpuInstanceProfileInfoV, info.value)
 }
 
 /// Calls [`nvmlDeviceGetGpuInstancePossiblePlacements_v2`]. Since CUDA 11.8 or earlier. See
@@ -208,8 +204,7 @@ pub fn device_get_gpu_instance_remaining_capacity(
     let device = device.as_raw();
     let mut count: u32 = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceRemainingCapacity(device, profile_id, &mut count) }
-        .check(&__nvmlDeviceGetGpuInstanceRemainingCapacity)?;
-    Ok(count)
+        .giving(&__nvmlDeviceGetGpuInstanceRemainingCapacity, count)
 }
 
 /// Calls [`nvmlDeviceCreateGpuInstance`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -349,8 +344,7 @@ pub fn gpu_instance_get_info(
     let gpu_instance = gpu_instance.as_raw();
     let mut info: rt::Room<nvmlGpuInstanceInfo_t, 256> = Default::default();
     unsafe { nvmlGpuInstanceGetInfo(gpu_instance, info.start()) }
-        .check(&__nvmlGpuInstanceGetInfo)?;
-    Ok(info.value)
+        .giving(&__nvmlGpuInstanceGetInfo, info.value)
 }
 
 /// Calls [`nvmlGpuInstanceGetComputeInstanceProfileInfo`]. Since CUDA 11.8 or earlier. See
@@ -373,8 +367,7 @@ pub fn gpu_instance_get_compute_instance_profile_info(
             info.start(),
         )
     }
-        .check(&__nvmlGpuInstanceGetComputeInstanceProfileInfo)?;
-    Ok(info.value)
+        .giving(&__nvmlGpuInstanceGetComputeInstanceProfileInfo, info.value)
 }
 
 /// Calls [`nvmlGpuInstanceGetComputeInstanceProfileInfoV`]. Since CUDA 11.8 or earlier. See
@@ -397,8 +390,7 @@ pub fn gpu_instance_get_compute_instance_profile_info_v(
             info.start(),
         )
     }
-        .check(&__nvmlGpuInstanceGetComputeInstanceProfileInfoV)?;
-    Ok(info.value)
+        .giving(&__nvmlGpuInstanceGetComputeInstanceProfileInfoV, info.value)
 }
 
 /// Calls [`nvmlGpuInstanceGetComputeInstanceRemainingCapacity`]. Since CUDA 11.8 or earlier.
@@ -419,8 +411,7 @@ pub fn gpu_instance_get_compute_instance_remaining_capacity(
             &mut count,
         )
     }
-        .check(&__nvmlGpuInstanceGetComputeInstanceRemainingCapacity)?;
-    Ok(count)
+        .giving(&__nvmlGpuInstanceGetComputeInstanceRemainingCapacity, count)
 }
 
 /// Calls [`nvmlGpuInstanceCreateComputeInstance`]. Since CUDA 11.8 or earlier. See [Multi
@@ -552,8 +543,7 @@ pub fn compute_instance_get_info(
     let compute_instance = compute_instance.as_raw();
     let mut info: rt::Room<nvmlComputeInstanceInfo_t, 256> = Default::default();
     unsafe { nvmlComputeInstanceGetInfo_v2(compute_instance, info.start()) }
-        .check(&__nvmlComputeInstanceGetInfo_v2)?;
-    Ok(info.value)
+        .giving(&__nvmlComputeInstanceGetInfo_v2, info.value)
 }
 
 /// Calls [`nvmlDeviceIsMigDeviceHandle`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -564,8 +554,7 @@ pub fn device_is_mig_device_handle(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut is_mig_device: u32 = Default::default();
     unsafe { nvmlDeviceIsMigDeviceHandle(device, &mut is_mig_device) }
-        .check(&__nvmlDeviceIsMigDeviceHandle)?;
-    Ok(is_mig_device)
+        .giving(&__nvmlDeviceIsMigDeviceHandle, is_mig_device)
 }
 
 /// Calls [`nvmlDeviceGetGpuInstanceId`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -576,8 +565,7 @@ pub fn device_get_gpu_instance_id(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut id: u32 = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceId(device, &mut id) }
-        .check(&__nvmlDeviceGetGpuInstanceId)?;
-    Ok(id)
+        .giving(&__nvmlDeviceGetGpuInstanceId, id)
 }
 
 /// Calls [`nvmlDeviceGetComputeInstanceId`]. Since CUDA 11.8 or earlier. See [Multi Instance
@@ -588,8 +576,7 @@ pub fn device_get_compute_instance_id(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut id: u32 = Default::default();
     unsafe { nvmlDeviceGetComputeInstanceId(device, &mut id) }
-        .check(&__nvmlDeviceGetComputeInstanceId)?;
-    Ok(id)
+        .giving(&__nvmlDeviceGetComputeInstanceId, id)
 }
 
 /// Calls [`nvmlDeviceGetMaxMigDeviceCount`]. Since CUDA 11.8 or earlier. See [Multi Instance
@@ -600,8 +587,7 @@ pub fn device_get_max_mig_device_count(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut count: u32 = Default::default();
     unsafe { nvmlDeviceGetMaxMigDeviceCount(device, &mut count) }
-        .check(&__nvmlDeviceGetMaxMigDeviceCount)?;
-    Ok(count)
+        .giving(&__nvmlDeviceGetMaxMigDeviceCount, count)
 }
 
 /// Calls [`nvmlDeviceGetMigDeviceHandleByIndex`]. Since CUDA 11.8 or earlier. See [Multi
@@ -642,8 +628,8 @@ pub fn device_get_device_handle_from_mig_device_handle(
 pub fn device_get_bus_type(device: Device) -> Result<nvmlBusType_t> {
     let device = device.as_raw();
     let mut type_: nvmlBusType_t = Default::default();
-    unsafe { nvmlDeviceGetBusType(device, &mut type_) }.check(&__nvmlDeviceGetBusType)?;
-    Ok(type_)
+    unsafe { nvmlDeviceGetBusType(device, &mut type_) }
+        .giving(&__nvmlDeviceGetBusType, type_)
 }
 
 /// Calls [`nvmlDeviceGetDynamicPstatesInfo`]. Since CUDA 11.8 or earlier. See [Multi Instance
@@ -656,8 +642,7 @@ pub fn device_get_dynamic_pstates_info(
     let device = device.as_raw();
     let mut p_dynamic_pstates_info: rt::Room<nvmlGpuDynamicPstatesInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetDynamicPstatesInfo(device, p_dynamic_pstates_info.start()) }
-        .check(&__nvmlDeviceGetDynamicPstatesInfo)?;
-    Ok(p_dynamic_pstates_info.value)
+        .giving(&__nvmlDeviceGetDynamicPstatesInfo, p_dynamic_pstates_info.value)
 }
 
 /// Calls [`nvmlDeviceSetFanSpeed_v2`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -678,8 +663,7 @@ pub fn device_get_gpc_clk_vf_offset(device: Device) -> Result<i32> {
     let device = device.as_raw();
     let mut offset: i32 = Default::default();
     unsafe { nvmlDeviceGetGpcClkVfOffset(device, &mut offset) }
-        .check(&__nvmlDeviceGetGpcClkVfOffset)?;
-    Ok(offset)
+        .giving(&__nvmlDeviceGetGpcClkVfOffset, offset)
 }
 
 /// Calls [`nvmlDeviceGetMemClkVfOffset`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -690,8 +674,7 @@ pub fn device_get_mem_clk_vf_offset(device: Device) -> Result<i32> {
     let device = device.as_raw();
     let mut offset: i32 = Default::default();
     unsafe { nvmlDeviceGetMemClkVfOffset(device, &mut offset) }
-        .check(&__nvmlDeviceGetMemClkVfOffset)?;
-    Ok(offset)
+        .giving(&__nvmlDeviceGetMemClkVfOffset, offset)
 }
 
 /// Calls [`nvmlDeviceGetMinMaxClockOfPState`]. Since CUDA 11.8 or earlier. See [Multi Instance
@@ -715,8 +698,7 @@ pub fn device_get_min_max_clock_of_pstate(
             &mut max_clock_mhz,
         )
     }
-        .check(&__nvmlDeviceGetMinMaxClockOfPState)?;
-    Ok((min_clock_mhz, max_clock_mhz))
+        .giving(&__nvmlDeviceGetMinMaxClockOfPState, (min_clock_mhz, max_clock_mhz))
 }
 
 /// Calls [`nvmlDeviceGetSupportedPerformanceStates`]. Since CUDA 11.8 or earlier. See [Multi
@@ -736,8 +718,7 @@ pub fn device_get_supported_performance_states(
             size_of::<[nvmlPstates_t; 16]>() as _,
         )
     }
-        .check(&__nvmlDeviceGetSupportedPerformanceStates)?;
-    Ok(pstates)
+        .giving(&__nvmlDeviceGetSupportedPerformanceStates, pstates)
 }
 
 /// Calls [`nvmlDeviceGetGpcClkMinMaxVfOffset`]. Since CUDA 11.8 or earlier. See [Multi Instance
@@ -751,8 +732,7 @@ pub fn device_get_gpc_clk_min_max_vf_offset(device: Device) -> Result<(i32, i32)
     unsafe {
         nvmlDeviceGetGpcClkMinMaxVfOffset(device, &mut min_offset, &mut max_offset)
     }
-        .check(&__nvmlDeviceGetGpcClkMinMaxVfOffset)?;
-    Ok((min_offset, max_offset))
+        .giving(&__nvmlDeviceGetGpcClkMinMaxVfOffset, (min_offset, max_offset))
 }
 
 /// Calls [`nvmlDeviceGetMemClkMinMaxVfOffset`]. Since CUDA 11.8 or earlier. See [Multi Instance
@@ -766,6 +746,5 @@ pub fn device_get_mem_clk_min_max_vf_offset(device: Device) -> Result<(i32, i32)
     unsafe {
         nvmlDeviceGetMemClkMinMaxVfOffset(device, &mut min_offset, &mut max_offset)
     }
-        .check(&__nvmlDeviceGetMemClkMinMaxVfOffset)?;
-    Ok((min_offset, max_offset))
+        .giving(&__nvmlDeviceGetMemClkMinMaxVfOffset, (min_offset, max_offset))
 }

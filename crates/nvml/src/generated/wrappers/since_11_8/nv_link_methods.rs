@@ -22,8 +22,7 @@ pub fn device_get_nvlink_state(device: Device, link: u32) -> Result<nvmlEnableSt
     let device = device.as_raw();
     let mut is_active: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetNvLinkState(device, link, &mut is_active) }
-        .check(&__nvmlDeviceGetNvLinkState)?;
-    Ok(is_active)
+        .giving(&__nvmlDeviceGetNvLinkState, is_active)
 }
 
 /// Calls [`nvmlDeviceGetNvLinkVersion`]. Since CUDA 11.8 or earlier. See [NvLink
@@ -34,8 +33,7 @@ pub fn device_get_nvlink_version(device: Device, link: u32) -> Result<u32> {
     let device = device.as_raw();
     let mut version: u32 = Default::default();
     unsafe { nvmlDeviceGetNvLinkVersion(device, link, &mut version) }
-        .check(&__nvmlDeviceGetNvLinkVersion)?;
-    Ok(version)
+        .giving(&__nvmlDeviceGetNvLinkVersion, version)
 }
 
 /// Calls [`nvmlDeviceGetNvLinkCapability`]. Since CUDA 11.8 or earlier. See [NvLink
@@ -50,8 +48,7 @@ pub fn device_get_nvlink_capability(
     let device = device.as_raw();
     let mut cap_result: u32 = Default::default();
     unsafe { nvmlDeviceGetNvLinkCapability(device, link, capability, &mut cap_result) }
-        .check(&__nvmlDeviceGetNvLinkCapability)?;
-    Ok(cap_result)
+        .giving(&__nvmlDeviceGetNvLinkCapability, cap_result)
 }
 
 /// Calls [`nvmlDeviceGetNvLinkRemotePciInfo_v2`]. Since CUDA 11.8 or earlier. See [NvLink
@@ -65,8 +62,7 @@ pub fn device_get_nvlink_remote_pci_info(
     let device = device.as_raw();
     let mut pci: rt::Room<nvmlPciInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetNvLinkRemotePciInfo_v2(device, link, pci.start()) }
-        .check(&__nvmlDeviceGetNvLinkRemotePciInfo_v2)?;
-    Ok(pci.value)
+        .giving(&__nvmlDeviceGetNvLinkRemotePciInfo_v2, pci.value)
 }
 
 /// Calls [`nvmlDeviceGetNvLinkErrorCounter`]. Since CUDA 11.8 or earlier. See [NvLink
@@ -81,8 +77,7 @@ pub fn device_get_nvlink_error_counter(
     let device = device.as_raw();
     let mut counter_value: u64 = Default::default();
     unsafe { nvmlDeviceGetNvLinkErrorCounter(device, link, counter, &mut counter_value) }
-        .check(&__nvmlDeviceGetNvLinkErrorCounter)?;
-    Ok(counter_value)
+        .giving(&__nvmlDeviceGetNvLinkErrorCounter, counter_value)
 }
 
 /// Calls [`nvmlDeviceResetNvLinkErrorCounters`]. Since CUDA 11.8 or earlier. See [NvLink
@@ -108,6 +103,5 @@ pub fn device_get_nvlink_remote_device_type(
     unsafe {
         nvmlDeviceGetNvLinkRemoteDeviceType(device, link, &mut p_nvlink_device_type)
     }
-        .check(&__nvmlDeviceGetNvLinkRemoteDeviceType)?;
-    Ok(p_nvlink_device_type)
+        .giving(&__nvmlDeviceGetNvLinkRemoteDeviceType, p_nvlink_device_type)
 }

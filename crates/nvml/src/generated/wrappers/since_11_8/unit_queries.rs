@@ -18,8 +18,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn unit_get_count() -> Result<u32> {
     let mut unit_count: u32 = Default::default();
-    unsafe { nvmlUnitGetCount(&mut unit_count) }.check(&__nvmlUnitGetCount)?;
-    Ok(unit_count)
+    unsafe { nvmlUnitGetCount(&mut unit_count) }.giving(&__nvmlUnitGetCount, unit_count)
 }
 
 /// Calls [`nvmlUnitGetHandleByIndex`]. Since CUDA 11.8 or earlier. See [Unit
@@ -40,8 +39,8 @@ pub fn unit_get_handle_by_index(index: u32) -> Result<Unit> {
 pub fn unit_get_unit_info(unit: Unit) -> Result<nvmlUnitInfo_t> {
     let unit = unit.as_raw();
     let mut info: rt::Room<nvmlUnitInfo_t, 512> = Default::default();
-    unsafe { nvmlUnitGetUnitInfo(unit, info.start()) }.check(&__nvmlUnitGetUnitInfo)?;
-    Ok(info.value)
+    unsafe { nvmlUnitGetUnitInfo(unit, info.start()) }
+        .giving(&__nvmlUnitGetUnitInfo, info.value)
 }
 
 /// Calls [`nvmlUnitGetLedState`]. Since CUDA 11.8 or earlier. See [Unit
@@ -51,8 +50,8 @@ pub fn unit_get_unit_info(unit: Unit) -> Result<nvmlUnitInfo_t> {
 pub fn unit_get_led_state(unit: Unit) -> Result<nvmlLedState_t> {
     let unit = unit.as_raw();
     let mut state: rt::Room<nvmlLedState_t, 512> = Default::default();
-    unsafe { nvmlUnitGetLedState(unit, state.start()) }.check(&__nvmlUnitGetLedState)?;
-    Ok(state.value)
+    unsafe { nvmlUnitGetLedState(unit, state.start()) }
+        .giving(&__nvmlUnitGetLedState, state.value)
 }
 
 /// Calls [`nvmlUnitGetPsuInfo`]. Since CUDA 11.8 or earlier. See [Unit
@@ -62,8 +61,8 @@ pub fn unit_get_led_state(unit: Unit) -> Result<nvmlLedState_t> {
 pub fn unit_get_psu_info(unit: Unit) -> Result<nvmlPSUInfo_t> {
     let unit = unit.as_raw();
     let mut psu: rt::Room<nvmlPSUInfo_t, 512> = Default::default();
-    unsafe { nvmlUnitGetPsuInfo(unit, psu.start()) }.check(&__nvmlUnitGetPsuInfo)?;
-    Ok(psu.value)
+    unsafe { nvmlUnitGetPsuInfo(unit, psu.start()) }
+        .giving(&__nvmlUnitGetPsuInfo, psu.value)
 }
 
 /// Calls [`nvmlUnitGetTemperature`]. Since CUDA 11.8 or earlier. See [Unit
@@ -74,8 +73,7 @@ pub fn unit_get_temperature(unit: Unit, type_: u32) -> Result<u32> {
     let unit = unit.as_raw();
     let mut temp: u32 = Default::default();
     unsafe { nvmlUnitGetTemperature(unit, type_, &mut temp) }
-        .check(&__nvmlUnitGetTemperature)?;
-    Ok(temp)
+        .giving(&__nvmlUnitGetTemperature, temp)
 }
 
 /// Calls [`nvmlUnitGetFanSpeedInfo`]. Since CUDA 11.8 or earlier. See [Unit

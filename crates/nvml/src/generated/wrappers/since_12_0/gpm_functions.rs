@@ -2,7 +2,7 @@
 
 use crate::generated::handles::{Device, GpmSample};
 use crate::generated::raw::since_12_0::{__nvmlGpmMigSampleGet, nvmlGpmMigSampleGet};
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`nvmlGpmMigSampleGet`]. Since CUDA 12.0. See [GPM
 /// Functions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGpmFunctions.html).
@@ -14,7 +14,7 @@ pub fn gpm_mig_sample_get<'h>(
     gpm_sample: impl Into<GpmSample<'h>>,
 ) -> Result<()> {
     let device = device.as_raw();
-    let gpm_sample = gpm_sample.into().as_raw();
+    let gpm_sample = rt::raw(gpm_sample);
     unsafe { nvmlGpmMigSampleGet(device, gpu_instance_id, gpm_sample) }
         .check(&__nvmlGpmMigSampleGet)
 }

@@ -20,8 +20,7 @@ pub fn device_get_pci_info_ext(device: Device) -> Result<nvmlPciInfoExt_t> {
     let device = device.as_raw();
     let mut pci: rt::Room<nvmlPciInfoExt_t, 256> = Default::default();
     unsafe { nvmlDeviceGetPciInfoExt(device, pci.start()) }
-        .check(&__nvmlDeviceGetPciInfoExt)?;
-    Ok(pci.value)
+        .giving(&__nvmlDeviceGetPciInfoExt, pci.value)
 }
 
 /// Calls [`nvmlSystemGetConfComputeKeyRotationThresholdInfo`]. Since CUDA 12.4. See [Device
@@ -38,8 +37,10 @@ pub fn system_get_conf_compute_key_rotation_threshold_info() -> Result<
     unsafe {
         nvmlSystemGetConfComputeKeyRotationThresholdInfo(p_key_rotation_thr_info.start())
     }
-        .check(&__nvmlSystemGetConfComputeKeyRotationThresholdInfo)?;
-    Ok(p_key_rotation_thr_info.value)
+        .giving(
+            &__nvmlSystemGetConfComputeKeyRotationThresholdInfo,
+            p_key_rotation_thr_info.value,
+        )
 }
 
 /// Calls [`nvmlSystemGetConfComputeSettings`]. Since CUDA 12.4. See [Device
@@ -49,8 +50,7 @@ pub fn system_get_conf_compute_key_rotation_threshold_info() -> Result<
 pub fn system_get_conf_compute_settings() -> Result<nvmlSystemConfComputeSettings_t> {
     let mut settings: rt::Room<nvmlSystemConfComputeSettings_t, 256> = Default::default();
     unsafe { nvmlSystemGetConfComputeSettings(settings.start()) }
-        .check(&__nvmlSystemGetConfComputeSettings)?;
-    Ok(settings.value)
+        .giving(&__nvmlSystemGetConfComputeSettings, settings.value)
 }
 
 /// Calls [`nvmlDeviceGetProcessesUtilizationInfo`]. Since CUDA 12.4. See [Device

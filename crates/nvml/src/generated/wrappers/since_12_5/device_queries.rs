@@ -25,8 +25,7 @@ pub fn device_get_clock_offsets(
     info.value.type_ = type_;
     info.value.pstate = pstate;
     unsafe { nvmlDeviceGetClockOffsets(device, info.start()) }
-        .check(&__nvmlDeviceGetClockOffsets)?;
-    Ok(info.value)
+        .giving(&__nvmlDeviceGetClockOffsets, info.value)
 }
 
 /// Calls [`nvmlDeviceSetClockOffsets`]. Since CUDA 12.5. See [Device
@@ -57,6 +56,5 @@ pub fn device_get_driver_model(
     let mut current: nvmlDriverModel_t = Default::default();
     let mut pending: nvmlDriverModel_t = Default::default();
     unsafe { nvmlDeviceGetDriverModel_v2(device, &mut current, &mut pending) }
-        .check(&__nvmlDeviceGetDriverModel_v2)?;
-    Ok((current, pending))
+        .giving(&__nvmlDeviceGetDriverModel_v2, (current, pending))
 }

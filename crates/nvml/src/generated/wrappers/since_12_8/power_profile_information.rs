@@ -22,8 +22,7 @@ pub fn device_workload_power_profile_get_profiles_info(
     unsafe {
         nvmlDeviceWorkloadPowerProfileGetProfilesInfo(device, profiles_info.start())
     }
-        .check(&__nvmlDeviceWorkloadPowerProfileGetProfilesInfo)?;
-    Ok(profiles_info.value)
+        .giving(&__nvmlDeviceWorkloadPowerProfileGetProfilesInfo, profiles_info.value)
 }
 
 /// Calls [`nvmlDeviceWorkloadPowerProfileGetCurrentProfiles`]. Since CUDA 12.8. See [Power
@@ -41,6 +40,8 @@ pub fn device_workload_power_profile_get_current_profiles(
             current_profiles.start(),
         )
     }
-        .check(&__nvmlDeviceWorkloadPowerProfileGetCurrentProfiles)?;
-    Ok(current_profiles.value)
+        .giving(
+            &__nvmlDeviceWorkloadPowerProfileGetCurrentProfiles,
+            current_profiles.value,
+        )
 }

@@ -159,6 +159,5 @@ pub fn vgpu_instance_get_runtime_state_size(
 ) -> Result<nvmlVgpuRuntimeState_t> {
     let mut p_state: rt::Room<nvmlVgpuRuntimeState_t, 256> = Default::default();
     unsafe { nvmlVgpuInstanceGetRuntimeStateSize(vgpu_instance, p_state.start()) }
-        .check(&__nvmlVgpuInstanceGetRuntimeStateSize)?;
-    Ok(p_state.value)
+        .giving(&__nvmlVgpuInstanceGetRuntimeStateSize, p_state.value)
 }

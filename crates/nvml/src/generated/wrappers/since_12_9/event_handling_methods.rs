@@ -56,7 +56,7 @@ pub fn system_register_events<'h>(
     set: impl Into<SystemEventSet<'h>>,
     event_types: u64,
 ) -> Result<()> {
-    let set = set.into().as_raw();
+    let set = rt::raw(set);
     let mut request: rt::Room<nvmlSystemRegisterEventRequest_t, 256> = Default::default();
     request.value.eventTypes = event_types;
     request.value.set = set;
@@ -78,7 +78,7 @@ pub fn system_event_set_wait<'b, 'h>(
     data: &'b mut [nvmlSystemEventData_v1_t],
 ) -> Result<&'b [nvmlSystemEventData_v1_t]> {
     let symbol = &__nvmlSystemEventSetWait;
-    let set = set.into().as_raw();
+    let set = rt::raw(set);
     let room = data.len();
     let mut request: rt::Room<nvmlSystemEventSetWaitRequest_t, 256> = Default::default();
     request.value.timeoutms = timeoutms;

@@ -16,8 +16,7 @@ pub fn device_get_addressing_mode(device: Device) -> Result<nvmlDeviceAddressing
     let device = device.as_raw();
     let mut mode: rt::Room<nvmlDeviceAddressingMode_t, 256> = Default::default();
     unsafe { nvmlDeviceGetAddressingMode(device, mode.start()) }
-        .check(&__nvmlDeviceGetAddressingMode)?;
-    Ok(mode.value)
+        .giving(&__nvmlDeviceGetAddressingMode, mode.value)
 }
 
 /// Calls [`nvmlDeviceGetRepairStatus`]. Since CUDA 13.0. See [CPU and Memory
@@ -28,6 +27,5 @@ pub fn device_get_repair_status(device: Device) -> Result<nvmlRepairStatus_t> {
     let device = device.as_raw();
     let mut repair_status: rt::Room<nvmlRepairStatus_t, 256> = Default::default();
     unsafe { nvmlDeviceGetRepairStatus(device, repair_status.start()) }
-        .check(&__nvmlDeviceGetRepairStatus)?;
-    Ok(repair_status.value)
+        .giving(&__nvmlDeviceGetRepairStatus, repair_status.value)
 }

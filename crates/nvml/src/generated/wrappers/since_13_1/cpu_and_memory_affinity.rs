@@ -25,6 +25,8 @@ pub fn device_get_unrepairable_memory_flag(
             unrepairable_memory_status.start(),
         )
     }
-        .check(&__nvmlDeviceGetUnrepairableMemoryFlag_v1)?;
-    Ok(unrepairable_memory_status.value)
+        .giving(
+            &__nvmlDeviceGetUnrepairableMemoryFlag_v1,
+            unrepairable_memory_status.value,
+        )
 }

@@ -47,8 +47,7 @@ pub fn device_get_applications_clock(
     let device = device.as_raw();
     let mut clock_mhz: u32 = Default::default();
     unsafe { nvmlDeviceGetApplicationsClock(device, clock_type, &mut clock_mhz) }
-        .check(&__nvmlDeviceGetApplicationsClock)?;
-    Ok(clock_mhz)
+        .giving(&__nvmlDeviceGetApplicationsClock, clock_mhz)
 }
 
 /// Calls [`nvmlDeviceGetDefaultApplicationsClock`]. Since CUDA 11.8 or earlier. See [Device
@@ -63,8 +62,7 @@ pub fn device_get_default_applications_clock(
     let device = device.as_raw();
     let mut clock_mhz: u32 = Default::default();
     unsafe { nvmlDeviceGetDefaultApplicationsClock(device, clock_type, &mut clock_mhz) }
-        .check(&__nvmlDeviceGetDefaultApplicationsClock)?;
-    Ok(clock_mhz)
+        .giving(&__nvmlDeviceGetDefaultApplicationsClock, clock_mhz)
 }
 
 /// Calls [`nvmlDeviceGetTemperature`]. Since CUDA 11.8 or earlier. See [Device
@@ -79,8 +77,7 @@ pub fn device_get_temperature(
     let device = device.as_raw();
     let mut temp: u32 = Default::default();
     unsafe { nvmlDeviceGetTemperature(device, sensor_type, &mut temp) }
-        .check(&__nvmlDeviceGetTemperature)?;
-    Ok(temp)
+        .giving(&__nvmlDeviceGetTemperature, temp)
 }
 
 /// Calls [`nvmlDeviceGetCurrentClocksThrottleReasons`]. Since CUDA 11.8 or earlier. See [Device
@@ -94,8 +91,7 @@ pub fn device_get_current_clocks_throttle_reasons(device: Device) -> Result<u64>
     unsafe {
         nvmlDeviceGetCurrentClocksThrottleReasons(device, &mut clocks_throttle_reasons)
     }
-        .check(&__nvmlDeviceGetCurrentClocksThrottleReasons)?;
-    Ok(clocks_throttle_reasons)
+        .giving(&__nvmlDeviceGetCurrentClocksThrottleReasons, clocks_throttle_reasons)
 }
 
 /// Calls [`nvmlDeviceGetSupportedClocksThrottleReasons`]. Since CUDA 11.8 or earlier. See
@@ -112,8 +108,10 @@ pub fn device_get_supported_clocks_throttle_reasons(device: Device) -> Result<u6
             &mut supported_clocks_throttle_reasons,
         )
     }
-        .check(&__nvmlDeviceGetSupportedClocksThrottleReasons)?;
-    Ok(supported_clocks_throttle_reasons)
+        .giving(
+            &__nvmlDeviceGetSupportedClocksThrottleReasons,
+            supported_clocks_throttle_reasons,
+        )
 }
 
 /// Calls [`nvmlDeviceGetPowerState`]. Since CUDA 11.8 or earlier. See [Device
@@ -125,8 +123,7 @@ pub fn device_get_power_state(device: Device) -> Result<nvmlPstates_t> {
     let device = device.as_raw();
     let mut p_state: nvmlPstates_t = Default::default();
     unsafe { nvmlDeviceGetPowerState(device, &mut p_state) }
-        .check(&__nvmlDeviceGetPowerState)?;
-    Ok(p_state)
+        .giving(&__nvmlDeviceGetPowerState, p_state)
 }
 
 /// Calls [`nvmlDeviceGetPowerManagementMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -138,8 +135,7 @@ pub fn device_get_power_management_mode(device: Device) -> Result<nvmlEnableStat
     let device = device.as_raw();
     let mut mode: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetPowerManagementMode(device, &mut mode) }
-        .check(&__nvmlDeviceGetPowerManagementMode)?;
-    Ok(mode)
+        .giving(&__nvmlDeviceGetPowerManagementMode, mode)
 }
 
 /// Calls [`nvmlDeviceGetDetailedEccErrors`]. Since CUDA 11.8 or earlier. See [Device
@@ -162,8 +158,7 @@ pub fn device_get_detailed_ecc_errors(
             ecc_counts.start(),
         )
     }
-        .check(&__nvmlDeviceGetDetailedEccErrors)?;
-    Ok(ecc_counts.value)
+        .giving(&__nvmlDeviceGetDetailedEccErrors, ecc_counts.value)
 }
 
 /// Calls [`nvmlDeviceGetViolationStatus`]. Since CUDA 11.8 or earlier. See [Device
@@ -178,8 +173,7 @@ pub fn device_get_violation_status(
     let device = device.as_raw();
     let mut viol_time: rt::Room<nvmlViolationTime_t, 256> = Default::default();
     unsafe { nvmlDeviceGetViolationStatus(device, perf_policy_type, viol_time.start()) }
-        .check(&__nvmlDeviceGetViolationStatus)?;
-    Ok(viol_time.value)
+        .giving(&__nvmlDeviceGetViolationStatus, viol_time.value)
 }
 
 /// Calls [`nvmlDeviceGetGpuFabricInfo`]. Since CUDA 12.0. See [Device
@@ -191,6 +185,5 @@ pub fn device_get_gpu_fabric_info(device: Device) -> Result<nvmlGpuFabricInfo_t>
     let device = device.as_raw();
     let mut gpu_fabric_info: rt::Room<nvmlGpuFabricInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuFabricInfo(device, gpu_fabric_info.start()) }
-        .check(&__nvmlDeviceGetGpuFabricInfo)?;
-    Ok(gpu_fabric_info.value)
+        .giving(&__nvmlDeviceGetGpuFabricInfo, gpu_fabric_info.value)
 }

@@ -16,6 +16,5 @@ pub fn vgpu_instance_get_license_status(
 ) -> Result<u32> {
     let mut licensed: u32 = Default::default();
     unsafe { nvmlVgpuInstanceGetLicenseStatus(vgpu_instance, &mut licensed) }
-        .check(&__nvmlVgpuInstanceGetLicenseStatus)?;
-    Ok(licensed)
+        .giving(&__nvmlVgpuInstanceGetLicenseStatus, licensed)
 }

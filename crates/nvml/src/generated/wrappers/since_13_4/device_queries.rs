@@ -40,8 +40,7 @@ pub fn device_get_adaptive_tgp_mode_info(
     let device = device.as_raw();
     let mut info: rt::Room<nvmlAdaptiveTgpModeInfo_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetAdaptiveTgpModeInfo_v1(device, info.start()) }
-        .check(&__nvmlDeviceGetAdaptiveTgpModeInfo_v1)?;
-    Ok(info.value)
+        .giving(&__nvmlDeviceGetAdaptiveTgpModeInfo_v1, info.value)
 }
 
 /// Calls [`nvmlDeviceSetMemoryLimits_v1`]. Since CUDA 13.4. See [Device
@@ -75,12 +74,14 @@ pub fn device_get_memory_limits(
     let mut limits: rt::Room<nvmlGetMemoryLimits_v1_t, 256> = Default::default();
     limits.value.nameSpace = name_space.as_ptr();
     unsafe { nvmlDeviceGetMemoryLimits_v1(device, limits.start()) }
-        .check(&__nvmlDeviceGetMemoryLimits_v1)?;
-    Ok(DeviceGetMemoryLimitsOutput {
-        soft_limit: limits.value.softLimit,
-        hard_limit: limits.value.hardLimit,
-        current_used: limits.value.currentUsed,
-    })
+        .giving(
+            &__nvmlDeviceGetMemoryLimits_v1,
+            DeviceGetMemoryLimitsOutput {
+                soft_limit: limits.value.softLimit,
+                hard_limit: limits.value.hardLimit,
+                current_used: limits.value.currentUsed,
+            },
+        )
 }
 
 /// What [`device_get_memory_limits`] returns.
@@ -138,6 +139,5 @@ pub fn device_get_bank_remapper_status(
     let device = device.as_raw();
     let mut p_bank_remapper_status: rt::Room<nvmlEccBankRemapperStatus_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetBankRemapperStatus_v1(device, p_bank_remapper_status.start()) }
-        .check(&__nvmlDeviceGetBankRemapperStatus_v1)?;
-    Ok(p_bank_remapper_status.value)
+        .giving(&__nvmlDeviceGetBankRemapperStatus_v1, p_bank_remapper_status.value)
 }

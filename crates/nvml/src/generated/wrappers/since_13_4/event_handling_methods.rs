@@ -24,7 +24,7 @@ pub fn event_set_register_gpu_operational_events<'h>(
     event_set: impl Into<EventSet<'h>>,
     config: &nvmlGpuOperationalEventConfig_v1_t,
 ) -> Result<()> {
-    let event_set = event_set.into().as_raw();
+    let event_set = rt::raw(event_set);
     let mut config = rt::Room::<_, 256>::new(*config);
     unsafe { nvmlEventSetRegisterGpuOperationalEvents_v1(event_set, config.start()) }
         .check(&__nvmlEventSetRegisterGpuOperationalEvents_v1)
@@ -40,7 +40,7 @@ pub fn event_set_wait_v3<'h>(
     set: impl Into<EventSet<'h>>,
     timeout_ms: u32,
 ) -> Result<Option<nvmlEventSetWait_v3_t>> {
-    let set = set.into().as_raw();
+    let set = rt::raw(set);
     let mut params: rt::Room<nvmlEventSetWait_v3_t, 256> = Default::default();
     params.value.timeoutMs = timeout_ms;
     let outcome = unsafe { nvmlEventSetWait_v3(set, params.start()) }
@@ -56,11 +56,10 @@ pub fn event_set_wait_v3<'h>(
 #[doc(alias("nvmlEventSetGetContextCount_v1"))]
 #[inline]
 pub fn event_set_get_context_count<'h>(set: impl Into<EventSet<'h>>) -> Result<u32> {
-    let set = set.into().as_raw();
+    let set = rt::raw(set);
     let mut params: rt::Room<nvmlEventSetGetContextCount_v1_t, 256> = Default::default();
     unsafe { nvmlEventSetGetContextCount_v1(set, params.start()) }
-        .check(&__nvmlEventSetGetContextCount_v1)?;
-    Ok(params.value.count)
+        .giving(&__nvmlEventSetGetContextCount_v1, params.value.count)
 }
 
 /// Calls [`nvmlEventSetGetContextInfo_v1`]. Since CUDA 13.4. See [Event Handling
@@ -71,12 +70,11 @@ pub fn event_set_get_context_info<'h>(
     set: impl Into<EventSet<'h>>,
     index: u32,
 ) -> Result<nvmlEventSetGetContextInfo_v1_t> {
-    let set = set.into().as_raw();
+    let set = rt::raw(set);
     let mut params: rt::Room<nvmlEventSetGetContextInfo_v1_t, 256> = Default::default();
     params.value.index = index;
     unsafe { nvmlEventSetGetContextInfo_v1(set, params.start()) }
-        .check(&__nvmlEventSetGetContextInfo_v1)?;
-    Ok(params.value)
+        .giving(&__nvmlEventSetGetContextInfo_v1, params.value)
 }
 
 /// Calls [`nvmlEventSetGetContextData_v1`]. Since CUDA 13.4. See [Event Handling
@@ -90,7 +88,7 @@ pub fn event_set_get_context_data<'h>(
     index: u32,
 ) -> Result<Vec<u8>> {
     let symbol = &__nvmlEventSetGetContextData_v1;
-    let set = set.into().as_raw();
+    let set = rt::raw(set);
     let mut data: Vec<u8> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
@@ -120,7 +118,7 @@ pub fn event_set_get_context_data_into<'b, 'h>(
     data: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvmlEventSetGetContextData_v1;
-    let set = set.into().as_raw();
+    let set = rt::raw(set);
     let room = data.len();
     let mut params: rt::Room<nvmlEventSetGetContextData_v1_t, 256> = Default::default();
     params.value.data = rt::start_mut(&mut data[..room]).cast();
@@ -139,13 +137,15 @@ pub fn event_set_get_gpu_operational_event_context_legacy_xid<'h>(
     set: impl Into<EventSet<'h>>,
     index: u32,
 ) -> Result<u32> {
-    let set = set.into().as_raw();
+    let set = rt::raw(set);
     let mut params: rt::Room<
         nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t,
         256,
     > = Default::default();
     params.value.index = index;
     unsafe { nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set, params.start()) }
-        .check(&__nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1)?;
-    Ok(params.value.xidCode)
+        .giving(
+            &__nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1,
+            params.value.xidCode,
+        )
 }

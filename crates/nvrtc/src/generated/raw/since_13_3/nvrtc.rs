@@ -2,7 +2,7 @@
 
 use crate::generated::LIBRARY_13;
 use crate::generated::raw::since_11_8::nvrtcResult;
-use cudabind_core::__private::{enumerators, function, zeroed};
+use cudabind_core::__private::{c_struct, enumerators, function};
 use std::ffi::c_char;
 
 enumerators! {
@@ -22,7 +22,7 @@ function! {
 
 /// Since CUDA 13.3. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct nvrtcBundledHeadersInfo {
     pub available: i32,
     pub compressedSize: usize,
@@ -31,7 +31,7 @@ pub struct nvrtcBundledHeadersInfo {
     pub cudaVersionMinor: i32,
     pub numFiles: u32,
 }
-zeroed!(nvrtcBundledHeadersInfo);
+c_struct!(nvrtcBundledHeadersInfo);
 
 function! {
     /// Since CUDA 13.3. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).

@@ -36,8 +36,8 @@ pub fn get_error_string(result: nvrtcResult) -> Result<&'static CStr> {
 pub fn version() -> Result<(i32, i32)> {
     let mut major: i32 = Default::default();
     let mut minor: i32 = Default::default();
-    unsafe { nvrtcVersion(&mut major, &mut minor) }.check(&__nvrtcVersion)?;
-    Ok((major, minor))
+    unsafe { nvrtcVersion(&mut major, &mut minor) }
+        .giving(&__nvrtcVersion, (major, minor))
 }
 
 /// Calls [`nvrtcGetNumSupportedArchs`]. Since CUDA 11.8 or earlier. See
@@ -47,8 +47,7 @@ pub fn version() -> Result<(i32, i32)> {
 pub fn get_num_supported_archs() -> Result<i32> {
     let mut num_archs: i32 = Default::default();
     unsafe { nvrtcGetNumSupportedArchs(&mut num_archs) }
-        .check(&__nvrtcGetNumSupportedArchs)?;
-    Ok(num_archs)
+        .giving(&__nvrtcGetNumSupportedArchs, num_archs)
 }
 
 /// Calls [`nvrtcGetSupportedArchs`]. Since CUDA 11.8 or earlier. See
@@ -172,7 +171,7 @@ pub fn compile_program<'h>(
     options: &[&CStr],
 ) -> Result<()> {
     let symbol = &__nvrtcCompileProgram;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let num_options = rt::count(symbol, options.len())?;
     let options = rt::addresses(options);
     unsafe { nvrtcCompileProgram(prog, num_options, rt::start(&options)) }.check(symbol)
@@ -183,10 +182,10 @@ pub fn compile_program<'h>(
 #[doc(alias("nvrtcGetPTXSize"))]
 #[inline]
 pub fn get_ptx_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut ptx_size_ret: usize = Default::default();
-    unsafe { nvrtcGetPTXSize(prog, &mut ptx_size_ret) }.check(&__nvrtcGetPTXSize)?;
-    Ok(ptx_size_ret)
+    unsafe { nvrtcGetPTXSize(prog, &mut ptx_size_ret) }
+        .giving(&__nvrtcGetPTXSize, ptx_size_ret)
 }
 
 /// Calls [`nvrtcGetPTX`]. Since CUDA 11.8 or earlier. See
@@ -197,7 +196,7 @@ pub fn get_ptx_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_ptx<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetPTX;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut ptx: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetPTXSize(prog, &mut needed) }.check(&__nvrtcGetPTXSize)?;
@@ -230,7 +229,7 @@ pub fn get_ptx_into<'b, 'h>(
     ptx: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetPTX;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = ptx.len();
     let mut needed = 0;
     unsafe { nvrtcGetPTXSize(prog, &mut needed) }.check(&__nvrtcGetPTXSize)?;
@@ -251,10 +250,10 @@ pub fn get_ptx_into<'b, 'h>(
 #[doc(alias("nvrtcGetCUBINSize"))]
 #[inline]
 pub fn get_cubin_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut cubin_size_ret: usize = Default::default();
-    unsafe { nvrtcGetCUBINSize(prog, &mut cubin_size_ret) }.check(&__nvrtcGetCUBINSize)?;
-    Ok(cubin_size_ret)
+    unsafe { nvrtcGetCUBINSize(prog, &mut cubin_size_ret) }
+        .giving(&__nvrtcGetCUBINSize, cubin_size_ret)
 }
 
 /// Calls [`nvrtcGetCUBIN`]. Since CUDA 11.8 or earlier. See
@@ -265,7 +264,7 @@ pub fn get_cubin_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_cubin<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetCUBIN;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut cubin: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetCUBINSize(prog, &mut needed) }.check(&__nvrtcGetCUBINSize)?;
@@ -298,7 +297,7 @@ pub fn get_cubin_into<'b, 'h>(
     cubin: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetCUBIN;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = cubin.len();
     let mut needed = 0;
     unsafe { nvrtcGetCUBINSize(prog, &mut needed) }.check(&__nvrtcGetCUBINSize)?;
@@ -320,10 +319,10 @@ pub fn get_cubin_into<'b, 'h>(
 #[deprecated]
 #[inline]
 pub fn get_nvvm_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut nvvm_size_ret: usize = Default::default();
-    unsafe { nvrtcGetNVVMSize(prog, &mut nvvm_size_ret) }.check(&__nvrtcGetNVVMSize)?;
-    Ok(nvvm_size_ret)
+    unsafe { nvrtcGetNVVMSize(prog, &mut nvvm_size_ret) }
+        .giving(&__nvrtcGetNVVMSize, nvvm_size_ret)
 }
 
 /// Calls [`nvrtcGetNVVM`]. Since CUDA 11.8 or earlier. See
@@ -335,7 +334,7 @@ pub fn get_nvvm_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_nvvm<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetNVVM;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut nvvm: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetNVVMSize(prog, &mut needed) }.check(&__nvrtcGetNVVMSize)?;
@@ -369,7 +368,7 @@ pub fn get_nvvm_into<'b, 'h>(
     nvvm: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetNVVM;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = nvvm.len();
     let mut needed = 0;
     unsafe { nvrtcGetNVVMSize(prog, &mut needed) }.check(&__nvrtcGetNVVMSize)?;
@@ -390,10 +389,10 @@ pub fn get_nvvm_into<'b, 'h>(
 #[doc(alias("nvrtcGetLTOIRSize"))]
 #[inline]
 pub fn get_ltoir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut ltoir_size_ret: usize = Default::default();
-    unsafe { nvrtcGetLTOIRSize(prog, &mut ltoir_size_ret) }.check(&__nvrtcGetLTOIRSize)?;
-    Ok(ltoir_size_ret)
+    unsafe { nvrtcGetLTOIRSize(prog, &mut ltoir_size_ret) }
+        .giving(&__nvrtcGetLTOIRSize, ltoir_size_ret)
 }
 
 /// Calls [`nvrtcGetLTOIR`]. Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
@@ -403,7 +402,7 @@ pub fn get_ltoir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_ltoir<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetLTOIR;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut ltoir: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetLTOIRSize(prog, &mut needed) }.check(&__nvrtcGetLTOIRSize)?;
@@ -435,7 +434,7 @@ pub fn get_ltoir_into<'b, 'h>(
     ltoir: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetLTOIR;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = ltoir.len();
     let mut needed = 0;
     unsafe { nvrtcGetLTOIRSize(prog, &mut needed) }.check(&__nvrtcGetLTOIRSize)?;
@@ -456,11 +455,10 @@ pub fn get_ltoir_into<'b, 'h>(
 #[doc(alias("nvrtcGetOptiXIRSize"))]
 #[inline]
 pub fn get_optix_ir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut optixir_size_ret: usize = Default::default();
     unsafe { nvrtcGetOptiXIRSize(prog, &mut optixir_size_ret) }
-        .check(&__nvrtcGetOptiXIRSize)?;
-    Ok(optixir_size_ret)
+        .giving(&__nvrtcGetOptiXIRSize, optixir_size_ret)
 }
 
 /// Calls [`nvrtcGetOptiXIR`]. Since CUDA 12.0. See
@@ -471,7 +469,7 @@ pub fn get_optix_ir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_optix_ir<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetOptiXIR;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut optixir: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetOptiXIRSize(prog, &mut needed) }.check(&__nvrtcGetOptiXIRSize)?;
@@ -507,7 +505,7 @@ pub fn get_optix_ir_into<'b, 'h>(
     optixir: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetOptiXIR;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = optixir.len();
     let mut needed = 0;
     unsafe { nvrtcGetOptiXIRSize(prog, &mut needed) }.check(&__nvrtcGetOptiXIRSize)?;
@@ -528,11 +526,10 @@ pub fn get_optix_ir_into<'b, 'h>(
 #[doc(alias("nvrtcGetProgramLogSize"))]
 #[inline]
 pub fn get_program_log_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut log_size_ret: usize = Default::default();
     unsafe { nvrtcGetProgramLogSize(prog, &mut log_size_ret) }
-        .check(&__nvrtcGetProgramLogSize)?;
-    Ok(log_size_ret)
+        .giving(&__nvrtcGetProgramLogSize, log_size_ret)
 }
 
 /// Calls [`nvrtcGetProgramLog`]. Since CUDA 11.8 or earlier. See
@@ -544,7 +541,7 @@ pub fn get_program_log_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_program_log<'h>(prog: impl Into<Program<'h>>) -> Result<String> {
     let symbol = &__nvrtcGetProgramLog;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut log: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetProgramLogSize(prog, &mut needed) }
@@ -581,7 +578,7 @@ pub fn get_program_log_into<'b, 'h>(
     log: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetProgramLog;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = log.len();
     let mut needed = 0;
     unsafe { nvrtcGetProgramLogSize(prog, &mut needed) }
@@ -610,7 +607,7 @@ pub fn add_name_expression<'h>(
     prog: impl Into<Program<'h>>,
     name_expression: &CStr,
 ) -> Result<()> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     unsafe { nvrtcAddNameExpression(prog, name_expression.as_ptr()) }
         .check(&__nvrtcAddNameExpression)
 }
@@ -627,7 +624,7 @@ pub unsafe fn get_lowered_name<'a>(
     prog: impl Into<Program<'a>>,
     name_expression: &CStr,
 ) -> Result<&'a CStr> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut lowered_name: *const c_char = Default::default();
     unsafe { nvrtcGetLoweredName(prog, name_expression.as_ptr(), &mut lowered_name) }
         .check(&__nvrtcGetLoweredName)?;

@@ -7,7 +7,7 @@ use crate::generated::raw::from_12_8_to_12_9::{
     nvrtcGetPCHHeapSize, nvrtcGetPCHHeapSizeRequired, nvrtcSetFlowCallback,
     nvrtcSetPCHHeapSize,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 use std::ffi::c_void;
 
 /// Calls [`nvrtcGetPCHHeapSize`]. Since CUDA 12.8. See
@@ -16,8 +16,7 @@ use std::ffi::c_void;
 #[inline]
 pub fn get_pch_heap_size() -> Result<usize> {
     let mut ret: usize = Default::default();
-    unsafe { nvrtcGetPCHHeapSize(&mut ret) }.check(&__nvrtcGetPCHHeapSize)?;
-    Ok(ret)
+    unsafe { nvrtcGetPCHHeapSize(&mut ret) }.giving(&__nvrtcGetPCHHeapSize, ret)
 }
 
 /// Calls [`nvrtcSetPCHHeapSize`]. Since CUDA 12.8. See
@@ -39,7 +38,7 @@ pub unsafe fn set_pch_heap_size(size: usize) -> Result<()> {
 #[doc(alias("nvrtcGetPCHCreateStatus"))]
 #[inline]
 pub fn get_pch_create_status<'h>(prog: impl Into<Program<'h>>) -> Result<bool> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     unsafe { nvrtcGetPCHCreateStatus(prog) }.answer(&__nvrtcGetPCHCreateStatus, &[13])
 }
 
@@ -48,11 +47,10 @@ pub fn get_pch_create_status<'h>(prog: impl Into<Program<'h>>) -> Result<bool> {
 #[doc(alias("nvrtcGetPCHHeapSizeRequired"))]
 #[inline]
 pub fn get_pch_heap_size_required<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut size: usize = Default::default();
     unsafe { nvrtcGetPCHHeapSizeRequired(prog, &mut size) }
-        .check(&__nvrtcGetPCHHeapSizeRequired)?;
-    Ok(size)
+        .giving(&__nvrtcGetPCHHeapSizeRequired, size)
 }
 
 /// Calls [`nvrtcSetFlowCallback`]. Since CUDA 12.8. See
@@ -71,7 +69,7 @@ pub unsafe fn set_flow_callback<'h>(
     callback: Option<unsafe extern "C" fn(*mut c_void, *mut c_void) -> i32>,
     payload: *mut c_void,
 ) -> Result<()> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     unsafe { nvrtcSetFlowCallback(prog, callback, payload) }
         .check(&__nvrtcSetFlowCallback)
 }

@@ -34,8 +34,8 @@ pub fn get_error_string(result: nvrtcResult) -> Result<&'static CStr> {
 pub fn version() -> Result<(i32, i32)> {
     let mut major: i32 = Default::default();
     let mut minor: i32 = Default::default();
-    unsafe { nvrtcVersion(&mut major, &mut minor) }.check(&__nvrtcVersion)?;
-    Ok((major, minor))
+    unsafe { nvrtcVersion(&mut major, &mut minor) }
+        .giving(&__nvrtcVersion, (major, minor))
 }
 
 /// Calls [`nvrtcGetNumSupportedArchs`]. Since CUDA 11.8 or earlier. See
@@ -45,8 +45,7 @@ pub fn version() -> Result<(i32, i32)> {
 pub fn get_num_supported_archs() -> Result<i32> {
     let mut num_archs: i32 = Default::default();
     unsafe { nvrtcGetNumSupportedArchs(&mut num_archs) }
-        .check(&__nvrtcGetNumSupportedArchs)?;
-    Ok(num_archs)
+        .giving(&__nvrtcGetNumSupportedArchs, num_archs)
 }
 
 /// Calls [`nvrtcGetSupportedArchs`]. Since CUDA 11.8 or earlier. See
@@ -170,7 +169,7 @@ pub fn compile_program<'h>(
     options: &[&CStr],
 ) -> Result<()> {
     let symbol = &__nvrtcCompileProgram;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let num_options = rt::count(symbol, options.len())?;
     let options = rt::addresses(options);
     unsafe { nvrtcCompileProgram(prog, num_options, rt::start(&options)) }.check(symbol)
@@ -181,10 +180,10 @@ pub fn compile_program<'h>(
 #[doc(alias("nvrtcGetPTXSize"))]
 #[inline]
 pub fn get_ptx_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut ptx_size_ret: usize = Default::default();
-    unsafe { nvrtcGetPTXSize(prog, &mut ptx_size_ret) }.check(&__nvrtcGetPTXSize)?;
-    Ok(ptx_size_ret)
+    unsafe { nvrtcGetPTXSize(prog, &mut ptx_size_ret) }
+        .giving(&__nvrtcGetPTXSize, ptx_size_ret)
 }
 
 /// Calls [`nvrtcGetPTX`]. Since CUDA 11.8 or earlier. See
@@ -195,7 +194,7 @@ pub fn get_ptx_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_ptx<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetPTX;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut ptx: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetPTXSize(prog, &mut needed) }.check(&__nvrtcGetPTXSize)?;
@@ -228,7 +227,7 @@ pub fn get_ptx_into<'b, 'h>(
     ptx: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetPTX;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = ptx.len();
     let mut needed = 0;
     unsafe { nvrtcGetPTXSize(prog, &mut needed) }.check(&__nvrtcGetPTXSize)?;
@@ -249,10 +248,10 @@ pub fn get_ptx_into<'b, 'h>(
 #[doc(alias("nvrtcGetCUBINSize"))]
 #[inline]
 pub fn get_cubin_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut cubin_size_ret: usize = Default::default();
-    unsafe { nvrtcGetCUBINSize(prog, &mut cubin_size_ret) }.check(&__nvrtcGetCUBINSize)?;
-    Ok(cubin_size_ret)
+    unsafe { nvrtcGetCUBINSize(prog, &mut cubin_size_ret) }
+        .giving(&__nvrtcGetCUBINSize, cubin_size_ret)
 }
 
 /// Calls [`nvrtcGetCUBIN`]. Since CUDA 11.8 or earlier. See
@@ -263,7 +262,7 @@ pub fn get_cubin_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_cubin<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetCUBIN;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut cubin: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetCUBINSize(prog, &mut needed) }.check(&__nvrtcGetCUBINSize)?;
@@ -296,7 +295,7 @@ pub fn get_cubin_into<'b, 'h>(
     cubin: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetCUBIN;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = cubin.len();
     let mut needed = 0;
     unsafe { nvrtcGetCUBINSize(prog, &mut needed) }.check(&__nvrtcGetCUBINSize)?;
@@ -317,10 +316,10 @@ pub fn get_cubin_into<'b, 'h>(
 #[doc(alias("nvrtcGetNVVMSize"))]
 #[inline]
 pub fn get_nvvm_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut nvvm_size_ret: usize = Default::default();
-    unsafe { nvrtcGetNVVMSize(prog, &mut nvvm_size_ret) }.check(&__nvrtcGetNVVMSize)?;
-    Ok(nvvm_size_ret)
+    unsafe { nvrtcGetNVVMSize(prog, &mut nvvm_size_ret) }
+        .giving(&__nvrtcGetNVVMSize, nvvm_size_ret)
 }
 
 /// Calls [`nvrtcGetNVVM`]. Since CUDA 11.8 or earlier. See
@@ -331,7 +330,7 @@ pub fn get_nvvm_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_nvvm<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetNVVM;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut nvvm: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetNVVMSize(prog, &mut needed) }.check(&__nvrtcGetNVVMSize)?;
@@ -364,7 +363,7 @@ pub fn get_nvvm_into<'b, 'h>(
     nvvm: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetNVVM;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = nvvm.len();
     let mut needed = 0;
     unsafe { nvrtcGetNVVMSize(prog, &mut needed) }.check(&__nvrtcGetNVVMSize)?;
@@ -385,11 +384,10 @@ pub fn get_nvvm_into<'b, 'h>(
 #[doc(alias("nvrtcGetProgramLogSize"))]
 #[inline]
 pub fn get_program_log_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut log_size_ret: usize = Default::default();
     unsafe { nvrtcGetProgramLogSize(prog, &mut log_size_ret) }
-        .check(&__nvrtcGetProgramLogSize)?;
-    Ok(log_size_ret)
+        .giving(&__nvrtcGetProgramLogSize, log_size_ret)
 }
 
 /// Calls [`nvrtcGetProgramLog`]. Since CUDA 11.8 or earlier. See
@@ -401,7 +399,7 @@ pub fn get_program_log_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_program_log<'h>(prog: impl Into<Program<'h>>) -> Result<String> {
     let symbol = &__nvrtcGetProgramLog;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut log: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetProgramLogSize(prog, &mut needed) }
@@ -438,7 +436,7 @@ pub fn get_program_log_into<'b, 'h>(
     log: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetProgramLog;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = log.len();
     let mut needed = 0;
     unsafe { nvrtcGetProgramLogSize(prog, &mut needed) }
@@ -467,7 +465,7 @@ pub fn add_name_expression<'h>(
     prog: impl Into<Program<'h>>,
     name_expression: &CStr,
 ) -> Result<()> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     unsafe { nvrtcAddNameExpression(prog, name_expression.as_ptr()) }
         .check(&__nvrtcAddNameExpression)
 }
@@ -484,7 +482,7 @@ pub unsafe fn get_lowered_name<'a>(
     prog: impl Into<Program<'a>>,
     name_expression: &CStr,
 ) -> Result<&'a CStr> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut lowered_name: *const c_char = Default::default();
     unsafe { nvrtcGetLoweredName(prog, name_expression.as_ptr(), &mut lowered_name) }
         .check(&__nvrtcGetLoweredName)?;

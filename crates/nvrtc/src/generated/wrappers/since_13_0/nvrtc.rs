@@ -38,8 +38,8 @@ pub fn get_error_string(result: nvrtcResult) -> Result<&'static CStr> {
 pub fn version() -> Result<(i32, i32)> {
     let mut major: i32 = Default::default();
     let mut minor: i32 = Default::default();
-    unsafe { nvrtcVersion(&mut major, &mut minor) }.check(&__nvrtcVersion)?;
-    Ok((major, minor))
+    unsafe { nvrtcVersion(&mut major, &mut minor) }
+        .giving(&__nvrtcVersion, (major, minor))
 }
 
 /// Calls [`nvrtcGetNumSupportedArchs`]. Since CUDA 11.8 or earlier. See
@@ -49,8 +49,7 @@ pub fn version() -> Result<(i32, i32)> {
 pub fn get_num_supported_archs() -> Result<i32> {
     let mut num_archs: i32 = Default::default();
     unsafe { nvrtcGetNumSupportedArchs(&mut num_archs) }
-        .check(&__nvrtcGetNumSupportedArchs)?;
-    Ok(num_archs)
+        .giving(&__nvrtcGetNumSupportedArchs, num_archs)
 }
 
 /// Calls [`nvrtcGetSupportedArchs`]. Since CUDA 11.8 or earlier. See
@@ -174,7 +173,7 @@ pub fn compile_program<'h>(
     options: &[&CStr],
 ) -> Result<()> {
     let symbol = &__nvrtcCompileProgram;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let num_options = rt::count(symbol, options.len())?;
     let options = rt::addresses(options);
     unsafe { nvrtcCompileProgram(prog, num_options, rt::start(&options)) }.check(symbol)
@@ -185,10 +184,10 @@ pub fn compile_program<'h>(
 #[doc(alias("nvrtcGetPTXSize"))]
 #[inline]
 pub fn get_ptx_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut ptx_size_ret: usize = Default::default();
-    unsafe { nvrtcGetPTXSize(prog, &mut ptx_size_ret) }.check(&__nvrtcGetPTXSize)?;
-    Ok(ptx_size_ret)
+    unsafe { nvrtcGetPTXSize(prog, &mut ptx_size_ret) }
+        .giving(&__nvrtcGetPTXSize, ptx_size_ret)
 }
 
 /// Calls [`nvrtcGetPTX`]. Since CUDA 11.8 or earlier. See
@@ -199,7 +198,7 @@ pub fn get_ptx_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_ptx<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetPTX;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut ptx: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetPTXSize(prog, &mut needed) }.check(&__nvrtcGetPTXSize)?;
@@ -232,7 +231,7 @@ pub fn get_ptx_into<'b, 'h>(
     ptx: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetPTX;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = ptx.len();
     let mut needed = 0;
     unsafe { nvrtcGetPTXSize(prog, &mut needed) }.check(&__nvrtcGetPTXSize)?;
@@ -253,10 +252,10 @@ pub fn get_ptx_into<'b, 'h>(
 #[doc(alias("nvrtcGetCUBINSize"))]
 #[inline]
 pub fn get_cubin_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut cubin_size_ret: usize = Default::default();
-    unsafe { nvrtcGetCUBINSize(prog, &mut cubin_size_ret) }.check(&__nvrtcGetCUBINSize)?;
-    Ok(cubin_size_ret)
+    unsafe { nvrtcGetCUBINSize(prog, &mut cubin_size_ret) }
+        .giving(&__nvrtcGetCUBINSize, cubin_size_ret)
 }
 
 /// Calls [`nvrtcGetCUBIN`]. Since CUDA 11.8 or earlier. See
@@ -267,7 +266,7 @@ pub fn get_cubin_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_cubin<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetCUBIN;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut cubin: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetCUBINSize(prog, &mut needed) }.check(&__nvrtcGetCUBINSize)?;
@@ -300,7 +299,7 @@ pub fn get_cubin_into<'b, 'h>(
     cubin: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetCUBIN;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = cubin.len();
     let mut needed = 0;
     unsafe { nvrtcGetCUBINSize(prog, &mut needed) }.check(&__nvrtcGetCUBINSize)?;
@@ -321,10 +320,10 @@ pub fn get_cubin_into<'b, 'h>(
 #[doc(alias("nvrtcGetLTOIRSize"))]
 #[inline]
 pub fn get_ltoir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut ltoir_size_ret: usize = Default::default();
-    unsafe { nvrtcGetLTOIRSize(prog, &mut ltoir_size_ret) }.check(&__nvrtcGetLTOIRSize)?;
-    Ok(ltoir_size_ret)
+    unsafe { nvrtcGetLTOIRSize(prog, &mut ltoir_size_ret) }
+        .giving(&__nvrtcGetLTOIRSize, ltoir_size_ret)
 }
 
 /// Calls [`nvrtcGetLTOIR`]. Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
@@ -334,7 +333,7 @@ pub fn get_ltoir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_ltoir<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetLTOIR;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut ltoir: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetLTOIRSize(prog, &mut needed) }.check(&__nvrtcGetLTOIRSize)?;
@@ -366,7 +365,7 @@ pub fn get_ltoir_into<'b, 'h>(
     ltoir: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetLTOIR;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = ltoir.len();
     let mut needed = 0;
     unsafe { nvrtcGetLTOIRSize(prog, &mut needed) }.check(&__nvrtcGetLTOIRSize)?;
@@ -387,11 +386,10 @@ pub fn get_ltoir_into<'b, 'h>(
 #[doc(alias("nvrtcGetOptiXIRSize"))]
 #[inline]
 pub fn get_optix_ir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut optixir_size_ret: usize = Default::default();
     unsafe { nvrtcGetOptiXIRSize(prog, &mut optixir_size_ret) }
-        .check(&__nvrtcGetOptiXIRSize)?;
-    Ok(optixir_size_ret)
+        .giving(&__nvrtcGetOptiXIRSize, optixir_size_ret)
 }
 
 /// Calls [`nvrtcGetOptiXIR`]. Since CUDA 12.0. See
@@ -402,7 +400,7 @@ pub fn get_optix_ir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_optix_ir<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetOptiXIR;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut optixir: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetOptiXIRSize(prog, &mut needed) }.check(&__nvrtcGetOptiXIRSize)?;
@@ -438,7 +436,7 @@ pub fn get_optix_ir_into<'b, 'h>(
     optixir: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetOptiXIR;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = optixir.len();
     let mut needed = 0;
     unsafe { nvrtcGetOptiXIRSize(prog, &mut needed) }.check(&__nvrtcGetOptiXIRSize)?;
@@ -459,11 +457,10 @@ pub fn get_optix_ir_into<'b, 'h>(
 #[doc(alias("nvrtcGetProgramLogSize"))]
 #[inline]
 pub fn get_program_log_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut log_size_ret: usize = Default::default();
     unsafe { nvrtcGetProgramLogSize(prog, &mut log_size_ret) }
-        .check(&__nvrtcGetProgramLogSize)?;
-    Ok(log_size_ret)
+        .giving(&__nvrtcGetProgramLogSize, log_size_ret)
 }
 
 /// Calls [`nvrtcGetProgramLog`]. Since CUDA 11.8 or earlier. See
@@ -475,7 +472,7 @@ pub fn get_program_log_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_program_log<'h>(prog: impl Into<Program<'h>>) -> Result<String> {
     let symbol = &__nvrtcGetProgramLog;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut log: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetProgramLogSize(prog, &mut needed) }
@@ -512,7 +509,7 @@ pub fn get_program_log_into<'b, 'h>(
     log: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetProgramLog;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = log.len();
     let mut needed = 0;
     unsafe { nvrtcGetProgramLogSize(prog, &mut needed) }
@@ -541,7 +538,7 @@ pub fn add_name_expression<'h>(
     prog: impl Into<Program<'h>>,
     name_expression: &CStr,
 ) -> Result<()> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     unsafe { nvrtcAddNameExpression(prog, name_expression.as_ptr()) }
         .check(&__nvrtcAddNameExpression)
 }
@@ -558,7 +555,7 @@ pub unsafe fn get_lowered_name<'a>(
     prog: impl Into<Program<'a>>,
     name_expression: &CStr,
 ) -> Result<&'a CStr> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut lowered_name: *const c_char = Default::default();
     unsafe { nvrtcGetLoweredName(prog, name_expression.as_ptr(), &mut lowered_name) }
         .check(&__nvrtcGetLoweredName)?;
@@ -571,8 +568,7 @@ pub unsafe fn get_lowered_name<'a>(
 #[inline]
 pub fn get_pch_heap_size() -> Result<usize> {
     let mut ret: usize = Default::default();
-    unsafe { nvrtcGetPCHHeapSize(&mut ret) }.check(&__nvrtcGetPCHHeapSize)?;
-    Ok(ret)
+    unsafe { nvrtcGetPCHHeapSize(&mut ret) }.giving(&__nvrtcGetPCHHeapSize, ret)
 }
 
 /// Calls [`nvrtcSetPCHHeapSize`]. Since CUDA 12.8. See
@@ -594,7 +590,7 @@ pub unsafe fn set_pch_heap_size(size: usize) -> Result<()> {
 #[doc(alias("nvrtcGetPCHCreateStatus"))]
 #[inline]
 pub fn get_pch_create_status<'h>(prog: impl Into<Program<'h>>) -> Result<bool> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     unsafe { nvrtcGetPCHCreateStatus(prog) }.answer(&__nvrtcGetPCHCreateStatus, &[13])
 }
 
@@ -603,11 +599,10 @@ pub fn get_pch_create_status<'h>(prog: impl Into<Program<'h>>) -> Result<bool> {
 #[doc(alias("nvrtcGetPCHHeapSizeRequired"))]
 #[inline]
 pub fn get_pch_heap_size_required<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut size: usize = Default::default();
     unsafe { nvrtcGetPCHHeapSizeRequired(prog, &mut size) }
-        .check(&__nvrtcGetPCHHeapSizeRequired)?;
-    Ok(size)
+        .giving(&__nvrtcGetPCHHeapSizeRequired, size)
 }
 
 /// Calls [`nvrtcSetFlowCallback`]. Since CUDA 12.8. See
@@ -626,7 +621,7 @@ pub unsafe fn set_flow_callback<'h>(
     callback: Option<unsafe extern "C" fn(*mut c_void, *mut c_void) -> i32>,
     payload: *mut c_void,
 ) -> Result<()> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     unsafe { nvrtcSetFlowCallback(prog, callback, payload) }
         .check(&__nvrtcSetFlowCallback)
 }

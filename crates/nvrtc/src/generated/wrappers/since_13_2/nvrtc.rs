@@ -11,11 +11,10 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("nvrtcGetTileIRSize"))]
 #[inline]
 pub fn get_tile_ir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut tile_ir_size_ret: usize = Default::default();
     unsafe { nvrtcGetTileIRSize(prog, &mut tile_ir_size_ret) }
-        .check(&__nvrtcGetTileIRSize)?;
-    Ok(tile_ir_size_ret)
+        .giving(&__nvrtcGetTileIRSize, tile_ir_size_ret)
 }
 
 /// Calls [`nvrtcGetTileIR`]. Since CUDA 13.2. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
@@ -25,7 +24,7 @@ pub fn get_tile_ir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
 #[inline]
 pub fn get_tile_ir<'h>(prog: impl Into<Program<'h>>) -> Result<Vec<u8>> {
     let symbol = &__nvrtcGetTileIR;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let mut tile_ir: Vec<u8> = Vec::new();
     let mut needed = 0;
     unsafe { nvrtcGetTileIRSize(prog, &mut needed) }.check(&__nvrtcGetTileIRSize)?;
@@ -60,7 +59,7 @@ pub fn get_tile_ir_into<'b, 'h>(
     tile_ir: &'b mut [u8],
 ) -> Result<&'b [u8]> {
     let symbol = &__nvrtcGetTileIR;
-    let prog = prog.into().as_raw();
+    let prog = rt::raw(prog);
     let room = tile_ir.len();
     let mut needed = 0;
     unsafe { nvrtcGetTileIRSize(prog, &mut needed) }.check(&__nvrtcGetTileIRSize)?;

@@ -8,13 +8,12 @@ use crate::generated::raw::since_11_8::{
     cudaResourceDesc_res_mipmap, cudaResourceDesc_res_pitch2D, cudaResourceType,
     cudaResourceViewFormat, cudaStream_t, dim3,
 };
-use cudabind_core::__private::{c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_struct, c_union, enumerators};
 use std::ffi::c_void;
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaResourceDesc_res {
     pub array: cudaResourceDesc_res_array,
     pub mipmap: cudaResourceDesc_res_mipmap,
@@ -26,17 +25,17 @@ c_union!(cudaResourceDesc_res);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc {
     pub resType: cudaResourceType,
     pub res: cudaResourceDesc_res,
 }
-zeroed!(cudaResourceDesc);
+c_struct!(cudaResourceDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceViewDesc {
     pub format: cudaResourceViewFormat,
     pub width: usize,
@@ -47,19 +46,19 @@ pub struct cudaResourceViewDesc {
     pub firstLayer: u32,
     pub lastLayer: u32,
 }
-zeroed!(cudaResourceViewDesc);
+c_struct!(cudaResourceViewDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaPointerAttributes {
     pub type_: cudaMemoryType,
     pub device: i32,
     pub devicePointer: *mut c_void,
     pub hostPointer: *mut c_void,
 }
-zeroed!(cudaPointerAttributes);
+c_struct!(cudaPointerAttributes);
 
 enumerators! {
     cudaDeviceAttr, "Since CUDA 11.8 or earlier.":
@@ -74,30 +73,30 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryHandleDesc {
     pub type_: cudaExternalMemoryHandleType,
     pub handle: cudaExternalMemoryHandleDesc_handle,
     pub size: u64,
     pub flags: u32,
 }
-zeroed!(cudaExternalMemoryHandleDesc);
+c_struct!(cudaExternalMemoryHandleDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryBufferDesc {
     pub offset: u64,
     pub size: u64,
     pub flags: u32,
 }
-zeroed!(cudaExternalMemoryBufferDesc);
+c_struct!(cudaExternalMemoryBufferDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryMipmappedArrayDesc {
     pub offset: u64,
     pub formatDesc: cudaChannelFormatDesc,
@@ -105,32 +104,31 @@ pub struct cudaExternalMemoryMipmappedArrayDesc {
     pub flags: u32,
     pub numLevels: u32,
 }
-zeroed!(cudaExternalMemoryMipmappedArrayDesc);
+c_struct!(cudaExternalMemoryMipmappedArrayDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreHandleDesc {
     pub type_: cudaExternalSemaphoreHandleType,
     pub handle: cudaExternalSemaphoreHandleDesc_handle,
     pub flags: u32,
 }
-zeroed!(cudaExternalSemaphoreHandleDesc);
+c_struct!(cudaExternalSemaphoreHandleDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_v1_params_fence {
     pub value: u64,
 }
-zeroed!(cudaExternalSemaphoreSignalParams_v1_params_fence);
+c_struct!(cudaExternalSemaphoreSignalParams_v1_params_fence);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreSignalParams_v1_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: u64,
@@ -140,46 +138,45 @@ c_union!(cudaExternalSemaphoreSignalParams_v1_params_nvSciSync);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_v1_params_keyedMutex {
     pub key: u64,
 }
-zeroed!(cudaExternalSemaphoreSignalParams_v1_params_keyedMutex);
+c_struct!(cudaExternalSemaphoreSignalParams_v1_params_keyedMutex);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_v1_params {
     pub fence: cudaExternalSemaphoreSignalParams_v1_params_fence,
     pub nvSciSync: cudaExternalSemaphoreSignalParams_v1_params_nvSciSync,
     pub keyedMutex: cudaExternalSemaphoreSignalParams_v1_params_keyedMutex,
 }
-zeroed!(cudaExternalSemaphoreSignalParams_v1_params);
+c_struct!(cudaExternalSemaphoreSignalParams_v1_params);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_v1 {
     pub params: cudaExternalSemaphoreSignalParams_v1_params,
     pub flags: u32,
 }
-zeroed!(cudaExternalSemaphoreSignalParams_v1);
+c_struct!(cudaExternalSemaphoreSignalParams_v1);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_v1_params_fence {
     pub value: u64,
 }
-zeroed!(cudaExternalSemaphoreWaitParams_v1_params_fence);
+c_struct!(cudaExternalSemaphoreWaitParams_v1_params_fence);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreWaitParams_v1_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: u64,
@@ -189,33 +186,33 @@ c_union!(cudaExternalSemaphoreWaitParams_v1_params_nvSciSync);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_v1_params_keyedMutex {
     pub key: u64,
     pub timeoutMs: u32,
 }
-zeroed!(cudaExternalSemaphoreWaitParams_v1_params_keyedMutex);
+c_struct!(cudaExternalSemaphoreWaitParams_v1_params_keyedMutex);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_v1_params {
     pub fence: cudaExternalSemaphoreWaitParams_v1_params_fence,
     pub nvSciSync: cudaExternalSemaphoreWaitParams_v1_params_nvSciSync,
     pub keyedMutex: cudaExternalSemaphoreWaitParams_v1_params_keyedMutex,
 }
-zeroed!(cudaExternalSemaphoreWaitParams_v1_params);
+c_struct!(cudaExternalSemaphoreWaitParams_v1_params);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_v1 {
     pub params: cudaExternalSemaphoreWaitParams_v1_params,
     pub flags: u32,
 }
-zeroed!(cudaExternalSemaphoreWaitParams_v1);
+c_struct!(cudaExternalSemaphoreWaitParams_v1);
 
 enumerators! {
     cudaCGScope, "Since CUDA 11.8 or earlier.":
@@ -225,7 +222,7 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchParams {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -234,7 +231,7 @@ pub struct cudaLaunchParams {
     pub sharedMem: usize,
     pub stream: cudaStream_t,
 }
-zeroed!(cudaLaunchParams);
+c_struct!(cudaLaunchParams);
 
 /// Since CUDA 11.8 or earlier.
 pub const cudaCooperativeLaunchMultiDeviceNoPreSync: u32 = 1;

@@ -8,13 +8,12 @@ use crate::generated::raw::since_11_8::{
 use crate::generated::raw::since_12_0::{
     cudaLaunchMemSyncDomain, cudaLaunchMemSyncDomainMap,
 };
-use cudabind_core::__private::{c_union, zeroed};
+use cudabind_core::__private::{c_struct, c_union};
 use std::ffi::c_char;
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaStreamAttrValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: cudaAccessPolicyWindow,
@@ -33,13 +32,13 @@ c_union!(cudaStreamAttrValue);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttribute {
     pub id: cudaStreamAttrID,
     pub pad: [c_char; 4],
     pub val: cudaStreamAttrValue,
 }
-zeroed!(cudaLaunchAttribute);
+c_struct!(cudaLaunchAttribute);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -48,7 +47,7 @@ pub type cudaLaunchAttribute_st = cudaLaunchAttribute;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchConfig_t {
     pub gridDim: dim3,
     pub blockDim: dim3,
@@ -57,7 +56,7 @@ pub struct cudaLaunchConfig_t {
     pub attrs: *mut cudaLaunchAttribute,
     pub numAttrs: u32,
 }
-zeroed!(cudaLaunchConfig_t);
+c_struct!(cudaLaunchConfig_t);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

@@ -2,24 +2,24 @@
 
 use crate::generated::raw::since_11_8::{cudaMemcpy3DParms, dim3};
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 use std::ffi::c_void;
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyNodeParams {
     pub flags: i32,
     pub reserved: [i32; 3],
     pub copyParams: cudaMemcpy3DParms,
 }
-zeroed!(cudaMemcpyNodeParams);
+c_struct!(cudaMemcpyNodeParams);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemsetParamsV2 {
     pub dst: *mut c_void,
     pub pitch: usize,
@@ -28,12 +28,12 @@ pub struct cudaMemsetParamsV2 {
     pub width: usize,
     pub height: usize,
 }
-zeroed!(cudaMemsetParamsV2);
+c_struct!(cudaMemsetParamsV2);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaKernelNodeParamsV2 {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -42,7 +42,7 @@ pub struct cudaKernelNodeParamsV2 {
     pub kernelParams: *mut *mut c_void,
     pub extra: *mut *mut c_void,
 }
-zeroed!(cudaKernelNodeParamsV2);
+c_struct!(cudaKernelNodeParamsV2);
 impl cudaKernelNodeParamsV2 {
     /// The array that `kernelParams` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.

@@ -5,18 +5,18 @@ use crate::generated::raw::since_11_8::{
     cudaExternalSemaphore_t,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreSignalParams,
     pub numExtSems: u32,
 }
-zeroed!(cudaExternalSemaphoreSignalNodeParamsV2);
+c_struct!(cudaExternalSemaphoreSignalNodeParamsV2);
 impl cudaExternalSemaphoreSignalNodeParamsV2 {
     /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -35,13 +35,13 @@ impl cudaExternalSemaphoreSignalNodeParamsV2 {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreWaitParams,
     pub numExtSems: u32,
 }
-zeroed!(cudaExternalSemaphoreWaitNodeParamsV2);
+c_struct!(cudaExternalSemaphoreWaitNodeParamsV2);
 impl cudaExternalSemaphoreWaitNodeParamsV2 {
     /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -60,8 +60,8 @@ impl cudaExternalSemaphoreWaitNodeParamsV2 {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEventRecordNodeParams {
     pub event: cudaEvent_t,
 }
-zeroed!(cudaEventRecordNodeParams);
+c_struct!(cudaEventRecordNodeParams);

@@ -13,12 +13,11 @@ use crate::generated::raw::from_12_2_to_13_3::{
 use crate::generated::raw::from_12_3_to_13_0::cudaConditionalNodeParams;
 use crate::generated::raw::since_11_8::cudaGraphNodeType;
 use crate::generated::raw::since_12_2::{cudaEventWaitNodeParams, cudaMemFreeNodeParams};
-use cudabind_core::__private::{anonymous_member, c_union, zeroed};
+use cudabind_core::__private::{anonymous_member, c_struct, c_union};
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphNodeParams_kernel_union {
     pub reserved1: [i64; 29],
     pub kernel: cudaKernelNodeParamsV2,
@@ -39,12 +38,12 @@ c_union!(cudaGraphNodeParams_kernel_union);
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [i32; 3],
     pub kernel_union: cudaGraphNodeParams_kernel_union,
     pub reserved2: i64,
 }
-zeroed!(cudaGraphNodeParams);
+c_struct!(cudaGraphNodeParams);
 anonymous_member!(cudaGraphNodeParams.kernel_union: cudaGraphNodeParams_kernel_union);

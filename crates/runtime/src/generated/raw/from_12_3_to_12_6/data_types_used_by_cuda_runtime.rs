@@ -2,13 +2,13 @@
 
 use crate::generated::raw::since_11_8::cudaUUID_t;
 use cudabind_core::__private as rt;
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 use std::ffi::{CStr, c_char};
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDeviceProp {
     pub name: [c_char; 256],
     pub uuid: cudaUUID_t,
@@ -107,7 +107,7 @@ pub struct cudaDeviceProp {
     pub reserved1: [i32; 1],
     pub reserved: [i32; 60],
 }
-zeroed!(cudaDeviceProp);
+c_struct!(cudaDeviceProp);
 impl cudaDeviceProp {
     /// `name`, or `None` if it has no NUL.
     #[inline]

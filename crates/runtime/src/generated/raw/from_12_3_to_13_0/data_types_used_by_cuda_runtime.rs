@@ -5,19 +5,19 @@ use crate::generated::raw::since_12_3::{
     cudaGraphConditionalHandle, cudaGraphConditionalNodeType,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::zeroed;
+use cudabind_core::__private::c_struct;
 
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaConditionalNodeParams {
     pub handle: cudaGraphConditionalHandle,
     pub type_: cudaGraphConditionalNodeType,
     pub size: u32,
     pub phGraph_out: *mut cudaGraph_t,
 }
-zeroed!(cudaConditionalNodeParams);
+c_struct!(cudaConditionalNodeParams);
 impl cudaConditionalNodeParams {
     /// The array that `phGraph_out` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.

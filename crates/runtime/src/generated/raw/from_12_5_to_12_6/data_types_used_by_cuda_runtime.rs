@@ -10,7 +10,7 @@ use crate::generated::raw::since_12_0::{
 };
 use crate::generated::raw::since_12_3::cudaStreamAttrValue_launchCompletionEvent;
 use crate::generated::raw::since_12_4::cudaStreamAttrValue_deviceUpdatableKernelNode;
-use cudabind_core::__private::{c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_struct, c_union, enumerators};
 use std::ffi::c_char;
 
 enumerators! {
@@ -21,7 +21,6 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaStreamAttrValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: cudaAccessPolicyWindow,
@@ -43,13 +42,13 @@ c_union!(cudaStreamAttrValue);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttribute {
     pub id: cudaStreamAttrID,
     pub pad: [c_char; 4],
     pub val: cudaStreamAttrValue,
 }
-zeroed!(cudaLaunchAttribute);
+c_struct!(cudaLaunchAttribute);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -58,7 +57,7 @@ pub type cudaLaunchAttribute_st = cudaLaunchAttribute;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchConfig_t {
     pub gridDim: dim3,
     pub blockDim: dim3,
@@ -67,7 +66,7 @@ pub struct cudaLaunchConfig_t {
     pub attrs: *mut cudaLaunchAttribute,
     pub numAttrs: u32,
 }
-zeroed!(cudaLaunchConfig_t);
+c_struct!(cudaLaunchConfig_t);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

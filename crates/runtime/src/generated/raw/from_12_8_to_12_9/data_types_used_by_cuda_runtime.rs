@@ -11,7 +11,7 @@ use crate::generated::raw::since_12_0::{
 use crate::generated::raw::since_12_3::cudaStreamAttrValue_launchCompletionEvent;
 use crate::generated::raw::since_12_4::cudaStreamAttrValue_deviceUpdatableKernelNode;
 use crate::generated::raw::since_12_8::cudaStreamAttrValue_preferredClusterDim;
-use cudabind_core::__private::{c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_struct, c_union, enumerators};
 use std::ffi::c_char;
 
 enumerators! {
@@ -22,7 +22,6 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaStreamAttrValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: cudaAccessPolicyWindow,
@@ -45,13 +44,13 @@ c_union!(cudaStreamAttrValue);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttribute {
     pub id: cudaStreamAttrID,
     pub pad: [c_char; 4],
     pub val: cudaStreamAttrValue,
 }
-zeroed!(cudaLaunchAttribute);
+c_struct!(cudaLaunchAttribute);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -60,7 +59,7 @@ pub type cudaLaunchAttribute_st = cudaLaunchAttribute;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchConfig_t {
     pub gridDim: dim3,
     pub blockDim: dim3,
@@ -69,7 +68,7 @@ pub struct cudaLaunchConfig_t {
     pub attrs: *mut cudaLaunchAttribute,
     pub numAttrs: u32,
 }
-zeroed!(cudaLaunchConfig_t);
+c_struct!(cudaLaunchConfig_t);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

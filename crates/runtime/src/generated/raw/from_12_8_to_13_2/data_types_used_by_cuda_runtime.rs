@@ -5,37 +5,36 @@ use crate::generated::raw::since_11_8::cudaExtent;
 use crate::generated::raw::since_12_8::{
     cudaMemcpy3DOperandType, cudaMemcpy3DOperand_op_array, cudaMemcpySrcAccessOrder,
 };
-use cudabind_core::__private::{c_union, zeroed};
+use cudabind_core::__private::{c_struct, c_union};
 use std::ffi::c_void;
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub srcLocHint: cudaMemLocation,
     pub dstLocHint: cudaMemLocation,
     pub flags: u32,
 }
-zeroed!(cudaMemcpyAttributes);
+c_struct!(cudaMemcpyAttributes);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
     pub rowLength: usize,
     pub layerHeight: usize,
     pub locHint: cudaMemLocation,
 }
-zeroed!(cudaMemcpy3DOperand_op_ptr);
+c_struct!(cudaMemcpy3DOperand_op_ptr);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaMemcpy3DOperand_op {
     pub ptr: cudaMemcpy3DOperand_op_ptr,
     pub array: cudaMemcpy3DOperand_op_array,
@@ -45,17 +44,17 @@ c_union!(cudaMemcpy3DOperand_op);
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
     pub op: cudaMemcpy3DOperand_op,
 }
-zeroed!(cudaMemcpy3DOperand);
+c_struct!(cudaMemcpy3DOperand);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
     pub dst: cudaMemcpy3DOperand,
@@ -63,4 +62,4 @@ pub struct cudaMemcpy3DBatchOp {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub flags: u32,
 }
-zeroed!(cudaMemcpy3DBatchOp);
+c_struct!(cudaMemcpy3DBatchOp);

@@ -11,13 +11,12 @@ use crate::generated::raw::since_12_0::{
 use crate::generated::raw::since_12_3::cudaStreamAttrValue_launchCompletionEvent;
 use crate::generated::raw::since_12_4::cudaStreamAttrValue_deviceUpdatableKernelNode;
 use crate::generated::raw::since_12_8::cudaStreamAttrValue_preferredClusterDim;
-use cudabind_core::__private::{c_union, zeroed};
+use cudabind_core::__private::{c_struct, c_union};
 use std::ffi::c_char;
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaStreamAttrValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: cudaAccessPolicyWindow,
@@ -41,13 +40,13 @@ c_union!(cudaStreamAttrValue);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttribute {
     pub id: cudaStreamAttrID,
     pub pad: [c_char; 4],
     pub val: cudaStreamAttrValue,
 }
-zeroed!(cudaLaunchAttribute);
+c_struct!(cudaLaunchAttribute);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -56,7 +55,7 @@ pub type cudaLaunchAttribute_st = cudaLaunchAttribute;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchConfig_t {
     pub gridDim: dim3,
     pub blockDim: dim3,
@@ -65,7 +64,7 @@ pub struct cudaLaunchConfig_t {
     pub attrs: *mut cudaLaunchAttribute,
     pub numAttrs: u32,
 }
-zeroed!(cudaLaunchConfig_t);
+c_struct!(cudaLaunchConfig_t);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

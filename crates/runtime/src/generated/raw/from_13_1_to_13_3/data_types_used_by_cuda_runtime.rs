@@ -3,24 +3,24 @@
 use crate::generated::raw::since_13_1::{
     cudaDevResourceType, cudaDevWorkqueueConfigResource, cudaDevWorkqueueResource,
 };
-use cudabind_core::__private::{anonymous_member, c_union, zeroed};
+use cudabind_core::__private::{anonymous_member, c_struct, c_union};
 
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevSmResource {
     pub smCount: u32,
     pub minSmPartitionSize: u32,
     pub smCoscheduledAlignment: u32,
     pub flags: u32,
 }
-zeroed!(cudaDevSmResource);
+c_struct!(cudaDevSmResource);
 
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevSmResourceGroupParams {
     pub smCount: u32,
     pub coscheduledSmCount: u32,
@@ -28,7 +28,7 @@ pub struct cudaDevSmResourceGroupParams {
     pub flags: u32,
     pub reserved: [u32; 12],
 }
-zeroed!(cudaDevSmResourceGroupParams);
+c_struct!(cudaDevSmResourceGroupParams);
 
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -37,7 +37,6 @@ pub type cudaDevSmResourceGroupParams_st = cudaDevSmResourceGroupParams;
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaDevResource_sm_union {
     pub sm: cudaDevSmResource,
     pub wqConfig: cudaDevWorkqueueConfigResource,
@@ -49,14 +48,14 @@ c_union!(cudaDevResource_sm_union);
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevResource {
     pub type_: cudaDevResourceType,
     pub _internal_padding: [u8; 92],
     pub sm_union: cudaDevResource_sm_union,
     pub nextResource: *mut cudaDevResource,
 }
-zeroed!(cudaDevResource);
+c_struct!(cudaDevResource);
 anonymous_member!(cudaDevResource.sm_union: cudaDevResource_sm_union);
 
 /// Since CUDA 13.1. See [Data types used by CUDA

@@ -7,13 +7,13 @@ use crate::generated::raw::since_11_8::{
     cudaTextureAddressMode, cudaTextureFilterMode, cudaTextureReadMode, cudaUUID_t, dim3,
 };
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{c_enum, c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, c_union, enumerators};
 use std::ffi::{CStr, c_char};
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct textureReference {
     pub normalized: i32,
     pub filterMode: cudaTextureFilterMode,
@@ -28,12 +28,12 @@ pub struct textureReference {
     pub disableTrilinearOptimization: i32,
     pub __cudaReserved: [i32; 14],
 }
-zeroed!(textureReference);
+c_struct!(textureReference);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaTextureDesc {
     pub addressMode: [cudaTextureAddressMode; 3],
     pub filterMode: cudaTextureFilterMode,
@@ -48,12 +48,12 @@ pub struct cudaTextureDesc {
     pub maxMipmapLevelClamp: f32,
     pub disableTrilinearOptimization: i32,
 }
-zeroed!(cudaTextureDesc);
+c_struct!(cudaTextureDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaTextureDesc_v2 {
     pub addressMode: [cudaTextureAddressMode; 3],
     pub filterMode: cudaTextureFilterMode,
@@ -69,12 +69,12 @@ pub struct cudaTextureDesc_v2 {
     pub disableTrilinearOptimization: i32,
     pub seamlessCubemap: i32,
 }
-zeroed!(cudaTextureDesc_v2);
+c_struct!(cudaTextureDesc_v2);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -87,7 +87,7 @@ pub struct cudaFuncAttributes {
     pub maxDynamicSharedSizeBytes: i32,
     pub preferredShmemCarveout: i32,
 }
-zeroed!(cudaFuncAttributes);
+c_struct!(cudaFuncAttributes);
 
 enumerators! {
     cudaOutputMode_t, "Since CUDA 11.8 or earlier.":
@@ -112,7 +112,7 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDeviceProp {
     pub name: [c_char; 256],
     pub uuid: cudaUUID_t,
@@ -195,7 +195,7 @@ pub struct cudaDeviceProp {
     pub accessPolicyMaxWindowSize: i32,
     pub reservedSharedMemPerBlock: usize,
 }
-zeroed!(cudaDeviceProp);
+c_struct!(cudaDeviceProp);
 impl cudaDeviceProp {
     /// `name`, or `None` if it has no NUL.
     #[inline]
@@ -214,7 +214,6 @@ pub use crate::generated::raw::only_11_8::cudaOutputMode_t as cudaOutputMode;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaStreamAttrValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: cudaAccessPolicyWindow,
@@ -231,13 +230,13 @@ c_union!(cudaStreamAttrValue);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttribute {
     pub id: cudaStreamAttrID,
     pub pad: [c_char; 4],
     pub val: cudaStreamAttrValue,
 }
-zeroed!(cudaLaunchAttribute);
+c_struct!(cudaLaunchAttribute);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -246,7 +245,7 @@ pub type cudaLaunchAttribute_st = cudaLaunchAttribute;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchConfig_t {
     pub gridDim: dim3,
     pub blockDim: dim3,
@@ -255,7 +254,7 @@ pub struct cudaLaunchConfig_t {
     pub attrs: *mut cudaLaunchAttribute,
     pub numAttrs: u32,
 }
-zeroed!(cudaLaunchConfig_t);
+c_struct!(cudaLaunchConfig_t);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -264,11 +263,11 @@ pub type cudaLaunchConfig_st = cudaLaunchConfig_t;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct surfaceReference {
     pub channelDesc: cudaChannelFormatDesc,
 }
-zeroed!(surfaceReference);
+c_struct!(surfaceReference);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

@@ -14,13 +14,13 @@ use crate::generated::raw::since_13_1::{
     cudaMemsetParamsV2,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{anonymous_member, c_union, zeroed};
+use cudabind_core::__private::{anonymous_member, c_struct, c_union};
 use std::ffi::c_void;
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaKernelNodeParamsV2 {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -30,7 +30,7 @@ pub struct cudaKernelNodeParamsV2 {
     pub extra: *mut *mut c_void,
     pub ctx: cudaExecutionContext_t,
 }
-zeroed!(cudaKernelNodeParamsV2);
+c_struct!(cudaKernelNodeParamsV2);
 impl cudaKernelNodeParamsV2 {
     /// The array that `kernelParams` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -49,7 +49,6 @@ impl cudaKernelNodeParamsV2 {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphNodeParams_kernel_union {
     pub reserved1: [i64; 29],
     pub kernel: cudaKernelNodeParamsV2,
@@ -70,12 +69,12 @@ c_union!(cudaGraphNodeParams_kernel_union);
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [i32; 3],
     pub kernel_union: cudaGraphNodeParams_kernel_union,
     pub reserved2: i64,
 }
-zeroed!(cudaGraphNodeParams);
+c_struct!(cudaGraphNodeParams);
 anonymous_member!(cudaGraphNodeParams.kernel_union: cudaGraphNodeParams_kernel_union);

@@ -14,12 +14,12 @@ use crate::generated::raw::since_13_1::{
 use crate::generated::raw::since_13_2::{
     cudaChildGraphNodeParams, cudaKernelNodeParamsV2,
 };
-use cudabind_core::__private::{anonymous_member, c_union, zeroed};
+use cudabind_core::__private::{anonymous_member, c_struct, c_union};
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -40,12 +40,11 @@ pub struct cudaFuncAttributes {
     pub reserved0: i32,
     pub reserved: [i32; 15],
 }
-zeroed!(cudaFuncAttributes);
+c_struct!(cudaFuncAttributes);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphNodeParams_kernel_union {
     pub reserved1: [i64; 29],
     pub kernel: cudaKernelNodeParamsV2,
@@ -66,12 +65,12 @@ c_union!(cudaGraphNodeParams_kernel_union);
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [i32; 3],
     pub kernel_union: cudaGraphNodeParams_kernel_union,
     pub reserved2: i64,
 }
-zeroed!(cudaGraphNodeParams);
+c_struct!(cudaGraphNodeParams);
 anonymous_member!(cudaGraphNodeParams.kernel_union: cudaGraphNodeParams_kernel_union);

@@ -20,13 +20,13 @@ use crate::generated::raw::since_13_2::{
     cudaChildGraphNodeParams, cudaKernelNodeParamsV2,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{anonymous_member, c_union, enumerators, zeroed};
+use cudabind_core::__private::{anonymous_member, c_struct, c_union, enumerators};
 use std::ffi::c_void;
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -48,7 +48,7 @@ pub struct cudaFuncAttributes {
     pub reserved1: i32,
     pub reserved: [i32; 14],
 }
-zeroed!(cudaFuncAttributes);
+c_struct!(cudaFuncAttributes);
 
 enumerators! {
     cudaDeviceAttr, "Since CUDA 11.8 or earlier.":
@@ -58,7 +58,6 @@ enumerators! {
 /// Since CUDA 13.3. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaMemLocation_id_union {
     pub id: i32,
 }
@@ -67,28 +66,28 @@ c_union!(cudaMemLocation_id_union);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemLocation {
     pub type_: cudaMemLocationType,
     pub id_union: cudaMemLocation_id_union,
 }
-zeroed!(cudaMemLocation);
+c_struct!(cudaMemLocation);
 anonymous_member!(cudaMemLocation.id_union: cudaMemLocation_id_union);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAccessDesc {
     pub location: cudaMemLocation,
     pub flags: cudaMemAccessFlags,
 }
-zeroed!(cudaMemAccessDesc);
+c_struct!(cudaMemAccessDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemPoolProps {
     pub allocType: cudaMemAllocationType,
     pub handleTypes: cudaMemAllocationHandleType,
@@ -98,12 +97,12 @@ pub struct cudaMemPoolProps {
     pub usage: u16,
     pub reserved: [u8; 54],
 }
-zeroed!(cudaMemPoolProps);
+c_struct!(cudaMemPoolProps);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParams {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -111,7 +110,7 @@ pub struct cudaMemAllocNodeParams {
     pub bytesize: usize,
     pub dptr: *mut c_void,
 }
-zeroed!(cudaMemAllocNodeParams);
+c_struct!(cudaMemAllocNodeParams);
 impl cudaMemAllocNodeParams {
     /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -124,7 +123,7 @@ impl cudaMemAllocNodeParams {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -132,7 +131,7 @@ pub struct cudaMemAllocNodeParamsV2 {
     pub bytesize: usize,
     pub dptr: *mut c_void,
 }
-zeroed!(cudaMemAllocNodeParamsV2);
+c_struct!(cudaMemAllocNodeParamsV2);
 impl cudaMemAllocNodeParamsV2 {
     /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -145,31 +144,30 @@ impl cudaMemAllocNodeParamsV2 {
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub srcLocHint: cudaMemLocation,
     pub dstLocHint: cudaMemLocation,
     pub flags: u32,
 }
-zeroed!(cudaMemcpyAttributes);
+c_struct!(cudaMemcpyAttributes);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
     pub rowLength: usize,
     pub layerHeight: usize,
     pub locHint: cudaMemLocation,
 }
-zeroed!(cudaMemcpy3DOperand_op_ptr);
+c_struct!(cudaMemcpy3DOperand_op_ptr);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaMemcpy3DOperand_op {
     pub ptr: cudaMemcpy3DOperand_op_ptr,
     pub array: cudaMemcpy3DOperand_op_array,
@@ -179,17 +177,17 @@ c_union!(cudaMemcpy3DOperand_op);
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
     pub op: cudaMemcpy3DOperand_op,
 }
-zeroed!(cudaMemcpy3DOperand);
+c_struct!(cudaMemcpy3DOperand);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
     pub dst: cudaMemcpy3DOperand,
@@ -197,12 +195,11 @@ pub struct cudaMemcpy3DBatchOp {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub flags: u32,
 }
-zeroed!(cudaMemcpy3DBatchOp);
+c_struct!(cudaMemcpy3DBatchOp);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphNodeParams_kernel_union {
     pub reserved1: [i64; 29],
     pub kernel: cudaKernelNodeParamsV2,
@@ -223,12 +220,12 @@ c_union!(cudaGraphNodeParams_kernel_union);
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [i32; 3],
     pub kernel_union: cudaGraphNodeParams_kernel_union,
     pub reserved2: i64,
 }
-zeroed!(cudaGraphNodeParams);
+c_struct!(cudaGraphNodeParams);
 anonymous_member!(cudaGraphNodeParams.kernel_union: cudaGraphNodeParams_kernel_union);

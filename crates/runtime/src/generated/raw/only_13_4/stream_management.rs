@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{
     cudaError_t, cudaGraphNode_t, cudaGraph_t, cudaStreamCaptureMode, cudaStream_t,
 };
 use crate::generated::raw::since_13_3::cudaGraphRecaptureStatus;
-use cudabind_core::__private::{function, zeroed};
+use cudabind_core::__private::{c_struct, function};
 use std::ffi::c_void;
 
 /// Since CUDA 13.3. See [Stream
@@ -24,12 +24,12 @@ pub type cudaGraphRecaptureCallback_t = Option<
 /// Since CUDA 13.3. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphRecaptureCallbackData {
     pub callbackFunc: cudaGraphRecaptureCallback_t,
     pub userData: *mut c_void,
 }
-zeroed!(cudaGraphRecaptureCallbackData);
+c_struct!(cudaGraphRecaptureCallbackData);
 
 function! {
     /// Since CUDA 13.3. See [Stream

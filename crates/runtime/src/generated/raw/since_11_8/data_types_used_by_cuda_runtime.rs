@@ -3,7 +3,7 @@
 use crate::generated::raw::since_11_8::dim3;
 use cudabind_core::{View, __private as rt};
 use cudabind_core::__private::{
-    c_enum, c_flags, c_union, enumerators, fallback, status, zeroed,
+    c_enum, c_flags, c_struct, c_union, enumerators, fallback, status,
 };
 use std::ffi::{c_char, c_void};
 
@@ -427,7 +427,7 @@ c_enum! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaChannelFormatDesc {
     pub x: i32,
     pub y: i32,
@@ -435,7 +435,7 @@ pub struct cudaChannelFormatDesc {
     pub w: i32,
     pub f: cudaChannelFormatKind,
 }
-zeroed!(cudaChannelFormatDesc);
+c_struct!(cudaChannelFormatDesc);
 fallback!(cudaChannelFormatDesc => Self::default());
 
 pub use crate::generated::opaque::cudaArray;
@@ -461,18 +461,18 @@ pub type cudaMipmappedArray_const_t = *const cudaMipmappedArray;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaArraySparseProperties_tileExtent {
     pub width: u32,
     pub height: u32,
     pub depth: u32,
 }
-zeroed!(cudaArraySparseProperties_tileExtent);
+c_struct!(cudaArraySparseProperties_tileExtent);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaArraySparseProperties {
     pub tileExtent: cudaArraySparseProperties_tileExtent,
     pub miptailFirstLevel: u32,
@@ -480,18 +480,18 @@ pub struct cudaArraySparseProperties {
     pub flags: u32,
     pub reserved: [u32; 4],
 }
-zeroed!(cudaArraySparseProperties);
+c_struct!(cudaArraySparseProperties);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaArrayMemoryRequirements {
     pub size: usize,
     pub alignment: usize,
     pub reserved: [u32; 4],
 }
-zeroed!(cudaArrayMemoryRequirements);
+c_struct!(cudaArrayMemoryRequirements);
 
 enumerators! {
     cudaMemoryType, "Since CUDA 11.8 or earlier.":
@@ -536,41 +536,41 @@ c_enum! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaPitchedPtr {
     pub ptr: *mut c_void,
     pub pitch: usize,
     pub xsize: usize,
     pub ysize: usize,
 }
-zeroed!(cudaPitchedPtr);
+c_struct!(cudaPitchedPtr);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExtent {
     pub width: usize,
     pub height: usize,
     pub depth: usize,
 }
-zeroed!(cudaExtent);
+c_struct!(cudaExtent);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaPos {
     pub x: usize,
     pub y: usize,
     pub z: usize,
 }
-zeroed!(cudaPos);
+c_struct!(cudaPos);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DParms {
     pub srcArray: cudaArray_t,
     pub srcPos: cudaPos,
@@ -581,12 +581,12 @@ pub struct cudaMemcpy3DParms {
     pub extent: cudaExtent,
     pub kind: cudaMemcpyKind,
 }
-zeroed!(cudaMemcpy3DParms);
+c_struct!(cudaMemcpy3DParms);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DPeerParms {
     pub srcArray: cudaArray_t,
     pub srcPos: cudaPos,
@@ -598,12 +598,12 @@ pub struct cudaMemcpy3DPeerParms {
     pub dstDevice: i32,
     pub extent: cudaExtent,
 }
-zeroed!(cudaMemcpy3DPeerParms);
+c_struct!(cudaMemcpy3DPeerParms);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemsetParams {
     pub dst: *mut c_void,
     pub pitch: usize,
@@ -612,7 +612,7 @@ pub struct cudaMemsetParams {
     pub width: usize,
     pub height: usize,
 }
-zeroed!(cudaMemsetParams);
+c_struct!(cudaMemsetParams);
 
 enumerators! {
     cudaAccessProperty, "Since CUDA 11.8 or earlier.":
@@ -634,7 +634,7 @@ c_enum! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaAccessPolicyWindow {
     pub base_ptr: *mut c_void,
     pub num_bytes: usize,
@@ -642,7 +642,7 @@ pub struct cudaAccessPolicyWindow {
     pub hitProp: cudaAccessProperty,
     pub missProp: cudaAccessProperty,
 }
-zeroed!(cudaAccessPolicyWindow);
+c_struct!(cudaAccessPolicyWindow);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -651,12 +651,12 @@ pub type cudaHostFn_t = Option<unsafe extern "C" fn(*mut c_void)>;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaHostNodeParams {
     pub fn_: cudaHostFn_t,
     pub userData: *mut c_void,
 }
-zeroed!(cudaHostNodeParams);
+c_struct!(cudaHostNodeParams);
 
 enumerators! {
     cudaStreamCaptureStatus, "Since CUDA 11.8 or earlier.":
@@ -941,36 +941,36 @@ c_enum! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_array {
     pub array: cudaArray_t,
 }
-zeroed!(cudaResourceDesc_res_array);
+c_struct!(cudaResourceDesc_res_array);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_mipmap {
     pub mipmap: cudaMipmappedArray_t,
 }
-zeroed!(cudaResourceDesc_res_mipmap);
+c_struct!(cudaResourceDesc_res_mipmap);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_linear {
     pub devPtr: *mut c_void,
     pub desc: cudaChannelFormatDesc,
     pub sizeInBytes: usize,
 }
-zeroed!(cudaResourceDesc_res_linear);
+c_struct!(cudaResourceDesc_res_linear);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_pitch2D {
     pub devPtr: *mut c_void,
     pub desc: cudaChannelFormatDesc,
@@ -978,7 +978,7 @@ pub struct cudaResourceDesc_res_pitch2D {
     pub height: usize,
     pub pitchInBytes: usize,
 }
-zeroed!(cudaResourceDesc_res_pitch2D);
+c_struct!(cudaResourceDesc_res_pitch2D);
 
 enumerators! {
     cudaFuncAttribute, "Since CUDA 11.8 or earlier.":
@@ -1603,11 +1603,11 @@ c_enum! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemPoolPtrExportData {
     pub reserved: [u8; 64],
 }
-zeroed!(cudaMemPoolPtrExportData);
+c_struct!(cudaMemPoolPtrExportData);
 impl cudaMemPoolPtrExportData {
     /// The bytes, to send to another process.
     #[inline]
@@ -1665,11 +1665,11 @@ c_enum! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct CUuuid {
     pub bytes: [c_char; 16],
 }
-zeroed!(CUuuid);
+c_struct!(CUuuid);
 impl CUuuid {
     /// The bytes, to send to another process.
     #[inline]
@@ -1696,11 +1696,11 @@ pub type cudaUUID_t = CUuuid;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaIpcEventHandle_t {
     pub reserved: [c_char; 64],
 }
-zeroed!(cudaIpcEventHandle_t);
+c_struct!(cudaIpcEventHandle_t);
 impl cudaIpcEventHandle_t {
     /// The bytes, to send to another process.
     #[inline]
@@ -1723,11 +1723,11 @@ pub type cudaIpcEventHandle_st = cudaIpcEventHandle_t;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaIpcMemHandle_t {
     pub reserved: [c_char; 64],
 }
-zeroed!(cudaIpcMemHandle_t);
+c_struct!(cudaIpcMemHandle_t);
 impl cudaIpcMemHandle_t {
     /// The bytes, to send to another process.
     #[inline]
@@ -1777,17 +1777,16 @@ c_enum! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryHandleDesc_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
 }
-zeroed!(cudaExternalMemoryHandleDesc_handle_win32);
+c_struct!(cudaExternalMemoryHandleDesc_handle_win32);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalMemoryHandleDesc_handle {
     pub fd: i32,
     pub win32: cudaExternalMemoryHandleDesc_handle_win32,
@@ -1829,17 +1828,16 @@ c_enum! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreHandleDesc_handle_win32 {
     pub handle: *mut c_void,
     pub name: *const c_void,
 }
-zeroed!(cudaExternalSemaphoreHandleDesc_handle_win32);
+c_struct!(cudaExternalSemaphoreHandleDesc_handle_win32);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreHandleDesc_handle {
     pub fd: i32,
     pub win32: cudaExternalSemaphoreHandleDesc_handle_win32,
@@ -1850,16 +1848,15 @@ c_union!(cudaExternalSemaphoreHandleDesc_handle);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_params_fence {
     pub value: u64,
 }
-zeroed!(cudaExternalSemaphoreSignalParams_params_fence);
+c_struct!(cudaExternalSemaphoreSignalParams_params_fence);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreSignalParams_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: u64,
@@ -1869,48 +1866,47 @@ c_union!(cudaExternalSemaphoreSignalParams_params_nvSciSync);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_params_keyedMutex {
     pub key: u64,
 }
-zeroed!(cudaExternalSemaphoreSignalParams_params_keyedMutex);
+c_struct!(cudaExternalSemaphoreSignalParams_params_keyedMutex);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams_params {
     pub fence: cudaExternalSemaphoreSignalParams_params_fence,
     pub nvSciSync: cudaExternalSemaphoreSignalParams_params_nvSciSync,
     pub keyedMutex: cudaExternalSemaphoreSignalParams_params_keyedMutex,
     pub reserved: [u32; 12],
 }
-zeroed!(cudaExternalSemaphoreSignalParams_params);
+c_struct!(cudaExternalSemaphoreSignalParams_params);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalParams {
     pub params: cudaExternalSemaphoreSignalParams_params,
     pub flags: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(cudaExternalSemaphoreSignalParams);
+c_struct!(cudaExternalSemaphoreSignalParams);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_params_fence {
     pub value: u64,
 }
-zeroed!(cudaExternalSemaphoreWaitParams_params_fence);
+c_struct!(cudaExternalSemaphoreWaitParams_params_fence);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaExternalSemaphoreWaitParams_params_nvSciSync {
     pub fence: *mut c_void,
     pub reserved: u64,
@@ -1920,35 +1916,35 @@ c_union!(cudaExternalSemaphoreWaitParams_params_nvSciSync);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_params_keyedMutex {
     pub key: u64,
     pub timeoutMs: u32,
 }
-zeroed!(cudaExternalSemaphoreWaitParams_params_keyedMutex);
+c_struct!(cudaExternalSemaphoreWaitParams_params_keyedMutex);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams_params {
     pub fence: cudaExternalSemaphoreWaitParams_params_fence,
     pub nvSciSync: cudaExternalSemaphoreWaitParams_params_nvSciSync,
     pub keyedMutex: cudaExternalSemaphoreWaitParams_params_keyedMutex,
     pub reserved: [u32; 10],
 }
-zeroed!(cudaExternalSemaphoreWaitParams_params);
+c_struct!(cudaExternalSemaphoreWaitParams_params);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitParams {
     pub params: cudaExternalSemaphoreWaitParams_params,
     pub flags: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(cudaExternalSemaphoreWaitParams);
+c_struct!(cudaExternalSemaphoreWaitParams);
 
 pub use crate::generated::raw::since_11_8::cudaError_t as cudaError;
 
@@ -2030,7 +2026,7 @@ c_enum! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaKernelNodeParams {
     pub func: *mut c_void,
     pub gridDim: dim3,
@@ -2039,7 +2035,7 @@ pub struct cudaKernelNodeParams {
     pub kernelParams: *mut *mut c_void,
     pub extra: *mut *mut c_void,
 }
-zeroed!(cudaKernelNodeParams);
+c_struct!(cudaKernelNodeParams);
 impl cudaKernelNodeParams {
     /// The array that `kernelParams` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -2058,13 +2054,13 @@ impl cudaKernelNodeParams {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalNodeParams {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreSignalParams,
     pub numExtSems: u32,
 }
-zeroed!(cudaExternalSemaphoreSignalNodeParams);
+c_struct!(cudaExternalSemaphoreSignalNodeParams);
 impl cudaExternalSemaphoreSignalNodeParams {
     /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -2083,13 +2079,13 @@ impl cudaExternalSemaphoreSignalNodeParams {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitNodeParams {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreWaitParams,
     pub numExtSems: u32,
 }
-zeroed!(cudaExternalSemaphoreWaitNodeParams);
+c_struct!(cudaExternalSemaphoreWaitNodeParams);
 impl cudaExternalSemaphoreWaitNodeParams {
     /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -2290,24 +2286,24 @@ c_enum! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaStreamAttrValue_clusterDim {
     pub x: u32,
     pub y: u32,
     pub z: u32,
 }
-zeroed!(cudaStreamAttrValue_clusterDim);
+c_struct!(cudaStreamAttrValue_clusterDim);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaStreamAttrValue_programmaticEvent {
     pub event: cudaEvent_t,
     pub flags: i32,
     pub triggerAtBlockStart: i32,
 }
-zeroed!(cudaStreamAttrValue_programmaticEvent);
+c_struct!(cudaStreamAttrValue_programmaticEvent);
 
 enumerators! {
     cudaSurfaceBoundaryMode, "Since CUDA 11.8 or earlier.":

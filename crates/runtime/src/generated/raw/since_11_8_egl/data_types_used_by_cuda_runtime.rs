@@ -3,7 +3,7 @@
 use crate::generated::raw::since_11_8::{
     cudaArray_t, cudaChannelFormatDesc, cudaPitchedPtr,
 };
-use cudabind_core::__private::{c_enum, c_flags, c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_flags, c_struct, c_union, enumerators};
 
 enumerators! {
     cudaEglFrameType, "Since CUDA 11.8 or earlier.":
@@ -279,7 +279,7 @@ pub use crate::generated::raw::since_11_8_egl::cudaEglColorFormat as cudaEglColo
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEglPlaneDesc {
     pub width: u32,
     pub height: u32,
@@ -289,7 +289,7 @@ pub struct cudaEglPlaneDesc {
     pub channelDesc: cudaChannelFormatDesc,
     pub reserved: [u32; 4],
 }
-zeroed!(cudaEglPlaneDesc);
+c_struct!(cudaEglPlaneDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -298,7 +298,6 @@ pub type cudaEglPlaneDesc_st = cudaEglPlaneDesc;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaEglFrame_frame {
     pub pArray: [cudaArray_t; 3],
     pub pPitch: [cudaPitchedPtr; 3],
@@ -308,7 +307,7 @@ c_union!(cudaEglFrame_frame);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEglFrame {
     pub frame: cudaEglFrame_frame,
     pub planeDesc: [cudaEglPlaneDesc; 3],
@@ -316,7 +315,7 @@ pub struct cudaEglFrame {
     pub frameType: cudaEglFrameType,
     pub eglColorFormat: cudaEglColorFormat,
 }
-zeroed!(cudaEglFrame);
+c_struct!(cudaEglFrame);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

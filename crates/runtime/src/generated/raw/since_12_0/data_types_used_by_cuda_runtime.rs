@@ -5,12 +5,12 @@ use crate::generated::raw::since_11_8::{
     cudaGraphNode_t, cudaStreamAttrID, cudaStream_t, cudaTextureAddressMode,
     cudaTextureFilterMode, cudaTextureReadMode,
 };
-use cudabind_core::__private::{c_enum, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators};
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaTextureDesc {
     pub addressMode: [cudaTextureAddressMode; 3],
     pub filterMode: cudaTextureFilterMode,
@@ -26,7 +26,7 @@ pub struct cudaTextureDesc {
     pub disableTrilinearOptimization: i32,
     pub seamlessCubemap: i32,
 }
-zeroed!(cudaTextureDesc);
+c_struct!(cudaTextureDesc);
 
 enumerators! {
     cudaError_t, "Since CUDA 12.0.":
@@ -68,14 +68,14 @@ c_enum! {
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphInstantiateParams {
     pub flags: u64,
     pub uploadStream: cudaStream_t,
     pub errNode_out: cudaGraphNode_t,
     pub result_out: cudaGraphInstantiateResult,
 }
-zeroed!(cudaGraphInstantiateParams);
+c_struct!(cudaGraphInstantiateParams);
 
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -84,13 +84,13 @@ pub type cudaGraphInstantiateParams_st = cudaGraphInstantiateParams;
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphExecUpdateResultInfo {
     pub result: cudaGraphExecUpdateResult,
     pub errorNode: cudaGraphNode_t,
     pub errorFromNode: cudaGraphNode_t,
 }
-zeroed!(cudaGraphExecUpdateResultInfo);
+c_struct!(cudaGraphExecUpdateResultInfo);
 
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -137,12 +137,12 @@ c_enum! {
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchMemSyncDomainMap {
     pub default_: u8,
     pub remote: u8,
 }
-zeroed!(cudaLaunchMemSyncDomainMap);
+c_struct!(cudaLaunchMemSyncDomainMap);
 
 /// Since CUDA 12.0. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

@@ -3,7 +3,7 @@
 use crate::generated::raw::since_11_8::{
     cudaDeviceAttr, cudaEvent_t, cudaMemLocationType, cudaMemRangeAttribute,
 };
-use cudabind_core::__private::{c_enum, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, enumerators};
 use std::ffi::c_void;
 
 enumerators! {
@@ -31,20 +31,20 @@ enumerators! {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemFreeNodeParams {
     pub dptr: *mut c_void,
 }
-zeroed!(cudaMemFreeNodeParams);
+c_struct!(cudaMemFreeNodeParams);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEventWaitNodeParams {
     pub event: cudaEvent_t,
 }
-zeroed!(cudaEventWaitNodeParams);
+c_struct!(cudaEventWaitNodeParams);
 
 enumerators! {
     cudaDeviceNumaConfig, "Since CUDA 12.2.":

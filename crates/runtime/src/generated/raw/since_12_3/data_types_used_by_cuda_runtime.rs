@@ -4,7 +4,7 @@ use crate::generated::raw::since_11_8::{
     cudaDeviceAttr, cudaError_t, cudaEvent_t, cudaGraphDebugDotFlags, cudaGraphNodeType,
     cudaStreamAttrID,
 };
-use cudabind_core::__private::{c_enum, c_flags, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_flags, c_struct, enumerators};
 use std::ffi::c_char;
 
 enumerators! {
@@ -20,11 +20,11 @@ enumerators! {
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemFabricHandle_t {
     pub reserved: [c_char; 64],
 }
-zeroed!(cudaMemFabricHandle_t);
+c_struct!(cudaMemFabricHandle_t);
 impl cudaMemFabricHandle_t {
     /// The bytes, to send to another process.
     #[inline]
@@ -103,14 +103,14 @@ pub use crate::generated::raw::since_12_3::cudaGraphDependencyType as cudaGraphD
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphEdgeData {
     pub from_port: u8,
     pub to_port: u8,
     pub type_: u8,
     pub reserved: [u8; 5],
 }
-zeroed!(cudaGraphEdgeData);
+c_struct!(cudaGraphEdgeData);
 
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -129,12 +129,12 @@ enumerators! {
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaStreamAttrValue_launchCompletionEvent {
     pub event: cudaEvent_t,
     pub flags: i32,
 }
-zeroed!(cudaStreamAttrValue_launchCompletionEvent);
+c_struct!(cudaStreamAttrValue_launchCompletionEvent);
 
 /// Since CUDA 12.3.
 pub const cudaGraphKernelNodePortDefault: u32 = 0;

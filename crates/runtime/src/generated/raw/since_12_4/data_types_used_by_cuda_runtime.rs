@@ -3,7 +3,7 @@
 use crate::generated::raw::since_11_8::{
     cudaMemAllocationHandleType, cudaStreamAttrID, dim3,
 };
-use cudabind_core::__private::{c_enum, c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, c_union, enumerators};
 use std::ffi::c_void;
 
 enumerators! {
@@ -39,18 +39,17 @@ c_enum! {
 /// Since CUDA 12.4. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphKernelNodeUpdate_updateData_param {
     pub pValue: *const c_void,
     pub offset: usize,
     pub size: usize,
 }
-zeroed!(cudaGraphKernelNodeUpdate_updateData_param);
+c_struct!(cudaGraphKernelNodeUpdate_updateData_param);
 
 /// Since CUDA 12.4. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphKernelNodeUpdate_updateData {
     pub gridDim: dim3,
     pub param: cudaGraphKernelNodeUpdate_updateData_param,
@@ -61,13 +60,13 @@ c_union!(cudaGraphKernelNodeUpdate_updateData);
 /// Since CUDA 12.4. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphKernelNodeUpdate {
     pub node: cudaGraphDeviceNode_t,
     pub field: cudaGraphKernelNodeField,
     pub updateData: cudaGraphKernelNodeUpdate_updateData,
 }
-zeroed!(cudaGraphKernelNodeUpdate);
+c_struct!(cudaGraphKernelNodeUpdate);
 
 enumerators! {
     cudaStreamAttrID, "Since CUDA 12.4.":
@@ -77,12 +76,12 @@ enumerators! {
 /// Since CUDA 12.4. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaStreamAttrValue_deviceUpdatableKernelNode {
     pub deviceUpdatable: i32,
     pub devNode: cudaGraphDeviceNode_t,
 }
-zeroed!(cudaStreamAttrValue_deviceUpdatableKernelNode);
+c_struct!(cudaStreamAttrValue_deviceUpdatableKernelNode);
 
 pub use crate::generated::opaque::cudaAsyncCallbackEntry;
 
@@ -108,16 +107,15 @@ pub use crate::generated::raw::since_12_4::cudaAsyncNotificationType as cudaAsyn
 /// Since CUDA 12.4. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaAsyncNotificationInfo_t_info_overBudget {
     pub bytesOverBudget: u64,
 }
-zeroed!(cudaAsyncNotificationInfo_t_info_overBudget);
+c_struct!(cudaAsyncNotificationInfo_t_info_overBudget);
 
 /// Since CUDA 12.4. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaAsyncNotificationInfo_t_info {
     pub overBudget: cudaAsyncNotificationInfo_t_info_overBudget,
 }
@@ -126,12 +124,12 @@ c_union!(cudaAsyncNotificationInfo_t_info);
 /// Since CUDA 12.4. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaAsyncNotificationInfo_t {
     pub type_: cudaAsyncNotificationType,
     pub info: cudaAsyncNotificationInfo_t_info,
 }
-zeroed!(cudaAsyncNotificationInfo_t);
+c_struct!(cudaAsyncNotificationInfo_t);
 
 /// Since CUDA 12.4. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{
 };
 use crate::generated::raw::since_12_0::cudaGraphInstantiateResult;
 use crate::generated::raw::since_12_3::cudaGraphConditionalNodeType;
-use cudabind_core::__private::{c_enum, c_flags, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_flags, c_struct, enumerators};
 use std::ffi::c_void;
 
 enumerators! {
@@ -83,23 +83,23 @@ c_enum! {
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaOffset3D {
     pub x: usize,
     pub y: usize,
     pub z: usize,
 }
-zeroed!(cudaOffset3D);
+c_struct!(cudaOffset3D);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_array {
     pub array: cudaArray_t,
     pub offset: cudaOffset3D,
 }
-zeroed!(cudaMemcpy3DOperand_op_array);
+c_struct!(cudaMemcpy3DOperand_op_array);
 
 enumerators! {
     cudaJitOption, "Since CUDA 12.8.":
@@ -164,14 +164,14 @@ c_enum! {
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudalibraryHostUniversalFunctionAndDataTable {
     pub functionTable: *mut c_void,
     pub functionWindowSize: usize,
     pub dataTable: *mut c_void,
     pub dataWindowSize: usize,
 }
-zeroed!(cudalibraryHostUniversalFunctionAndDataTable);
+c_struct!(cudalibraryHostUniversalFunctionAndDataTable);
 
 enumerators! {
     cudaJit_CacheMode, "Since CUDA 12.8.":
@@ -229,13 +229,13 @@ enumerators! {
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaStreamAttrValue_preferredClusterDim {
     pub x: u32,
     pub y: u32,
     pub z: u32,
 }
-zeroed!(cudaStreamAttrValue_preferredClusterDim);
+c_struct!(cudaStreamAttrValue_preferredClusterDim);
 
 /// Since CUDA 12.8.
 pub const cudaMemPoolCreateUsageHwDecompress: u32 = 2;

@@ -10,22 +10,21 @@ use crate::generated::raw::since_11_8::{
     cudaStreamAttrID, cudaUUID_t,
 };
 use cudabind_core::__private as rt;
-use cudabind_core::__private::{c_enum, c_union, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_struct, c_union, enumerators};
 use std::ffi::{CStr, c_char};
 
 /// Since CUDA 13.0. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc_res_reserved {
     pub reserved: [i32; 32],
 }
-zeroed!(cudaResourceDesc_res_reserved);
+c_struct!(cudaResourceDesc_res_reserved);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaResourceDesc_res {
     pub array: cudaResourceDesc_res_array,
     pub mipmap: cudaResourceDesc_res_mipmap,
@@ -38,18 +37,18 @@ c_union!(cudaResourceDesc_res);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceDesc {
     pub resType: cudaResourceType,
     pub res: cudaResourceDesc_res,
     pub flags: u32,
 }
-zeroed!(cudaResourceDesc);
+c_struct!(cudaResourceDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaResourceViewDesc {
     pub format: cudaResourceViewFormat,
     pub width: usize,
@@ -61,7 +60,7 @@ pub struct cudaResourceViewDesc {
     pub lastLayer: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(cudaResourceViewDesc);
+c_struct!(cudaResourceViewDesc);
 
 enumerators! {
     cudaDeviceAttr, "Since CUDA 13.0.":
@@ -151,7 +150,7 @@ c_enum! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDeviceProp {
     pub name: [c_char; 256],
     pub uuid: cudaUUID_t,
@@ -247,7 +246,7 @@ pub struct cudaDeviceProp {
     pub hostNumaMultinodeIpcSupported: i32,
     pub reserved: [i32; 56],
 }
-zeroed!(cudaDeviceProp);
+c_struct!(cudaDeviceProp);
 impl cudaDeviceProp {
     /// `name`, or `None` if it has no NUL.
     #[inline]
@@ -264,7 +263,7 @@ impl cudaDeviceProp {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryHandleDesc {
     pub type_: cudaExternalMemoryHandleType,
     pub handle: cudaExternalMemoryHandleDesc_handle,
@@ -272,24 +271,24 @@ pub struct cudaExternalMemoryHandleDesc {
     pub flags: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(cudaExternalMemoryHandleDesc);
+c_struct!(cudaExternalMemoryHandleDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryBufferDesc {
     pub offset: u64,
     pub size: u64,
     pub flags: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(cudaExternalMemoryBufferDesc);
+c_struct!(cudaExternalMemoryBufferDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalMemoryMipmappedArrayDesc {
     pub offset: u64,
     pub formatDesc: cudaChannelFormatDesc,
@@ -298,19 +297,19 @@ pub struct cudaExternalMemoryMipmappedArrayDesc {
     pub numLevels: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(cudaExternalMemoryMipmappedArrayDesc);
+c_struct!(cudaExternalMemoryMipmappedArrayDesc);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreHandleDesc {
     pub type_: cudaExternalSemaphoreHandleType,
     pub handle: cudaExternalSemaphoreHandleDesc_handle,
     pub flags: u32,
     pub reserved: [u32; 16],
 }
-zeroed!(cudaExternalSemaphoreHandleDesc);
+c_struct!(cudaExternalSemaphoreHandleDesc);
 
 enumerators! {
     cudaCGScope, "Since CUDA 13.0.":

@@ -5,7 +5,7 @@ use crate::generated::raw::since_12_3::{
     cudaGraphConditionalHandle, cudaGraphConditionalNodeType,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{c_enum, c_flags, enumerators, zeroed};
+use cudabind_core::__private::{c_enum, c_flags, c_struct, enumerators};
 use std::ffi::c_void;
 
 enumerators! {
@@ -28,19 +28,19 @@ pub type cudaExecutionContext_t = *mut cudaExecutionContext_st;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyNodeParams {
     pub flags: i32,
     pub reserved: i32,
     pub ctx: cudaExecutionContext_t,
     pub copyParams: cudaMemcpy3DParms,
 }
-zeroed!(cudaMemcpyNodeParams);
+c_struct!(cudaMemcpyNodeParams);
 
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemsetParamsV2 {
     pub dst: *mut c_void,
     pub pitch: usize,
@@ -50,7 +50,7 @@ pub struct cudaMemsetParamsV2 {
     pub height: usize,
     pub ctx: cudaExecutionContext_t,
 }
-zeroed!(cudaMemsetParamsV2);
+c_struct!(cudaMemsetParamsV2);
 
 enumerators! {
     cudaDevSmResourceGroup_flags, "Since CUDA 13.1.":
@@ -123,27 +123,27 @@ c_enum! {
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevWorkqueueConfigResource {
     pub device: i32,
     pub wqConcurrencyLimit: u32,
     pub sharingScope: cudaDevWorkqueueConfigScope,
 }
-zeroed!(cudaDevWorkqueueConfigResource);
+c_struct!(cudaDevWorkqueueConfigResource);
 
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevWorkqueueResource {
     pub reserved: [u8; 40],
 }
-zeroed!(cudaDevWorkqueueResource);
+c_struct!(cudaDevWorkqueueResource);
 
 /// Since CUDA 12.3. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaConditionalNodeParams {
     pub handle: cudaGraphConditionalHandle,
     pub type_: cudaGraphConditionalNodeType,
@@ -151,7 +151,7 @@ pub struct cudaConditionalNodeParams {
     pub phGraph_out: *mut cudaGraph_t,
     pub ctx: cudaExecutionContext_t,
 }
-zeroed!(cudaConditionalNodeParams);
+c_struct!(cudaConditionalNodeParams);
 impl cudaConditionalNodeParams {
     /// The array that `phGraph_out` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.

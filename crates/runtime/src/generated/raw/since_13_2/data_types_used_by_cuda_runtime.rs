@@ -15,7 +15,7 @@ use crate::generated::raw::since_12_4::cudaStreamAttrValue_deviceUpdatableKernel
 use crate::generated::raw::since_12_8::cudaStreamAttrValue_preferredClusterDim;
 use crate::generated::raw::since_13_1::cudaExecutionContext_t;
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{anonymous_member, c_enum, c_union, enumerators, zeroed};
+use cudabind_core::__private::{anonymous_member, c_enum, c_struct, c_union, enumerators};
 use std::ffi::{c_char, c_void};
 
 enumerators! {
@@ -75,7 +75,6 @@ c_enum! {
 /// Since CUDA 13.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaKernelNodeParamsV2_func_union {
     pub func: *mut c_void,
     pub kern: cudaKernel_t,
@@ -86,7 +85,7 @@ c_union!(cudaKernelNodeParamsV2_func_union);
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaKernelNodeParamsV2 {
     pub func_union: cudaKernelNodeParamsV2_func_union,
     pub gridDim: dim3,
@@ -97,7 +96,7 @@ pub struct cudaKernelNodeParamsV2 {
     pub ctx: cudaExecutionContext_t,
     pub functionType: cudaKernelFunctionType,
 }
-zeroed!(cudaKernelNodeParamsV2);
+c_struct!(cudaKernelNodeParamsV2);
 anonymous_member!(cudaKernelNodeParamsV2.func_union: cudaKernelNodeParamsV2_func_union);
 impl cudaKernelNodeParamsV2 {
     /// The array that `kernelParams` points to. Where the library filled this struct, it ends with
@@ -138,12 +137,12 @@ c_enum! {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaChildGraphNodeParams {
     pub graph: cudaGraph_t,
     pub ownership: cudaGraphChildGraphNodeOwnership,
 }
-zeroed!(cudaChildGraphNodeParams);
+c_struct!(cudaChildGraphNodeParams);
 
 enumerators! {
     cudaLaunchAttributePortableClusterMode, "Since CUDA 13.2.":
@@ -190,7 +189,6 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaStreamAttrValue {
     pub pad: [c_char; 64],
     pub accessPolicyWindow: cudaAccessPolicyWindow,
@@ -216,13 +214,13 @@ c_union!(cudaStreamAttrValue);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchAttribute {
     pub id: cudaStreamAttrID,
     pub pad: [c_char; 4],
     pub val: cudaStreamAttrValue,
 }
-zeroed!(cudaLaunchAttribute);
+c_struct!(cudaLaunchAttribute);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -231,7 +229,7 @@ pub type cudaLaunchAttribute_st = cudaLaunchAttribute;
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaLaunchConfig_t {
     pub gridDim: dim3,
     pub blockDim: dim3,
@@ -240,7 +238,7 @@ pub struct cudaLaunchConfig_t {
     pub attrs: *mut cudaLaunchAttribute,
     pub numAttrs: u32,
 }
-zeroed!(cudaLaunchConfig_t);
+c_struct!(cudaLaunchConfig_t);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).

@@ -15,7 +15,7 @@ use crate::generated::raw::since_13_1::{
 };
 use crate::generated::raw::since_13_2::cudaSharedMemoryMode;
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{anonymous_member, c_union, enumerators, zeroed};
+use cudabind_core::__private::{anonymous_member, c_struct, c_union, enumerators};
 use std::ffi::{c_long, c_void};
 
 enumerators! {
@@ -27,14 +27,14 @@ enumerators! {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaHostNodeParamsV2 {
     pub fn_: cudaHostFn_t,
     pub userData: *mut c_void,
     pub syncMode: u32,
     pub ctx: cudaExecutionContext_t,
 }
-zeroed!(cudaHostNodeParamsV2);
+c_struct!(cudaHostNodeParamsV2);
 
 enumerators! {
     cudaClusterSchedulingPolicy, "Since CUDA 13.4.":
@@ -50,7 +50,6 @@ enumerators! {
 /// Since CUDA 13.4. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaPointerAttributes_localityDomainOrdinal_union {
     pub localityDomainOrdinal: i32,
     pub unused: c_long,
@@ -60,7 +59,7 @@ c_union!(cudaPointerAttributes_localityDomainOrdinal_union);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaPointerAttributes {
     pub type_: cudaMemoryType,
     pub device: i32,
@@ -69,13 +68,13 @@ pub struct cudaPointerAttributes {
     pub localityDomainOrdinal_union: cudaPointerAttributes_localityDomainOrdinal_union,
     pub reserved: [c_long; 7],
 }
-zeroed!(cudaPointerAttributes);
+c_struct!(cudaPointerAttributes);
 anonymous_member!(cudaPointerAttributes.localityDomainOrdinal_union: cudaPointerAttributes_localityDomainOrdinal_union);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaFuncAttributes {
     pub sharedSizeBytes: usize,
     pub constSizeBytes: usize,
@@ -97,7 +96,7 @@ pub struct cudaFuncAttributes {
     pub sharedMemoryMode: cudaSharedMemoryMode,
     pub reserved: [i32; 14],
 }
-zeroed!(cudaFuncAttributes);
+c_struct!(cudaFuncAttributes);
 
 enumerators! {
     cudaFuncAttribute, "Since CUDA 13.4.":
@@ -134,17 +133,16 @@ enumerators! {
 /// Since CUDA 13.4. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemLocation_id_union_localized {
     pub deviceId: u8,
     pub localityDomainId: u8,
 }
-zeroed!(cudaMemLocation_id_union_localized);
+c_struct!(cudaMemLocation_id_union_localized);
 
 /// Since CUDA 13.3. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaMemLocation_id_union {
     pub id: i32,
     pub localized: cudaMemLocation_id_union_localized,
@@ -154,52 +152,51 @@ c_union!(cudaMemLocation_id_union);
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemLocation {
     pub type_: cudaMemLocationType,
     pub id_union: cudaMemLocation_id_union,
 }
-zeroed!(cudaMemLocation);
+c_struct!(cudaMemLocation);
 anonymous_member!(cudaMemLocation.id_union: cudaMemLocation_id_union);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAccessDesc {
     pub location: cudaMemLocation,
     pub flags: cudaMemAccessFlags,
 }
-zeroed!(cudaMemAccessDesc);
+c_struct!(cudaMemAccessDesc);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyAttributes {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub srcLocHint: cudaMemLocation,
     pub dstLocHint: cudaMemLocation,
     pub flags: u32,
 }
-zeroed!(cudaMemcpyAttributes);
+c_struct!(cudaMemcpyAttributes);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand_op_ptr {
     pub ptr: *mut c_void,
     pub rowLength: usize,
     pub layerHeight: usize,
     pub locHint: cudaMemLocation,
 }
-zeroed!(cudaMemcpy3DOperand_op_ptr);
+c_struct!(cudaMemcpy3DOperand_op_ptr);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaMemcpy3DOperand_op {
     pub ptr: cudaMemcpy3DOperand_op_ptr,
     pub array: cudaMemcpy3DOperand_op_array,
@@ -209,17 +206,17 @@ c_union!(cudaMemcpy3DOperand_op);
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DOperand {
     pub type_: cudaMemcpy3DOperandType,
     pub op: cudaMemcpy3DOperand_op,
 }
-zeroed!(cudaMemcpy3DOperand);
+c_struct!(cudaMemcpy3DOperand);
 
 /// Since CUDA 12.8. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpy3DBatchOp {
     pub src: cudaMemcpy3DOperand,
     pub dst: cudaMemcpy3DOperand,
@@ -227,7 +224,7 @@ pub struct cudaMemcpy3DBatchOp {
     pub srcAccessOrder: cudaMemcpySrcAccessOrder,
     pub flags: u32,
 }
-zeroed!(cudaMemcpy3DBatchOp);
+c_struct!(cudaMemcpy3DBatchOp);
 
 enumerators! {
     cudaDevSmResourceGroup_flags, "Since CUDA 13.4.":
@@ -237,7 +234,7 @@ enumerators! {
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevSmResource {
     pub smCount: u32,
     pub minSmPartitionSize: u32,
@@ -245,12 +242,12 @@ pub struct cudaDevSmResource {
     pub flags: u32,
     pub localityDomainId: u32,
 }
-zeroed!(cudaDevSmResource);
+c_struct!(cudaDevSmResource);
 
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevSmResourceGroupParams {
     pub smCount: u32,
     pub coscheduledSmCount: u32,
@@ -259,7 +256,7 @@ pub struct cudaDevSmResourceGroupParams {
     pub localityDomainId: u32,
     pub reserved: [u32; 11],
 }
-zeroed!(cudaDevSmResourceGroupParams);
+c_struct!(cudaDevSmResourceGroupParams);
 
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
@@ -268,7 +265,6 @@ pub type cudaDevSmResourceGroupParams_st = cudaDevSmResourceGroupParams;
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaDevResource_sm_union {
     pub sm: cudaDevSmResource,
     pub wqConfig: cudaDevWorkqueueConfigResource,
@@ -280,14 +276,14 @@ c_union!(cudaDevResource_sm_union);
 /// Since CUDA 13.1. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaDevResource {
     pub type_: cudaDevResourceType,
     pub _internal_padding: [u8; 92],
     pub sm_union: cudaDevResource_sm_union,
     pub nextResource: *mut cudaDevResource,
 }
-zeroed!(cudaDevResource);
+c_struct!(cudaDevResource);
 anonymous_member!(cudaDevResource.sm_union: cudaDevResource_sm_union);
 
 /// Since CUDA 13.1. See [Data types used by CUDA
@@ -297,14 +293,14 @@ pub type cudaDevResource_st = cudaDevResource;
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreSignalNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreSignalParams,
     pub numExtSems: u32,
     pub ctx: cudaExecutionContext_t,
 }
-zeroed!(cudaExternalSemaphoreSignalNodeParamsV2);
+c_struct!(cudaExternalSemaphoreSignalNodeParamsV2);
 impl cudaExternalSemaphoreSignalNodeParamsV2 {
     /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -323,14 +319,14 @@ impl cudaExternalSemaphoreSignalNodeParamsV2 {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaExternalSemaphoreWaitNodeParamsV2 {
     pub extSemArray: *mut cudaExternalSemaphore_t,
     pub paramsArray: *const cudaExternalSemaphoreWaitParams,
     pub numExtSems: u32,
     pub ctx: cudaExecutionContext_t,
 }
-zeroed!(cudaExternalSemaphoreWaitNodeParamsV2);
+c_struct!(cudaExternalSemaphoreWaitNodeParamsV2);
 impl cudaExternalSemaphoreWaitNodeParamsV2 {
     /// The array that `extSemArray` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -349,9 +345,9 @@ impl cudaExternalSemaphoreWaitNodeParamsV2 {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaEventRecordNodeParams {
     pub event: cudaEvent_t,
     pub ctx: cudaExecutionContext_t,
 }
-zeroed!(cudaEventRecordNodeParams);
+c_struct!(cudaEventRecordNodeParams);

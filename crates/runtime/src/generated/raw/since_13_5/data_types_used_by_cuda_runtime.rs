@@ -18,7 +18,7 @@ use crate::generated::raw::since_13_4::{
     cudaMemLocation, cudaMemcpyAttributes,
 };
 use cudabind_core::{View, __private as rt};
-use cudabind_core::__private::{anonymous_member, c_union, enumerators, zeroed};
+use cudabind_core::__private::{anonymous_member, c_struct, c_union, enumerators};
 use std::ffi::c_void;
 
 enumerators! {
@@ -34,7 +34,7 @@ enumerators! {
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemPoolProps {
     pub allocType: cudaMemAllocationType,
     pub handleTypes: cudaMemAllocationHandleType,
@@ -45,12 +45,12 @@ pub struct cudaMemPoolProps {
     pub reserved: [u8; 53],
     pub reserved1: u8,
 }
-zeroed!(cudaMemPoolProps);
+c_struct!(cudaMemPoolProps);
 
 /// Since CUDA 11.8 or earlier. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParams {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -58,7 +58,7 @@ pub struct cudaMemAllocNodeParams {
     pub bytesize: usize,
     pub dptr: *mut c_void,
 }
-zeroed!(cudaMemAllocNodeParams);
+c_struct!(cudaMemAllocNodeParams);
 impl cudaMemAllocNodeParams {
     /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -71,7 +71,7 @@ impl cudaMemAllocNodeParams {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemAllocNodeParamsV2 {
     pub poolProps: cudaMemPoolProps,
     pub accessDescs: *const cudaMemAccessDesc,
@@ -79,7 +79,7 @@ pub struct cudaMemAllocNodeParamsV2 {
     pub bytesize: usize,
     pub dptr: *mut c_void,
 }
-zeroed!(cudaMemAllocNodeParamsV2);
+c_struct!(cudaMemAllocNodeParamsV2);
 impl cudaMemAllocNodeParamsV2 {
     /// The array that `accessDescs` points to. Where the library filled this struct, it ends with
     /// the destruction of the node or its graph, or a call that sets the node's parameters.
@@ -97,7 +97,7 @@ enumerators! {
 /// Since CUDA 13.5. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaMemcpyBatchNodeParams {
     pub count: usize,
     pub dsts: *mut *mut c_void,
@@ -108,7 +108,7 @@ pub struct cudaMemcpyBatchNodeParams {
     pub numAttrs: usize,
     pub ctx: cudaExecutionContext_t,
 }
-zeroed!(cudaMemcpyBatchNodeParams);
+c_struct!(cudaMemcpyBatchNodeParams);
 impl cudaMemcpyBatchNodeParams {
     /// The array that `dsts` points to. Where the library filled this struct, it ends with the
     /// destruction of the node or its graph, or a call that sets the node's parameters.
@@ -156,7 +156,6 @@ enumerators! {
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy)]
 pub union cudaGraphNodeParams_kernel_union {
     pub reserved1: [i64; 29],
     pub kernel: cudaKernelNodeParamsV2,
@@ -178,14 +177,14 @@ c_union!(cudaGraphNodeParams_kernel_union);
 /// Since CUDA 12.2. See [Data types used by CUDA
 /// Runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TYPES.html).
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct cudaGraphNodeParams {
     pub type_: cudaGraphNodeType,
     pub reserved0: [i32; 3],
     pub kernel_union: cudaGraphNodeParams_kernel_union,
     pub reserved2: i64,
 }
-zeroed!(cudaGraphNodeParams);
+c_struct!(cudaGraphNodeParams);
 anonymous_member!(cudaGraphNodeParams.kernel_union: cudaGraphNodeParams_kernel_union);
 
 enumerators! {

@@ -25,6 +25,5 @@ pub fn get_driver_entry_point(
             &mut driver_status,
         )
     }
-        .check(&__cudaGetDriverEntryPoint)?;
-    Ok((func_ptr, driver_status))
+        .giving(&__cudaGetDriverEntryPoint, (func_ptr, driver_status))
 }

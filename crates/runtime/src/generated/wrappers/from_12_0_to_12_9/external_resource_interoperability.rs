@@ -55,11 +55,10 @@ pub unsafe fn external_memory_get_mapped_buffer<'h>(
     ext_mem: impl Into<ExternalMemory<'h>>,
     buffer_desc: &cudaExternalMemoryBufferDesc,
 ) -> Result<*mut c_void> {
-    let ext_mem = ext_mem.into().as_raw();
+    let ext_mem = rt::raw(ext_mem);
     let mut dev_ptr: *mut c_void = Default::default();
     unsafe { cudaExternalMemoryGetMappedBuffer(&mut dev_ptr, ext_mem, buffer_desc) }
-        .check(&__cudaExternalMemoryGetMappedBuffer)?;
-    Ok(dev_ptr)
+        .giving(&__cudaExternalMemoryGetMappedBuffer, dev_ptr)
 }
 
 /// Calls [`cudaExternalMemoryGetMappedMipmappedArray`]. Since CUDA 11.8 or earlier. See
@@ -75,7 +74,7 @@ pub unsafe fn external_memory_get_mapped_mipmapped_array<'h>(
     ext_mem: impl Into<ExternalMemory<'h>>,
     mipmap_desc: &cudaExternalMemoryMipmappedArrayDesc,
 ) -> Result<OwnedMipmappedArray> {
-    let ext_mem = ext_mem.into().as_raw();
+    let ext_mem = rt::raw(ext_mem);
     let mut mipmap: cudaMipmappedArray_t = Default::default();
     unsafe {
         cudaExternalMemoryGetMappedMipmappedArray(&mut mipmap, ext_mem, mipmap_desc)
@@ -147,7 +146,7 @@ pub unsafe fn signal_external_semaphores_async<'h>(
     let symbol = &__cudaSignalExternalSemaphoresAsync_v2;
     rt::require(symbol, params_array.len() == ext_sem_array.len())?;
     let num_ext_sems = rt::count(symbol, ext_sem_array.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cudaSignalExternalSemaphoresAsync_v2(
             rt::start(ext_sem_array).cast(),
@@ -178,7 +177,7 @@ pub unsafe fn wait_external_semaphores_async<'h>(
     let symbol = &__cudaWaitExternalSemaphoresAsync_v2;
     rt::require(symbol, params_array.len() == ext_sem_array.len())?;
     let num_ext_sems = rt::count(symbol, ext_sem_array.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cudaWaitExternalSemaphoresAsync_v2(
             rt::start(ext_sem_array).cast(),

@@ -116,7 +116,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddKernelNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -139,11 +139,10 @@ pub unsafe fn graph_add_kernel_node<'a>(
 pub fn graph_kernel_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaKernelNodeParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaKernelNodeParams, 256> = Default::default();
     unsafe { cudaGraphKernelNodeGetParams(node, p_node_params.start()) }
-        .check(&__cudaGraphKernelNodeGetParams)?;
-    Ok(p_node_params.value)
+        .giving(&__cudaGraphKernelNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -159,7 +158,7 @@ pub unsafe fn graph_kernel_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphKernelNodeSetParams(node, p_node_params) }
         .check(&__cudaGraphKernelNodeSetParams)
 }
@@ -172,8 +171,8 @@ pub fn graph_kernel_node_copy_attributes<'h>(
     h_src: impl Into<GraphNode<'h>>,
     h_dst: impl Into<GraphNode<'h>>,
 ) -> Result<()> {
-    let h_src = h_src.into().as_raw();
-    let h_dst = h_dst.into().as_raw();
+    let h_src = rt::raw(h_src);
+    let h_dst = rt::raw(h_dst);
     unsafe { cudaGraphKernelNodeCopyAttributes(h_src, h_dst) }
         .check(&__cudaGraphKernelNodeCopyAttributes)
 }
@@ -193,7 +192,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
     p_copy_params: &cudaMemcpy3DParms,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -228,7 +227,7 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNodeToSymbol;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -267,7 +266,7 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNodeFromSymbol;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -305,7 +304,7 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNode1D;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -331,11 +330,10 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
 pub fn graph_memcpy_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemcpy3DParms> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaMemcpy3DParms, 256> = Default::default();
     unsafe { cudaGraphMemcpyNodeGetParams(node, p_node_params.start()) }
-        .check(&__cudaGraphMemcpyNodeGetParams)?;
-    Ok(p_node_params.value)
+        .giving(&__cudaGraphMemcpyNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphMemcpyNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -351,7 +349,7 @@ pub unsafe fn graph_memcpy_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaMemcpy3DParms,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphMemcpyNodeSetParams(node, p_node_params) }
         .check(&__cudaGraphMemcpyNodeSetParams)
 }
@@ -373,7 +371,7 @@ pub unsafe fn graph_memcpy_node_set_params_to_symbol<'h>(
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe {
         cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, src, count, offset, kind)
     }
@@ -397,7 +395,7 @@ pub unsafe fn graph_memcpy_node_set_params_from_symbol<'h>(
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe {
         cudaGraphMemcpyNodeSetParamsFromSymbol(node, dst, symbol, count, offset, kind)
     }
@@ -420,7 +418,7 @@ pub unsafe fn graph_memcpy_node_set_params_1d<'h>(
     count: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphMemcpyNodeSetParams1D(node, dst, src, count, kind) }
         .check(&__cudaGraphMemcpyNodeSetParams1D)
 }
@@ -440,7 +438,7 @@ pub unsafe fn graph_add_memset_node<'a>(
     p_memset_params: &cudaMemsetParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemsetNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -463,11 +461,10 @@ pub unsafe fn graph_add_memset_node<'a>(
 pub fn graph_memset_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemsetParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaMemsetParams, 256> = Default::default();
     unsafe { cudaGraphMemsetNodeGetParams(node, p_node_params.start()) }
-        .check(&__cudaGraphMemsetNodeGetParams)?;
-    Ok(p_node_params.value)
+        .giving(&__cudaGraphMemsetNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphMemsetNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -483,7 +480,7 @@ pub unsafe fn graph_memset_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaMemsetParams,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphMemsetNodeSetParams(node, p_node_params) }
         .check(&__cudaGraphMemsetNodeSetParams)
 }
@@ -503,7 +500,7 @@ pub unsafe fn graph_add_host_node<'a>(
     p_node_params: &cudaHostNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddHostNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -526,11 +523,10 @@ pub unsafe fn graph_add_host_node<'a>(
 pub fn graph_host_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaHostNodeParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaHostNodeParams, 256> = Default::default();
     unsafe { cudaGraphHostNodeGetParams(node, p_node_params.start()) }
-        .check(&__cudaGraphHostNodeGetParams)?;
-    Ok(p_node_params.value)
+        .giving(&__cudaGraphHostNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphHostNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -546,7 +542,7 @@ pub unsafe fn graph_host_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaHostNodeParams,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphHostNodeSetParams(node, p_node_params) }
         .check(&__cudaGraphHostNodeSetParams)
 }
@@ -561,9 +557,9 @@ pub fn graph_add_child_graph_node<'a, 'h>(
     child_graph: impl Into<Graph<'h>>,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddChildGraphNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
-    let child_graph = child_graph.into().as_raw();
+    let child_graph = rt::raw(child_graph);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddChildGraphNode(
@@ -585,7 +581,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
 pub fn graph_child_graph_node_get_graph<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<Graph<'a>> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_graph: cudaGraph_t = Default::default();
     unsafe { cudaGraphChildGraphNodeGetGraph(node, &mut p_graph) }
         .check(&__cudaGraphChildGraphNodeGetGraph)?;
@@ -601,7 +597,7 @@ pub fn graph_add_empty_node<'a>(
     p_dependencies: &[GraphNode<'_>],
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEmptyNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -631,9 +627,9 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEventRecordNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddEventRecordNode(
@@ -655,11 +651,10 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
 pub fn graph_event_record_node_get_event<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaEvent_t> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut event_out: cudaEvent_t = Default::default();
     unsafe { cudaGraphEventRecordNodeGetEvent(node, &mut event_out) }
-        .check(&__cudaGraphEventRecordNodeGetEvent)?;
-    Ok(event_out)
+        .giving(&__cudaGraphEventRecordNodeGetEvent, event_out)
 }
 
 /// Calls [`cudaGraphEventRecordNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -675,8 +670,8 @@ pub unsafe fn graph_event_record_node_set_event<'h>(
     node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let node = node.into().as_raw();
-    let event = event.into().as_raw();
+    let node = rt::raw(node);
+    let event = rt::raw(event);
     unsafe { cudaGraphEventRecordNodeSetEvent(node, event) }
         .check(&__cudaGraphEventRecordNodeSetEvent)
 }
@@ -696,9 +691,9 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEventWaitNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddEventWaitNode(
@@ -720,11 +715,10 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
 pub fn graph_event_wait_node_get_event<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaEvent_t> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut event_out: cudaEvent_t = Default::default();
     unsafe { cudaGraphEventWaitNodeGetEvent(node, &mut event_out) }
-        .check(&__cudaGraphEventWaitNodeGetEvent)?;
-    Ok(event_out)
+        .giving(&__cudaGraphEventWaitNodeGetEvent, event_out)
 }
 
 /// Calls [`cudaGraphEventWaitNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -740,8 +734,8 @@ pub unsafe fn graph_event_wait_node_set_event<'h>(
     node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let node = node.into().as_raw();
-    let event = event.into().as_raw();
+    let node = rt::raw(node);
+    let event = rt::raw(event);
     unsafe { cudaGraphEventWaitNodeSetEvent(node, event) }
         .check(&__cudaGraphEventWaitNodeSetEvent)
 }
@@ -761,7 +755,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddExternalSemaphoresSignalNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -784,11 +778,10 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
 pub fn graph_external_semaphores_signal_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaExternalSemaphoreSignalNodeParams> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<cudaExternalSemaphoreSignalNodeParams, 256> = Default::default();
     unsafe { cudaGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start()) }
-        .check(&__cudaGraphExternalSemaphoresSignalNodeGetParams)?;
-    Ok(params_out.value)
+        .giving(&__cudaGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphExternalSemaphoresSignalNodeSetParams`]. Since CUDA 11.8 or earlier. See
@@ -804,7 +797,7 @@ pub unsafe fn graph_external_semaphores_signal_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cudaGraphExternalSemaphoresSignalNodeSetParams(h_node, node_params) }
         .check(&__cudaGraphExternalSemaphoresSignalNodeSetParams)
 }
@@ -824,7 +817,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddExternalSemaphoresWaitNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -847,11 +840,10 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
 pub fn graph_external_semaphores_wait_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaExternalSemaphoreWaitNodeParams> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<cudaExternalSemaphoreWaitNodeParams, 256> = Default::default();
     unsafe { cudaGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
-        .check(&__cudaGraphExternalSemaphoresWaitNodeGetParams)?;
-    Ok(params_out.value)
+        .giving(&__cudaGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphExternalSemaphoresWaitNodeSetParams`]. Since CUDA 11.8 or earlier. See
@@ -867,7 +859,7 @@ pub unsafe fn graph_external_semaphores_wait_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cudaGraphExternalSemaphoresWaitNodeSetParams(h_node, node_params) }
         .check(&__cudaGraphExternalSemaphoresWaitNodeSetParams)
 }
@@ -887,7 +879,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
     dptr: *mut c_void,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemFreeNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -916,7 +908,7 @@ pub unsafe fn graph_mem_free_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
     dptr_out: *mut c_void,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphMemFreeNodeGetParams(node, dptr_out) }
         .check(&__cudaGraphMemFreeNodeGetParams)
 }
@@ -970,7 +962,7 @@ pub unsafe fn device_set_graph_mem_attribute(
 #[doc(alias("cudaGraphClone"))]
 #[inline]
 pub fn graph_clone<'h>(original_graph: impl Into<Graph<'h>>) -> Result<OwnedGraph> {
-    let original_graph = original_graph.into().as_raw();
+    let original_graph = rt::raw(original_graph);
     let mut p_graph_clone: cudaGraph_t = Default::default();
     unsafe { cudaGraphClone(&mut p_graph_clone, original_graph) }
         .check(&__cudaGraphClone)?;
@@ -986,8 +978,8 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     original_node: impl Into<GraphNode<'h>>,
     cloned_graph: impl Into<Graph<'a>>,
 ) -> Result<GraphNode<'a>> {
-    let original_node = original_node.into().as_raw();
-    let cloned_graph = cloned_graph.into().as_raw();
+    let original_node = rt::raw(original_node);
+    let cloned_graph = rt::raw(cloned_graph);
     let mut p_node: cudaGraphNode_t = Default::default();
     unsafe { cudaGraphNodeFindInClone(&mut p_node, original_node, cloned_graph) }
         .check(&__cudaGraphNodeFindInClone)?;
@@ -1001,10 +993,10 @@ pub fn graph_node_find_in_clone<'a, 'h>(
 pub fn graph_node_get_type<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaGraphNodeType> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_type: cudaGraphNodeType = Default::default();
-    unsafe { cudaGraphNodeGetType(node, &mut p_type) }.check(&__cudaGraphNodeGetType)?;
-    Ok(p_type)
+    unsafe { cudaGraphNodeGetType(node, &mut p_type) }
+        .giving(&__cudaGraphNodeGetType, p_type)
 }
 
 /// Calls [`cudaGraphGetNodes`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1015,7 +1007,7 @@ pub fn graph_node_get_type<'h>(
 #[inline]
 pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cudaGraphGetNodes;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -1047,7 +1039,7 @@ pub fn graph_get_nodes_into<'a, 'b>(
     nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cudaGraphGetNodes;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let room = nodes.len();
     let mut num_nodes: usize = rt::count(symbol, room)?;
     unsafe {
@@ -1072,7 +1064,7 @@ pub fn graph_get_root_nodes<'a>(
     graph: impl Into<Graph<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cudaGraphGetRootNodes;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut p_root_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_p_root_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -1104,7 +1096,7 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     p_root_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cudaGraphGetRootNodes;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let room = p_root_nodes.len();
     let mut p_num_root_nodes: usize = rt::count(symbol, room)?;
     unsafe {
@@ -1129,7 +1121,7 @@ pub fn graph_get_edges<'a>(
     graph: impl Into<Graph<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<GraphNode<'a>>)> {
     let symbol = &__cudaGraphGetEdges;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut from: Vec<GraphNode<'a>> = Vec::new();
     let no_from = unsafe { GraphNode::from_raw(Default::default()) };
     let mut to: Vec<GraphNode<'a>> = Vec::new();
@@ -1166,7 +1158,7 @@ pub fn graph_get_edges_into<'a, 'b>(
     to: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<(&'b [GraphNode<'a>], &'b [GraphNode<'a>])> {
     let symbol = &__cudaGraphGetEdges;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
     let mut num_edges: usize = rt::count(symbol, room)?;
@@ -1193,7 +1185,7 @@ pub fn graph_node_get_dependencies<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cudaGraphNodeGetDependencies;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_dependencies: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -1225,7 +1217,7 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     p_dependencies: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cudaGraphNodeGetDependencies;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let room = p_dependencies.len();
     let mut p_num_dependencies: usize = rt::count(symbol, room)?;
     unsafe {
@@ -1250,7 +1242,7 @@ pub fn graph_node_get_dependent_nodes<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cudaGraphNodeGetDependentNodes;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_dependent_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -1283,7 +1275,7 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     p_dependent_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cudaGraphNodeGetDependentNodes;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let room = p_dependent_nodes.len();
     let mut p_num_dependent_nodes: usize = rt::count(symbol, room)?;
     unsafe {
@@ -1308,7 +1300,7 @@ pub fn graph_add_dependencies<'h>(
     to: &[GraphNode<'_>],
 ) -> Result<()> {
     let symbol = &__cudaGraphAddDependencies;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
     let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
@@ -1332,7 +1324,7 @@ pub fn graph_remove_dependencies<'h>(
     to: &[GraphNode<'_>],
 ) -> Result<()> {
     let symbol = &__cudaGraphRemoveDependencies;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
     let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
@@ -1355,7 +1347,7 @@ pub fn graph_remove_dependencies<'h>(
 #[doc(alias("cudaGraphDestroyNode"))]
 #[inline]
 pub unsafe fn graph_destroy_node<'h>(node: impl Into<GraphNode<'h>>) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphDestroyNode(node) }.check(&__cudaGraphDestroyNode)
 }
 
@@ -1372,7 +1364,7 @@ pub unsafe fn graph_instantiate<'h>(
     graph: impl Into<Graph<'h>>,
     flags: u64,
 ) -> Result<OwnedGraphExec> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
     unsafe { cudaGraphInstantiate(&mut p_graph_exec, graph, flags) }
         .check(&__cudaGraphInstantiate)?;
@@ -1393,7 +1385,7 @@ pub unsafe fn graph_instantiate_with_flags<'h>(
     graph: impl Into<Graph<'h>>,
     flags: u64,
 ) -> Result<OwnedGraphExec> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
     unsafe { cudaGraphInstantiateWithFlags(&mut p_graph_exec, graph, flags) }
         .check(&__cudaGraphInstantiateWithFlags)?;
@@ -1416,7 +1408,7 @@ pub unsafe fn graph_instantiate_with_params<'h>(
     graph: impl Into<Graph<'h>>,
     instantiate_params: &mut cudaGraphInstantiateParams,
 ) -> Result<OwnedGraphExec> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
     let mut instantiate_params_copy = rt::Room::<_, 256>::new(*instantiate_params);
     let outcome = unsafe {
@@ -1437,11 +1429,10 @@ pub unsafe fn graph_instantiate_with_params<'h>(
 #[doc(alias("cudaGraphExecGetFlags"))]
 #[inline]
 pub fn graph_exec_get_flags<'h>(graph_exec: impl Into<GraphExec<'h>>) -> Result<u64> {
-    let graph_exec = graph_exec.into().as_raw();
+    let graph_exec = rt::raw(graph_exec);
     let mut flags: u64 = Default::default();
     unsafe { cudaGraphExecGetFlags(graph_exec, &mut flags) }
-        .check(&__cudaGraphExecGetFlags)?;
-    Ok(flags)
+        .giving(&__cudaGraphExecGetFlags, flags)
 }
 
 /// Calls [`cudaGraphExecKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1458,8 +1449,8 @@ pub unsafe fn graph_exec_kernel_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe { cudaGraphExecKernelNodeSetParams(h_graph_exec, node, p_node_params) }
         .check(&__cudaGraphExecKernelNodeSetParams)
 }
@@ -1478,8 +1469,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaMemcpy3DParms,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe { cudaGraphExecMemcpyNodeSetParams(h_graph_exec, node, p_node_params) }
         .check(&__cudaGraphExecMemcpyNodeSetParams)
 }
@@ -1502,8 +1493,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params_to_symbol<'h>(
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe {
         cudaGraphExecMemcpyNodeSetParamsToSymbol(
             h_graph_exec,
@@ -1536,8 +1527,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params_from_symbol<'h>(
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe {
         cudaGraphExecMemcpyNodeSetParamsFromSymbol(
             h_graph_exec,
@@ -1569,8 +1560,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params_1d<'h>(
     count: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe {
         cudaGraphExecMemcpyNodeSetParams1D(h_graph_exec, node, dst, src, count, kind)
     }
@@ -1591,8 +1582,8 @@ pub unsafe fn graph_exec_memset_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaMemsetParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe { cudaGraphExecMemsetNodeSetParams(h_graph_exec, node, p_node_params) }
         .check(&__cudaGraphExecMemsetNodeSetParams)
 }
@@ -1611,8 +1602,8 @@ pub unsafe fn graph_exec_host_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaHostNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe { cudaGraphExecHostNodeSetParams(h_graph_exec, node, p_node_params) }
         .check(&__cudaGraphExecHostNodeSetParams)
 }
@@ -1631,9 +1622,9 @@ pub unsafe fn graph_exec_child_graph_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     child_graph: impl Into<Graph<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
-    let child_graph = child_graph.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
+    let child_graph = rt::raw(child_graph);
     unsafe { cudaGraphExecChildGraphNodeSetParams(h_graph_exec, node, child_graph) }
         .check(&__cudaGraphExecChildGraphNodeSetParams)
 }
@@ -1652,9 +1643,9 @@ pub unsafe fn graph_exec_event_record_node_set_event<'h>(
     h_node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
-    let event = event.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
+    let event = rt::raw(event);
     unsafe { cudaGraphExecEventRecordNodeSetEvent(h_graph_exec, h_node, event) }
         .check(&__cudaGraphExecEventRecordNodeSetEvent)
 }
@@ -1673,9 +1664,9 @@ pub unsafe fn graph_exec_event_wait_node_set_event<'h>(
     h_node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
-    let event = event.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
+    let event = rt::raw(event);
     unsafe { cudaGraphExecEventWaitNodeSetEvent(h_graph_exec, h_node, event) }
         .check(&__cudaGraphExecEventWaitNodeSetEvent)
 }
@@ -1695,8 +1686,8 @@ pub unsafe fn graph_exec_external_semaphores_signal_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe {
         cudaGraphExecExternalSemaphoresSignalNodeSetParams(
             h_graph_exec,
@@ -1721,8 +1712,8 @@ pub unsafe fn graph_exec_external_semaphores_wait_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe {
         cudaGraphExecExternalSemaphoresWaitNodeSetParams(
             h_graph_exec,
@@ -1742,8 +1733,8 @@ pub fn graph_node_set_enabled<'h>(
     h_node: impl Into<GraphNode<'h>>,
     is_enabled: u32,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe { cudaGraphNodeSetEnabled(h_graph_exec, h_node, is_enabled) }
         .check(&__cudaGraphNodeSetEnabled)
 }
@@ -1756,12 +1747,11 @@ pub fn graph_node_get_enabled<'h>(
     h_graph_exec: impl Into<GraphExec<'h>>,
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<u32> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     let mut is_enabled: u32 = Default::default();
     unsafe { cudaGraphNodeGetEnabled(h_graph_exec, h_node, &mut is_enabled) }
-        .check(&__cudaGraphNodeGetEnabled)?;
-    Ok(is_enabled)
+        .giving(&__cudaGraphNodeGetEnabled, is_enabled)
 }
 
 /// Calls [`cudaGraphExecUpdate`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1780,8 +1770,8 @@ pub unsafe fn graph_exec_update<'h>(
     h_graph: impl Into<Graph<'h>>,
     result_info: &mut cudaGraphExecUpdateResultInfo,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_graph = h_graph.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_graph = rt::raw(h_graph);
     let mut result_info_copy = rt::Room::<_, 256>::new(*result_info);
     let outcome = unsafe {
         cudaGraphExecUpdate(h_graph_exec, h_graph, result_info_copy.start())
@@ -1803,8 +1793,8 @@ pub unsafe fn graph_upload<'h>(
     graph_exec: impl Into<GraphExec<'h>>,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let graph_exec = graph_exec.into().as_raw();
-    let stream = stream.into().as_raw();
+    let graph_exec = rt::raw(graph_exec);
+    let stream = rt::raw(stream);
     unsafe { cudaGraphUpload(graph_exec, stream) }.check(&__cudaGraphUpload)
 }
 
@@ -1821,8 +1811,8 @@ pub unsafe fn graph_launch<'h>(
     graph_exec: impl Into<GraphExec<'h>>,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let graph_exec = graph_exec.into().as_raw();
-    let stream = stream.into().as_raw();
+    let graph_exec = rt::raw(graph_exec);
+    let stream = rt::raw(stream);
     unsafe { cudaGraphLaunch(graph_exec, stream) }.check(&__cudaGraphLaunch)
 }
 
@@ -1879,7 +1869,7 @@ pub fn graph_debug_dot_print<'h>(
     path: &CStr,
     flags: u32,
 ) -> Result<()> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     unsafe { cudaGraphDebugDotPrint(graph, path.as_ptr(), flags) }
         .check(&__cudaGraphDebugDotPrint)
 }
@@ -1947,7 +1937,7 @@ pub unsafe fn graph_retain_user_object<'h>(
     count: u32,
     flags: u32,
 ) -> Result<()> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let object = object.as_raw();
     unsafe { cudaGraphRetainUserObject(graph, object, count, flags) }
         .check(&__cudaGraphRetainUserObject)
@@ -1967,7 +1957,7 @@ pub unsafe fn graph_release_user_object<'h>(
     object: UserObject,
     count: u32,
 ) -> Result<()> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let object = object.as_raw();
     unsafe { cudaGraphReleaseUserObject(graph, object, count) }
         .check(&__cudaGraphReleaseUserObject)

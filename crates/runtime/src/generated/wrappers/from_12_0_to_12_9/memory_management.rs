@@ -53,8 +53,8 @@ use std::ffi::c_void;
 #[inline]
 pub fn malloc_managed(size: usize, flags: u32) -> Result<*mut c_void> {
     let mut dev_ptr: *mut c_void = Default::default();
-    unsafe { cudaMallocManaged(&mut dev_ptr, size, flags) }.check(&__cudaMallocManaged)?;
-    Ok(dev_ptr)
+    unsafe { cudaMallocManaged(&mut dev_ptr, size, flags) }
+        .giving(&__cudaMallocManaged, dev_ptr)
 }
 
 /// Calls [`cudaMalloc`]. Since CUDA 11.8 or earlier. See [Memory
@@ -63,8 +63,7 @@ pub fn malloc_managed(size: usize, flags: u32) -> Result<*mut c_void> {
 #[inline]
 pub fn malloc(size: usize) -> Result<*mut c_void> {
     let mut dev_ptr: *mut c_void = Default::default();
-    unsafe { cudaMalloc(&mut dev_ptr, size) }.check(&__cudaMalloc)?;
-    Ok(dev_ptr)
+    unsafe { cudaMalloc(&mut dev_ptr, size) }.giving(&__cudaMalloc, dev_ptr)
 }
 
 /// Calls [`cudaMallocHost`]. Since CUDA 11.8 or earlier. See [Memory
@@ -73,8 +72,7 @@ pub fn malloc(size: usize) -> Result<*mut c_void> {
 #[inline]
 pub fn malloc_host(size: usize) -> Result<*mut c_void> {
     let mut ptr: *mut c_void = Default::default();
-    unsafe { cudaMallocHost(&mut ptr, size) }.check(&__cudaMallocHost)?;
-    Ok(ptr)
+    unsafe { cudaMallocHost(&mut ptr, size) }.giving(&__cudaMallocHost, ptr)
 }
 
 /// Calls [`cudaMallocPitch`]. Since CUDA 11.8 or earlier. See [Memory
@@ -85,8 +83,7 @@ pub fn malloc_pitch(width: usize, height: usize) -> Result<(*mut c_void, usize)>
     let mut dev_ptr: *mut c_void = Default::default();
     let mut pitch: usize = Default::default();
     unsafe { cudaMallocPitch(&mut dev_ptr, &mut pitch, width, height) }
-        .check(&__cudaMallocPitch)?;
-    Ok((dev_ptr, pitch))
+        .giving(&__cudaMallocPitch, (dev_ptr, pitch))
 }
 
 /// Calls [`cudaMallocArray`]. Since CUDA 11.8 or earlier. See [Memory
@@ -182,8 +179,7 @@ pub fn free_mipmapped_array(handle: OwnedMipmappedArray) -> Result<()> {
 #[inline]
 pub fn host_alloc(size: usize, flags: u32) -> Result<*mut c_void> {
     let mut p_host: *mut c_void = Default::default();
-    unsafe { cudaHostAlloc(&mut p_host, size, flags) }.check(&__cudaHostAlloc)?;
-    Ok(p_host)
+    unsafe { cudaHostAlloc(&mut p_host, size, flags) }.giving(&__cudaHostAlloc, p_host)
 }
 
 /// Calls [`cudaHostRegister`]. Since CUDA 11.8 or earlier. See [Memory
@@ -227,8 +223,7 @@ pub unsafe fn host_get_device_pointer(
 ) -> Result<*mut c_void> {
     let mut p_device: *mut c_void = Default::default();
     unsafe { cudaHostGetDevicePointer(&mut p_device, p_host, flags) }
-        .check(&__cudaHostGetDevicePointer)?;
-    Ok(p_device)
+        .giving(&__cudaHostGetDevicePointer, p_device)
 }
 
 /// Calls [`cudaHostGetFlags`]. Since CUDA 11.8 or earlier. See [Memory
@@ -242,8 +237,8 @@ pub unsafe fn host_get_device_pointer(
 #[inline]
 pub unsafe fn host_get_flags(p_host: *mut c_void) -> Result<u32> {
     let mut p_flags: u32 = Default::default();
-    unsafe { cudaHostGetFlags(&mut p_flags, p_host) }.check(&__cudaHostGetFlags)?;
-    Ok(p_flags)
+    unsafe { cudaHostGetFlags(&mut p_flags, p_host) }
+        .giving(&__cudaHostGetFlags, p_flags)
 }
 
 /// Calls [`cudaMalloc3D`]. Since CUDA 11.8 or earlier. See [Memory
@@ -252,8 +247,8 @@ pub unsafe fn host_get_flags(p_host: *mut c_void) -> Result<u32> {
 #[inline]
 pub fn malloc_3d(extent: cudaExtent) -> Result<cudaPitchedPtr> {
     let mut pitched_dev_ptr: rt::Room<cudaPitchedPtr, 256> = Default::default();
-    unsafe { cudaMalloc3D(pitched_dev_ptr.start(), extent) }.check(&__cudaMalloc3D)?;
-    Ok(pitched_dev_ptr.value)
+    unsafe { cudaMalloc3D(pitched_dev_ptr.start(), extent) }
+        .giving(&__cudaMalloc3D, pitched_dev_ptr.value)
 }
 
 /// Calls [`cudaMalloc3DArray`]. Since CUDA 11.8 or earlier. See [Memory
@@ -299,7 +294,7 @@ pub fn get_mipmapped_array_level<'a>(
     mipmapped_array: impl Into<MipmappedArray<'a>>,
     level: u32,
 ) -> Result<Array<'a>> {
-    let mipmapped_array = mipmapped_array.into().as_raw();
+    let mipmapped_array = rt::raw(mipmapped_array);
     let mut level_array: cudaArray_t = Default::default();
     unsafe { cudaGetMipmappedArrayLevel(&mut level_array, mipmapped_array, level) }
         .check(&__cudaGetMipmappedArrayLevel)?;
@@ -351,7 +346,7 @@ pub unsafe fn memcpy_3d_async<'h>(
     p: &cudaMemcpy3DParms,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpy3DAsync(p, stream) }.check(&__cudaMemcpy3DAsync)
 }
 
@@ -370,7 +365,7 @@ pub unsafe fn memcpy_3d_peer_async<'h>(
     p: &cudaMemcpy3DPeerParms,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpy3DPeerAsync(p, stream) }.check(&__cudaMemcpy3DPeerAsync)
 }
 
@@ -381,8 +376,8 @@ pub unsafe fn memcpy_3d_peer_async<'h>(
 pub fn mem_get_info() -> Result<(usize, usize)> {
     let mut free: usize = Default::default();
     let mut total: usize = Default::default();
-    unsafe { cudaMemGetInfo(&mut free, &mut total) }.check(&__cudaMemGetInfo)?;
-    Ok((free, total))
+    unsafe { cudaMemGetInfo(&mut free, &mut total) }
+        .giving(&__cudaMemGetInfo, (free, total))
 }
 
 /// Calls [`cudaArrayGetInfo`]. Since CUDA 11.8 or earlier. See [Memory
@@ -390,17 +385,19 @@ pub fn mem_get_info() -> Result<(usize, usize)> {
 #[doc(alias("cudaArrayGetInfo"))]
 #[inline]
 pub fn array_get_info<'h>(array: impl Into<Array<'h>>) -> Result<ArrayGetInfoOutput> {
-    let array = array.into().as_raw();
+    let array = rt::raw(array);
     let mut desc: rt::Room<cudaChannelFormatDesc, 256> = Default::default();
     let mut extent: rt::Room<cudaExtent, 256> = Default::default();
     let mut flags: u32 = Default::default();
     unsafe { cudaArrayGetInfo(desc.start(), extent.start(), &mut flags, array) }
-        .check(&__cudaArrayGetInfo)?;
-    Ok(ArrayGetInfoOutput {
-        desc: desc.value,
-        extent: extent.value,
-        flags,
-    })
+        .giving(
+            &__cudaArrayGetInfo,
+            ArrayGetInfoOutput {
+                desc: desc.value,
+                extent: extent.value,
+                flags,
+            },
+        )
 }
 
 /// What [`array_get_info`] returns.
@@ -420,7 +417,7 @@ pub fn array_get_plane<'a>(
     h_array: impl Into<Array<'a>>,
     plane_idx: u32,
 ) -> Result<Array<'a>> {
-    let h_array = h_array.into().as_raw();
+    let h_array = rt::raw(h_array);
     let mut p_plane_array: cudaArray_t = Default::default();
     unsafe { cudaArrayGetPlane(&mut p_plane_array, h_array, plane_idx) }
         .check(&__cudaArrayGetPlane)?;
@@ -435,11 +432,10 @@ pub fn array_get_memory_requirements<'h>(
     array: impl Into<Array<'h>>,
     device: i32,
 ) -> Result<cudaArrayMemoryRequirements> {
-    let array = array.into().as_raw();
+    let array = rt::raw(array);
     let mut memory_requirements: rt::Room<cudaArrayMemoryRequirements, 256> = Default::default();
     unsafe { cudaArrayGetMemoryRequirements(memory_requirements.start(), array, device) }
-        .check(&__cudaArrayGetMemoryRequirements)?;
-    Ok(memory_requirements.value)
+        .giving(&__cudaArrayGetMemoryRequirements, memory_requirements.value)
 }
 
 /// Calls [`cudaMipmappedArrayGetMemoryRequirements`]. Since CUDA 11.8 or earlier. See [Memory
@@ -450,7 +446,7 @@ pub fn mipmapped_array_get_memory_requirements<'h>(
     mipmap: impl Into<MipmappedArray<'h>>,
     device: i32,
 ) -> Result<cudaArrayMemoryRequirements> {
-    let mipmap = mipmap.into().as_raw();
+    let mipmap = rt::raw(mipmap);
     let mut memory_requirements: rt::Room<cudaArrayMemoryRequirements, 256> = Default::default();
     unsafe {
         cudaMipmappedArrayGetMemoryRequirements(
@@ -459,8 +455,7 @@ pub fn mipmapped_array_get_memory_requirements<'h>(
             device,
         )
     }
-        .check(&__cudaMipmappedArrayGetMemoryRequirements)?;
-    Ok(memory_requirements.value)
+        .giving(&__cudaMipmappedArrayGetMemoryRequirements, memory_requirements.value)
 }
 
 /// Calls [`cudaArrayGetSparseProperties`]. Since CUDA 11.8 or earlier. See [Memory
@@ -470,11 +465,10 @@ pub fn mipmapped_array_get_memory_requirements<'h>(
 pub fn array_get_sparse_properties<'h>(
     array: impl Into<Array<'h>>,
 ) -> Result<cudaArraySparseProperties> {
-    let array = array.into().as_raw();
+    let array = rt::raw(array);
     let mut sparse_properties: rt::Room<cudaArraySparseProperties, 256> = Default::default();
     unsafe { cudaArrayGetSparseProperties(sparse_properties.start(), array) }
-        .check(&__cudaArrayGetSparseProperties)?;
-    Ok(sparse_properties.value)
+        .giving(&__cudaArrayGetSparseProperties, sparse_properties.value)
 }
 
 /// Calls [`cudaMipmappedArrayGetSparseProperties`]. Since CUDA 11.8 or earlier. See [Memory
@@ -484,11 +478,10 @@ pub fn array_get_sparse_properties<'h>(
 pub fn mipmapped_array_get_sparse_properties<'h>(
     mipmap: impl Into<MipmappedArray<'h>>,
 ) -> Result<cudaArraySparseProperties> {
-    let mipmap = mipmap.into().as_raw();
+    let mipmap = rt::raw(mipmap);
     let mut sparse_properties: rt::Room<cudaArraySparseProperties, 256> = Default::default();
     unsafe { cudaMipmappedArrayGetSparseProperties(sparse_properties.start(), mipmap) }
-        .check(&__cudaMipmappedArrayGetSparseProperties)?;
-    Ok(sparse_properties.value)
+        .giving(&__cudaMipmappedArrayGetSparseProperties, sparse_properties.value)
 }
 
 /// Calls [`cudaMemcpy`]. Since CUDA 11.8 or earlier. See [Memory
@@ -578,7 +571,7 @@ pub unsafe fn memcpy_2d_to_array<'h>(
     height: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let dst = dst.into().as_raw();
+    let dst = rt::raw(dst);
     unsafe {
         cudaMemcpy2DToArray(dst, w_offset, h_offset, src, spitch, width, height, kind)
     }
@@ -606,7 +599,7 @@ pub unsafe fn memcpy_2d_from_array<'h>(
     height: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let src = src.into().as_raw();
+    let src = rt::raw(src);
     unsafe {
         cudaMemcpy2DFromArray(dst, dpitch, src, w_offset, h_offset, width, height, kind)
     }
@@ -633,8 +626,8 @@ pub unsafe fn memcpy_2d_array_to_array<'h>(
     height: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let dst = dst.into().as_raw();
-    let src = src.into().as_raw();
+    let dst = rt::raw(dst);
+    let src = rt::raw(src);
     unsafe {
         cudaMemcpy2DArrayToArray(
             dst,
@@ -713,7 +706,7 @@ pub unsafe fn memcpy_async<'h>(
     kind: cudaMemcpyKind,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpyAsync(dst, src, count, kind, stream) }.check(&__cudaMemcpyAsync)
 }
 
@@ -736,7 +729,7 @@ pub unsafe fn memcpy_peer_async<'h>(
     count: usize,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpyPeerAsync(dst, dst_device, src, src_device, count, stream) }
         .check(&__cudaMemcpyPeerAsync)
 }
@@ -762,7 +755,7 @@ pub unsafe fn memcpy_2d_async<'h>(
     kind: cudaMemcpyKind,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpy2DAsync(dst, dpitch, src, spitch, width, height, kind, stream) }
         .check(&__cudaMemcpy2DAsync)
 }
@@ -789,8 +782,8 @@ pub unsafe fn memcpy_2d_to_array_async<'h>(
     kind: cudaMemcpyKind,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let dst = dst.into().as_raw();
-    let stream = stream.into().as_raw();
+    let dst = rt::raw(dst);
+    let stream = rt::raw(stream);
     unsafe {
         cudaMemcpy2DToArrayAsync(
             dst,
@@ -829,8 +822,8 @@ pub unsafe fn memcpy_2d_from_array_async<'h>(
     kind: cudaMemcpyKind,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let src = src.into().as_raw();
-    let stream = stream.into().as_raw();
+    let src = rt::raw(src);
+    let stream = rt::raw(stream);
     unsafe {
         cudaMemcpy2DFromArrayAsync(
             dst,
@@ -866,7 +859,7 @@ pub unsafe fn memcpy_to_symbol_async<'h>(
     kind: cudaMemcpyKind,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpyToSymbolAsync(symbol, src, count, offset, kind, stream) }
         .check(&__cudaMemcpyToSymbolAsync)
 }
@@ -890,7 +883,7 @@ pub unsafe fn memcpy_from_symbol_async<'h>(
     kind: cudaMemcpyKind,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpyFromSymbolAsync(dst, symbol, count, offset, kind, stream) }
         .check(&__cudaMemcpyFromSymbolAsync)
 }
@@ -967,7 +960,7 @@ pub unsafe fn memset_async<'h>(
     count: usize,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemsetAsync(dev_ptr, value, count, stream) }.check(&__cudaMemsetAsync)
 }
 
@@ -990,7 +983,7 @@ pub unsafe fn memset_2d_async<'h>(
     height: usize,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemset2DAsync(dev_ptr, pitch, value, width, height, stream) }
         .check(&__cudaMemset2DAsync)
 }
@@ -1012,7 +1005,7 @@ pub unsafe fn memset_3d_async<'h>(
     extent: cudaExtent,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemset3DAsync(pitched_dev_ptr, value, extent, stream) }
         .check(&__cudaMemset3DAsync)
 }
@@ -1029,8 +1022,7 @@ pub unsafe fn memset_3d_async<'h>(
 pub unsafe fn get_symbol_address(symbol: *const c_void) -> Result<*mut c_void> {
     let mut dev_ptr: *mut c_void = Default::default();
     unsafe { cudaGetSymbolAddress(&mut dev_ptr, symbol) }
-        .check(&__cudaGetSymbolAddress)?;
-    Ok(dev_ptr)
+        .giving(&__cudaGetSymbolAddress, dev_ptr)
 }
 
 /// Calls [`cudaGetSymbolSize`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1044,8 +1036,7 @@ pub unsafe fn get_symbol_address(symbol: *const c_void) -> Result<*mut c_void> {
 #[inline]
 pub unsafe fn get_symbol_size(symbol: *const c_void) -> Result<usize> {
     let mut size: usize = Default::default();
-    unsafe { cudaGetSymbolSize(&mut size, symbol) }.check(&__cudaGetSymbolSize)?;
-    Ok(size)
+    unsafe { cudaGetSymbolSize(&mut size, symbol) }.giving(&__cudaGetSymbolSize, size)
 }
 
 /// Calls [`cudaMemPrefetchAsync`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1063,7 +1054,7 @@ pub unsafe fn mem_prefetch_async<'h>(
     dst_device: i32,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemPrefetchAsync(dev_ptr, count, dst_device, stream) }
         .check(&__cudaMemPrefetchAsync)
 }
@@ -1171,7 +1162,7 @@ pub unsafe fn memcpy_to_array<'h>(
     count: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let dst = dst.into().as_raw();
+    let dst = rt::raw(dst);
     unsafe { cudaMemcpyToArray(dst, w_offset, h_offset, src, count, kind) }
         .check(&__cudaMemcpyToArray)
 }
@@ -1196,7 +1187,7 @@ pub unsafe fn memcpy_from_array<'h>(
     count: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let src = src.into().as_raw();
+    let src = rt::raw(src);
     unsafe { cudaMemcpyFromArray(dst, src, w_offset, h_offset, count, kind) }
         .check(&__cudaMemcpyFromArray)
 }
@@ -1221,8 +1212,8 @@ pub unsafe fn memcpy_array_to_array<'h>(
     count: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let dst = dst.into().as_raw();
-    let src = src.into().as_raw();
+    let dst = rt::raw(dst);
+    let src = rt::raw(src);
     unsafe {
         cudaMemcpyArrayToArray(
             dst,
@@ -1259,8 +1250,8 @@ pub unsafe fn memcpy_to_array_async<'h>(
     kind: cudaMemcpyKind,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let dst = dst.into().as_raw();
-    let stream = stream.into().as_raw();
+    let dst = rt::raw(dst);
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpyToArrayAsync(dst, w_offset, h_offset, src, count, kind, stream) }
         .check(&__cudaMemcpyToArrayAsync)
 }
@@ -1286,8 +1277,8 @@ pub unsafe fn memcpy_from_array_async<'h>(
     kind: cudaMemcpyKind,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let src = src.into().as_raw();
-    let stream = stream.into().as_raw();
+    let src = rt::raw(src);
+    let stream = rt::raw(stream);
     unsafe {
         cudaMemcpyFromArrayAsync(dst, src, w_offset, h_offset, count, kind, stream)
     }

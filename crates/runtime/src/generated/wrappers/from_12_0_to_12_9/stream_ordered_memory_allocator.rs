@@ -29,10 +29,10 @@ pub fn malloc_async<'h>(
     size: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<*mut c_void> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut dev_ptr: *mut c_void = Default::default();
-    unsafe { cudaMallocAsync(&mut dev_ptr, size, h_stream) }.check(&__cudaMallocAsync)?;
-    Ok(dev_ptr)
+    unsafe { cudaMallocAsync(&mut dev_ptr, size, h_stream) }
+        .giving(&__cudaMallocAsync, dev_ptr)
 }
 
 /// Calls [`cudaFreeAsync`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -48,7 +48,7 @@ pub unsafe fn free_async<'h>(
     dev_ptr: *mut c_void,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cudaFreeAsync(dev_ptr, h_stream) }.check(&__cudaFreeAsync)
 }
 
@@ -60,7 +60,7 @@ pub fn mem_pool_trim_to<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
     min_bytes_to_keep: usize,
 ) -> Result<()> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     unsafe { cudaMemPoolTrimTo(mem_pool, min_bytes_to_keep) }.check(&__cudaMemPoolTrimTo)
 }
 
@@ -78,7 +78,7 @@ pub unsafe fn mem_pool_set_attribute<'h>(
     attr: cudaMemPoolAttr,
     value: *mut c_void,
 ) -> Result<()> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     unsafe { cudaMemPoolSetAttribute(mem_pool, attr, value) }
         .check(&__cudaMemPoolSetAttribute)
 }
@@ -97,7 +97,7 @@ pub unsafe fn mem_pool_get_attribute<'h>(
     attr: cudaMemPoolAttr,
     value: *mut c_void,
 ) -> Result<()> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     unsafe { cudaMemPoolGetAttribute(mem_pool, attr, value) }
         .check(&__cudaMemPoolGetAttribute)
 }
@@ -111,7 +111,7 @@ pub fn mem_pool_set_access<'h>(
     desc_list: &[cudaMemAccessDesc],
 ) -> Result<()> {
     let symbol = &__cudaMemPoolSetAccess;
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     let count = rt::count(symbol, desc_list.len())?;
     unsafe { cudaMemPoolSetAccess(mem_pool, rt::start(desc_list), count) }.check(symbol)
 }
@@ -124,12 +124,11 @@ pub fn mem_pool_get_access<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
     location: &cudaMemLocation,
 ) -> Result<cudaMemAccessFlags> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut flags: cudaMemAccessFlags = Default::default();
     unsafe { cudaMemPoolGetAccess(&mut flags, mem_pool, location.start()) }
-        .check(&__cudaMemPoolGetAccess)?;
-    Ok(flags)
+        .giving(&__cudaMemPoolGetAccess, flags)
 }
 
 /// An owned [`MemoryPool`](crate::generated::handles::MemoryPool), which [`cudaMemPoolDestroy`]
@@ -163,12 +162,11 @@ pub fn malloc_from_pool_async<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
     stream: impl Into<Stream<'h>>,
 ) -> Result<*mut c_void> {
-    let mem_pool = mem_pool.into().as_raw();
-    let stream = stream.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
+    let stream = rt::raw(stream);
     let mut ptr: *mut c_void = Default::default();
     unsafe { cudaMallocFromPoolAsync(&mut ptr, size, mem_pool, stream) }
-        .check(&__cudaMallocFromPoolAsync)?;
-    Ok(ptr)
+        .giving(&__cudaMallocFromPoolAsync, ptr)
 }
 
 /// Calls [`cudaMemPoolExportToShareableHandle`]. Since CUDA 11.8 or earlier. See [Stream
@@ -187,7 +185,7 @@ pub unsafe fn mem_pool_export_to_shareable_handle<'h>(
     handle_type: cudaMemAllocationHandleType,
     flags: u32,
 ) -> Result<()> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     unsafe {
         cudaMemPoolExportToShareableHandle(
             shareable_handle,
@@ -242,8 +240,7 @@ pub unsafe fn mem_pool_export_pointer(
 ) -> Result<cudaMemPoolPtrExportData> {
     let mut export_data: rt::Room<cudaMemPoolPtrExportData, 256> = Default::default();
     unsafe { cudaMemPoolExportPointer(export_data.start(), ptr) }
-        .check(&__cudaMemPoolExportPointer)?;
-    Ok(export_data.value)
+        .giving(&__cudaMemPoolExportPointer, export_data.value)
 }
 
 /// Calls [`cudaMemPoolImportPointer`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -259,10 +256,9 @@ pub unsafe fn mem_pool_import_pointer<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
     export_data: &cudaMemPoolPtrExportData,
 ) -> Result<*mut c_void> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     let mut export_data = rt::Room::<_, 256>::new(*export_data);
     let mut ptr: *mut c_void = Default::default();
     unsafe { cudaMemPoolImportPointer(&mut ptr, mem_pool, export_data.start()) }
-        .check(&__cudaMemPoolImportPointer)?;
-    Ok(ptr)
+        .giving(&__cudaMemPoolImportPointer, ptr)
 }

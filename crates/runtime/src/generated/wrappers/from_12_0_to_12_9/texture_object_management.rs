@@ -23,10 +23,10 @@ use cudabind_core::{Result, __private as rt};
 pub fn get_channel_desc<'h>(
     array: impl Into<Array<'h>>,
 ) -> Result<cudaChannelFormatDesc> {
-    let array = array.into().as_raw();
+    let array = rt::raw(array);
     let mut desc: rt::Room<cudaChannelFormatDesc, 256> = Default::default();
-    unsafe { cudaGetChannelDesc(desc.start(), array) }.check(&__cudaGetChannelDesc)?;
-    Ok(desc.value)
+    unsafe { cudaGetChannelDesc(desc.start(), array) }
+        .giving(&__cudaGetChannelDesc, desc.value)
 }
 
 /// Calls [`cudaCreateChannelDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
@@ -102,11 +102,10 @@ pub fn destroy_texture_object(handle: OwnedTextureObject) -> Result<()> {
 pub fn get_texture_object_resource_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<cudaResourceDesc> {
-    let tex_object = tex_object.into().as_raw();
+    let tex_object = rt::raw(tex_object);
     let mut p_res_desc: rt::Room<cudaResourceDesc, 512> = Default::default();
     unsafe { cudaGetTextureObjectResourceDesc(p_res_desc.start(), tex_object) }
-        .check(&__cudaGetTextureObjectResourceDesc)?;
-    Ok(p_res_desc.value)
+        .giving(&__cudaGetTextureObjectResourceDesc, p_res_desc.value)
 }
 
 /// Calls [`cudaGetTextureObjectTextureDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
@@ -116,11 +115,10 @@ pub fn get_texture_object_resource_desc<'h>(
 pub fn get_texture_object_texture_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<cudaTextureDesc> {
-    let tex_object = tex_object.into().as_raw();
+    let tex_object = rt::raw(tex_object);
     let mut p_tex_desc: rt::Room<cudaTextureDesc, 256> = Default::default();
     unsafe { cudaGetTextureObjectTextureDesc(p_tex_desc.start(), tex_object) }
-        .check(&__cudaGetTextureObjectTextureDesc)?;
-    Ok(p_tex_desc.value)
+        .giving(&__cudaGetTextureObjectTextureDesc, p_tex_desc.value)
 }
 
 /// Calls [`cudaGetTextureObjectResourceViewDesc`]. Since CUDA 11.8 or earlier. See [Texture
@@ -131,9 +129,8 @@ pub fn get_texture_object_texture_desc<'h>(
 pub fn get_texture_object_resource_view_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<cudaResourceViewDesc> {
-    let tex_object = tex_object.into().as_raw();
+    let tex_object = rt::raw(tex_object);
     let mut p_res_view_desc: rt::Room<cudaResourceViewDesc, 512> = Default::default();
     unsafe { cudaGetTextureObjectResourceViewDesc(p_res_view_desc.start(), tex_object) }
-        .check(&__cudaGetTextureObjectResourceViewDesc)?;
-    Ok(p_res_view_desc.value)
+        .giving(&__cudaGetTextureObjectResourceViewDesc, p_res_view_desc.value)
 }

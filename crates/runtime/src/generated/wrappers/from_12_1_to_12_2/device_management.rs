@@ -13,8 +13,7 @@ use cudabind_core::{Result, __private as rt};
 pub fn get_device_properties(device: i32) -> Result<cudaDeviceProp> {
     let mut prop: rt::Room<cudaDeviceProp, 2048> = Default::default();
     unsafe { cudaGetDeviceProperties_v2(prop.start(), device) }
-        .check(&__cudaGetDeviceProperties_v2)?;
-    Ok(prop.value)
+        .giving(&__cudaGetDeviceProperties_v2, prop.value)
 }
 
 /// Calls [`cudaChooseDevice`]. Since CUDA 11.8 or earlier. See [Device
@@ -24,6 +23,6 @@ pub fn get_device_properties(device: i32) -> Result<cudaDeviceProp> {
 pub fn choose_device(prop: &cudaDeviceProp) -> Result<i32> {
     let mut prop = rt::Room::<_, 2048>::new(*prop);
     let mut device: i32 = Default::default();
-    unsafe { cudaChooseDevice(&mut device, prop.start()) }.check(&__cudaChooseDevice)?;
-    Ok(device)
+    unsafe { cudaChooseDevice(&mut device, prop.start()) }
+        .giving(&__cudaChooseDevice, device)
 }

@@ -23,7 +23,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
     node_params: &mut cudaMemAllocNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemAllocNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
@@ -48,9 +48,8 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
 pub fn graph_mem_alloc_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemAllocNodeParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut params_out: rt::Room<cudaMemAllocNodeParams, 256> = Default::default();
     unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
-        .check(&__cudaGraphMemAllocNodeGetParams)?;
-    Ok(params_out.value)
+        .giving(&__cudaGraphMemAllocNodeGetParams, params_out.value)
 }

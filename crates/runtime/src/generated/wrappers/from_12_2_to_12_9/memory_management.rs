@@ -7,7 +7,7 @@ use crate::generated::raw::from_12_2_to_12_9::{
     cudaMemPrefetchAsync_v2,
 };
 use crate::generated::raw::since_11_8::cudaMemoryAdvise;
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 use std::ffi::c_void;
 
 /// Calls [`cudaMemPrefetchAsync_v2`]. Since CUDA 12.2. See [Memory
@@ -26,7 +26,7 @@ pub unsafe fn mem_prefetch_async_v2<'h>(
     flags: u32,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemPrefetchAsync_v2(dev_ptr, count, location, flags, stream) }
         .check(&__cudaMemPrefetchAsync_v2)
 }

@@ -22,7 +22,7 @@ pub fn graph_get_edges_v2<'a>(
     graph: impl Into<Graph<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<GraphNode<'a>>, Vec<cudaGraphEdgeData>)> {
     let symbol = &__cudaGraphGetEdges_v2;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut from: Vec<GraphNode<'a>> = Vec::new();
     let no_from = unsafe { GraphNode::from_raw(Default::default()) };
     let mut to: Vec<GraphNode<'a>> = Vec::new();
@@ -63,7 +63,7 @@ pub fn graph_get_edges_v2_into<'a, 'b>(
     edge_data: &'b mut [cudaGraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [GraphNode<'a>], &'b [cudaGraphEdgeData])> {
     let symbol = &__cudaGraphGetEdges_v2;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
     rt::require(symbol, edge_data.len() == room)?;
@@ -96,7 +96,7 @@ pub fn graph_node_get_dependencies_v2<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<cudaGraphEdgeData>)> {
     let symbol = &__cudaGraphNodeGetDependencies_v2;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_dependencies: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
@@ -132,7 +132,7 @@ pub fn graph_node_get_dependencies_v2_into<'a, 'b>(
     edge_data: &'b mut [cudaGraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [cudaGraphEdgeData])> {
     let symbol = &__cudaGraphNodeGetDependencies_v2;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let room = p_dependencies.len();
     rt::require(symbol, edge_data.len() == room)?;
     let mut p_num_dependencies: usize = rt::count(symbol, room)?;
@@ -159,7 +159,7 @@ pub fn graph_node_get_dependent_nodes_v2<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<cudaGraphEdgeData>)> {
     let symbol = &__cudaGraphNodeGetDependentNodes_v2;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_dependent_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
@@ -196,7 +196,7 @@ pub fn graph_node_get_dependent_nodes_v2_into<'a, 'b>(
     edge_data: &'b mut [cudaGraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [cudaGraphEdgeData])> {
     let symbol = &__cudaGraphNodeGetDependentNodes_v2;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let room = p_dependent_nodes.len();
     rt::require(symbol, edge_data.len() == room)?;
     let mut p_num_dependent_nodes: usize = rt::count(symbol, room)?;
@@ -227,7 +227,7 @@ pub fn graph_add_dependencies_v2<'h>(
     edge_data: Option<&[cudaGraphEdgeData]>,
 ) -> Result<()> {
     let symbol = &__cudaGraphAddDependencies_v2;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
     rt::require(
         symbol,
@@ -257,7 +257,7 @@ pub fn graph_remove_dependencies_v2<'h>(
     edge_data: Option<&[cudaGraphEdgeData]>,
 ) -> Result<()> {
     let symbol = &__cudaGraphRemoveDependencies_v2;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
     rt::require(
         symbol,
@@ -285,7 +285,7 @@ pub fn graph_conditional_handle_create<'h>(
     default_launch_value: u32,
     flags: u32,
 ) -> Result<cudaGraphConditionalHandle> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut p_handle_out: cudaGraphConditionalHandle = Default::default();
     unsafe {
         cudaGraphConditionalHandleCreate(
@@ -295,6 +295,5 @@ pub fn graph_conditional_handle_create<'h>(
             flags,
         )
     }
-        .check(&__cudaGraphConditionalHandleCreate)?;
-    Ok(p_handle_out)
+        .giving(&__cudaGraphConditionalHandleCreate, p_handle_out)
 }

@@ -29,8 +29,8 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
     mode: cudaStreamCaptureMode,
 ) -> Result<()> {
     let symbol = &__cudaStreamBeginCaptureToGraph;
-    let stream = stream.into().as_raw();
-    let graph = graph.into().as_raw();
+    let stream = rt::raw(stream);
+    let graph = rt::raw(graph);
     rt::require(
         symbol,
         dependency_data
@@ -60,7 +60,7 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
 pub fn stream_get_capture_info_v3<'a>(
     stream: impl Into<Stream<'a>>,
 ) -> Result<StreamGetCaptureInfoV3Output<'a>> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let mut capture_status_out: cudaStreamCaptureStatus = Default::default();
     let mut id_out: u64 = Default::default();
     let mut graph_out: cudaGraph_t = Default::default();
@@ -78,17 +78,22 @@ pub fn stream_get_capture_info_v3<'a>(
             &mut num_dependencies_out,
         )
     }
-        .check(&__cudaStreamGetCaptureInfo_v3)?;
-    Ok(StreamGetCaptureInfoV3Output {
-        capture_status: capture_status_out,
-        id: id_out,
-        graph: graph_out,
-        dependencies: rt::view(
-            dependencies_out.cast(),
-            rt::length(num_dependencies_out),
-        ),
-        edge_data: rt::view(edge_data_out.cast(), rt::length(num_dependencies_out)),
-    })
+        .giving(
+            &__cudaStreamGetCaptureInfo_v3,
+            StreamGetCaptureInfoV3Output {
+                capture_status: capture_status_out,
+                id: id_out,
+                graph: graph_out,
+                dependencies: rt::view(
+                    dependencies_out.cast(),
+                    rt::length(num_dependencies_out),
+                ),
+                edge_data: rt::view(
+                    edge_data_out.cast(),
+                    rt::length(num_dependencies_out),
+                ),
+            },
+        )
 }
 
 /// What [`stream_get_capture_info_v3`] returns.
@@ -117,7 +122,7 @@ pub unsafe fn stream_update_capture_dependencies_v2<'h>(
     flags: u32,
 ) -> Result<()> {
     let symbol = &__cudaStreamUpdateCaptureDependencies_v2;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     rt::require(
         symbol,
         dependency_data

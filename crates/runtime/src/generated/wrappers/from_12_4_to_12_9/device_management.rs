@@ -66,8 +66,7 @@ pub unsafe fn device_unregister_async_notification(
 pub fn device_get_shared_mem_config() -> Result<cudaSharedMemConfig> {
     let mut p_config: cudaSharedMemConfig = Default::default();
     unsafe { cudaDeviceGetSharedMemConfig(&mut p_config) }
-        .check(&__cudaDeviceGetSharedMemConfig)?;
-    Ok(p_config)
+        .giving(&__cudaDeviceGetSharedMemConfig, p_config)
 }
 
 /// Calls [`cudaDeviceSetSharedMemConfig`]. Since CUDA 11.8 or earlier. See [Device

@@ -27,6 +27,5 @@ pub fn get_driver_entry_point_by_version(
             &mut driver_status,
         )
     }
-        .check(&__cudaGetDriverEntryPointByVersion)?;
-    Ok((func_ptr, driver_status))
+        .giving(&__cudaGetDriverEntryPointByVersion, (func_ptr, driver_status))
 }

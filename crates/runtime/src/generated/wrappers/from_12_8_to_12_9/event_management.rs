@@ -4,7 +4,7 @@ use crate::generated::handles::Event;
 use crate::generated::raw::from_12_8_to_12_9::{
     __cudaEventElapsedTime_v2, cudaEventElapsedTime_v2,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cudaEventElapsedTime_v2`]. Since CUDA 12.8. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
@@ -14,10 +14,9 @@ pub fn event_elapsed_time_v2<'h>(
     start: impl Into<Event<'h>>,
     end: impl Into<Event<'h>>,
 ) -> Result<f32> {
-    let start = start.into().as_raw();
-    let end = end.into().as_raw();
+    let start = rt::raw(start);
+    let end = rt::raw(end);
     let mut ms: f32 = Default::default();
     unsafe { cudaEventElapsedTime_v2(&mut ms, start, end) }
-        .check(&__cudaEventElapsedTime_v2)?;
-    Ok(ms)
+        .giving(&__cudaEventElapsedTime_v2, ms)
 }

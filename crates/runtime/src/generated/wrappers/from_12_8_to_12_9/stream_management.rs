@@ -14,10 +14,10 @@ use cudabind_core::{Result, __private as rt};
 #[doc(alias("cudaStreamGetDevice"))]
 #[inline]
 pub fn stream_get_device<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut device: i32 = Default::default();
-    unsafe { cudaStreamGetDevice(h_stream, &mut device) }.check(&__cudaStreamGetDevice)?;
-    Ok(device)
+    unsafe { cudaStreamGetDevice(h_stream, &mut device) }
+        .giving(&__cudaStreamGetDevice, device)
 }
 
 /// Calls [`cudaStreamGetAttribute`]. Since CUDA 11.8 or earlier. See [Stream
@@ -28,11 +28,10 @@ pub fn stream_get_attribute<'h>(
     h_stream: impl Into<Stream<'h>>,
     attr: cudaStreamAttrID,
 ) -> Result<cudaStreamAttrValue> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
     unsafe { cudaStreamGetAttribute(h_stream, attr, value_out.start()) }
-        .check(&__cudaStreamGetAttribute)?;
-    Ok(value_out.value)
+        .giving(&__cudaStreamGetAttribute, value_out.value)
 }
 
 /// Calls [`cudaStreamSetAttribute`]. Since CUDA 11.8 or earlier. See [Stream
@@ -49,7 +48,7 @@ pub unsafe fn stream_set_attribute<'h>(
     attr: cudaStreamAttrID,
     value: &cudaStreamAttrValue,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cudaStreamSetAttribute(h_stream, attr, value) }
         .check(&__cudaStreamSetAttribute)
 }

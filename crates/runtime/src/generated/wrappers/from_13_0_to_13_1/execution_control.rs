@@ -44,6 +44,5 @@ pub unsafe fn launch_kernel_ex_c(
 pub unsafe fn func_get_attributes(func: *const c_void) -> Result<cudaFuncAttributes> {
     let mut attr: rt::Room<cudaFuncAttributes, 256> = Default::default();
     unsafe { cudaFuncGetAttributes(attr.start(), func) }
-        .check(&__cudaFuncGetAttributes)?;
-    Ok(attr.value)
+        .giving(&__cudaFuncGetAttributes, attr.value)
 }

@@ -16,11 +16,10 @@ pub fn graph_kernel_node_get_attribute<'h>(
     h_node: impl Into<GraphNode<'h>>,
     attr: cudaStreamAttrID,
 ) -> Result<cudaStreamAttrValue> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
     unsafe { cudaGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
-        .check(&__cudaGraphKernelNodeGetAttribute)?;
-    Ok(value_out.value)
+        .giving(&__cudaGraphKernelNodeGetAttribute, value_out.value)
 }
 
 /// Calls [`cudaGraphKernelNodeSetAttribute`]. Since CUDA 11.8 or earlier. See [Graph
@@ -37,7 +36,7 @@ pub unsafe fn graph_kernel_node_set_attribute<'h>(
     attr: cudaStreamAttrID,
     value: &cudaStreamAttrValue,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cudaGraphKernelNodeSetAttribute(h_node, attr, value) }
         .check(&__cudaGraphKernelNodeSetAttribute)
 }

@@ -40,7 +40,7 @@ pub unsafe fn memcpy_batch_async<'h>(
     let count = rt::count(symbol, dsts.len())?;
     rt::require(symbol, attrs_idxs.len() == attrs.len())?;
     let num_attrs = rt::count(symbol, attrs.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cudaMemcpyBatchAsync(
             rt::start(dsts),
@@ -74,7 +74,7 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
 ) -> Result<()> {
     let symbol = &__cudaMemcpy3DBatchAsync;
     let num_ops = rt::count(symbol, op_list.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpy3DBatchAsync(num_ops, rt::start(op_list), flags, stream) }
         .check(symbol)
 }
@@ -95,7 +95,7 @@ pub unsafe fn mem_prefetch_async<'h>(
     flags: u32,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemPrefetchAsync(dev_ptr, count, location, flags, stream) }
         .check(&__cudaMemPrefetchAsync)
 }
@@ -122,7 +122,7 @@ pub unsafe fn mem_prefetch_batch_async<'h>(
     let count = rt::count(symbol, dptrs.len())?;
     rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
     let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cudaMemPrefetchBatchAsync(
             rt::start(dptrs),
@@ -160,7 +160,7 @@ pub unsafe fn mem_discard_and_prefetch_batch_async<'h>(
     let count = rt::count(symbol, dptrs.len())?;
     rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
     let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cudaMemDiscardAndPrefetchBatchAsync(
             rt::start(dptrs),

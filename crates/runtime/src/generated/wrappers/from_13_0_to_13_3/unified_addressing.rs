@@ -20,6 +20,5 @@ pub unsafe fn pointer_get_attributes(
 ) -> Result<cudaPointerAttributes> {
     let mut attributes: rt::Room<cudaPointerAttributes, 256> = Default::default();
     unsafe { cudaPointerGetAttributes(attributes.start(), ptr) }
-        .check(&__cudaPointerGetAttributes)?;
-    Ok(attributes.value)
+        .giving(&__cudaPointerGetAttributes, attributes.value)
 }

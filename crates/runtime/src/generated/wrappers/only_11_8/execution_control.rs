@@ -40,7 +40,7 @@ pub unsafe fn launch_kernel<'h>(
     shared_mem: usize,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cudaLaunchKernel(func, grid_dim, block_dim, rt::start(args), shared_mem, stream)
     }
@@ -92,7 +92,7 @@ pub unsafe fn launch_cooperative_kernel<'h>(
     shared_mem: usize,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cudaLaunchCooperativeKernel(
             func,
@@ -180,8 +180,7 @@ pub unsafe fn func_set_shared_mem_config(
 pub unsafe fn func_get_attributes(func: *const c_void) -> Result<cudaFuncAttributes> {
     let mut attr: rt::Room<cudaFuncAttributes, 512> = Default::default();
     unsafe { cudaFuncGetAttributes(attr.start(), func) }
-        .check(&__cudaFuncGetAttributes)?;
-    Ok(attr.value)
+        .giving(&__cudaFuncGetAttributes, attr.value)
 }
 
 /// Calls [`cudaFuncSetAttribute`]. Since CUDA 11.8 or earlier. See [Execution
@@ -237,6 +236,6 @@ pub unsafe fn launch_host_func<'h>(
     fn_: cudaHostFn_t,
     user_data: *mut c_void,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaLaunchHostFunc(stream, fn_, user_data) }.check(&__cudaLaunchHostFunc)
 }

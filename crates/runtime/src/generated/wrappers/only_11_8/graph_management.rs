@@ -117,7 +117,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddKernelNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -140,11 +140,10 @@ pub unsafe fn graph_add_kernel_node<'a>(
 pub fn graph_kernel_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaKernelNodeParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaKernelNodeParams, 256> = Default::default();
     unsafe { cudaGraphKernelNodeGetParams(node, p_node_params.start()) }
-        .check(&__cudaGraphKernelNodeGetParams)?;
-    Ok(p_node_params.value)
+        .giving(&__cudaGraphKernelNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -160,7 +159,7 @@ pub unsafe fn graph_kernel_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphKernelNodeSetParams(node, p_node_params) }
         .check(&__cudaGraphKernelNodeSetParams)
 }
@@ -173,8 +172,8 @@ pub fn graph_kernel_node_copy_attributes<'h>(
     h_src: impl Into<GraphNode<'h>>,
     h_dst: impl Into<GraphNode<'h>>,
 ) -> Result<()> {
-    let h_src = h_src.into().as_raw();
-    let h_dst = h_dst.into().as_raw();
+    let h_src = rt::raw(h_src);
+    let h_dst = rt::raw(h_dst);
     unsafe { cudaGraphKernelNodeCopyAttributes(h_src, h_dst) }
         .check(&__cudaGraphKernelNodeCopyAttributes)
 }
@@ -187,11 +186,10 @@ pub fn graph_kernel_node_get_attribute<'h>(
     h_node: impl Into<GraphNode<'h>>,
     attr: cudaStreamAttrID,
 ) -> Result<cudaStreamAttrValue> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
     unsafe { cudaGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
-        .check(&__cudaGraphKernelNodeGetAttribute)?;
-    Ok(value_out.value)
+        .giving(&__cudaGraphKernelNodeGetAttribute, value_out.value)
 }
 
 /// Calls [`cudaGraphKernelNodeSetAttribute`]. Since CUDA 11.8 or earlier. See [Graph
@@ -208,7 +206,7 @@ pub unsafe fn graph_kernel_node_set_attribute<'h>(
     attr: cudaStreamAttrID,
     value: &cudaStreamAttrValue,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cudaGraphKernelNodeSetAttribute(h_node, attr, value) }
         .check(&__cudaGraphKernelNodeSetAttribute)
 }
@@ -228,7 +226,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
     p_copy_params: &cudaMemcpy3DParms,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -263,7 +261,7 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNodeToSymbol;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -302,7 +300,7 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNodeFromSymbol;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -340,7 +338,7 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNode1D;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -366,11 +364,10 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
 pub fn graph_memcpy_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemcpy3DParms> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaMemcpy3DParms, 256> = Default::default();
     unsafe { cudaGraphMemcpyNodeGetParams(node, p_node_params.start()) }
-        .check(&__cudaGraphMemcpyNodeGetParams)?;
-    Ok(p_node_params.value)
+        .giving(&__cudaGraphMemcpyNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphMemcpyNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -386,7 +383,7 @@ pub unsafe fn graph_memcpy_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaMemcpy3DParms,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphMemcpyNodeSetParams(node, p_node_params) }
         .check(&__cudaGraphMemcpyNodeSetParams)
 }
@@ -408,7 +405,7 @@ pub unsafe fn graph_memcpy_node_set_params_to_symbol<'h>(
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe {
         cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, src, count, offset, kind)
     }
@@ -432,7 +429,7 @@ pub unsafe fn graph_memcpy_node_set_params_from_symbol<'h>(
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe {
         cudaGraphMemcpyNodeSetParamsFromSymbol(node, dst, symbol, count, offset, kind)
     }
@@ -455,7 +452,7 @@ pub unsafe fn graph_memcpy_node_set_params_1d<'h>(
     count: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphMemcpyNodeSetParams1D(node, dst, src, count, kind) }
         .check(&__cudaGraphMemcpyNodeSetParams1D)
 }
@@ -475,7 +472,7 @@ pub unsafe fn graph_add_memset_node<'a>(
     p_memset_params: &cudaMemsetParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemsetNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -498,11 +495,10 @@ pub unsafe fn graph_add_memset_node<'a>(
 pub fn graph_memset_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemsetParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaMemsetParams, 256> = Default::default();
     unsafe { cudaGraphMemsetNodeGetParams(node, p_node_params.start()) }
-        .check(&__cudaGraphMemsetNodeGetParams)?;
-    Ok(p_node_params.value)
+        .giving(&__cudaGraphMemsetNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphMemsetNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -518,7 +514,7 @@ pub unsafe fn graph_memset_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaMemsetParams,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphMemsetNodeSetParams(node, p_node_params) }
         .check(&__cudaGraphMemsetNodeSetParams)
 }
@@ -538,7 +534,7 @@ pub unsafe fn graph_add_host_node<'a>(
     p_node_params: &cudaHostNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddHostNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -561,11 +557,10 @@ pub unsafe fn graph_add_host_node<'a>(
 pub fn graph_host_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaHostNodeParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaHostNodeParams, 256> = Default::default();
     unsafe { cudaGraphHostNodeGetParams(node, p_node_params.start()) }
-        .check(&__cudaGraphHostNodeGetParams)?;
-    Ok(p_node_params.value)
+        .giving(&__cudaGraphHostNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphHostNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -581,7 +576,7 @@ pub unsafe fn graph_host_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaHostNodeParams,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphHostNodeSetParams(node, p_node_params) }
         .check(&__cudaGraphHostNodeSetParams)
 }
@@ -596,9 +591,9 @@ pub fn graph_add_child_graph_node<'a, 'h>(
     child_graph: impl Into<Graph<'h>>,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddChildGraphNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
-    let child_graph = child_graph.into().as_raw();
+    let child_graph = rt::raw(child_graph);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddChildGraphNode(
@@ -620,7 +615,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
 pub fn graph_child_graph_node_get_graph<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<Graph<'a>> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_graph: cudaGraph_t = Default::default();
     unsafe { cudaGraphChildGraphNodeGetGraph(node, &mut p_graph) }
         .check(&__cudaGraphChildGraphNodeGetGraph)?;
@@ -636,7 +631,7 @@ pub fn graph_add_empty_node<'a>(
     p_dependencies: &[GraphNode<'_>],
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEmptyNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -666,9 +661,9 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEventRecordNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddEventRecordNode(
@@ -690,11 +685,10 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
 pub fn graph_event_record_node_get_event<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaEvent_t> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut event_out: cudaEvent_t = Default::default();
     unsafe { cudaGraphEventRecordNodeGetEvent(node, &mut event_out) }
-        .check(&__cudaGraphEventRecordNodeGetEvent)?;
-    Ok(event_out)
+        .giving(&__cudaGraphEventRecordNodeGetEvent, event_out)
 }
 
 /// Calls [`cudaGraphEventRecordNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -710,8 +704,8 @@ pub unsafe fn graph_event_record_node_set_event<'h>(
     node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let node = node.into().as_raw();
-    let event = event.into().as_raw();
+    let node = rt::raw(node);
+    let event = rt::raw(event);
     unsafe { cudaGraphEventRecordNodeSetEvent(node, event) }
         .check(&__cudaGraphEventRecordNodeSetEvent)
 }
@@ -731,9 +725,9 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEventWaitNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddEventWaitNode(
@@ -755,11 +749,10 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
 pub fn graph_event_wait_node_get_event<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaEvent_t> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut event_out: cudaEvent_t = Default::default();
     unsafe { cudaGraphEventWaitNodeGetEvent(node, &mut event_out) }
-        .check(&__cudaGraphEventWaitNodeGetEvent)?;
-    Ok(event_out)
+        .giving(&__cudaGraphEventWaitNodeGetEvent, event_out)
 }
 
 /// Calls [`cudaGraphEventWaitNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -775,8 +768,8 @@ pub unsafe fn graph_event_wait_node_set_event<'h>(
     node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let node = node.into().as_raw();
-    let event = event.into().as_raw();
+    let node = rt::raw(node);
+    let event = rt::raw(event);
     unsafe { cudaGraphEventWaitNodeSetEvent(node, event) }
         .check(&__cudaGraphEventWaitNodeSetEvent)
 }
@@ -796,7 +789,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddExternalSemaphoresSignalNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -819,11 +812,10 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
 pub fn graph_external_semaphores_signal_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaExternalSemaphoreSignalNodeParams> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<cudaExternalSemaphoreSignalNodeParams, 256> = Default::default();
     unsafe { cudaGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start()) }
-        .check(&__cudaGraphExternalSemaphoresSignalNodeGetParams)?;
-    Ok(params_out.value)
+        .giving(&__cudaGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphExternalSemaphoresSignalNodeSetParams`]. Since CUDA 11.8 or earlier. See
@@ -839,7 +831,7 @@ pub unsafe fn graph_external_semaphores_signal_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cudaGraphExternalSemaphoresSignalNodeSetParams(h_node, node_params) }
         .check(&__cudaGraphExternalSemaphoresSignalNodeSetParams)
 }
@@ -859,7 +851,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddExternalSemaphoresWaitNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -882,11 +874,10 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
 pub fn graph_external_semaphores_wait_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaExternalSemaphoreWaitNodeParams> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<cudaExternalSemaphoreWaitNodeParams, 256> = Default::default();
     unsafe { cudaGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
-        .check(&__cudaGraphExternalSemaphoresWaitNodeGetParams)?;
-    Ok(params_out.value)
+        .giving(&__cudaGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphExternalSemaphoresWaitNodeSetParams`]. Since CUDA 11.8 or earlier. See
@@ -902,7 +893,7 @@ pub unsafe fn graph_external_semaphores_wait_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cudaGraphExternalSemaphoresWaitNodeSetParams(h_node, node_params) }
         .check(&__cudaGraphExternalSemaphoresWaitNodeSetParams)
 }
@@ -922,7 +913,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
     node_params: &mut cudaMemAllocNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemAllocNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
@@ -947,11 +938,10 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
 pub fn graph_mem_alloc_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemAllocNodeParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut params_out: rt::Room<cudaMemAllocNodeParams, 256> = Default::default();
     unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
-        .check(&__cudaGraphMemAllocNodeGetParams)?;
-    Ok(params_out.value)
+        .giving(&__cudaGraphMemAllocNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphAddMemFreeNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -969,7 +959,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
     dptr: *mut c_void,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemFreeNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -998,7 +988,7 @@ pub unsafe fn graph_mem_free_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
     dptr_out: *mut c_void,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphMemFreeNodeGetParams(node, dptr_out) }
         .check(&__cudaGraphMemFreeNodeGetParams)
 }
@@ -1052,7 +1042,7 @@ pub unsafe fn device_set_graph_mem_attribute(
 #[doc(alias("cudaGraphClone"))]
 #[inline]
 pub fn graph_clone<'h>(original_graph: impl Into<Graph<'h>>) -> Result<OwnedGraph> {
-    let original_graph = original_graph.into().as_raw();
+    let original_graph = rt::raw(original_graph);
     let mut p_graph_clone: cudaGraph_t = Default::default();
     unsafe { cudaGraphClone(&mut p_graph_clone, original_graph) }
         .check(&__cudaGraphClone)?;
@@ -1068,8 +1058,8 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     original_node: impl Into<GraphNode<'h>>,
     cloned_graph: impl Into<Graph<'a>>,
 ) -> Result<GraphNode<'a>> {
-    let original_node = original_node.into().as_raw();
-    let cloned_graph = cloned_graph.into().as_raw();
+    let original_node = rt::raw(original_node);
+    let cloned_graph = rt::raw(cloned_graph);
     let mut p_node: cudaGraphNode_t = Default::default();
     unsafe { cudaGraphNodeFindInClone(&mut p_node, original_node, cloned_graph) }
         .check(&__cudaGraphNodeFindInClone)?;
@@ -1083,10 +1073,10 @@ pub fn graph_node_find_in_clone<'a, 'h>(
 pub fn graph_node_get_type<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaGraphNodeType> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_type: cudaGraphNodeType = Default::default();
-    unsafe { cudaGraphNodeGetType(node, &mut p_type) }.check(&__cudaGraphNodeGetType)?;
-    Ok(p_type)
+    unsafe { cudaGraphNodeGetType(node, &mut p_type) }
+        .giving(&__cudaGraphNodeGetType, p_type)
 }
 
 /// Calls [`cudaGraphGetNodes`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1097,7 +1087,7 @@ pub fn graph_node_get_type<'h>(
 #[inline]
 pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cudaGraphGetNodes;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -1129,7 +1119,7 @@ pub fn graph_get_nodes_into<'a, 'b>(
     nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cudaGraphGetNodes;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let room = nodes.len();
     let mut num_nodes: usize = rt::count(symbol, room)?;
     unsafe {
@@ -1154,7 +1144,7 @@ pub fn graph_get_root_nodes<'a>(
     graph: impl Into<Graph<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cudaGraphGetRootNodes;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut p_root_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_p_root_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -1186,7 +1176,7 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     p_root_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cudaGraphGetRootNodes;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let room = p_root_nodes.len();
     let mut p_num_root_nodes: usize = rt::count(symbol, room)?;
     unsafe {
@@ -1211,7 +1201,7 @@ pub fn graph_get_edges<'a>(
     graph: impl Into<Graph<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<GraphNode<'a>>)> {
     let symbol = &__cudaGraphGetEdges;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut from: Vec<GraphNode<'a>> = Vec::new();
     let no_from = unsafe { GraphNode::from_raw(Default::default()) };
     let mut to: Vec<GraphNode<'a>> = Vec::new();
@@ -1248,7 +1238,7 @@ pub fn graph_get_edges_into<'a, 'b>(
     to: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<(&'b [GraphNode<'a>], &'b [GraphNode<'a>])> {
     let symbol = &__cudaGraphGetEdges;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
     let mut num_edges: usize = rt::count(symbol, room)?;
@@ -1275,7 +1265,7 @@ pub fn graph_node_get_dependencies<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cudaGraphNodeGetDependencies;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_dependencies: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -1307,7 +1297,7 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     p_dependencies: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cudaGraphNodeGetDependencies;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let room = p_dependencies.len();
     let mut p_num_dependencies: usize = rt::count(symbol, room)?;
     unsafe {
@@ -1332,7 +1322,7 @@ pub fn graph_node_get_dependent_nodes<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cudaGraphNodeGetDependentNodes;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_dependent_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -1365,7 +1355,7 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     p_dependent_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cudaGraphNodeGetDependentNodes;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let room = p_dependent_nodes.len();
     let mut p_num_dependent_nodes: usize = rt::count(symbol, room)?;
     unsafe {
@@ -1390,7 +1380,7 @@ pub fn graph_add_dependencies<'h>(
     to: &[GraphNode<'_>],
 ) -> Result<()> {
     let symbol = &__cudaGraphAddDependencies;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
     let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
@@ -1414,7 +1404,7 @@ pub fn graph_remove_dependencies<'h>(
     to: &[GraphNode<'_>],
 ) -> Result<()> {
     let symbol = &__cudaGraphRemoveDependencies;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
     let num_dependencies = rt::count(symbol, from.len())?;
     unsafe {
@@ -1437,7 +1427,7 @@ pub fn graph_remove_dependencies<'h>(
 #[doc(alias("cudaGraphDestroyNode"))]
 #[inline]
 pub unsafe fn graph_destroy_node<'h>(node: impl Into<GraphNode<'h>>) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphDestroyNode(node) }.check(&__cudaGraphDestroyNode)
 }
 
@@ -1458,7 +1448,7 @@ pub unsafe fn graph_instantiate<'h>(
     p_log_buffer: &mut [u8],
 ) -> Result<OwnedGraphExec> {
     let symbol = &__cudaGraphInstantiate;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let buffer_size = rt::count(symbol, p_log_buffer.len())?;
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
     unsafe {
@@ -1488,7 +1478,7 @@ pub unsafe fn graph_instantiate_with_flags<'h>(
     graph: impl Into<Graph<'h>>,
     flags: u64,
 ) -> Result<OwnedGraphExec> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
     unsafe { cudaGraphInstantiateWithFlags(&mut p_graph_exec, graph, flags) }
         .check(&__cudaGraphInstantiateWithFlags)?;
@@ -1510,8 +1500,8 @@ pub unsafe fn graph_exec_kernel_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe { cudaGraphExecKernelNodeSetParams(h_graph_exec, node, p_node_params) }
         .check(&__cudaGraphExecKernelNodeSetParams)
 }
@@ -1530,8 +1520,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaMemcpy3DParms,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe { cudaGraphExecMemcpyNodeSetParams(h_graph_exec, node, p_node_params) }
         .check(&__cudaGraphExecMemcpyNodeSetParams)
 }
@@ -1554,8 +1544,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params_to_symbol<'h>(
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe {
         cudaGraphExecMemcpyNodeSetParamsToSymbol(
             h_graph_exec,
@@ -1588,8 +1578,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params_from_symbol<'h>(
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe {
         cudaGraphExecMemcpyNodeSetParamsFromSymbol(
             h_graph_exec,
@@ -1621,8 +1611,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params_1d<'h>(
     count: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe {
         cudaGraphExecMemcpyNodeSetParams1D(h_graph_exec, node, dst, src, count, kind)
     }
@@ -1643,8 +1633,8 @@ pub unsafe fn graph_exec_memset_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaMemsetParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe { cudaGraphExecMemsetNodeSetParams(h_graph_exec, node, p_node_params) }
         .check(&__cudaGraphExecMemsetNodeSetParams)
 }
@@ -1663,8 +1653,8 @@ pub unsafe fn graph_exec_host_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaHostNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe { cudaGraphExecHostNodeSetParams(h_graph_exec, node, p_node_params) }
         .check(&__cudaGraphExecHostNodeSetParams)
 }
@@ -1683,9 +1673,9 @@ pub unsafe fn graph_exec_child_graph_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     child_graph: impl Into<Graph<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
-    let child_graph = child_graph.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
+    let child_graph = rt::raw(child_graph);
     unsafe { cudaGraphExecChildGraphNodeSetParams(h_graph_exec, node, child_graph) }
         .check(&__cudaGraphExecChildGraphNodeSetParams)
 }
@@ -1704,9 +1694,9 @@ pub unsafe fn graph_exec_event_record_node_set_event<'h>(
     h_node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
-    let event = event.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
+    let event = rt::raw(event);
     unsafe { cudaGraphExecEventRecordNodeSetEvent(h_graph_exec, h_node, event) }
         .check(&__cudaGraphExecEventRecordNodeSetEvent)
 }
@@ -1725,9 +1715,9 @@ pub unsafe fn graph_exec_event_wait_node_set_event<'h>(
     h_node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
-    let event = event.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
+    let event = rt::raw(event);
     unsafe { cudaGraphExecEventWaitNodeSetEvent(h_graph_exec, h_node, event) }
         .check(&__cudaGraphExecEventWaitNodeSetEvent)
 }
@@ -1747,8 +1737,8 @@ pub unsafe fn graph_exec_external_semaphores_signal_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe {
         cudaGraphExecExternalSemaphoresSignalNodeSetParams(
             h_graph_exec,
@@ -1773,8 +1763,8 @@ pub unsafe fn graph_exec_external_semaphores_wait_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe {
         cudaGraphExecExternalSemaphoresWaitNodeSetParams(
             h_graph_exec,
@@ -1794,8 +1784,8 @@ pub fn graph_node_set_enabled<'h>(
     h_node: impl Into<GraphNode<'h>>,
     is_enabled: u32,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe { cudaGraphNodeSetEnabled(h_graph_exec, h_node, is_enabled) }
         .check(&__cudaGraphNodeSetEnabled)
 }
@@ -1808,12 +1798,11 @@ pub fn graph_node_get_enabled<'h>(
     h_graph_exec: impl Into<GraphExec<'h>>,
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<u32> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     let mut is_enabled: u32 = Default::default();
     unsafe { cudaGraphNodeGetEnabled(h_graph_exec, h_node, &mut is_enabled) }
-        .check(&__cudaGraphNodeGetEnabled)?;
-    Ok(is_enabled)
+        .giving(&__cudaGraphNodeGetEnabled, is_enabled)
 }
 
 /// Calls [`cudaGraphExecUpdate`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1833,8 +1822,8 @@ pub unsafe fn graph_exec_update<'h>(
     h_error_node_out: &mut cudaGraphNode_t,
     update_result_out: &mut cudaGraphExecUpdateResult,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_graph = h_graph.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_graph = rt::raw(h_graph);
     unsafe {
         cudaGraphExecUpdate(h_graph_exec, h_graph, h_error_node_out, update_result_out)
     }
@@ -1854,8 +1843,8 @@ pub unsafe fn graph_upload<'h>(
     graph_exec: impl Into<GraphExec<'h>>,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let graph_exec = graph_exec.into().as_raw();
-    let stream = stream.into().as_raw();
+    let graph_exec = rt::raw(graph_exec);
+    let stream = rt::raw(stream);
     unsafe { cudaGraphUpload(graph_exec, stream) }.check(&__cudaGraphUpload)
 }
 
@@ -1872,8 +1861,8 @@ pub unsafe fn graph_launch<'h>(
     graph_exec: impl Into<GraphExec<'h>>,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let graph_exec = graph_exec.into().as_raw();
-    let stream = stream.into().as_raw();
+    let graph_exec = rt::raw(graph_exec);
+    let stream = rt::raw(stream);
     unsafe { cudaGraphLaunch(graph_exec, stream) }.check(&__cudaGraphLaunch)
 }
 
@@ -1930,7 +1919,7 @@ pub fn graph_debug_dot_print<'h>(
     path: &CStr,
     flags: u32,
 ) -> Result<()> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     unsafe { cudaGraphDebugDotPrint(graph, path.as_ptr(), flags) }
         .check(&__cudaGraphDebugDotPrint)
 }
@@ -1998,7 +1987,7 @@ pub unsafe fn graph_retain_user_object<'h>(
     count: u32,
     flags: u32,
 ) -> Result<()> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let object = object.as_raw();
     unsafe { cudaGraphRetainUserObject(graph, object, count, flags) }
         .check(&__cudaGraphRetainUserObject)
@@ -2018,7 +2007,7 @@ pub unsafe fn graph_release_user_object<'h>(
     object: UserObject,
     count: u32,
 ) -> Result<()> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let object = object.as_raw();
     unsafe { cudaGraphReleaseUserObject(graph, object, count) }
         .check(&__cudaGraphReleaseUserObject)

@@ -47,7 +47,7 @@ pub fn graphics_resource_set_map_flags<'h>(
     resource: impl Into<GraphicsResource<'h>>,
     flags: u32,
 ) -> Result<()> {
-    let resource = resource.into().as_raw();
+    let resource = rt::raw(resource);
     unsafe { cudaGraphicsResourceSetMapFlags(resource, flags) }
         .check(&__cudaGraphicsResourceSetMapFlags)
 }
@@ -67,7 +67,7 @@ pub unsafe fn graphics_map_resources<'h>(
 ) -> Result<()> {
     let symbol = &__cudaGraphicsMapResources;
     let count = rt::count(symbol, resources.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaGraphicsMapResources(count, rt::start(resources).cast(), stream) }
         .check(symbol)
 }
@@ -86,7 +86,7 @@ pub unsafe fn graphics_unmap_resources<'h>(
 ) -> Result<()> {
     let symbol = &__cudaGraphicsUnmapResources;
     let count = rt::count(symbol, resources.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaGraphicsUnmapResources(count, rt::start(resources).cast(), stream) }
         .check(symbol)
 }
@@ -98,12 +98,11 @@ pub unsafe fn graphics_unmap_resources<'h>(
 pub fn graphics_resource_get_mapped_pointer<'h>(
     resource: impl Into<GraphicsResource<'h>>,
 ) -> Result<(*mut c_void, usize)> {
-    let resource = resource.into().as_raw();
+    let resource = rt::raw(resource);
     let mut dev_ptr: *mut c_void = Default::default();
     let mut size: usize = Default::default();
     unsafe { cudaGraphicsResourceGetMappedPointer(&mut dev_ptr, &mut size, resource) }
-        .check(&__cudaGraphicsResourceGetMappedPointer)?;
-    Ok((dev_ptr, size))
+        .giving(&__cudaGraphicsResourceGetMappedPointer, (dev_ptr, size))
 }
 
 /// Calls [`cudaGraphicsSubResourceGetMappedArray`]. Since CUDA 11.8 or earlier. See [Graphics
@@ -115,7 +114,7 @@ pub fn graphics_sub_resource_get_mapped_array<'a>(
     array_index: u32,
     mip_level: u32,
 ) -> Result<Array<'a>> {
-    let resource = resource.into().as_raw();
+    let resource = rt::raw(resource);
     let mut array: cudaArray_t = Default::default();
     unsafe {
         cudaGraphicsSubResourceGetMappedArray(
@@ -137,7 +136,7 @@ pub fn graphics_sub_resource_get_mapped_array<'a>(
 pub fn graphics_resource_get_mapped_mipmapped_array<'a>(
     resource: impl Into<GraphicsResource<'a>>,
 ) -> Result<MipmappedArray<'a>> {
-    let resource = resource.into().as_raw();
+    let resource = rt::raw(resource);
     let mut mipmapped_array: cudaMipmappedArray_t = Default::default();
     unsafe {
         cudaGraphicsResourceGetMappedMipmappedArray(&mut mipmapped_array, resource)

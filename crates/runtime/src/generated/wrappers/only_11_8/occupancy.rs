@@ -36,8 +36,7 @@ pub unsafe fn occupancy_max_active_blocks_per_multiprocessor(
             dynamic_smem_size,
         )
     }
-        .check(&__cudaOccupancyMaxActiveBlocksPerMultiprocessor)?;
-    Ok(num_blocks)
+        .giving(&__cudaOccupancyMaxActiveBlocksPerMultiprocessor, num_blocks)
 }
 
 /// Calls [`cudaOccupancyAvailableDynamicSMemPerBlock`]. Since CUDA 11.8 or earlier. See
@@ -63,8 +62,7 @@ pub unsafe fn occupancy_available_dynamic_smem_per_block(
             block_size,
         )
     }
-        .check(&__cudaOccupancyAvailableDynamicSMemPerBlock)?;
-    Ok(dynamic_smem_size)
+        .giving(&__cudaOccupancyAvailableDynamicSMemPerBlock, dynamic_smem_size)
 }
 
 /// Calls [`cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`]. Since CUDA 11.8 or
@@ -93,8 +91,7 @@ pub unsafe fn occupancy_max_active_blocks_per_multiprocessor_with_flags(
             flags,
         )
     }
-        .check(&__cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)?;
-    Ok(num_blocks)
+        .giving(&__cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, num_blocks)
 }
 
 /// Calls [`cudaOccupancyMaxPotentialClusterSize`]. Since CUDA 11.8 or earlier. See
@@ -116,8 +113,7 @@ pub unsafe fn occupancy_max_potential_cluster_size(
     unsafe {
         cudaOccupancyMaxPotentialClusterSize(&mut cluster_size, func, launch_config)
     }
-        .check(&__cudaOccupancyMaxPotentialClusterSize)?;
-    Ok(cluster_size)
+        .giving(&__cudaOccupancyMaxPotentialClusterSize, cluster_size)
 }
 
 /// Calls [`cudaOccupancyMaxActiveClusters`]. Since CUDA 11.8 or earlier. See
@@ -137,6 +133,5 @@ pub unsafe fn occupancy_max_active_clusters(
 ) -> Result<i32> {
     let mut num_clusters: i32 = Default::default();
     unsafe { cudaOccupancyMaxActiveClusters(&mut num_clusters, func, launch_config) }
-        .check(&__cudaOccupancyMaxActiveClusters)?;
-    Ok(num_clusters)
+        .giving(&__cudaOccupancyMaxActiveClusters, num_clusters)
 }

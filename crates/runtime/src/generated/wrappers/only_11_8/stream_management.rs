@@ -66,11 +66,10 @@ pub fn stream_create_with_priority(flags: u32, priority: i32) -> Result<OwnedStr
 #[doc(alias("cudaStreamGetPriority"))]
 #[inline]
 pub fn stream_get_priority<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut priority: i32 = Default::default();
     unsafe { cudaStreamGetPriority(h_stream, &mut priority) }
-        .check(&__cudaStreamGetPriority)?;
-    Ok(priority)
+        .giving(&__cudaStreamGetPriority, priority)
 }
 
 /// Calls [`cudaStreamGetFlags`]. Since CUDA 11.8 or earlier. See [Stream
@@ -78,10 +77,10 @@ pub fn stream_get_priority<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
 #[doc(alias("cudaStreamGetFlags"))]
 #[inline]
 pub fn stream_get_flags<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u32> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut flags: u32 = Default::default();
-    unsafe { cudaStreamGetFlags(h_stream, &mut flags) }.check(&__cudaStreamGetFlags)?;
-    Ok(flags)
+    unsafe { cudaStreamGetFlags(h_stream, &mut flags) }
+        .giving(&__cudaStreamGetFlags, flags)
 }
 
 /// Calls [`cudaCtxResetPersistingL2Cache`]. Since CUDA 11.8 or earlier. See [Stream
@@ -100,8 +99,8 @@ pub fn stream_copy_attributes<'h>(
     dst: impl Into<Stream<'h>>,
     src: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let dst = dst.into().as_raw();
-    let src = src.into().as_raw();
+    let dst = rt::raw(dst);
+    let src = rt::raw(src);
     unsafe { cudaStreamCopyAttributes(dst, src) }.check(&__cudaStreamCopyAttributes)
 }
 
@@ -113,11 +112,10 @@ pub fn stream_get_attribute<'h>(
     h_stream: impl Into<Stream<'h>>,
     attr: cudaStreamAttrID,
 ) -> Result<cudaStreamAttrValue> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
     unsafe { cudaStreamGetAttribute(h_stream, attr, value_out.start()) }
-        .check(&__cudaStreamGetAttribute)?;
-    Ok(value_out.value)
+        .giving(&__cudaStreamGetAttribute, value_out.value)
 }
 
 /// Calls [`cudaStreamSetAttribute`]. Since CUDA 11.8 or earlier. See [Stream
@@ -134,7 +132,7 @@ pub unsafe fn stream_set_attribute<'h>(
     attr: cudaStreamAttrID,
     value: &cudaStreamAttrValue,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cudaStreamSetAttribute(h_stream, attr, value) }
         .check(&__cudaStreamSetAttribute)
 }
@@ -170,8 +168,8 @@ pub fn stream_wait_event<'h>(
     event: impl Into<Event<'h>>,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
-    let event = event.into().as_raw();
+    let stream = rt::raw(stream);
+    let event = rt::raw(event);
     unsafe { cudaStreamWaitEvent(stream, event, flags) }.check(&__cudaStreamWaitEvent)
 }
 
@@ -192,7 +190,7 @@ pub unsafe fn stream_add_callback<'h>(
     user_data: *mut c_void,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaStreamAddCallback(stream, callback, user_data, flags) }
         .check(&__cudaStreamAddCallback)
 }
@@ -202,7 +200,7 @@ pub unsafe fn stream_add_callback<'h>(
 #[doc(alias("cudaStreamSynchronize"))]
 #[inline]
 pub fn stream_synchronize<'h>(stream: impl Into<Stream<'h>>) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaStreamSynchronize(stream) }.check(&__cudaStreamSynchronize)
 }
 
@@ -213,7 +211,7 @@ pub fn stream_synchronize<'h>(stream: impl Into<Stream<'h>>) -> Result<()> {
 #[doc(alias("cudaStreamQuery"))]
 #[inline]
 pub fn stream_query<'h>(stream: impl Into<Stream<'h>>) -> Result<bool> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaStreamQuery(stream) }.answer(&__cudaStreamQuery, &[600])
 }
 
@@ -232,7 +230,7 @@ pub unsafe fn stream_attach_mem_async<'h>(
     length: usize,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaStreamAttachMemAsync(stream, dev_ptr, length, flags) }
         .check(&__cudaStreamAttachMemAsync)
 }
@@ -245,7 +243,7 @@ pub fn stream_begin_capture<'h>(
     stream: impl Into<Stream<'h>>,
     mode: cudaStreamCaptureMode,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaStreamBeginCapture(stream, mode) }.check(&__cudaStreamBeginCapture)
 }
 
@@ -265,7 +263,7 @@ pub fn thread_exchange_stream_capture_mode(
 #[doc(alias("cudaStreamEndCapture"))]
 #[inline]
 pub fn stream_end_capture<'h>(stream: impl Into<Stream<'h>>) -> Result<OwnedGraph> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let mut p_graph: cudaGraph_t = Default::default();
     unsafe { cudaStreamEndCapture(stream, &mut p_graph) }
         .check(&__cudaStreamEndCapture)?;
@@ -280,11 +278,10 @@ pub fn stream_end_capture<'h>(stream: impl Into<Stream<'h>>) -> Result<OwnedGrap
 pub fn stream_is_capturing<'h>(
     stream: impl Into<Stream<'h>>,
 ) -> Result<cudaStreamCaptureStatus> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let mut p_capture_status: cudaStreamCaptureStatus = Default::default();
     unsafe { cudaStreamIsCapturing(stream, &mut p_capture_status) }
-        .check(&__cudaStreamIsCapturing)?;
-    Ok(p_capture_status)
+        .giving(&__cudaStreamIsCapturing, p_capture_status)
 }
 
 /// Calls [`cudaStreamGetCaptureInfo`]. Since CUDA 11.8 or earlier. See [Stream
@@ -294,12 +291,11 @@ pub fn stream_is_capturing<'h>(
 pub fn stream_get_capture_info<'h>(
     stream: impl Into<Stream<'h>>,
 ) -> Result<(cudaStreamCaptureStatus, u64)> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let mut p_capture_status: cudaStreamCaptureStatus = Default::default();
     let mut p_id: u64 = Default::default();
     unsafe { cudaStreamGetCaptureInfo(stream, &mut p_capture_status, &mut p_id) }
-        .check(&__cudaStreamGetCaptureInfo)?;
-    Ok((p_capture_status, p_id))
+        .giving(&__cudaStreamGetCaptureInfo, (p_capture_status, p_id))
 }
 
 /// Calls [`cudaStreamGetCaptureInfo_v2`]. Since CUDA 11.8 or earlier. See [Stream
@@ -312,7 +308,7 @@ pub fn stream_get_capture_info<'h>(
 pub fn stream_get_capture_info_v2<'a>(
     stream: impl Into<Stream<'a>>,
 ) -> Result<StreamGetCaptureInfoV2Output<'a>> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let mut capture_status_out: cudaStreamCaptureStatus = Default::default();
     let mut id_out: u64 = Default::default();
     let mut graph_out: cudaGraph_t = Default::default();
@@ -328,13 +324,18 @@ pub fn stream_get_capture_info_v2<'a>(
             &mut num_dependencies_out,
         )
     }
-        .check(&__cudaStreamGetCaptureInfo_v2)?;
-    Ok(StreamGetCaptureInfoV2Output {
-        capture_status: capture_status_out,
-        id: id_out,
-        graph: graph_out,
-        dependencies: rt::view(dependencies_out.cast(), rt::length(num_dependencies_out)),
-    })
+        .giving(
+            &__cudaStreamGetCaptureInfo_v2,
+            StreamGetCaptureInfoV2Output {
+                capture_status: capture_status_out,
+                id: id_out,
+                graph: graph_out,
+                dependencies: rt::view(
+                    dependencies_out.cast(),
+                    rt::length(num_dependencies_out),
+                ),
+            },
+        )
 }
 
 /// What [`stream_get_capture_info_v2`] returns.
@@ -361,7 +362,7 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
     flags: u32,
 ) -> Result<()> {
     let symbol = &__cudaStreamUpdateCaptureDependencies;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let num_dependencies = rt::count(symbol, dependencies.len())?;
     unsafe {
         cudaStreamUpdateCaptureDependencies(

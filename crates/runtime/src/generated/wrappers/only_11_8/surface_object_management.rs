@@ -58,9 +58,8 @@ pub fn destroy_surface_object(handle: OwnedSurfaceObject) -> Result<()> {
 pub fn get_surface_object_resource_desc<'h>(
     surf_object: impl Into<SurfaceObject<'h>>,
 ) -> Result<cudaResourceDesc> {
-    let surf_object = surf_object.into().as_raw();
+    let surf_object = rt::raw(surf_object);
     let mut p_res_desc: rt::Room<cudaResourceDesc, 512> = Default::default();
     unsafe { cudaGetSurfaceObjectResourceDesc(p_res_desc.start(), surf_object) }
-        .check(&__cudaGetSurfaceObjectResourceDesc)?;
-    Ok(p_res_desc.value)
+        .giving(&__cudaGetSurfaceObjectResourceDesc, p_res_desc.value)
 }

@@ -6,7 +6,7 @@ use crate::generated::raw::only_11_8::{
     cudaGetSurfaceReference, surfaceReference,
 };
 use crate::generated::raw::since_11_8::cudaChannelFormatDesc;
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 use std::ffi::c_void;
 
 /// Calls [`cudaBindSurfaceToArray`]. Since CUDA 11.8 or earlier. See [Surface Reference
@@ -24,7 +24,7 @@ pub unsafe fn bind_surface_to_array<'h>(
     array: impl Into<Array<'h>>,
     desc: &cudaChannelFormatDesc,
 ) -> Result<()> {
-    let array = array.into().as_raw();
+    let array = rt::raw(array);
     unsafe { cudaBindSurfaceToArray(surfref, array, desc) }
         .check(&__cudaBindSurfaceToArray)
 }
@@ -44,6 +44,5 @@ pub unsafe fn get_surface_reference(
 ) -> Result<*const surfaceReference> {
     let mut surfref: *const surfaceReference = Default::default();
     unsafe { cudaGetSurfaceReference(&mut surfref, symbol) }
-        .check(&__cudaGetSurfaceReference)?;
-    Ok(surfref)
+        .giving(&__cudaGetSurfaceReference, surfref)
 }

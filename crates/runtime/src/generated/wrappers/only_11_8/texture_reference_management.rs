@@ -10,7 +10,7 @@ use crate::generated::raw::only_11_8::{
     textureReference,
 };
 use crate::generated::raw::since_11_8::cudaChannelFormatDesc;
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 use std::ffi::c_void;
 
 /// Calls [`cudaBindTexture`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -31,8 +31,7 @@ pub unsafe fn bind_texture(
 ) -> Result<usize> {
     let mut offset: usize = Default::default();
     unsafe { cudaBindTexture(&mut offset, texref, dev_ptr, desc, size) }
-        .check(&__cudaBindTexture)?;
-    Ok(offset)
+        .giving(&__cudaBindTexture, offset)
 }
 
 /// Calls [`cudaBindTexture2D`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -57,8 +56,7 @@ pub unsafe fn bind_texture_2d(
     unsafe {
         cudaBindTexture2D(&mut offset, texref, dev_ptr, desc, width, height, pitch)
     }
-        .check(&__cudaBindTexture2D)?;
-    Ok(offset)
+        .giving(&__cudaBindTexture2D, offset)
 }
 
 /// Calls [`cudaBindTextureToArray`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -76,7 +74,7 @@ pub unsafe fn bind_texture_to_array<'h>(
     array: impl Into<Array<'h>>,
     desc: &cudaChannelFormatDesc,
 ) -> Result<()> {
-    let array = array.into().as_raw();
+    let array = rt::raw(array);
     unsafe { cudaBindTextureToArray(texref, array, desc) }
         .check(&__cudaBindTextureToArray)
 }
@@ -97,7 +95,7 @@ pub unsafe fn bind_texture_to_mipmapped_array<'h>(
     mipmapped_array: impl Into<MipmappedArray<'h>>,
     desc: &cudaChannelFormatDesc,
 ) -> Result<()> {
-    let mipmapped_array = mipmapped_array.into().as_raw();
+    let mipmapped_array = rt::raw(mipmapped_array);
     unsafe { cudaBindTextureToMipmappedArray(texref, mipmapped_array, desc) }
         .check(&__cudaBindTextureToMipmappedArray)
 }
@@ -131,8 +129,7 @@ pub unsafe fn get_texture_alignment_offset(
 ) -> Result<usize> {
     let mut offset: usize = Default::default();
     unsafe { cudaGetTextureAlignmentOffset(&mut offset, texref) }
-        .check(&__cudaGetTextureAlignmentOffset)?;
-    Ok(offset)
+        .giving(&__cudaGetTextureAlignmentOffset, offset)
 }
 
 /// Calls [`cudaGetTextureReference`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -150,6 +147,5 @@ pub unsafe fn get_texture_reference(
 ) -> Result<*const textureReference> {
     let mut texref: *const textureReference = Default::default();
     unsafe { cudaGetTextureReference(&mut texref, symbol) }
-        .check(&__cudaGetTextureReference)?;
-    Ok(texref)
+        .giving(&__cudaGetTextureReference, texref)
 }

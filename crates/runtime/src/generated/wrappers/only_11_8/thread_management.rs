@@ -48,8 +48,8 @@ pub fn thread_set_limit(limit: cudaLimit, value: usize) -> Result<()> {
 #[inline]
 pub fn thread_get_limit(limit: cudaLimit) -> Result<usize> {
     let mut p_value: usize = Default::default();
-    unsafe { cudaThreadGetLimit(&mut p_value, limit) }.check(&__cudaThreadGetLimit)?;
-    Ok(p_value)
+    unsafe { cudaThreadGetLimit(&mut p_value, limit) }
+        .giving(&__cudaThreadGetLimit, p_value)
 }
 
 /// Calls [`cudaThreadGetCacheConfig`]. Since CUDA 11.8 or earlier. See [Thread
@@ -60,8 +60,7 @@ pub fn thread_get_limit(limit: cudaLimit) -> Result<usize> {
 pub fn thread_get_cache_config() -> Result<cudaFuncCache> {
     let mut p_cache_config: cudaFuncCache = Default::default();
     unsafe { cudaThreadGetCacheConfig(&mut p_cache_config) }
-        .check(&__cudaThreadGetCacheConfig)?;
-    Ok(p_cache_config)
+        .giving(&__cudaThreadGetCacheConfig, p_cache_config)
 }
 
 /// Calls [`cudaThreadSetCacheConfig`]. Since CUDA 11.8 or earlier. See [Thread

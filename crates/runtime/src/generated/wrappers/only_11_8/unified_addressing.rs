@@ -21,6 +21,5 @@ pub unsafe fn pointer_get_attributes(
 ) -> Result<cudaPointerAttributes> {
     let mut attributes: rt::Room<cudaPointerAttributes, 512> = Default::default();
     unsafe { cudaPointerGetAttributes(attributes.start(), ptr) }
-        .check(&__cudaPointerGetAttributes)?;
-    Ok(attributes.value)
+        .giving(&__cudaPointerGetAttributes, attributes.value)
 }

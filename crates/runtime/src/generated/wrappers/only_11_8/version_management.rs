@@ -12,8 +12,8 @@ use cudabind_core::Result;
 #[inline]
 pub fn driver_get_version() -> Result<i32> {
     let mut driver_version: i32 = Default::default();
-    unsafe { cudaDriverGetVersion(&mut driver_version) }.check(&__cudaDriverGetVersion)?;
-    Ok(driver_version)
+    unsafe { cudaDriverGetVersion(&mut driver_version) }
+        .giving(&__cudaDriverGetVersion, driver_version)
 }
 
 /// Calls [`cudaRuntimeGetVersion`]. Since CUDA 11.8 or earlier. See [Version
@@ -23,6 +23,5 @@ pub fn driver_get_version() -> Result<i32> {
 pub fn runtime_get_version() -> Result<i32> {
     let mut runtime_version: i32 = Default::default();
     unsafe { cudaRuntimeGetVersion(&mut runtime_version) }
-        .check(&__cudaRuntimeGetVersion)?;
-    Ok(runtime_version)
+        .giving(&__cudaRuntimeGetVersion, runtime_version)
 }

@@ -127,8 +127,7 @@ pub unsafe fn egl_stream_consumer_acquire_frame(
             timeout,
         )
     }
-        .check(&__cudaEGLStreamConsumerAcquireFrame)?;
-    Ok(p_cuda_resource)
+        .giving(&__cudaEGLStreamConsumerAcquireFrame, p_cuda_resource)
 }
 
 /// Calls [`cudaEGLStreamConsumerReleaseFrame`]. Since CUDA 11.8 or earlier. See [EGL
@@ -146,7 +145,7 @@ pub unsafe fn egl_stream_consumer_release_frame<'h>(
     p_stream: &Stream<'_>,
 ) -> Result<()> {
     let mut conn = rt::Room::<_, 0>::new(*conn);
-    let p_cuda_resource = p_cuda_resource.into().as_raw();
+    let p_cuda_resource = rt::raw(p_cuda_resource);
     let mut p_stream = rt::Room::<_, 0>::new(*p_stream);
     unsafe {
         cudaEGLStreamConsumerReleaseFrame(
@@ -263,7 +262,7 @@ pub fn graphics_resource_get_mapped_egl_frame<'h>(
     index: u32,
     mip_level: u32,
 ) -> Result<cudaEglFrame> {
-    let resource = resource.into().as_raw();
+    let resource = rt::raw(resource);
     let mut egl_frame: rt::Room<cudaEglFrame, 512> = Default::default();
     unsafe {
         cudaGraphicsResourceGetMappedEglFrame(
@@ -273,8 +272,7 @@ pub fn graphics_resource_get_mapped_egl_frame<'h>(
             mip_level,
         )
     }
-        .check(&__cudaGraphicsResourceGetMappedEglFrame)?;
-    Ok(egl_frame.value)
+        .giving(&__cudaGraphicsResourceGetMappedEglFrame, egl_frame.value)
 }
 
 /// Calls [`cudaEventCreateFromEGLSync`]. Since CUDA 11.8 or earlier. See [EGL

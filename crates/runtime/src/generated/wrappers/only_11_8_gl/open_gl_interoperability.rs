@@ -121,8 +121,7 @@ pub unsafe fn gl_register_buffer_object(buf_obj: GLuint) -> Result<()> {
 pub unsafe fn gl_map_buffer_object(buf_obj: GLuint) -> Result<*mut c_void> {
     let mut dev_ptr: *mut c_void = Default::default();
     unsafe { cudaGLMapBufferObject(&mut dev_ptr, buf_obj) }
-        .check(&__cudaGLMapBufferObject)?;
-    Ok(dev_ptr)
+        .giving(&__cudaGLMapBufferObject, dev_ptr)
 }
 
 /// Calls [`cudaGLUnmapBufferObject`]. Since CUDA 11.8 or earlier. See [OpenGL
@@ -183,11 +182,10 @@ pub unsafe fn gl_map_buffer_object_async<'h>(
     buf_obj: GLuint,
     stream: impl Into<Stream<'h>>,
 ) -> Result<*mut c_void> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let mut dev_ptr: *mut c_void = Default::default();
     unsafe { cudaGLMapBufferObjectAsync(&mut dev_ptr, buf_obj, stream) }
-        .check(&__cudaGLMapBufferObjectAsync)?;
-    Ok(dev_ptr)
+        .giving(&__cudaGLMapBufferObjectAsync, dev_ptr)
 }
 
 /// Calls [`cudaGLUnmapBufferObjectAsync`]. Since CUDA 11.8 or earlier. See [OpenGL
@@ -204,7 +202,7 @@ pub unsafe fn gl_unmap_buffer_object_async<'h>(
     buf_obj: GLuint,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaGLUnmapBufferObjectAsync(buf_obj, stream) }
         .check(&__cudaGLUnmapBufferObjectAsync)
 }

@@ -24,7 +24,7 @@ pub unsafe fn graph_add_node<'a>(
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
@@ -56,7 +56,7 @@ pub unsafe fn graph_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe { cudaGraphNodeSetParams(node, node_params_copy.start()) };
     *node_params = node_params_copy.value;
@@ -77,8 +77,8 @@ pub unsafe fn graph_exec_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<()> {
-    let graph_exec = graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let graph_exec = rt::raw(graph_exec);
+    let node = rt::raw(node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
         cudaGraphExecNodeSetParams(graph_exec, node, node_params_copy.start())

@@ -16,11 +16,10 @@ pub fn stream_get_attribute<'h>(
     h_stream: impl Into<Stream<'h>>,
     attr: cudaStreamAttrID,
 ) -> Result<cudaStreamAttrValue> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
     unsafe { cudaStreamGetAttribute(h_stream, attr, value_out.start()) }
-        .check(&__cudaStreamGetAttribute)?;
-    Ok(value_out.value)
+        .giving(&__cudaStreamGetAttribute, value_out.value)
 }
 
 /// Calls [`cudaStreamSetAttribute`]. Since CUDA 11.8 or earlier. See [Stream
@@ -37,7 +36,7 @@ pub unsafe fn stream_set_attribute<'h>(
     attr: cudaStreamAttrID,
     value: &cudaStreamAttrValue,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cudaStreamSetAttribute(h_stream, attr, value) }
         .check(&__cudaStreamSetAttribute)
 }

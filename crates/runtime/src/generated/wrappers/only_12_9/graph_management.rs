@@ -26,7 +26,7 @@ pub unsafe fn graph_add_node<'a>(
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
@@ -60,7 +60,7 @@ pub unsafe fn graph_add_node_v2<'a>(
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddNode_v2;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     rt::require(
         symbol,
         dependency_data
@@ -98,7 +98,7 @@ pub unsafe fn graph_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe { cudaGraphNodeSetParams(node, node_params_copy.start()) };
     *node_params = node_params_copy.value;
@@ -119,8 +119,8 @@ pub unsafe fn graph_exec_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<()> {
-    let graph_exec = graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let graph_exec = rt::raw(graph_exec);
+    let node = rt::raw(node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
         cudaGraphExecNodeSetParams(graph_exec, node, node_params_copy.start())

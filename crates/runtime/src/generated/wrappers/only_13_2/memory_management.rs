@@ -30,7 +30,7 @@ pub unsafe fn memcpy_with_attributes_async<'h>(
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
     let mut attr = rt::Room::<_, 256>::new(*attr);
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpyWithAttributesAsync(dst, src, size, attr.start(), stream) }
         .check(&__cudaMemcpyWithAttributesAsync)
 }
@@ -52,7 +52,7 @@ pub unsafe fn memcpy_3d_with_attributes_async<'h>(
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
     let mut op = rt::Room::<_, 256>::new(*op);
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpy3DWithAttributesAsync(op.start(), flags, stream) }
         .check(&__cudaMemcpy3DWithAttributesAsync)
 }

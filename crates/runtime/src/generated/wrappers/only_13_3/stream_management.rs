@@ -25,8 +25,8 @@ pub unsafe fn stream_begin_recapture_to_graph<'h>(
     graph: impl Into<Graph<'h>>,
     callback_data: Option<&cudaGraphRecaptureCallbackData>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
-    let graph = graph.into().as_raw();
+    let stream = rt::raw(stream);
+    let graph = rt::raw(graph);
     let mut callback_data = callback_data
         .map(|callback_data| rt::Room::<_, 256>::new(*callback_data));
     unsafe {

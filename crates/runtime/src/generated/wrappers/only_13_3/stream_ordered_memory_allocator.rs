@@ -23,7 +23,7 @@ pub fn mem_pool_set_access<'h>(
     desc_list: &[cudaMemAccessDesc],
 ) -> Result<()> {
     let symbol = &__cudaMemPoolSetAccess;
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     let count = rt::count(symbol, desc_list.len())?;
     unsafe { cudaMemPoolSetAccess(mem_pool, rt::start(desc_list), count) }.check(symbol)
 }
@@ -36,12 +36,11 @@ pub fn mem_pool_get_access<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
     location: &cudaMemLocation,
 ) -> Result<cudaMemAccessFlags> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut flags: cudaMemAccessFlags = Default::default();
     unsafe { cudaMemPoolGetAccess(&mut flags, mem_pool, location.start()) }
-        .check(&__cudaMemPoolGetAccess)?;
-    Ok(flags)
+        .giving(&__cudaMemPoolGetAccess, flags)
 }
 
 /// Calls [`cudaMemPoolCreate`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -86,8 +85,7 @@ pub fn mem_get_mem_pool(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut mem_pool: cudaMemPool_t = Default::default();
     unsafe { cudaMemGetMemPool(&mut mem_pool, location.start(), type_) }
-        .check(&__cudaMemGetMemPool)?;
-    Ok(mem_pool)
+        .giving(&__cudaMemGetMemPool, mem_pool)
 }
 
 /// Calls [`cudaMemSetMemPool`]. Since CUDA 13.0. See [Stream Ordered Memory
@@ -100,7 +98,7 @@ pub fn mem_set_mem_pool<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
 ) -> Result<()> {
     let mut location = rt::Room::<_, 256>::new(*location);
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     unsafe { cudaMemSetMemPool(location.start(), type_, mem_pool) }
         .check(&__cudaMemSetMemPool)
 }

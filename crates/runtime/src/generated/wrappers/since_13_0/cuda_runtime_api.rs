@@ -12,6 +12,5 @@ use std::ffi::c_void;
 pub fn get_export_table(p_export_table_id: &cudaUUID_t) -> Result<*const c_void> {
     let mut pp_export_table: *const c_void = Default::default();
     unsafe { cudaGetExportTable(&mut pp_export_table, p_export_table_id) }
-        .check(&__cudaGetExportTable)?;
-    Ok(pp_export_table)
+        .giving(&__cudaGetExportTable, pp_export_table)
 }

@@ -75,8 +75,8 @@ pub fn device_set_limit(limit: cudaLimit, value: usize) -> Result<()> {
 #[inline]
 pub fn device_get_limit(limit: cudaLimit) -> Result<usize> {
     let mut p_value: usize = Default::default();
-    unsafe { cudaDeviceGetLimit(&mut p_value, limit) }.check(&__cudaDeviceGetLimit)?;
-    Ok(p_value)
+    unsafe { cudaDeviceGetLimit(&mut p_value, limit) }
+        .giving(&__cudaDeviceGetLimit, p_value)
 }
 
 /// Calls [`cudaDeviceGetTexture1DLinearMaxWidth`]. Since CUDA 11.8 or earlier. See [Device
@@ -95,8 +95,7 @@ pub fn device_get_texture_1d_linear_max_width(
             device,
         )
     }
-        .check(&__cudaDeviceGetTexture1DLinearMaxWidth)?;
-    Ok(max_width_in_elements)
+        .giving(&__cudaDeviceGetTexture1DLinearMaxWidth, max_width_in_elements)
 }
 
 /// Calls [`cudaDeviceGetCacheConfig`]. Since CUDA 11.8 or earlier. See [Device
@@ -106,8 +105,7 @@ pub fn device_get_texture_1d_linear_max_width(
 pub fn device_get_cache_config() -> Result<cudaFuncCache> {
     let mut p_cache_config: cudaFuncCache = Default::default();
     unsafe { cudaDeviceGetCacheConfig(&mut p_cache_config) }
-        .check(&__cudaDeviceGetCacheConfig)?;
-    Ok(p_cache_config)
+        .giving(&__cudaDeviceGetCacheConfig, p_cache_config)
 }
 
 /// Calls [`cudaDeviceGetStreamPriorityRange`]. Since CUDA 11.8 or earlier. See [Device
@@ -120,8 +118,7 @@ pub fn device_get_stream_priority_range() -> Result<(i32, i32)> {
     unsafe {
         cudaDeviceGetStreamPriorityRange(&mut least_priority, &mut greatest_priority)
     }
-        .check(&__cudaDeviceGetStreamPriorityRange)?;
-    Ok((least_priority, greatest_priority))
+        .giving(&__cudaDeviceGetStreamPriorityRange, (least_priority, greatest_priority))
 }
 
 /// Calls [`cudaDeviceSetCacheConfig`]. Since CUDA 11.8 or earlier. See [Device
@@ -139,8 +136,7 @@ pub fn device_set_cache_config(cache_config: cudaFuncCache) -> Result<()> {
 pub fn device_get_by_pci_bus_id(pci_bus_id: &CStr) -> Result<i32> {
     let mut device: i32 = Default::default();
     unsafe { cudaDeviceGetByPCIBusId(&mut device, pci_bus_id.as_ptr()) }
-        .check(&__cudaDeviceGetByPCIBusId)?;
-    Ok(device)
+        .giving(&__cudaDeviceGetByPCIBusId, device)
 }
 
 /// Calls [`cudaDeviceGetPCIBusId`]. Since CUDA 11.8 or earlier. See [Device
@@ -201,11 +197,10 @@ pub fn device_get_pci_bus_id_into<'b>(
 pub fn ipc_get_event_handle<'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<cudaIpcEventHandle_t> {
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     let mut handle: rt::Room<cudaIpcEventHandle_t, 256> = Default::default();
     unsafe { cudaIpcGetEventHandle(handle.start(), event) }
-        .check(&__cudaIpcGetEventHandle)?;
-    Ok(handle.value)
+        .giving(&__cudaIpcGetEventHandle, handle.value)
 }
 
 /// Calls [`cudaIpcOpenEventHandle`]. Since CUDA 11.8 or earlier. See [Device
@@ -237,8 +232,7 @@ pub unsafe fn ipc_open_event_handle(handle: cudaIpcEventHandle_t) -> Result<Owne
 pub unsafe fn ipc_get_mem_handle(dev_ptr: *mut c_void) -> Result<cudaIpcMemHandle_t> {
     let mut handle: rt::Room<cudaIpcMemHandle_t, 256> = Default::default();
     unsafe { cudaIpcGetMemHandle(handle.start(), dev_ptr) }
-        .check(&__cudaIpcGetMemHandle)?;
-    Ok(handle.value)
+        .giving(&__cudaIpcGetMemHandle, handle.value)
 }
 
 /// Calls [`cudaIpcOpenMemHandle`]. Since CUDA 11.8 or earlier. See [Device
@@ -256,8 +250,7 @@ pub unsafe fn ipc_open_mem_handle(
 ) -> Result<*mut c_void> {
     let mut dev_ptr: *mut c_void = Default::default();
     unsafe { cudaIpcOpenMemHandle(&mut dev_ptr, handle, flags) }
-        .check(&__cudaIpcOpenMemHandle)?;
-    Ok(dev_ptr)
+        .giving(&__cudaIpcOpenMemHandle, dev_ptr)
 }
 
 /// Calls [`cudaIpcCloseMemHandle`]. Since CUDA 11.8 or earlier. See [Device
@@ -339,8 +332,7 @@ pub unsafe fn device_unregister_async_notification(
 pub fn device_get_shared_mem_config() -> Result<cudaSharedMemConfig> {
     let mut p_config: cudaSharedMemConfig = Default::default();
     unsafe { cudaDeviceGetSharedMemConfig(&mut p_config) }
-        .check(&__cudaDeviceGetSharedMemConfig)?;
-    Ok(p_config)
+        .giving(&__cudaDeviceGetSharedMemConfig, p_config)
 }
 
 /// Calls [`cudaDeviceSetSharedMemConfig`]. Since CUDA 11.8 or earlier. See [Device
@@ -359,8 +351,7 @@ pub fn device_set_shared_mem_config(config: cudaSharedMemConfig) -> Result<()> {
 #[inline]
 pub fn get_device_count() -> Result<i32> {
     let mut count: i32 = Default::default();
-    unsafe { cudaGetDeviceCount(&mut count) }.check(&__cudaGetDeviceCount)?;
-    Ok(count)
+    unsafe { cudaGetDeviceCount(&mut count) }.giving(&__cudaGetDeviceCount, count)
 }
 
 /// Calls [`cudaGetDeviceProperties`]. Since CUDA 11.8 or earlier. See [Device
@@ -370,8 +361,7 @@ pub fn get_device_count() -> Result<i32> {
 pub fn get_device_properties(device: i32) -> Result<cudaDeviceProp> {
     let mut prop: rt::Room<cudaDeviceProp, 1024> = Default::default();
     unsafe { cudaGetDeviceProperties(prop.start(), device) }
-        .check(&__cudaGetDeviceProperties)?;
-    Ok(prop.value)
+        .giving(&__cudaGetDeviceProperties, prop.value)
 }
 
 /// Calls [`cudaDeviceGetAttribute`]. Since CUDA 11.8 or earlier. See [Device
@@ -381,8 +371,7 @@ pub fn get_device_properties(device: i32) -> Result<cudaDeviceProp> {
 pub fn device_get_attribute(attr: cudaDeviceAttr, device: i32) -> Result<i32> {
     let mut value: i32 = Default::default();
     unsafe { cudaDeviceGetAttribute(&mut value, attr, device) }
-        .check(&__cudaDeviceGetAttribute)?;
-    Ok(value)
+        .giving(&__cudaDeviceGetAttribute, value)
 }
 
 /// Calls [`cudaDeviceGetHostAtomicCapabilities`]. Since CUDA 13.0. See [Device
@@ -427,7 +416,7 @@ pub fn device_set_mem_pool<'h>(
     device: i32,
     mem_pool: impl Into<MemoryPool<'h>>,
 ) -> Result<()> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     unsafe { cudaDeviceSetMemPool(device, mem_pool) }.check(&__cudaDeviceSetMemPool)
 }
 
@@ -438,8 +427,7 @@ pub fn device_set_mem_pool<'h>(
 pub fn device_get_mem_pool(device: i32) -> Result<cudaMemPool_t> {
     let mut mem_pool: cudaMemPool_t = Default::default();
     unsafe { cudaDeviceGetMemPool(&mut mem_pool, device) }
-        .check(&__cudaDeviceGetMemPool)?;
-    Ok(mem_pool)
+        .giving(&__cudaDeviceGetMemPool, mem_pool)
 }
 
 /// Calls [`cudaDeviceGetNvSciSyncAttributes`]. Since CUDA 11.8 or earlier. See [Device
@@ -471,8 +459,7 @@ pub fn device_get_p2p_attribute(
 ) -> Result<i32> {
     let mut value: i32 = Default::default();
     unsafe { cudaDeviceGetP2PAttribute(&mut value, attr, src_device, dst_device) }
-        .check(&__cudaDeviceGetP2PAttribute)?;
-    Ok(value)
+        .giving(&__cudaDeviceGetP2PAttribute, value)
 }
 
 /// Calls [`cudaDeviceGetP2PAtomicCapabilities`]. Since CUDA 13.0. See [Device
@@ -507,8 +494,8 @@ pub fn device_get_p2p_atomic_capabilities(
 pub fn choose_device(prop: &cudaDeviceProp) -> Result<i32> {
     let mut prop = rt::Room::<_, 1024>::new(*prop);
     let mut device: i32 = Default::default();
-    unsafe { cudaChooseDevice(&mut device, prop.start()) }.check(&__cudaChooseDevice)?;
-    Ok(device)
+    unsafe { cudaChooseDevice(&mut device, prop.start()) }
+        .giving(&__cudaChooseDevice, device)
 }
 
 /// Calls [`cudaInitDevice`]. Since CUDA 12.0. See [Device
@@ -533,8 +520,7 @@ pub fn set_device(device: i32) -> Result<()> {
 #[inline]
 pub fn get_device() -> Result<i32> {
     let mut device: i32 = Default::default();
-    unsafe { cudaGetDevice(&mut device) }.check(&__cudaGetDevice)?;
-    Ok(device)
+    unsafe { cudaGetDevice(&mut device) }.giving(&__cudaGetDevice, device)
 }
 
 /// Calls [`cudaSetValidDevices`]. Since CUDA 11.8 or earlier. See [Device
@@ -561,6 +547,5 @@ pub fn set_device_flags(flags: u32) -> Result<()> {
 #[inline]
 pub fn get_device_flags() -> Result<u32> {
     let mut flags: u32 = Default::default();
-    unsafe { cudaGetDeviceFlags(&mut flags) }.check(&__cudaGetDeviceFlags)?;
-    Ok(flags)
+    unsafe { cudaGetDeviceFlags(&mut flags) }.giving(&__cudaGetDeviceFlags, flags)
 }

@@ -27,8 +27,7 @@ pub fn get_driver_entry_point(
             &mut driver_status,
         )
     }
-        .check(&__cudaGetDriverEntryPoint)?;
-    Ok((func_ptr, driver_status))
+        .giving(&__cudaGetDriverEntryPoint, (func_ptr, driver_status))
 }
 
 /// Calls [`cudaGetDriverEntryPointByVersion`]. Since CUDA 12.5. See [Driver Entry Point
@@ -51,6 +50,5 @@ pub fn get_driver_entry_point_by_version(
             &mut driver_status,
         )
     }
-        .check(&__cudaGetDriverEntryPointByVersion)?;
-    Ok((func_ptr, driver_status))
+        .giving(&__cudaGetDriverEntryPointByVersion, (func_ptr, driver_status))
 }

@@ -60,8 +60,8 @@ pub fn logs_unregister_callback(handle: OwnedLogsCallback) -> Result<()> {
 #[inline]
 pub fn logs_current(flags: u32) -> Result<cudaLogIterator> {
     let mut iterator_out: cudaLogIterator = Default::default();
-    unsafe { cudaLogsCurrent(&mut iterator_out, flags) }.check(&__cudaLogsCurrent)?;
-    Ok(iterator_out)
+    unsafe { cudaLogsCurrent(&mut iterator_out, flags) }
+        .giving(&__cudaLogsCurrent, iterator_out)
 }
 
 /// Calls [`cudaLogsDumpToFile`]. Since CUDA 13.0. See [Error Log Management

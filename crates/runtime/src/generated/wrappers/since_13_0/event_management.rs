@@ -9,7 +9,7 @@ use crate::generated::raw::since_13_0::{
     cudaEventCreateWithFlags, cudaEventDestroy, cudaEventElapsedTime, cudaEventQuery,
     cudaEventRecord, cudaEventRecordWithFlags, cudaEventSynchronize,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cudaEventCreate`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
@@ -41,8 +41,8 @@ pub fn event_record<'h>(
     event: impl Into<Event<'h>>,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let event = event.into().as_raw();
-    let stream = stream.into().as_raw();
+    let event = rt::raw(event);
+    let stream = rt::raw(stream);
     unsafe { cudaEventRecord(event, stream) }.check(&__cudaEventRecord)
 }
 
@@ -55,8 +55,8 @@ pub fn event_record_with_flags<'h>(
     stream: impl Into<Stream<'h>>,
     flags: u32,
 ) -> Result<()> {
-    let event = event.into().as_raw();
-    let stream = stream.into().as_raw();
+    let event = rt::raw(event);
+    let stream = rt::raw(stream);
     unsafe { cudaEventRecordWithFlags(event, stream, flags) }
         .check(&__cudaEventRecordWithFlags)
 }
@@ -68,7 +68,7 @@ pub fn event_record_with_flags<'h>(
 #[doc(alias("cudaEventQuery"))]
 #[inline]
 pub fn event_query<'h>(event: impl Into<Event<'h>>) -> Result<bool> {
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     unsafe { cudaEventQuery(event) }.answer(&__cudaEventQuery, &[600])
 }
 
@@ -77,7 +77,7 @@ pub fn event_query<'h>(event: impl Into<Event<'h>>) -> Result<bool> {
 #[doc(alias("cudaEventSynchronize"))]
 #[inline]
 pub fn event_synchronize<'h>(event: impl Into<Event<'h>>) -> Result<()> {
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     unsafe { cudaEventSynchronize(event) }.check(&__cudaEventSynchronize)
 }
 
@@ -111,9 +111,9 @@ pub fn event_elapsed_time<'h>(
     start: impl Into<Event<'h>>,
     end: impl Into<Event<'h>>,
 ) -> Result<f32> {
-    let start = start.into().as_raw();
-    let end = end.into().as_raw();
+    let start = rt::raw(start);
+    let end = rt::raw(end);
     let mut ms: f32 = Default::default();
-    unsafe { cudaEventElapsedTime(&mut ms, start, end) }.check(&__cudaEventElapsedTime)?;
-    Ok(ms)
+    unsafe { cudaEventElapsedTime(&mut ms, start, end) }
+        .giving(&__cudaEventElapsedTime, ms)
 }

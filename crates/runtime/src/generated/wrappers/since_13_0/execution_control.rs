@@ -36,7 +36,7 @@ pub unsafe fn launch_kernel<'h>(
     shared_mem: usize,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cudaLaunchKernel(func, grid_dim, block_dim, rt::start(args), shared_mem, stream)
     }
@@ -64,7 +64,7 @@ pub unsafe fn launch_cooperative_kernel<'h>(
     shared_mem: usize,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cudaLaunchCooperativeKernel(
             func,
@@ -146,8 +146,7 @@ pub unsafe fn func_get_param_info(
     unsafe {
         cudaFuncGetParamInfo(func, param_index, &mut param_offset, &mut param_size)
     }
-        .check(&__cudaFuncGetParamInfo)?;
-    Ok((param_offset, param_size))
+        .giving(&__cudaFuncGetParamInfo, (param_offset, param_size))
 }
 
 /// Calls [`cudaLaunchHostFunc`]. Since CUDA 11.8 or earlier. See [Execution
@@ -168,7 +167,7 @@ pub unsafe fn launch_host_func<'h>(
     fn_: cudaHostFn_t,
     user_data: *mut c_void,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaLaunchHostFunc(stream, fn_, user_data) }.check(&__cudaLaunchHostFunc)
 }
 

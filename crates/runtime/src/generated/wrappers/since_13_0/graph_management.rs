@@ -119,7 +119,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddKernelNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -142,11 +142,10 @@ pub unsafe fn graph_add_kernel_node<'a>(
 pub fn graph_kernel_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaKernelNodeParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaKernelNodeParams, 256> = Default::default();
     unsafe { cudaGraphKernelNodeGetParams(node, p_node_params.start()) }
-        .check(&__cudaGraphKernelNodeGetParams)?;
-    Ok(p_node_params.value)
+        .giving(&__cudaGraphKernelNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -162,7 +161,7 @@ pub unsafe fn graph_kernel_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphKernelNodeSetParams(node, p_node_params) }
         .check(&__cudaGraphKernelNodeSetParams)
 }
@@ -175,8 +174,8 @@ pub fn graph_kernel_node_copy_attributes<'h>(
     h_dst: impl Into<GraphNode<'h>>,
     h_src: impl Into<GraphNode<'h>>,
 ) -> Result<()> {
-    let h_dst = h_dst.into().as_raw();
-    let h_src = h_src.into().as_raw();
+    let h_dst = rt::raw(h_dst);
+    let h_src = rt::raw(h_src);
     unsafe { cudaGraphKernelNodeCopyAttributes(h_dst, h_src) }
         .check(&__cudaGraphKernelNodeCopyAttributes)
 }
@@ -196,7 +195,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
     p_copy_params: &cudaMemcpy3DParms,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -231,7 +230,7 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNodeToSymbol;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -270,7 +269,7 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNodeFromSymbol;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -308,7 +307,7 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
     kind: cudaMemcpyKind,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNode1D;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -334,11 +333,10 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
 pub fn graph_memcpy_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemcpy3DParms> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaMemcpy3DParms, 256> = Default::default();
     unsafe { cudaGraphMemcpyNodeGetParams(node, p_node_params.start()) }
-        .check(&__cudaGraphMemcpyNodeGetParams)?;
-    Ok(p_node_params.value)
+        .giving(&__cudaGraphMemcpyNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphMemcpyNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -354,7 +352,7 @@ pub unsafe fn graph_memcpy_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaMemcpy3DParms,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphMemcpyNodeSetParams(node, p_node_params) }
         .check(&__cudaGraphMemcpyNodeSetParams)
 }
@@ -376,7 +374,7 @@ pub unsafe fn graph_memcpy_node_set_params_to_symbol<'h>(
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe {
         cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, src, count, offset, kind)
     }
@@ -400,7 +398,7 @@ pub unsafe fn graph_memcpy_node_set_params_from_symbol<'h>(
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe {
         cudaGraphMemcpyNodeSetParamsFromSymbol(node, dst, symbol, count, offset, kind)
     }
@@ -423,7 +421,7 @@ pub unsafe fn graph_memcpy_node_set_params_1d<'h>(
     count: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphMemcpyNodeSetParams1D(node, dst, src, count, kind) }
         .check(&__cudaGraphMemcpyNodeSetParams1D)
 }
@@ -443,7 +441,7 @@ pub unsafe fn graph_add_memset_node<'a>(
     p_memset_params: &cudaMemsetParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemsetNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -466,11 +464,10 @@ pub unsafe fn graph_add_memset_node<'a>(
 pub fn graph_memset_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemsetParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaMemsetParams, 256> = Default::default();
     unsafe { cudaGraphMemsetNodeGetParams(node, p_node_params.start()) }
-        .check(&__cudaGraphMemsetNodeGetParams)?;
-    Ok(p_node_params.value)
+        .giving(&__cudaGraphMemsetNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphMemsetNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -486,7 +483,7 @@ pub unsafe fn graph_memset_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaMemsetParams,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphMemsetNodeSetParams(node, p_node_params) }
         .check(&__cudaGraphMemsetNodeSetParams)
 }
@@ -506,7 +503,7 @@ pub unsafe fn graph_add_host_node<'a>(
     p_node_params: &cudaHostNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddHostNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -529,11 +526,10 @@ pub unsafe fn graph_add_host_node<'a>(
 pub fn graph_host_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaHostNodeParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaHostNodeParams, 256> = Default::default();
     unsafe { cudaGraphHostNodeGetParams(node, p_node_params.start()) }
-        .check(&__cudaGraphHostNodeGetParams)?;
-    Ok(p_node_params.value)
+        .giving(&__cudaGraphHostNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphHostNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -549,7 +545,7 @@ pub unsafe fn graph_host_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaHostNodeParams,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphHostNodeSetParams(node, p_node_params) }
         .check(&__cudaGraphHostNodeSetParams)
 }
@@ -564,9 +560,9 @@ pub fn graph_add_child_graph_node<'a, 'h>(
     child_graph: impl Into<Graph<'h>>,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddChildGraphNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
-    let child_graph = child_graph.into().as_raw();
+    let child_graph = rt::raw(child_graph);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddChildGraphNode(
@@ -588,7 +584,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
 pub fn graph_child_graph_node_get_graph<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<Graph<'a>> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_graph: cudaGraph_t = Default::default();
     unsafe { cudaGraphChildGraphNodeGetGraph(node, &mut p_graph) }
         .check(&__cudaGraphChildGraphNodeGetGraph)?;
@@ -604,7 +600,7 @@ pub fn graph_add_empty_node<'a>(
     p_dependencies: &[GraphNode<'_>],
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEmptyNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -634,9 +630,9 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEventRecordNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddEventRecordNode(
@@ -658,11 +654,10 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
 pub fn graph_event_record_node_get_event<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaEvent_t> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut event_out: cudaEvent_t = Default::default();
     unsafe { cudaGraphEventRecordNodeGetEvent(node, &mut event_out) }
-        .check(&__cudaGraphEventRecordNodeGetEvent)?;
-    Ok(event_out)
+        .giving(&__cudaGraphEventRecordNodeGetEvent, event_out)
 }
 
 /// Calls [`cudaGraphEventRecordNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -678,8 +673,8 @@ pub unsafe fn graph_event_record_node_set_event<'h>(
     node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let node = node.into().as_raw();
-    let event = event.into().as_raw();
+    let node = rt::raw(node);
+    let event = rt::raw(event);
     unsafe { cudaGraphEventRecordNodeSetEvent(node, event) }
         .check(&__cudaGraphEventRecordNodeSetEvent)
 }
@@ -699,9 +694,9 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEventWaitNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddEventWaitNode(
@@ -723,11 +718,10 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
 pub fn graph_event_wait_node_get_event<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaEvent_t> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut event_out: cudaEvent_t = Default::default();
     unsafe { cudaGraphEventWaitNodeGetEvent(node, &mut event_out) }
-        .check(&__cudaGraphEventWaitNodeGetEvent)?;
-    Ok(event_out)
+        .giving(&__cudaGraphEventWaitNodeGetEvent, event_out)
 }
 
 /// Calls [`cudaGraphEventWaitNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -743,8 +737,8 @@ pub unsafe fn graph_event_wait_node_set_event<'h>(
     node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let node = node.into().as_raw();
-    let event = event.into().as_raw();
+    let node = rt::raw(node);
+    let event = rt::raw(event);
     unsafe { cudaGraphEventWaitNodeSetEvent(node, event) }
         .check(&__cudaGraphEventWaitNodeSetEvent)
 }
@@ -764,7 +758,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddExternalSemaphoresSignalNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -787,11 +781,10 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
 pub fn graph_external_semaphores_signal_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaExternalSemaphoreSignalNodeParams> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<cudaExternalSemaphoreSignalNodeParams, 256> = Default::default();
     unsafe { cudaGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start()) }
-        .check(&__cudaGraphExternalSemaphoresSignalNodeGetParams)?;
-    Ok(params_out.value)
+        .giving(&__cudaGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphExternalSemaphoresSignalNodeSetParams`]. Since CUDA 11.8 or earlier. See
@@ -807,7 +800,7 @@ pub unsafe fn graph_external_semaphores_signal_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cudaGraphExternalSemaphoresSignalNodeSetParams(h_node, node_params) }
         .check(&__cudaGraphExternalSemaphoresSignalNodeSetParams)
 }
@@ -827,7 +820,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddExternalSemaphoresWaitNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -850,11 +843,10 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
 pub fn graph_external_semaphores_wait_node_get_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaExternalSemaphoreWaitNodeParams> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<cudaExternalSemaphoreWaitNodeParams, 256> = Default::default();
     unsafe { cudaGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
-        .check(&__cudaGraphExternalSemaphoresWaitNodeGetParams)?;
-    Ok(params_out.value)
+        .giving(&__cudaGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphExternalSemaphoresWaitNodeSetParams`]. Since CUDA 11.8 or earlier. See
@@ -870,7 +862,7 @@ pub unsafe fn graph_external_semaphores_wait_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<()> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     unsafe { cudaGraphExternalSemaphoresWaitNodeSetParams(h_node, node_params) }
         .check(&__cudaGraphExternalSemaphoresWaitNodeSetParams)
 }
@@ -890,7 +882,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
     dptr: *mut c_void,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemFreeNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -919,7 +911,7 @@ pub unsafe fn graph_mem_free_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
     dptr_out: *mut c_void,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphMemFreeNodeGetParams(node, dptr_out) }
         .check(&__cudaGraphMemFreeNodeGetParams)
 }
@@ -973,7 +965,7 @@ pub unsafe fn device_set_graph_mem_attribute(
 #[doc(alias("cudaGraphClone"))]
 #[inline]
 pub fn graph_clone<'h>(original_graph: impl Into<Graph<'h>>) -> Result<OwnedGraph> {
-    let original_graph = original_graph.into().as_raw();
+    let original_graph = rt::raw(original_graph);
     let mut p_graph_clone: cudaGraph_t = Default::default();
     unsafe { cudaGraphClone(&mut p_graph_clone, original_graph) }
         .check(&__cudaGraphClone)?;
@@ -989,8 +981,8 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     original_node: impl Into<GraphNode<'h>>,
     cloned_graph: impl Into<Graph<'a>>,
 ) -> Result<GraphNode<'a>> {
-    let original_node = original_node.into().as_raw();
-    let cloned_graph = cloned_graph.into().as_raw();
+    let original_node = rt::raw(original_node);
+    let cloned_graph = rt::raw(cloned_graph);
     let mut p_node: cudaGraphNode_t = Default::default();
     unsafe { cudaGraphNodeFindInClone(&mut p_node, original_node, cloned_graph) }
         .check(&__cudaGraphNodeFindInClone)?;
@@ -1004,10 +996,10 @@ pub fn graph_node_find_in_clone<'a, 'h>(
 pub fn graph_node_get_type<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaGraphNodeType> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_type: cudaGraphNodeType = Default::default();
-    unsafe { cudaGraphNodeGetType(node, &mut p_type) }.check(&__cudaGraphNodeGetType)?;
-    Ok(p_type)
+    unsafe { cudaGraphNodeGetType(node, &mut p_type) }
+        .giving(&__cudaGraphNodeGetType, p_type)
 }
 
 /// Calls [`cudaGraphGetNodes`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1018,7 +1010,7 @@ pub fn graph_node_get_type<'h>(
 #[inline]
 pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cudaGraphGetNodes;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -1050,7 +1042,7 @@ pub fn graph_get_nodes_into<'a, 'b>(
     nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cudaGraphGetNodes;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let room = nodes.len();
     let mut num_nodes: usize = rt::count(symbol, room)?;
     unsafe {
@@ -1075,7 +1067,7 @@ pub fn graph_get_root_nodes<'a>(
     graph: impl Into<Graph<'a>>,
 ) -> Result<Vec<GraphNode<'a>>> {
     let symbol = &__cudaGraphGetRootNodes;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut p_root_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_p_root_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
@@ -1107,7 +1099,7 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     p_root_nodes: &'b mut [std::mem::MaybeUninit<GraphNode<'a>>],
 ) -> Result<&'b [GraphNode<'a>]> {
     let symbol = &__cudaGraphGetRootNodes;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let room = p_root_nodes.len();
     let mut p_num_root_nodes: usize = rt::count(symbol, room)?;
     unsafe {
@@ -1132,7 +1124,7 @@ pub fn graph_get_edges<'a>(
     graph: impl Into<Graph<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<GraphNode<'a>>, Vec<cudaGraphEdgeData>)> {
     let symbol = &__cudaGraphGetEdges;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut from: Vec<GraphNode<'a>> = Vec::new();
     let no_from = unsafe { GraphNode::from_raw(Default::default()) };
     let mut to: Vec<GraphNode<'a>> = Vec::new();
@@ -1173,7 +1165,7 @@ pub fn graph_get_edges_into<'a, 'b>(
     edge_data: &'b mut [cudaGraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [GraphNode<'a>], &'b [cudaGraphEdgeData])> {
     let symbol = &__cudaGraphGetEdges;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
     rt::require(symbol, edge_data.len() == room)?;
@@ -1206,7 +1198,7 @@ pub fn graph_node_get_dependencies<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<cudaGraphEdgeData>)> {
     let symbol = &__cudaGraphNodeGetDependencies;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_dependencies: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
@@ -1242,7 +1234,7 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     edge_data: &'b mut [cudaGraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [cudaGraphEdgeData])> {
     let symbol = &__cudaGraphNodeGetDependencies;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let room = p_dependencies.len();
     rt::require(symbol, edge_data.len() == room)?;
     let mut p_num_dependencies: usize = rt::count(symbol, room)?;
@@ -1269,7 +1261,7 @@ pub fn graph_node_get_dependent_nodes<'a>(
     node: impl Into<GraphNode<'a>>,
 ) -> Result<(Vec<GraphNode<'a>>, Vec<cudaGraphEdgeData>)> {
     let symbol = &__cudaGraphNodeGetDependentNodes;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut p_dependent_nodes: Vec<GraphNode<'a>> = Vec::new();
     let no_p_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
@@ -1306,7 +1298,7 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     edge_data: &'b mut [cudaGraphEdgeData],
 ) -> Result<(&'b [GraphNode<'a>], &'b [cudaGraphEdgeData])> {
     let symbol = &__cudaGraphNodeGetDependentNodes;
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let room = p_dependent_nodes.len();
     rt::require(symbol, edge_data.len() == room)?;
     let mut p_num_dependent_nodes: usize = rt::count(symbol, room)?;
@@ -1337,7 +1329,7 @@ pub fn graph_add_dependencies<'h>(
     edge_data: Option<&[cudaGraphEdgeData]>,
 ) -> Result<()> {
     let symbol = &__cudaGraphAddDependencies;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
     rt::require(
         symbol,
@@ -1367,7 +1359,7 @@ pub fn graph_remove_dependencies<'h>(
     edge_data: Option<&[cudaGraphEdgeData]>,
 ) -> Result<()> {
     let symbol = &__cudaGraphRemoveDependencies;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
     rt::require(
         symbol,
@@ -1395,7 +1387,7 @@ pub fn graph_remove_dependencies<'h>(
 #[doc(alias("cudaGraphDestroyNode"))]
 #[inline]
 pub unsafe fn graph_destroy_node<'h>(node: impl Into<GraphNode<'h>>) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     unsafe { cudaGraphDestroyNode(node) }.check(&__cudaGraphDestroyNode)
 }
 
@@ -1412,7 +1404,7 @@ pub unsafe fn graph_instantiate<'h>(
     graph: impl Into<Graph<'h>>,
     flags: u64,
 ) -> Result<OwnedGraphExec> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
     unsafe { cudaGraphInstantiate(&mut p_graph_exec, graph, flags) }
         .check(&__cudaGraphInstantiate)?;
@@ -1433,7 +1425,7 @@ pub unsafe fn graph_instantiate_with_flags<'h>(
     graph: impl Into<Graph<'h>>,
     flags: u64,
 ) -> Result<OwnedGraphExec> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
     unsafe { cudaGraphInstantiateWithFlags(&mut p_graph_exec, graph, flags) }
         .check(&__cudaGraphInstantiateWithFlags)?;
@@ -1456,7 +1448,7 @@ pub unsafe fn graph_instantiate_with_params<'h>(
     graph: impl Into<Graph<'h>>,
     instantiate_params: &mut cudaGraphInstantiateParams,
 ) -> Result<OwnedGraphExec> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
     let mut instantiate_params_copy = rt::Room::<_, 256>::new(*instantiate_params);
     let outcome = unsafe {
@@ -1477,11 +1469,10 @@ pub unsafe fn graph_instantiate_with_params<'h>(
 #[doc(alias("cudaGraphExecGetFlags"))]
 #[inline]
 pub fn graph_exec_get_flags<'h>(graph_exec: impl Into<GraphExec<'h>>) -> Result<u64> {
-    let graph_exec = graph_exec.into().as_raw();
+    let graph_exec = rt::raw(graph_exec);
     let mut flags: u64 = Default::default();
     unsafe { cudaGraphExecGetFlags(graph_exec, &mut flags) }
-        .check(&__cudaGraphExecGetFlags)?;
-    Ok(flags)
+        .giving(&__cudaGraphExecGetFlags, flags)
 }
 
 /// Calls [`cudaGraphExecKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1498,8 +1489,8 @@ pub unsafe fn graph_exec_kernel_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe { cudaGraphExecKernelNodeSetParams(h_graph_exec, node, p_node_params) }
         .check(&__cudaGraphExecKernelNodeSetParams)
 }
@@ -1518,8 +1509,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaMemcpy3DParms,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe { cudaGraphExecMemcpyNodeSetParams(h_graph_exec, node, p_node_params) }
         .check(&__cudaGraphExecMemcpyNodeSetParams)
 }
@@ -1542,8 +1533,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params_to_symbol<'h>(
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe {
         cudaGraphExecMemcpyNodeSetParamsToSymbol(
             h_graph_exec,
@@ -1576,8 +1567,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params_from_symbol<'h>(
     offset: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe {
         cudaGraphExecMemcpyNodeSetParamsFromSymbol(
             h_graph_exec,
@@ -1609,8 +1600,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params_1d<'h>(
     count: usize,
     kind: cudaMemcpyKind,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe {
         cudaGraphExecMemcpyNodeSetParams1D(h_graph_exec, node, dst, src, count, kind)
     }
@@ -1631,8 +1622,8 @@ pub unsafe fn graph_exec_memset_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaMemsetParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe { cudaGraphExecMemsetNodeSetParams(h_graph_exec, node, p_node_params) }
         .check(&__cudaGraphExecMemsetNodeSetParams)
 }
@@ -1651,8 +1642,8 @@ pub unsafe fn graph_exec_host_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     p_node_params: &cudaHostNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
     unsafe { cudaGraphExecHostNodeSetParams(h_graph_exec, node, p_node_params) }
         .check(&__cudaGraphExecHostNodeSetParams)
 }
@@ -1671,9 +1662,9 @@ pub unsafe fn graph_exec_child_graph_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     child_graph: impl Into<Graph<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let node = node.into().as_raw();
-    let child_graph = child_graph.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let node = rt::raw(node);
+    let child_graph = rt::raw(child_graph);
     unsafe { cudaGraphExecChildGraphNodeSetParams(h_graph_exec, node, child_graph) }
         .check(&__cudaGraphExecChildGraphNodeSetParams)
 }
@@ -1692,9 +1683,9 @@ pub unsafe fn graph_exec_event_record_node_set_event<'h>(
     h_node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
-    let event = event.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
+    let event = rt::raw(event);
     unsafe { cudaGraphExecEventRecordNodeSetEvent(h_graph_exec, h_node, event) }
         .check(&__cudaGraphExecEventRecordNodeSetEvent)
 }
@@ -1713,9 +1704,9 @@ pub unsafe fn graph_exec_event_wait_node_set_event<'h>(
     h_node: impl Into<GraphNode<'h>>,
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
-    let event = event.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
+    let event = rt::raw(event);
     unsafe { cudaGraphExecEventWaitNodeSetEvent(h_graph_exec, h_node, event) }
         .check(&__cudaGraphExecEventWaitNodeSetEvent)
 }
@@ -1735,8 +1726,8 @@ pub unsafe fn graph_exec_external_semaphores_signal_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe {
         cudaGraphExecExternalSemaphoresSignalNodeSetParams(
             h_graph_exec,
@@ -1761,8 +1752,8 @@ pub unsafe fn graph_exec_external_semaphores_wait_node_set_params<'h>(
     h_node: impl Into<GraphNode<'h>>,
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe {
         cudaGraphExecExternalSemaphoresWaitNodeSetParams(
             h_graph_exec,
@@ -1782,8 +1773,8 @@ pub fn graph_node_set_enabled<'h>(
     h_node: impl Into<GraphNode<'h>>,
     is_enabled: u32,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     unsafe { cudaGraphNodeSetEnabled(h_graph_exec, h_node, is_enabled) }
         .check(&__cudaGraphNodeSetEnabled)
 }
@@ -1796,12 +1787,11 @@ pub fn graph_node_get_enabled<'h>(
     h_graph_exec: impl Into<GraphExec<'h>>,
     h_node: impl Into<GraphNode<'h>>,
 ) -> Result<u32> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_node = h_node.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_node = rt::raw(h_node);
     let mut is_enabled: u32 = Default::default();
     unsafe { cudaGraphNodeGetEnabled(h_graph_exec, h_node, &mut is_enabled) }
-        .check(&__cudaGraphNodeGetEnabled)?;
-    Ok(is_enabled)
+        .giving(&__cudaGraphNodeGetEnabled, is_enabled)
 }
 
 /// Calls [`cudaGraphExecUpdate`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1820,8 +1810,8 @@ pub unsafe fn graph_exec_update<'h>(
     h_graph: impl Into<Graph<'h>>,
     result_info: &mut cudaGraphExecUpdateResultInfo,
 ) -> Result<()> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
-    let h_graph = h_graph.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
+    let h_graph = rt::raw(h_graph);
     let mut result_info_copy = rt::Room::<_, 256>::new(*result_info);
     let outcome = unsafe {
         cudaGraphExecUpdate(h_graph_exec, h_graph, result_info_copy.start())
@@ -1843,8 +1833,8 @@ pub unsafe fn graph_upload<'h>(
     graph_exec: impl Into<GraphExec<'h>>,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let graph_exec = graph_exec.into().as_raw();
-    let stream = stream.into().as_raw();
+    let graph_exec = rt::raw(graph_exec);
+    let stream = rt::raw(stream);
     unsafe { cudaGraphUpload(graph_exec, stream) }.check(&__cudaGraphUpload)
 }
 
@@ -1861,8 +1851,8 @@ pub unsafe fn graph_launch<'h>(
     graph_exec: impl Into<GraphExec<'h>>,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let graph_exec = graph_exec.into().as_raw();
-    let stream = stream.into().as_raw();
+    let graph_exec = rt::raw(graph_exec);
+    let stream = rt::raw(stream);
     unsafe { cudaGraphLaunch(graph_exec, stream) }.check(&__cudaGraphLaunch)
 }
 
@@ -1919,7 +1909,7 @@ pub fn graph_debug_dot_print<'h>(
     path: &CStr,
     flags: u32,
 ) -> Result<()> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     unsafe { cudaGraphDebugDotPrint(graph, path.as_ptr(), flags) }
         .check(&__cudaGraphDebugDotPrint)
 }
@@ -1987,7 +1977,7 @@ pub unsafe fn graph_retain_user_object<'h>(
     count: u32,
     flags: u32,
 ) -> Result<()> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let object = object.as_raw();
     unsafe { cudaGraphRetainUserObject(graph, object, count, flags) }
         .check(&__cudaGraphRetainUserObject)
@@ -2007,7 +1997,7 @@ pub unsafe fn graph_release_user_object<'h>(
     object: UserObject,
     count: u32,
 ) -> Result<()> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let object = object.as_raw();
     unsafe { cudaGraphReleaseUserObject(graph, object, count) }
         .check(&__cudaGraphReleaseUserObject)
@@ -2022,7 +2012,7 @@ pub fn graph_conditional_handle_create<'h>(
     default_launch_value: u32,
     flags: u32,
 ) -> Result<cudaGraphConditionalHandle> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let mut p_handle_out: cudaGraphConditionalHandle = Default::default();
     unsafe {
         cudaGraphConditionalHandleCreate(
@@ -2032,6 +2022,5 @@ pub fn graph_conditional_handle_create<'h>(
             flags,
         )
     }
-        .check(&__cudaGraphConditionalHandleCreate)?;
-    Ok(p_handle_out)
+        .giving(&__cudaGraphConditionalHandleCreate, p_handle_out)
 }

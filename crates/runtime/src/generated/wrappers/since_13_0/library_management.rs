@@ -128,7 +128,7 @@ pub fn library_get_kernel<'a>(
     library: impl Into<Library<'a>>,
     name: &CStr,
 ) -> Result<Kernel<'a>> {
-    let library = library.into().as_raw();
+    let library = rt::raw(library);
     let mut p_kernel: cudaKernel_t = Default::default();
     unsafe { cudaLibraryGetKernel(&mut p_kernel, library, name.as_ptr()) }
         .check(&__cudaLibraryGetKernel)?;
@@ -143,12 +143,11 @@ pub fn library_get_global<'h>(
     library: impl Into<Library<'h>>,
     name: &CStr,
 ) -> Result<(*mut c_void, usize)> {
-    let library = library.into().as_raw();
+    let library = rt::raw(library);
     let mut dptr: *mut c_void = Default::default();
     let mut bytes: usize = Default::default();
     unsafe { cudaLibraryGetGlobal(&mut dptr, &mut bytes, library, name.as_ptr()) }
-        .check(&__cudaLibraryGetGlobal)?;
-    Ok((dptr, bytes))
+        .giving(&__cudaLibraryGetGlobal, (dptr, bytes))
 }
 
 /// Calls [`cudaLibraryGetManaged`]. Since CUDA 12.8. See [Library
@@ -159,12 +158,11 @@ pub fn library_get_managed<'h>(
     library: impl Into<Library<'h>>,
     name: &CStr,
 ) -> Result<(*mut c_void, usize)> {
-    let library = library.into().as_raw();
+    let library = rt::raw(library);
     let mut dptr: *mut c_void = Default::default();
     let mut bytes: usize = Default::default();
     unsafe { cudaLibraryGetManaged(&mut dptr, &mut bytes, library, name.as_ptr()) }
-        .check(&__cudaLibraryGetManaged)?;
-    Ok((dptr, bytes))
+        .giving(&__cudaLibraryGetManaged, (dptr, bytes))
 }
 
 /// Calls [`cudaLibraryGetUnifiedFunction`]. Since CUDA 12.8. See [Library
@@ -175,11 +173,10 @@ pub fn library_get_unified_function<'h>(
     library: impl Into<Library<'h>>,
     symbol: &CStr,
 ) -> Result<*mut c_void> {
-    let library = library.into().as_raw();
+    let library = rt::raw(library);
     let mut fptr: *mut c_void = Default::default();
     unsafe { cudaLibraryGetUnifiedFunction(&mut fptr, library, symbol.as_ptr()) }
-        .check(&__cudaLibraryGetUnifiedFunction)?;
-    Ok(fptr)
+        .giving(&__cudaLibraryGetUnifiedFunction, fptr)
 }
 
 /// Calls [`cudaLibraryGetKernelCount`]. Since CUDA 12.8. See [Library
@@ -187,11 +184,10 @@ pub fn library_get_unified_function<'h>(
 #[doc(alias("cudaLibraryGetKernelCount"))]
 #[inline]
 pub fn library_get_kernel_count<'h>(lib: impl Into<Library<'h>>) -> Result<u32> {
-    let lib = lib.into().as_raw();
+    let lib = rt::raw(lib);
     let mut count: u32 = Default::default();
     unsafe { cudaLibraryGetKernelCount(&mut count, lib) }
-        .check(&__cudaLibraryGetKernelCount)?;
-    Ok(count)
+        .giving(&__cudaLibraryGetKernelCount, count)
 }
 
 /// Calls [`cudaLibraryEnumerateKernels`]. Since CUDA 12.8. See [Library
@@ -206,7 +202,7 @@ pub fn library_enumerate_kernels<'a>(
     let symbol = &__cudaLibraryEnumerateKernels;
     let mut kernels: Vec<Kernel<'a>> = Vec::new();
     let no_kernels = unsafe { Kernel::from_raw(Default::default()) };
-    let lib = lib.into().as_raw();
+    let lib = rt::raw(lib);
     let mut needed = 0;
     unsafe { cudaLibraryGetKernelCount(&mut needed, lib) }
         .check(&__cudaLibraryGetKernelCount)?;
@@ -243,7 +239,7 @@ pub fn library_enumerate_kernels_into<'a, 'b>(
     kernels: &'b mut [std::mem::MaybeUninit<Kernel<'a>>],
 ) -> Result<&'b [Kernel<'a>]> {
     let symbol = &__cudaLibraryEnumerateKernels;
-    let lib = lib.into().as_raw();
+    let lib = rt::raw(lib);
     let room = kernels.len();
     let mut needed = 0;
     unsafe { cudaLibraryGetKernelCount(&mut needed, lib) }
@@ -276,7 +272,7 @@ pub fn kernel_set_attribute_for_device<'h>(
     value: i32,
     device: i32,
 ) -> Result<()> {
-    let kernel = kernel.into().as_raw();
+    let kernel = rt::raw(kernel);
     unsafe { cudaKernelSetAttributeForDevice(kernel, attr, value, device) }
         .check(&__cudaKernelSetAttributeForDevice)
 }

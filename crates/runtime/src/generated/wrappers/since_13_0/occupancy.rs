@@ -34,8 +34,7 @@ pub unsafe fn occupancy_max_active_blocks_per_multiprocessor(
             dynamic_smem_size,
         )
     }
-        .check(&__cudaOccupancyMaxActiveBlocksPerMultiprocessor)?;
-    Ok(num_blocks)
+        .giving(&__cudaOccupancyMaxActiveBlocksPerMultiprocessor, num_blocks)
 }
 
 /// Calls [`cudaOccupancyAvailableDynamicSMemPerBlock`]. Since CUDA 11.8 or earlier. See
@@ -61,8 +60,7 @@ pub unsafe fn occupancy_available_dynamic_smem_per_block(
             block_size,
         )
     }
-        .check(&__cudaOccupancyAvailableDynamicSMemPerBlock)?;
-    Ok(dynamic_smem_size)
+        .giving(&__cudaOccupancyAvailableDynamicSMemPerBlock, dynamic_smem_size)
 }
 
 /// Calls [`cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`]. Since CUDA 11.8 or
@@ -91,6 +89,5 @@ pub unsafe fn occupancy_max_active_blocks_per_multiprocessor_with_flags(
             flags,
         )
     }
-        .check(&__cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)?;
-    Ok(num_blocks)
+        .giving(&__cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, num_blocks)
 }

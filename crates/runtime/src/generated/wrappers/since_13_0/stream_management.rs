@@ -67,11 +67,10 @@ pub fn stream_create_with_priority(flags: u32, priority: i32) -> Result<OwnedStr
 #[doc(alias("cudaStreamGetPriority"))]
 #[inline]
 pub fn stream_get_priority<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut priority: i32 = Default::default();
     unsafe { cudaStreamGetPriority(h_stream, &mut priority) }
-        .check(&__cudaStreamGetPriority)?;
-    Ok(priority)
+        .giving(&__cudaStreamGetPriority, priority)
 }
 
 /// Calls [`cudaStreamGetFlags`]. Since CUDA 11.8 or earlier. See [Stream
@@ -79,10 +78,10 @@ pub fn stream_get_priority<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
 #[doc(alias("cudaStreamGetFlags"))]
 #[inline]
 pub fn stream_get_flags<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u32> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut flags: u32 = Default::default();
-    unsafe { cudaStreamGetFlags(h_stream, &mut flags) }.check(&__cudaStreamGetFlags)?;
-    Ok(flags)
+    unsafe { cudaStreamGetFlags(h_stream, &mut flags) }
+        .giving(&__cudaStreamGetFlags, flags)
 }
 
 /// Calls [`cudaStreamGetId`]. Since CUDA 12.0. See [Stream
@@ -90,10 +89,10 @@ pub fn stream_get_flags<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u32> {
 #[doc(alias("cudaStreamGetId"))]
 #[inline]
 pub fn stream_get_id<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u64> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut stream_id: u64 = Default::default();
-    unsafe { cudaStreamGetId(h_stream, &mut stream_id) }.check(&__cudaStreamGetId)?;
-    Ok(stream_id)
+    unsafe { cudaStreamGetId(h_stream, &mut stream_id) }
+        .giving(&__cudaStreamGetId, stream_id)
 }
 
 /// Calls [`cudaStreamGetDevice`]. Since CUDA 12.8. See [Stream
@@ -101,10 +100,10 @@ pub fn stream_get_id<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u64> {
 #[doc(alias("cudaStreamGetDevice"))]
 #[inline]
 pub fn stream_get_device<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut device: i32 = Default::default();
-    unsafe { cudaStreamGetDevice(h_stream, &mut device) }.check(&__cudaStreamGetDevice)?;
-    Ok(device)
+    unsafe { cudaStreamGetDevice(h_stream, &mut device) }
+        .giving(&__cudaStreamGetDevice, device)
 }
 
 /// Calls [`cudaCtxResetPersistingL2Cache`]. Since CUDA 11.8 or earlier. See [Stream
@@ -123,8 +122,8 @@ pub fn stream_copy_attributes<'h>(
     dst: impl Into<Stream<'h>>,
     src: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let dst = dst.into().as_raw();
-    let src = src.into().as_raw();
+    let dst = rt::raw(dst);
+    let src = rt::raw(src);
     unsafe { cudaStreamCopyAttributes(dst, src) }.check(&__cudaStreamCopyAttributes)
 }
 
@@ -159,8 +158,8 @@ pub fn stream_wait_event<'h>(
     event: impl Into<Event<'h>>,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
-    let event = event.into().as_raw();
+    let stream = rt::raw(stream);
+    let event = rt::raw(event);
     unsafe { cudaStreamWaitEvent(stream, event, flags) }.check(&__cudaStreamWaitEvent)
 }
 
@@ -181,7 +180,7 @@ pub unsafe fn stream_add_callback<'h>(
     user_data: *mut c_void,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaStreamAddCallback(stream, callback, user_data, flags) }
         .check(&__cudaStreamAddCallback)
 }
@@ -191,7 +190,7 @@ pub unsafe fn stream_add_callback<'h>(
 #[doc(alias("cudaStreamSynchronize"))]
 #[inline]
 pub fn stream_synchronize<'h>(stream: impl Into<Stream<'h>>) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaStreamSynchronize(stream) }.check(&__cudaStreamSynchronize)
 }
 
@@ -202,7 +201,7 @@ pub fn stream_synchronize<'h>(stream: impl Into<Stream<'h>>) -> Result<()> {
 #[doc(alias("cudaStreamQuery"))]
 #[inline]
 pub fn stream_query<'h>(stream: impl Into<Stream<'h>>) -> Result<bool> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaStreamQuery(stream) }.answer(&__cudaStreamQuery, &[600])
 }
 
@@ -221,7 +220,7 @@ pub unsafe fn stream_attach_mem_async<'h>(
     length: usize,
     flags: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaStreamAttachMemAsync(stream, dev_ptr, length, flags) }
         .check(&__cudaStreamAttachMemAsync)
 }
@@ -234,7 +233,7 @@ pub fn stream_begin_capture<'h>(
     stream: impl Into<Stream<'h>>,
     mode: cudaStreamCaptureMode,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaStreamBeginCapture(stream, mode) }.check(&__cudaStreamBeginCapture)
 }
 
@@ -255,8 +254,8 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
     mode: cudaStreamCaptureMode,
 ) -> Result<()> {
     let symbol = &__cudaStreamBeginCaptureToGraph;
-    let stream = stream.into().as_raw();
-    let graph = graph.into().as_raw();
+    let stream = rt::raw(stream);
+    let graph = rt::raw(graph);
     rt::require(
         symbol,
         dependency_data
@@ -292,7 +291,7 @@ pub fn thread_exchange_stream_capture_mode(
 #[doc(alias("cudaStreamEndCapture"))]
 #[inline]
 pub fn stream_end_capture<'h>(stream: impl Into<Stream<'h>>) -> Result<OwnedGraph> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let mut p_graph: cudaGraph_t = Default::default();
     unsafe { cudaStreamEndCapture(stream, &mut p_graph) }
         .check(&__cudaStreamEndCapture)?;
@@ -307,11 +306,10 @@ pub fn stream_end_capture<'h>(stream: impl Into<Stream<'h>>) -> Result<OwnedGrap
 pub fn stream_is_capturing<'h>(
     stream: impl Into<Stream<'h>>,
 ) -> Result<cudaStreamCaptureStatus> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let mut p_capture_status: cudaStreamCaptureStatus = Default::default();
     unsafe { cudaStreamIsCapturing(stream, &mut p_capture_status) }
-        .check(&__cudaStreamIsCapturing)?;
-    Ok(p_capture_status)
+        .giving(&__cudaStreamIsCapturing, p_capture_status)
 }
 
 /// Calls [`cudaStreamGetCaptureInfo`]. Since CUDA 11.8 or earlier. See [Stream
@@ -324,7 +322,7 @@ pub fn stream_is_capturing<'h>(
 pub fn stream_get_capture_info<'a>(
     stream: impl Into<Stream<'a>>,
 ) -> Result<StreamGetCaptureInfoOutput<'a>> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     let mut capture_status_out: cudaStreamCaptureStatus = Default::default();
     let mut id_out: u64 = Default::default();
     let mut graph_out: cudaGraph_t = Default::default();
@@ -342,17 +340,22 @@ pub fn stream_get_capture_info<'a>(
             &mut num_dependencies_out,
         )
     }
-        .check(&__cudaStreamGetCaptureInfo)?;
-    Ok(StreamGetCaptureInfoOutput {
-        capture_status: capture_status_out,
-        id: id_out,
-        graph: graph_out,
-        dependencies: rt::view(
-            dependencies_out.cast(),
-            rt::length(num_dependencies_out),
-        ),
-        edge_data: rt::view(edge_data_out.cast(), rt::length(num_dependencies_out)),
-    })
+        .giving(
+            &__cudaStreamGetCaptureInfo,
+            StreamGetCaptureInfoOutput {
+                capture_status: capture_status_out,
+                id: id_out,
+                graph: graph_out,
+                dependencies: rt::view(
+                    dependencies_out.cast(),
+                    rt::length(num_dependencies_out),
+                ),
+                edge_data: rt::view(
+                    edge_data_out.cast(),
+                    rt::length(num_dependencies_out),
+                ),
+            },
+        )
 }
 
 /// What [`stream_get_capture_info`] returns.
@@ -381,7 +384,7 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
     flags: u32,
 ) -> Result<()> {
     let symbol = &__cudaStreamUpdateCaptureDependencies;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     rt::require(
         symbol,
         dependency_data

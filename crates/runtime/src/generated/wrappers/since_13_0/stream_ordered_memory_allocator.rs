@@ -25,10 +25,10 @@ pub fn malloc_async<'h>(
     size: usize,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<*mut c_void> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut dev_ptr: *mut c_void = Default::default();
-    unsafe { cudaMallocAsync(&mut dev_ptr, size, h_stream) }.check(&__cudaMallocAsync)?;
-    Ok(dev_ptr)
+    unsafe { cudaMallocAsync(&mut dev_ptr, size, h_stream) }
+        .giving(&__cudaMallocAsync, dev_ptr)
 }
 
 /// Calls [`cudaFreeAsync`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -44,7 +44,7 @@ pub unsafe fn free_async<'h>(
     dev_ptr: *mut c_void,
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     unsafe { cudaFreeAsync(dev_ptr, h_stream) }.check(&__cudaFreeAsync)
 }
 
@@ -56,7 +56,7 @@ pub fn mem_pool_trim_to<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
     min_bytes_to_keep: usize,
 ) -> Result<()> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     unsafe { cudaMemPoolTrimTo(mem_pool, min_bytes_to_keep) }.check(&__cudaMemPoolTrimTo)
 }
 
@@ -74,7 +74,7 @@ pub unsafe fn mem_pool_set_attribute<'h>(
     attr: cudaMemPoolAttr,
     value: *mut c_void,
 ) -> Result<()> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     unsafe { cudaMemPoolSetAttribute(mem_pool, attr, value) }
         .check(&__cudaMemPoolSetAttribute)
 }
@@ -93,7 +93,7 @@ pub unsafe fn mem_pool_get_attribute<'h>(
     attr: cudaMemPoolAttr,
     value: *mut c_void,
 ) -> Result<()> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     unsafe { cudaMemPoolGetAttribute(mem_pool, attr, value) }
         .check(&__cudaMemPoolGetAttribute)
 }
@@ -129,12 +129,11 @@ pub fn malloc_from_pool_async<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
     stream: impl Into<Stream<'h>>,
 ) -> Result<*mut c_void> {
-    let mem_pool = mem_pool.into().as_raw();
-    let stream = stream.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
+    let stream = rt::raw(stream);
     let mut ptr: *mut c_void = Default::default();
     unsafe { cudaMallocFromPoolAsync(&mut ptr, size, mem_pool, stream) }
-        .check(&__cudaMallocFromPoolAsync)?;
-    Ok(ptr)
+        .giving(&__cudaMallocFromPoolAsync, ptr)
 }
 
 /// Calls [`cudaMemPoolExportToShareableHandle`]. Since CUDA 11.8 or earlier. See [Stream
@@ -153,7 +152,7 @@ pub unsafe fn mem_pool_export_to_shareable_handle<'h>(
     handle_type: cudaMemAllocationHandleType,
     flags: u32,
 ) -> Result<()> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     unsafe {
         cudaMemPoolExportToShareableHandle(
             shareable_handle,
@@ -208,8 +207,7 @@ pub unsafe fn mem_pool_export_pointer(
 ) -> Result<cudaMemPoolPtrExportData> {
     let mut export_data: rt::Room<cudaMemPoolPtrExportData, 256> = Default::default();
     unsafe { cudaMemPoolExportPointer(export_data.start(), ptr) }
-        .check(&__cudaMemPoolExportPointer)?;
-    Ok(export_data.value)
+        .giving(&__cudaMemPoolExportPointer, export_data.value)
 }
 
 /// Calls [`cudaMemPoolImportPointer`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -225,10 +223,9 @@ pub unsafe fn mem_pool_import_pointer<'h>(
     mem_pool: impl Into<MemoryPool<'h>>,
     export_data: &cudaMemPoolPtrExportData,
 ) -> Result<*mut c_void> {
-    let mem_pool = mem_pool.into().as_raw();
+    let mem_pool = rt::raw(mem_pool);
     let mut export_data = rt::Room::<_, 256>::new(*export_data);
     let mut ptr: *mut c_void = Default::default();
     unsafe { cudaMemPoolImportPointer(&mut ptr, mem_pool, export_data.start()) }
-        .check(&__cudaMemPoolImportPointer)?;
-    Ok(ptr)
+        .giving(&__cudaMemPoolImportPointer, ptr)
 }

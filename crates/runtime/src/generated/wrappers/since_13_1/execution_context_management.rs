@@ -12,7 +12,7 @@ use crate::generated::raw::since_13_1::{
     cudaExecutionCtxSynchronize, cudaExecutionCtxWaitEvent, cudaGreenCtxCreate,
 };
 use crate::generated::wrappers::since_13_0::OwnedStream;
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cudaGreenCtxCreate`]. Since CUDA 13.1. See [Execution Context
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
@@ -52,8 +52,7 @@ pub fn execution_ctx_get_device(ctx: ExecutionContext) -> Result<i32> {
     let ctx = ctx.as_raw();
     let mut device: i32 = Default::default();
     unsafe { cudaExecutionCtxGetDevice(&mut device, ctx) }
-        .check(&__cudaExecutionCtxGetDevice)?;
-    Ok(device)
+        .giving(&__cudaExecutionCtxGetDevice, device)
 }
 
 /// Calls [`cudaExecutionCtxGetId`]. Since CUDA 13.1. See [Execution Context
@@ -63,8 +62,8 @@ pub fn execution_ctx_get_device(ctx: ExecutionContext) -> Result<i32> {
 pub fn execution_ctx_get_id(ctx: ExecutionContext) -> Result<u64> {
     let ctx = ctx.as_raw();
     let mut ctx_id: u64 = Default::default();
-    unsafe { cudaExecutionCtxGetId(ctx, &mut ctx_id) }.check(&__cudaExecutionCtxGetId)?;
-    Ok(ctx_id)
+    unsafe { cudaExecutionCtxGetId(ctx, &mut ctx_id) }
+        .giving(&__cudaExecutionCtxGetId, ctx_id)
 }
 
 /// Calls [`cudaExecutionCtxStreamCreate`]. Since CUDA 13.1. See [Execution Context
@@ -102,7 +101,7 @@ pub fn execution_ctx_record_event<'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
     let ctx = ctx.as_raw();
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     unsafe { cudaExecutionCtxRecordEvent(ctx, event) }
         .check(&__cudaExecutionCtxRecordEvent)
 }
@@ -116,7 +115,7 @@ pub fn execution_ctx_wait_event<'h>(
     event: impl Into<Event<'h>>,
 ) -> Result<()> {
     let ctx = ctx.as_raw();
-    let event = event.into().as_raw();
+    let event = rt::raw(event);
     unsafe { cudaExecutionCtxWaitEvent(ctx, event) }.check(&__cudaExecutionCtxWaitEvent)
 }
 

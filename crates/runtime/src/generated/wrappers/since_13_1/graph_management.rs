@@ -10,7 +10,7 @@ use crate::generated::raw::since_13_1::{
     cudaGraphGetId, cudaGraphNodeGetContainingGraph, cudaGraphNodeGetLocalId,
     cudaGraphNodeGetToolsId,
 };
-use cudabind_core::Result;
+use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cudaGraphNodeGetContainingGraph`]. Since CUDA 13.1. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
@@ -19,7 +19,7 @@ use cudabind_core::Result;
 pub fn graph_node_get_containing_graph<'a>(
     h_node: impl Into<GraphNode<'a>>,
 ) -> Result<Graph<'a>> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut ph_graph: cudaGraph_t = Default::default();
     unsafe { cudaGraphNodeGetContainingGraph(h_node, &mut ph_graph) }
         .check(&__cudaGraphNodeGetContainingGraph)?;
@@ -31,11 +31,10 @@ pub fn graph_node_get_containing_graph<'a>(
 #[doc(alias("cudaGraphNodeGetLocalId"))]
 #[inline]
 pub fn graph_node_get_local_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u32> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut node_id: u32 = Default::default();
     unsafe { cudaGraphNodeGetLocalId(h_node, &mut node_id) }
-        .check(&__cudaGraphNodeGetLocalId)?;
-    Ok(node_id)
+        .giving(&__cudaGraphNodeGetLocalId, node_id)
 }
 
 /// Calls [`cudaGraphNodeGetToolsId`]. Since CUDA 13.1. See [Graph
@@ -43,11 +42,10 @@ pub fn graph_node_get_local_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u
 #[doc(alias("cudaGraphNodeGetToolsId"))]
 #[inline]
 pub fn graph_node_get_tools_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u64> {
-    let h_node = h_node.into().as_raw();
+    let h_node = rt::raw(h_node);
     let mut tools_node_id: u64 = Default::default();
     unsafe { cudaGraphNodeGetToolsId(h_node, &mut tools_node_id) }
-        .check(&__cudaGraphNodeGetToolsId)?;
-    Ok(tools_node_id)
+        .giving(&__cudaGraphNodeGetToolsId, tools_node_id)
 }
 
 /// Calls [`cudaGraphGetId`]. Since CUDA 13.1. See [Graph
@@ -55,10 +53,9 @@ pub fn graph_node_get_tools_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u
 #[doc(alias("cudaGraphGetId"))]
 #[inline]
 pub fn graph_get_id<'h>(h_graph: impl Into<Graph<'h>>) -> Result<u32> {
-    let h_graph = h_graph.into().as_raw();
+    let h_graph = rt::raw(h_graph);
     let mut graph_id: u32 = Default::default();
-    unsafe { cudaGraphGetId(h_graph, &mut graph_id) }.check(&__cudaGraphGetId)?;
-    Ok(graph_id)
+    unsafe { cudaGraphGetId(h_graph, &mut graph_id) }.giving(&__cudaGraphGetId, graph_id)
 }
 
 /// Calls [`cudaGraphExecGetId`]. Since CUDA 13.1. See [Graph
@@ -66,11 +63,10 @@ pub fn graph_get_id<'h>(h_graph: impl Into<Graph<'h>>) -> Result<u32> {
 #[doc(alias("cudaGraphExecGetId"))]
 #[inline]
 pub fn graph_exec_get_id<'h>(h_graph_exec: impl Into<GraphExec<'h>>) -> Result<u32> {
-    let h_graph_exec = h_graph_exec.into().as_raw();
+    let h_graph_exec = rt::raw(h_graph_exec);
     let mut graph_id: u32 = Default::default();
     unsafe { cudaGraphExecGetId(h_graph_exec, &mut graph_id) }
-        .check(&__cudaGraphExecGetId)?;
-    Ok(graph_id)
+        .giving(&__cudaGraphExecGetId, graph_id)
 }
 
 /// Calls [`cudaGraphConditionalHandleCreate_v2`]. Since CUDA 13.1. See [Graph
@@ -83,7 +79,7 @@ pub fn graph_conditional_handle_create_v2<'h>(
     default_launch_value: u32,
     flags: u32,
 ) -> Result<cudaGraphConditionalHandle> {
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let ctx = ctx.as_raw();
     let mut p_handle_out: cudaGraphConditionalHandle = Default::default();
     unsafe {
@@ -95,6 +91,5 @@ pub fn graph_conditional_handle_create_v2<'h>(
             flags,
         )
     }
-        .check(&__cudaGraphConditionalHandleCreate_v2)?;
-    Ok(p_handle_out)
+        .giving(&__cudaGraphConditionalHandleCreate_v2, p_handle_out)
 }

@@ -45,8 +45,7 @@ pub unsafe fn launch_kernel_ex_c(
 pub unsafe fn func_get_param_count(func: *const c_void) -> Result<usize> {
     let mut param_count: usize = Default::default();
     unsafe { cudaFuncGetParamCount(func, &mut param_count) }
-        .check(&__cudaFuncGetParamCount)?;
-    Ok(param_count)
+        .giving(&__cudaFuncGetParamCount, param_count)
 }
 
 /// Calls [`cudaLaunchHostFunc_v2`]. Since CUDA 13.2. See [Execution
@@ -68,7 +67,7 @@ pub unsafe fn launch_host_func_v2<'h>(
     user_data: *mut c_void,
     sync_mode: u32,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaLaunchHostFunc_v2(stream, fn_, user_data, sync_mode) }
         .check(&__cudaLaunchHostFunc_v2)
 }

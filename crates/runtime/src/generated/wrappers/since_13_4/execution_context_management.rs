@@ -22,8 +22,7 @@ pub fn device_get_dev_resource(
 ) -> Result<cudaDevResource> {
     let mut resource: rt::Room<cudaDevResource, 256> = Default::default();
     unsafe { cudaDeviceGetDevResource(device, resource.start(), type_) }
-        .check(&__cudaDeviceGetDevResource)?;
-    Ok(resource.value)
+        .giving(&__cudaDeviceGetDevResource, resource.value)
 }
 
 /// Calls [`cudaDevSmResourceSplitByCount`]. Since CUDA 13.1. See [Execution Context
@@ -91,8 +90,7 @@ pub unsafe fn dev_sm_resource_split(
             rt::start_mut(group_params),
         )
     }
-        .check(symbol)?;
-    Ok(remainder.value)
+        .giving(symbol, remainder.value)
 }
 
 /// Calls [`cudaDevResourceGenerateDesc`]. Since CUDA 13.1. See [Execution Context
@@ -128,8 +126,7 @@ pub fn execution_ctx_get_dev_resource(
     let ctx = ctx.as_raw();
     let mut resource: rt::Room<cudaDevResource, 256> = Default::default();
     unsafe { cudaExecutionCtxGetDevResource(ctx, resource.start(), type_) }
-        .check(&__cudaExecutionCtxGetDevResource)?;
-    Ok(resource.value)
+        .giving(&__cudaExecutionCtxGetDevResource, resource.value)
 }
 
 /// Calls [`cudaStreamGetDevResource`]. Since CUDA 13.1. See [Execution Context
@@ -140,9 +137,8 @@ pub fn stream_get_dev_resource<'h>(
     h_stream: impl Into<Stream<'h>>,
     type_: cudaDevResourceType,
 ) -> Result<cudaDevResource> {
-    let h_stream = h_stream.into().as_raw();
+    let h_stream = rt::raw(h_stream);
     let mut resource: rt::Room<cudaDevResource, 256> = Default::default();
     unsafe { cudaStreamGetDevResource(h_stream, resource.start(), type_) }
-        .check(&__cudaStreamGetDevResource)?;
-    Ok(resource.value)
+        .giving(&__cudaStreamGetDevResource, resource.value)
 }

@@ -40,7 +40,7 @@ pub unsafe fn memcpy_batch_async<'h>(
     let count = rt::count(symbol, dsts.len())?;
     rt::require(symbol, attrs_idxs.len() == attrs.len())?;
     let num_attrs = rt::count(symbol, attrs.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cudaMemcpyBatchAsync(
             rt::start(dsts),
@@ -74,7 +74,7 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
 ) -> Result<()> {
     let symbol = &__cudaMemcpy3DBatchAsync;
     let num_ops = rt::count(symbol, op_list.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpy3DBatchAsync(num_ops, rt::start(op_list), flags, stream) }
         .check(symbol)
 }
@@ -98,7 +98,7 @@ pub unsafe fn memcpy_with_attributes_async<'h>(
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
     let mut attr = rt::Room::<_, 256>::new(*attr);
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpyWithAttributesAsync(dst, src, size, attr.start(), stream) }
         .check(&__cudaMemcpyWithAttributesAsync)
 }
@@ -120,7 +120,7 @@ pub unsafe fn memcpy_3d_with_attributes_async<'h>(
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
     let mut op = rt::Room::<_, 256>::new(*op);
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemcpy3DWithAttributesAsync(op.start(), flags, stream) }
         .check(&__cudaMemcpy3DWithAttributesAsync)
 }
@@ -141,7 +141,7 @@ pub unsafe fn mem_prefetch_async<'h>(
     flags: u32,
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe { cudaMemPrefetchAsync(dev_ptr, count, location, flags, stream) }
         .check(&__cudaMemPrefetchAsync)
 }
@@ -168,7 +168,7 @@ pub unsafe fn mem_prefetch_batch_async<'h>(
     let count = rt::count(symbol, dptrs.len())?;
     rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
     let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cudaMemPrefetchBatchAsync(
             rt::start(dptrs),
@@ -206,7 +206,7 @@ pub unsafe fn mem_discard_and_prefetch_batch_async<'h>(
     let count = rt::count(symbol, dptrs.len())?;
     rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
     let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
-    let stream = stream.into().as_raw();
+    let stream = rt::raw(stream);
     unsafe {
         cudaMemDiscardAndPrefetchBatchAsync(
             rt::start(dptrs),

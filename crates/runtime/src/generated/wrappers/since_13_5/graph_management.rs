@@ -27,7 +27,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
     node_params: &mut cudaMemAllocNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemAllocNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     let num_dependencies = rt::count(symbol, p_dependencies.len())?;
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
@@ -52,11 +52,10 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
 pub fn graph_mem_alloc_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaMemAllocNodeParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut params_out: rt::Room<cudaMemAllocNodeParams, 256> = Default::default();
     unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
-        .check(&__cudaGraphMemAllocNodeGetParams)?;
-    Ok(params_out.value)
+        .giving(&__cudaGraphMemAllocNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphAddNode`]. Since CUDA 12.2. See [Graph
@@ -75,7 +74,7 @@ pub unsafe fn graph_add_node<'a>(
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddNode;
-    let graph = graph.into().as_raw();
+    let graph = rt::raw(graph);
     rt::require(
         symbol,
         dependency_data
@@ -113,7 +112,7 @@ pub unsafe fn graph_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<()> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe { cudaGraphNodeSetParams(node, node_params_copy.start()) };
     *node_params = node_params_copy.value;
@@ -127,11 +126,10 @@ pub unsafe fn graph_node_set_params<'h>(
 pub fn graph_node_get_params<'h>(
     node: impl Into<GraphNode<'h>>,
 ) -> Result<cudaGraphNodeParams> {
-    let node = node.into().as_raw();
+    let node = rt::raw(node);
     let mut node_params: rt::Room<cudaGraphNodeParams, 256> = Default::default();
     unsafe { cudaGraphNodeGetParams(node, node_params.start()) }
-        .check(&__cudaGraphNodeGetParams)?;
-    Ok(node_params.value)
+        .giving(&__cudaGraphNodeGetParams, node_params.value)
 }
 
 /// Calls [`cudaGraphExecNodeSetParams`]. Since CUDA 12.2. See [Graph
@@ -148,8 +146,8 @@ pub unsafe fn graph_exec_node_set_params<'h>(
     node: impl Into<GraphNode<'h>>,
     node_params: &mut cudaGraphNodeParams,
 ) -> Result<()> {
-    let graph_exec = graph_exec.into().as_raw();
-    let node = node.into().as_raw();
+    let graph_exec = rt::raw(graph_exec);
+    let node = rt::raw(node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
         cudaGraphExecNodeSetParams(graph_exec, node, node_params_copy.start())
