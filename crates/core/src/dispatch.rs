@@ -3,8 +3,8 @@
 //! Without debug assertions, each slot starts at a stub, so that a call tests nothing. With them, a
 //! call tests its slot for null instead, which spares debug builds a stub for every function.
 //!
-//! Where the library or the symbol is missing, a call returns
-//! `<Return as crate::generated::Fallback>::fallback(no_library)`, a trait of the declaring crate.
+//! Where the library or the symbol is missing, a call returns what `unbound` gives, which
+//! `fallbacks!` declares in the same crate.
 
 /// Declares a function: its slot, the stub that fills the slot, and the raw call.
 #[cfg(not(debug_assertions))]
@@ -25,7 +25,7 @@ macro_rules! function {
                         $crate::__private::Symbol::bind(&$symbol),
                     ) {
                         $crate::__private::Option::Some(function) => function($($argument),*),
-                        _ => crate::generated::Fallback::fallback($crate::__private::Symbol::lacks_library(&$symbol)),
+                        _ => crate::generated::unbound(&$symbol),
                     }
                 }
             }
@@ -80,7 +80,7 @@ macro_rules! arguments {
                 let ($($argument,)*) = self;
                 let address = symbol.bound();
                 if address.is_null() {
-                    return R::fallback(symbol.lacks_library());
+                    return unbound(symbol);
                 }
                 // SAFETY: the caller's promise.
                 unsafe {

@@ -10,6 +10,12 @@ macro_rules! fallbacks {
             fn fallback(no_library: bool) -> Self;
         }
 
+        /// One copy serves all stubs. The C ABI tells them that it cannot unwind.
+        #[inline(never)]
+        pub(crate) extern "C" fn unbound<R: Fallback>(symbol: &$crate::__private::Symbol) -> R {
+            R::fallback(symbol.lacks_library())
+        }
+
         #[inline]
         pub(crate) const fn missing(no_library: bool) -> i32 {
             if no_library { $no_library } else { $no_function }

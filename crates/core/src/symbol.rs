@@ -80,7 +80,7 @@ impl Symbol {
 
     /// After `bind` failed: whether the whole library is missing, or only this function.
     #[cold]
-    pub extern "C" fn lacks_library(&self) -> bool {
+    pub fn lacks_library(&self) -> bool {
         self.state.load(Ordering::Acquire) != ABSENT
     }
 

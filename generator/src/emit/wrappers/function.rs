@@ -7,7 +7,9 @@ use quote::quote;
 
 use super::body::{Body, Form, Output, Parameter, symbol};
 use super::{Items, docs, forms};
-use crate::classify::{Access, Content, Filling, ItemId, Method, Returns, Usage, Variant, Wrapper};
+use crate::classify::{
+    Access, Content, Filling, ItemId, Life, Method, Returns, Usage, Variant, Wrapper,
+};
 use crate::emit::names::Names;
 use crate::emit::text::{ident, number};
 use crate::hazard::Check;
@@ -126,8 +128,7 @@ impl Body<'_> {
                 let none = if self.outputs.is_empty() { quote!(false) } else { quote!(None) };
                 quote!(#(#before)* #call let outcome = #answered?; if !outcome { return Ok(#none); } #done)
             }
-            // A handle may be made only after success.
-            (Returns::Status, _) if after.is_empty() && !value.to_string().contains("unsafe") => {
+            (Returns::Status, _) if after.is_empty() && !self.needs_success() => {
                 quote!(#(#before)* #call #status.giving(#symbol, #value))
             }
             (Returns::Status, _) => quote!(#(#before)* #call #checked?; #done),
@@ -159,6 +160,14 @@ impl Body<'_> {
         let lifetimes = (!self.lifetimes.is_empty()).then(|| quote!(<#(#lifetimes),*>));
         self.parameters.append(&mut self.buffers);
         Ok(Finished { lifetimes, parameters: self.parameters, output, block, record })
+    }
+
+    /// Whether making the outputs owns or reads something, which a failed call does not allow.
+    fn needs_success(&self) -> bool {
+        self.wrapper.all_slots().iter().any(|slot| match &slot.usage {
+            Usage::Out(pointee) => matches!(pointee.element.handle, Some((_, Life::Owned(_)))),
+            other => matches!(other, Usage::Lent { .. }),
+        })
     }
 
     fn rt_if(&self, needed: bool) -> Option<Ident> {

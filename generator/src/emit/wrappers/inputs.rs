@@ -7,7 +7,7 @@ use super::body::{At, Body, Parameter};
 use super::handles;
 use crate::classify::{Access, Element, Life, Pointee, Slot, Usage};
 use crate::emit::text::{ident, number};
-use crate::model::Type;
+use crate::model::{Lookup, Prim, Type};
 
 impl Body<'_> {
     fn take(&mut self, at: At<'_>, ty: TokenStream) -> proc_macro2::Ident {
@@ -184,6 +184,16 @@ impl Body<'_> {
         self.give(at, quote!(#start #cast));
     }
 
+    /// `length` as the count that `slot` is or points to. Only a narrower type needs a check.
+    pub(super) fn as_count(&self, slot: &Slot, length: &TokenStream) -> TokenStream {
+        let ty = self.target(slot).map_or_else(|| slot.ty.clone(), |(to, _)| to);
+        if self.names.scope.prim(&ty) == Some(Prim::Usize) {
+            return length.clone();
+        }
+        let (rt, symbol) = (self.rt(), &self.symbol);
+        quote!(#rt::count(#symbol, #length)?)
+    }
+
     /// The count of the sibling slices that name it, which must all agree.
     pub(super) fn length(&mut self, at: At<'_>) {
         let counted = |slot: &&Slot| matches!(&slot.usage, Usage::Slice { count: Some(count), .. } if *count == at.slot.name);
@@ -209,7 +219,8 @@ impl Body<'_> {
             };
             quote!(#rt::require(#symbol, #holds)?;)
         });
-        let statements = quote!(#(#agree)* let #count = #rt::count(#symbol, #length)?;);
+        let value = self.as_count(at.slot, &length);
+        let statements = quote!(#(#agree)* let #count = #value;);
         self.once.push(statements);
         self.scalar(at, quote!(#count));
     }

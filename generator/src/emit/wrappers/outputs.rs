@@ -121,11 +121,10 @@ impl Body<'_> {
     }
 
     pub(super) fn capacity(&mut self, at: At<'_>, reports: bool) {
-        let (rt, symbol) = (self.rt(), &self.symbol);
         let value = match self.form {
             Form::Growing => quote!(sizing.capacity()?),
             Form::Probe => quote!(0),
-            Form::Into | Form::Plain => quote!(#rt::count(#symbol, room)?),
+            Form::Into | Form::Plain => self.as_count(at.slot, &quote!(room)),
         };
         self.scalar(at, value);
         if reports {

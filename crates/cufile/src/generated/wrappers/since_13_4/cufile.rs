@@ -28,7 +28,7 @@ pub unsafe fn readv<'h>(
 ) -> Result<usize> {
     let symbol = &__cuFileReadv;
     let fh = rt::raw(fh);
-    let iovcnt = rt::count(symbol, iov.len())?;
+    let iovcnt = iov.len();
     let outcome = unsafe { cuFileReadv(fh, rt::start(iov), iovcnt, file_offset, flags) };
     let outcome = rt::transferred(symbol, outcome, 5000)?;
     Ok(outcome)
@@ -51,7 +51,7 @@ pub unsafe fn writev<'h>(
 ) -> Result<usize> {
     let symbol = &__cuFileWritev;
     let fh = rt::raw(fh);
-    let iovcnt = rt::count(symbol, iov.len())?;
+    let iovcnt = iov.len();
     let outcome = unsafe {
         cuFileWritev(fh, rt::start(iov), iovcnt, file_offset, flags)
     };

@@ -24,7 +24,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddMemAllocNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -37,8 +37,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+    outcome.giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphMemAllocNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph

@@ -59,7 +59,7 @@ pub fn graph_get_edges_into<'a, 'b>(
     let h_graph = rt::raw(h_graph);
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
-    let mut num_edges: usize = rt::count(symbol, room)?;
+    let mut num_edges: usize = room;
     unsafe {
         cuGraphGetEdges(
             h_graph,
@@ -117,7 +117,7 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     let symbol = &__cuGraphNodeGetDependencies;
     let h_node = rt::raw(h_node);
     let room = dependencies.len();
-    let mut num_dependencies: usize = rt::count(symbol, room)?;
+    let mut num_dependencies: usize = room;
     unsafe {
         cuGraphNodeGetDependencies(
             h_node,
@@ -174,7 +174,7 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     let symbol = &__cuGraphNodeGetDependentNodes;
     let h_node = rt::raw(h_node);
     let room = dependent_nodes.len();
-    let mut num_dependent_nodes: usize = rt::count(symbol, room)?;
+    let mut num_dependent_nodes: usize = room;
     unsafe {
         cuGraphNodeGetDependentNodes(
             h_node,
@@ -199,7 +199,7 @@ pub fn graph_add_dependencies<'h>(
     let symbol = &__cuGraphAddDependencies;
     let h_graph = rt::raw(h_graph);
     rt::require(symbol, to.len() == from.len())?;
-    let num_dependencies = rt::count(symbol, from.len())?;
+    let num_dependencies = from.len();
     unsafe {
         cuGraphAddDependencies(
             h_graph,
@@ -223,7 +223,7 @@ pub fn graph_remove_dependencies<'h>(
     let symbol = &__cuGraphRemoveDependencies;
     let h_graph = rt::raw(h_graph);
     rt::require(symbol, to.len() == from.len())?;
-    let num_dependencies = rt::count(symbol, from.len())?;
+    let num_dependencies = from.len();
     unsafe {
         cuGraphRemoveDependencies(
             h_graph,

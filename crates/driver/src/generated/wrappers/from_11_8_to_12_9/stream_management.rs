@@ -21,7 +21,7 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
 ) -> Result<()> {
     let symbol = &__cuStreamUpdateCaptureDependencies;
     let h_stream = rt::raw(h_stream);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     unsafe {
         cuStreamUpdateCaptureDependencies(
             h_stream,

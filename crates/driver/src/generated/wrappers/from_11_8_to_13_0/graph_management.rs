@@ -27,7 +27,7 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddBatchMemOpNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddBatchMemOpNode(
@@ -38,8 +38,7 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphBatchMemOpNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph

@@ -18,7 +18,7 @@ pub fn mem_pool_set_access<'h>(
 ) -> Result<()> {
     let symbol = &__cuMemPoolSetAccess;
     let pool = rt::raw(pool);
-    let count = rt::count(symbol, map.len())?;
+    let count = map.len();
     unsafe { cuMemPoolSetAccess(pool, rt::start(map), count) }.check(symbol)
 }
 

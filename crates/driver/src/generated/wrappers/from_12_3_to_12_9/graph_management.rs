@@ -65,7 +65,7 @@ pub fn graph_get_edges_v2_into<'a, 'b>(
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
     rt::require(symbol, edge_data.len() == room)?;
-    let mut num_edges: usize = rt::count(symbol, room)?;
+    let mut num_edges: usize = room;
     unsafe {
         cuGraphGetEdges_v2(
             h_graph,
@@ -133,7 +133,7 @@ pub fn graph_node_get_dependencies_v2_into<'a, 'b>(
     let h_node = rt::raw(h_node);
     let room = dependencies.len();
     rt::require(symbol, edge_data.len() == room)?;
-    let mut num_dependencies: usize = rt::count(symbol, room)?;
+    let mut num_dependencies: usize = room;
     unsafe {
         cuGraphNodeGetDependencies_v2(
             h_node,
@@ -196,7 +196,7 @@ pub fn graph_node_get_dependent_nodes_v2_into<'a, 'b>(
     let h_node = rt::raw(h_node);
     let room = dependent_nodes.len();
     rt::require(symbol, edge_data.len() == room)?;
-    let mut num_dependent_nodes: usize = rt::count(symbol, room)?;
+    let mut num_dependent_nodes: usize = room;
     unsafe {
         cuGraphNodeGetDependentNodes_v2(
             h_node,
@@ -227,7 +227,7 @@ pub fn graph_add_dependencies_v2<'h>(
         symbol,
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
-    let num_dependencies = rt::count(symbol, from.len())?;
+    let num_dependencies = from.len();
     unsafe {
         cuGraphAddDependencies_v2(
             h_graph,
@@ -257,7 +257,7 @@ pub fn graph_remove_dependencies_v2<'h>(
         symbol,
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
-    let num_dependencies = rt::count(symbol, from.len())?;
+    let num_dependencies = from.len();
     unsafe {
         cuGraphRemoveDependencies_v2(
             h_graph,

@@ -34,6 +34,5 @@ pub unsafe fn ctx_create_v4(
             dev,
         )
     }
-        .check(&__cuCtxCreate_v4)?;
-    Ok(unsafe { Context::from_raw(pctx) })
+        .giving(&__cuCtxCreate_v4, unsafe { Context::from_raw(pctx) })
 }

@@ -34,9 +34,9 @@ pub unsafe fn memcpy_batch_async<'h>(
     let symbol = &__cuMemcpyBatchAsync;
     rt::require(symbol, srcs.len() == dsts.len())?;
     rt::require(symbol, sizes.len() == dsts.len())?;
-    let count = rt::count(symbol, dsts.len())?;
+    let count = dsts.len();
     rt::require(symbol, attrs_idxs.len() == attrs.len())?;
-    let num_attrs = rt::count(symbol, attrs.len())?;
+    let num_attrs = attrs.len();
     let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemcpyBatchAsync(
@@ -72,7 +72,7 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
     let symbol = &__cuMemcpy3DBatchAsync;
-    let num_ops = rt::count(symbol, op_list.len())?;
+    let num_ops = op_list.len();
     let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemcpy3DBatchAsync(num_ops, rt::start(op_list), fail_idx, flags, h_stream)

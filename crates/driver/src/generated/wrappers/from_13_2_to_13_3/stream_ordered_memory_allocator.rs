@@ -23,7 +23,7 @@ pub fn mem_pool_set_access<'h>(
 ) -> Result<()> {
     let symbol = &__cuMemPoolSetAccess;
     let pool = rt::raw(pool);
-    let count = rt::count(symbol, map.len())?;
+    let count = map.len();
     unsafe { cuMemPoolSetAccess(pool, rt::start(map), count) }.check(symbol)
 }
 
@@ -69,8 +69,7 @@ pub fn mem_get_default_mem_pool(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut pool_out: CUmemoryPool = Default::default();
     unsafe { cuMemGetDefaultMemPool(&mut pool_out, location.start(), type_) }
-        .check(&__cuMemGetDefaultMemPool)?;
-    Ok(unsafe { MemoryPool::from_raw(pool_out) })
+        .giving(&__cuMemGetDefaultMemPool, unsafe { MemoryPool::from_raw(pool_out) })
 }
 
 /// Calls [`cuMemGetMemPool`]. Since CUDA 13.0. See [Stream Ordered Memory

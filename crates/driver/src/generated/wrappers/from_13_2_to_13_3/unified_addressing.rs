@@ -67,9 +67,9 @@ pub unsafe fn mem_prefetch_batch_async<'h>(
 ) -> Result<()> {
     let symbol = &__cuMemPrefetchBatchAsync;
     rt::require(symbol, sizes.len() == dptrs.len())?;
-    let count = rt::count(symbol, dptrs.len())?;
+    let count = dptrs.len();
     rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
-    let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
+    let num_prefetch_locs = prefetch_locs.len();
     let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemPrefetchBatchAsync(
@@ -105,9 +105,9 @@ pub unsafe fn mem_discard_and_prefetch_batch_async<'h>(
 ) -> Result<()> {
     let symbol = &__cuMemDiscardAndPrefetchBatchAsync;
     rt::require(symbol, sizes.len() == dptrs.len())?;
-    let count = rt::count(symbol, dptrs.len())?;
+    let count = dptrs.len();
     rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
-    let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
+    let num_prefetch_locs = prefetch_locs.len();
     let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemDiscardAndPrefetchBatchAsync(

@@ -32,7 +32,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddKernelNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddKernelNode(
@@ -43,8 +43,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphKernelNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -96,7 +95,7 @@ pub unsafe fn graph_instantiate<'h>(
 ) -> Result<OwnedGraphExec> {
     let symbol = &__cuGraphInstantiate_v2;
     let h_graph = rt::raw(h_graph);
-    let buffer_size = rt::count(symbol, log_buffer.len())?;
+    let buffer_size = log_buffer.len();
     let mut ph_graph_exec: CUgraphExec = Default::default();
     unsafe {
         cuGraphInstantiate_v2(

@@ -30,7 +30,7 @@ pub unsafe fn graph_add_node<'a>(
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -44,6 +44,5 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+    outcome.giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }

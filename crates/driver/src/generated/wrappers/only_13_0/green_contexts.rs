@@ -104,6 +104,5 @@ pub unsafe fn dev_resource_generate_desc(
     unsafe {
         cuDevResourceGenerateDesc(&mut ph_desc, rt::start(resources), nb_resources)
     }
-        .check(symbol)?;
-    Ok(unsafe { ResourceDescriptor::from_raw(ph_desc) })
+        .giving(symbol, unsafe { ResourceDescriptor::from_raw(ph_desc) })
 }

@@ -45,8 +45,8 @@ pub fn ctx_push_current(ctx: Context) -> Result<()> {
 #[inline]
 pub fn ctx_pop_current() -> Result<Context> {
     let mut pctx: CUcontext = Default::default();
-    unsafe { cuCtxPopCurrent_v2(&mut pctx) }.check(&__cuCtxPopCurrent_v2)?;
-    Ok(unsafe { Context::from_raw(pctx) })
+    unsafe { cuCtxPopCurrent_v2(&mut pctx) }
+        .giving(&__cuCtxPopCurrent_v2, unsafe { Context::from_raw(pctx) })
 }
 
 /// Calls [`cuCtxSetCurrent`]. Since CUDA 11.8 or earlier. See [Context
@@ -64,8 +64,11 @@ pub fn ctx_set_current(ctx: Option<Context>) -> Result<()> {
 #[inline]
 pub fn ctx_get_current() -> Result<Option<Context>> {
     let mut pctx: CUcontext = Default::default();
-    unsafe { cuCtxGetCurrent(&mut pctx) }.check(&__cuCtxGetCurrent)?;
-    Ok(if pctx.is_null() { None } else { Some(unsafe { Context::from_raw(pctx) }) })
+    unsafe { cuCtxGetCurrent(&mut pctx) }
+        .giving(
+            &__cuCtxGetCurrent,
+            if pctx.is_null() { None } else { Some(unsafe { Context::from_raw(pctx) }) },
+        )
 }
 
 /// Calls [`cuCtxGetDevice`]. Since CUDA 11.8 or earlier. See [Context
@@ -175,8 +178,8 @@ pub fn ctx_get_exec_affinity(type_: CUexecAffinityType) -> Result<CUexecAffinity
 #[inline]
 pub fn ctx_attach(flags: u32) -> Result<Context> {
     let mut pctx: CUcontext = Default::default();
-    unsafe { cuCtxAttach(&mut pctx, flags) }.check(&__cuCtxAttach)?;
-    Ok(unsafe { Context::from_raw(pctx) })
+    unsafe { cuCtxAttach(&mut pctx, flags) }
+        .giving(&__cuCtxAttach, unsafe { Context::from_raw(pctx) })
 }
 
 /// Calls [`cuCtxDetach`]. Since CUDA 11.8 or earlier. See [Context

@@ -180,8 +180,7 @@ pub fn device_get_mem_pool(dev: CUdevice) -> Result<CUmemoryPool> {
 pub fn device_get_default_mem_pool(dev: CUdevice) -> Result<MemoryPool<'static>> {
     let mut pool_out: CUmemoryPool = Default::default();
     unsafe { cuDeviceGetDefaultMemPool(&mut pool_out, dev) }
-        .check(&__cuDeviceGetDefaultMemPool)?;
-    Ok(unsafe { MemoryPool::from_raw(pool_out) })
+        .giving(&__cuDeviceGetDefaultMemPool, unsafe { MemoryPool::from_raw(pool_out) })
 }
 
 /// Calls [`cuFlushGPUDirectRDMAWrites`]. Since CUDA 11.8 or earlier. See [Device

@@ -63,8 +63,8 @@ pub fn func_set_cache_config<'h>(
 pub fn func_get_module<'a>(hfunc: impl Into<Function<'a>>) -> Result<Module<'a>> {
     let hfunc = rt::raw(hfunc);
     let mut hmod: CUmodule = Default::default();
-    unsafe { cuFuncGetModule(&mut hmod, hfunc) }.check(&__cuFuncGetModule)?;
-    Ok(unsafe { Module::from_raw(hmod) })
+    unsafe { cuFuncGetModule(&mut hmod, hfunc) }
+        .giving(&__cuFuncGetModule, unsafe { Module::from_raw(hmod) })
 }
 
 /// Calls [`cuLaunchKernel`]. Since CUDA 11.8 or earlier. See [Execution

@@ -89,7 +89,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddMemcpyNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let ctx = ctx.as_raw();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -102,8 +102,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
             ctx,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphMemcpyNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -154,7 +153,7 @@ pub unsafe fn graph_add_memset_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddMemsetNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let ctx = ctx.as_raw();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -167,8 +166,7 @@ pub unsafe fn graph_add_memset_node<'a>(
             ctx,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphMemsetNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -218,7 +216,7 @@ pub unsafe fn graph_add_host_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddHostNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddHostNode(
@@ -229,8 +227,7 @@ pub unsafe fn graph_add_host_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphHostNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -275,7 +272,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddChildGraphNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let child_graph = rt::raw(child_graph);
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -287,8 +284,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
             child_graph,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphChildGraphNodeGetGraph`]. Since CUDA 11.8 or earlier. See [Graph
@@ -301,8 +297,7 @@ pub fn graph_child_graph_node_get_graph<'a>(
     let h_node = rt::raw(h_node);
     let mut ph_graph: CUgraph = Default::default();
     unsafe { cuGraphChildGraphNodeGetGraph(h_node, &mut ph_graph) }
-        .check(&__cuGraphChildGraphNodeGetGraph)?;
-    Ok(unsafe { Graph::from_raw(ph_graph) })
+        .giving(&__cuGraphChildGraphNodeGetGraph, unsafe { Graph::from_raw(ph_graph) })
 }
 
 /// Calls [`cuGraphAddEmptyNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -315,7 +310,7 @@ pub fn graph_add_empty_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddEmptyNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddEmptyNode(
@@ -325,8 +320,7 @@ pub fn graph_add_empty_node<'a>(
             num_dependencies,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphAddEventRecordNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -345,7 +339,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddEventRecordNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let event = rt::raw(event);
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -357,8 +351,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
             event,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphEventRecordNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -409,7 +402,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddEventWaitNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let event = rt::raw(event);
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
@@ -421,8 +414,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
             event,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphEventWaitNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -473,7 +465,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddExternalSemaphoresSignalNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddExternalSemaphoresSignalNode(
@@ -484,8 +476,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphExternalSemaphoresSignalNodeGetParams`]. Since CUDA 11.8 or earlier. See
@@ -535,7 +526,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddExternalSemaphoresWaitNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddExternalSemaphoresWaitNode(
@@ -546,8 +537,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphExternalSemaphoresWaitNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -597,7 +587,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddMemFreeNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddMemFreeNode(
@@ -608,8 +598,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
             dptr,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphMemFreeNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -693,8 +682,7 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     let h_cloned_graph = rt::raw(h_cloned_graph);
     let mut ph_node: CUgraphNode = Default::default();
     unsafe { cuGraphNodeFindInClone(&mut ph_node, h_original_node, h_cloned_graph) }
-        .check(&__cuGraphNodeFindInClone)?;
-    Ok(unsafe { GraphNode::from_raw(ph_node) })
+        .giving(&__cuGraphNodeFindInClone, unsafe { GraphNode::from_raw(ph_node) })
 }
 
 /// Calls [`cuGraphNodeGetType`]. Since CUDA 11.8 or earlier. See [Graph
@@ -752,7 +740,7 @@ pub fn graph_get_nodes_into<'a, 'b>(
     let symbol = &__cuGraphGetNodes;
     let h_graph = rt::raw(h_graph);
     let room = nodes.len();
-    let mut num_nodes: usize = rt::count(symbol, room)?;
+    let mut num_nodes: usize = room;
     unsafe {
         cuGraphGetNodes(
             h_graph,
@@ -809,7 +797,7 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     let symbol = &__cuGraphGetRootNodes;
     let h_graph = rt::raw(h_graph);
     let room = root_nodes.len();
-    let mut num_root_nodes: usize = rt::count(symbol, room)?;
+    let mut num_root_nodes: usize = room;
     unsafe {
         cuGraphGetRootNodes(
             h_graph,
@@ -1188,8 +1176,7 @@ pub unsafe fn user_object_create(
 ) -> Result<UserObject> {
     let mut object_out: CUuserObject = Default::default();
     unsafe { cuUserObjectCreate(&mut object_out, ptr, destroy, initial_refcount, flags) }
-        .check(&__cuUserObjectCreate)?;
-    Ok(unsafe { UserObject::from_raw(object_out) })
+        .giving(&__cuUserObjectCreate, unsafe { UserObject::from_raw(object_out) })
 }
 
 /// Calls [`cuUserObjectRetain`]. Since CUDA 11.8 or earlier. See [Graph

@@ -54,8 +54,10 @@ pub fn graphics_sub_resource_get_mapped_array<'a>(
             mip_level,
         )
     }
-        .check(&__cuGraphicsSubResourceGetMappedArray)?;
-    Ok(unsafe { Array::from_raw(p_array) })
+        .giving(
+            &__cuGraphicsSubResourceGetMappedArray,
+            unsafe { Array::from_raw(p_array) },
+        )
 }
 
 /// Calls [`cuGraphicsResourceGetMappedMipmappedArray`]. Since CUDA 11.8 or earlier. See
@@ -71,8 +73,10 @@ pub fn graphics_resource_get_mapped_mipmapped_array<'a>(
     unsafe {
         cuGraphicsResourceGetMappedMipmappedArray(&mut p_mipmapped_array, resource)
     }
-        .check(&__cuGraphicsResourceGetMappedMipmappedArray)?;
-    Ok(unsafe { MipmappedArray::from_raw(p_mipmapped_array) })
+        .giving(
+            &__cuGraphicsResourceGetMappedMipmappedArray,
+            unsafe { MipmappedArray::from_raw(p_mipmapped_array) },
+        )
 }
 
 /// Calls [`cuGraphicsResourceGetMappedPointer_v2`]. Since CUDA 11.8 or earlier. See [Graphics

@@ -422,7 +422,7 @@ pub unsafe fn memcpy_htod(
     src_host: &[impl Copy],
 ) -> Result<()> {
     let symbol = &__cuMemcpyHtoD_v2;
-    let byte_count = rt::count(symbol, size_of_val(src_host))?;
+    let byte_count = size_of_val(src_host);
     unsafe { cuMemcpyHtoD_v2(dst_device, rt::start(src_host).cast(), byte_count) }
         .check(symbol)
 }
@@ -444,7 +444,7 @@ pub unsafe fn memcpy_dtoh(
     src_device: CUdeviceptr,
 ) -> Result<()> {
     let symbol = &__cuMemcpyDtoH_v2;
-    let byte_count = rt::count(symbol, size_of_val(dst_host))?;
+    let byte_count = size_of_val(dst_host);
     unsafe { cuMemcpyDtoH_v2(rt::start_mut(dst_host).cast(), src_device, byte_count) }
         .check(symbol)
 }
@@ -530,7 +530,7 @@ pub unsafe fn memcpy_htoa<'h>(
 ) -> Result<()> {
     let symbol = &__cuMemcpyHtoA_v2;
     let dst_array = rt::raw(dst_array);
-    let byte_count = rt::count(symbol, size_of_val(src_host))?;
+    let byte_count = size_of_val(src_host);
     unsafe {
         cuMemcpyHtoA_v2(dst_array, dst_offset, rt::start(src_host).cast(), byte_count)
     }
@@ -554,7 +554,7 @@ pub unsafe fn memcpy_atoh<'h>(
 ) -> Result<()> {
     let symbol = &__cuMemcpyAtoH_v2;
     let src_array = rt::raw(src_array);
-    let byte_count = rt::count(symbol, size_of_val(dst_host))?;
+    let byte_count = size_of_val(dst_host);
     unsafe {
         cuMemcpyAtoH_v2(
             rt::start_mut(dst_host).cast(),
@@ -1225,8 +1225,7 @@ pub fn array_get_plane<'a>(
     let h_array = rt::raw(h_array);
     let mut p_plane_array: CUarray = Default::default();
     unsafe { cuArrayGetPlane(&mut p_plane_array, h_array, plane_idx) }
-        .check(&__cuArrayGetPlane)?;
-    Ok(unsafe { Array::from_raw(p_plane_array) })
+        .giving(&__cuArrayGetPlane, unsafe { Array::from_raw(p_plane_array) })
 }
 
 /// An owned [`Array`](crate::generated::handles::Array), which [`cuArrayDestroy`] ends when it
@@ -1311,8 +1310,7 @@ pub fn mipmapped_array_get_level<'a>(
     let h_mipmapped_array = rt::raw(h_mipmapped_array);
     let mut p_level_array: CUarray = Default::default();
     unsafe { cuMipmappedArrayGetLevel(&mut p_level_array, h_mipmapped_array, level) }
-        .check(&__cuMipmappedArrayGetLevel)?;
-    Ok(unsafe { Array::from_raw(p_level_array) })
+        .giving(&__cuMipmappedArrayGetLevel, unsafe { Array::from_raw(p_level_array) })
 }
 
 /// An owned [`MipmappedArray`](crate::generated::handles::MipmappedArray), which

@@ -139,8 +139,7 @@ pub fn module_get_function<'a>(
     let hmod = rt::raw(hmod);
     let mut hfunc: CUfunction = Default::default();
     unsafe { cuModuleGetFunction(&mut hfunc, hmod, name.as_ptr()) }
-        .check(&__cuModuleGetFunction)?;
-    Ok(unsafe { Function::from_raw(hfunc) })
+        .giving(&__cuModuleGetFunction, unsafe { Function::from_raw(hfunc) })
 }
 
 /// Calls [`cuModuleGetGlobal_v2`]. Since CUDA 11.8 or earlier. See [Module
@@ -208,7 +207,7 @@ pub unsafe fn link_add_data<'h>(
 ) -> Result<()> {
     let symbol = &__cuLinkAddData_v2;
     let state = rt::raw(state);
-    let size = rt::count(symbol, data.len())?;
+    let size = data.len();
     rt::require(symbol, option_values.len() == options.len())?;
     let num_options = rt::count(symbol, options.len())?;
     unsafe {

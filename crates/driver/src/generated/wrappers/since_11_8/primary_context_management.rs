@@ -17,8 +17,7 @@ use cudabind_core::Result;
 pub fn device_primary_ctx_retain(dev: CUdevice) -> Result<Context> {
     let mut pctx: CUcontext = Default::default();
     unsafe { cuDevicePrimaryCtxRetain(&mut pctx, dev) }
-        .check(&__cuDevicePrimaryCtxRetain)?;
-    Ok(unsafe { Context::from_raw(pctx) })
+        .giving(&__cuDevicePrimaryCtxRetain, unsafe { Context::from_raw(pctx) })
 }
 
 /// Calls [`cuDevicePrimaryCtxRelease_v2`]. Since CUDA 11.8 or earlier. See [Primary Context

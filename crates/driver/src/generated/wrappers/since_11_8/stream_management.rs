@@ -69,8 +69,8 @@ pub fn stream_get_flags<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u32> {
 pub fn stream_get_ctx<'h>(h_stream: impl Into<Stream<'h>>) -> Result<Context> {
     let h_stream = rt::raw(h_stream);
     let mut pctx: CUcontext = Default::default();
-    unsafe { cuStreamGetCtx(h_stream, &mut pctx) }.check(&__cuStreamGetCtx)?;
-    Ok(unsafe { Context::from_raw(pctx) })
+    unsafe { cuStreamGetCtx(h_stream, &mut pctx) }
+        .giving(&__cuStreamGetCtx, unsafe { Context::from_raw(pctx) })
 }
 
 /// Calls [`cuStreamWaitEvent`]. Since CUDA 11.8 or earlier. See [Stream

@@ -46,7 +46,7 @@ pub unsafe fn mem_range_get_attribute(
     count: usize,
 ) -> Result<()> {
     let symbol = &__cuMemRangeGetAttribute;
-    let data_size = rt::count(symbol, size_of_val(data))?;
+    let data_size = size_of_val(data);
     unsafe {
         cuMemRangeGetAttribute(
             rt::start_mut(data).cast(),
@@ -80,7 +80,7 @@ pub unsafe fn mem_range_get_attributes(
     let symbol = &__cuMemRangeGetAttributes;
     rt::require(symbol, data_sizes.len() == data.len())?;
     rt::require(symbol, attributes.len() == data.len())?;
-    let num_attributes = rt::count(symbol, data.len())?;
+    let num_attributes = data.len();
     unsafe {
         cuMemRangeGetAttributes(
             rt::start(data),

@@ -60,8 +60,7 @@ pub unsafe fn egl_stream_consumer_connect(
 ) -> Result<EglConnection> {
     let mut conn: CUeglStreamConnection = Default::default();
     unsafe { cuEGLStreamConsumerConnect(&mut conn, stream) }
-        .check(&__cuEGLStreamConsumerConnect)?;
-    Ok(unsafe { EglConnection::from_raw(conn) })
+        .giving(&__cuEGLStreamConsumerConnect, unsafe { EglConnection::from_raw(conn) })
 }
 
 /// Calls [`cuEGLStreamConsumerConnectWithFlags`]. Since CUDA 11.8 or earlier. See [EGL
@@ -81,8 +80,10 @@ pub unsafe fn egl_stream_consumer_connect_with_flags(
 ) -> Result<EglConnection> {
     let mut conn: CUeglStreamConnection = Default::default();
     unsafe { cuEGLStreamConsumerConnectWithFlags(&mut conn, stream, flags) }
-        .check(&__cuEGLStreamConsumerConnectWithFlags)?;
-    Ok(unsafe { EglConnection::from_raw(conn) })
+        .giving(
+            &__cuEGLStreamConsumerConnectWithFlags,
+            unsafe { EglConnection::from_raw(conn) },
+        )
 }
 
 /// Calls [`cuEGLStreamConsumerDisconnect`]. Since CUDA 11.8 or earlier. See [EGL
@@ -174,8 +175,7 @@ pub unsafe fn egl_stream_producer_connect(
 ) -> Result<EglConnection> {
     let mut conn: CUeglStreamConnection = Default::default();
     unsafe { cuEGLStreamProducerConnect(&mut conn, stream, width, height) }
-        .check(&__cuEGLStreamProducerConnect)?;
-    Ok(unsafe { EglConnection::from_raw(conn) })
+        .giving(&__cuEGLStreamProducerConnect, unsafe { EglConnection::from_raw(conn) })
 }
 
 /// Calls [`cuEGLStreamProducerDisconnect`]. Since CUDA 11.8 or earlier. See [EGL

@@ -91,8 +91,8 @@ pub fn gl_get_devices<'b>(
 #[inline]
 pub fn gl_ctx_create(flags: u32, device: CUdevice) -> Result<Context> {
     let mut p_ctx: CUcontext = Default::default();
-    unsafe { cuGLCtxCreate_v2(&mut p_ctx, flags, device) }.check(&__cuGLCtxCreate_v2)?;
-    Ok(unsafe { Context::from_raw(p_ctx) })
+    unsafe { cuGLCtxCreate_v2(&mut p_ctx, flags, device) }
+        .giving(&__cuGLCtxCreate_v2, unsafe { Context::from_raw(p_ctx) })
 }
 
 /// Calls [`cuGLInit`]. Since CUDA 11.8 or earlier. See [OpenGL

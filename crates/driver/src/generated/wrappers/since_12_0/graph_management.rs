@@ -31,7 +31,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddKernelNode_v2;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddKernelNode_v2(
@@ -42,8 +42,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphKernelNodeGetParams_v2`]. Since CUDA 12.0. See [Graph

@@ -133,8 +133,7 @@ pub fn library_get_kernel<'a>(
     let library = rt::raw(library);
     let mut p_kernel: CUkernel = Default::default();
     unsafe { cuLibraryGetKernel(&mut p_kernel, library, name.as_ptr()) }
-        .check(&__cuLibraryGetKernel)?;
-    Ok(unsafe { Kernel::from_raw(p_kernel) })
+        .giving(&__cuLibraryGetKernel, unsafe { Kernel::from_raw(p_kernel) })
 }
 
 /// Calls [`cuLibraryGetModule`]. Since CUDA 12.0. See [Library
@@ -144,8 +143,8 @@ pub fn library_get_kernel<'a>(
 pub fn library_get_module<'a>(library: impl Into<Library<'a>>) -> Result<Module<'a>> {
     let library = rt::raw(library);
     let mut p_mod: CUmodule = Default::default();
-    unsafe { cuLibraryGetModule(&mut p_mod, library) }.check(&__cuLibraryGetModule)?;
-    Ok(unsafe { Module::from_raw(p_mod) })
+    unsafe { cuLibraryGetModule(&mut p_mod, library) }
+        .giving(&__cuLibraryGetModule, unsafe { Module::from_raw(p_mod) })
 }
 
 /// Calls [`cuKernelGetFunction`]. Since CUDA 12.0. See [Library
@@ -155,8 +154,8 @@ pub fn library_get_module<'a>(library: impl Into<Library<'a>>) -> Result<Module<
 pub fn kernel_get_function<'a>(kernel: impl Into<Kernel<'a>>) -> Result<Function<'a>> {
     let kernel = rt::raw(kernel);
     let mut p_func: CUfunction = Default::default();
-    unsafe { cuKernelGetFunction(&mut p_func, kernel) }.check(&__cuKernelGetFunction)?;
-    Ok(unsafe { Function::from_raw(p_func) })
+    unsafe { cuKernelGetFunction(&mut p_func, kernel) }
+        .giving(&__cuKernelGetFunction, unsafe { Function::from_raw(p_func) })
 }
 
 /// Calls [`cuLibraryGetGlobal`]. Since CUDA 12.0. See [Library

@@ -31,7 +31,7 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     unsafe {
         cuStreamBeginCaptureToGraph(
             h_stream,

@@ -24,8 +24,7 @@ pub fn green_ctx_create(
     let desc = desc.as_raw();
     let mut ph_ctx: CUgreenCtx = Default::default();
     unsafe { cuGreenCtxCreate(&mut ph_ctx, desc, dev, flags) }
-        .check(&__cuGreenCtxCreate)?;
-    Ok(unsafe { GreenContext::from_raw(ph_ctx) })
+        .giving(&__cuGreenCtxCreate, unsafe { GreenContext::from_raw(ph_ctx) })
 }
 
 /// Calls [`cuGreenCtxDestroy`]. Since CUDA 12.4. See [Green
@@ -49,8 +48,8 @@ pub unsafe fn green_ctx_destroy(h_ctx: GreenContext) -> Result<()> {
 pub fn ctx_from_green_ctx(h_ctx: GreenContext) -> Result<Context> {
     let h_ctx = h_ctx.as_raw();
     let mut p_context: CUcontext = Default::default();
-    unsafe { cuCtxFromGreenCtx(&mut p_context, h_ctx) }.check(&__cuCtxFromGreenCtx)?;
-    Ok(unsafe { Context::from_raw(p_context) })
+    unsafe { cuCtxFromGreenCtx(&mut p_context, h_ctx) }
+        .giving(&__cuCtxFromGreenCtx, unsafe { Context::from_raw(p_context) })
 }
 
 /// Calls [`cuGreenCtxRecordEvent`]. Since CUDA 12.4. See [Green
@@ -88,12 +87,13 @@ pub fn stream_get_green_ctx<'h>(
 ) -> Result<Option<GreenContext>> {
     let h_stream = rt::raw(h_stream);
     let mut ph_ctx: CUgreenCtx = Default::default();
-    unsafe { cuStreamGetGreenCtx(h_stream, &mut ph_ctx) }.check(&__cuStreamGetGreenCtx)?;
-    Ok(
-        if ph_ctx.is_null() {
-            None
-        } else {
-            Some(unsafe { GreenContext::from_raw(ph_ctx) })
-        },
-    )
+    unsafe { cuStreamGetGreenCtx(h_stream, &mut ph_ctx) }
+        .giving(
+            &__cuStreamGetGreenCtx,
+            if ph_ctx.is_null() {
+                None
+            } else {
+                Some(unsafe { GreenContext::from_raw(ph_ctx) })
+            },
+        )
 }

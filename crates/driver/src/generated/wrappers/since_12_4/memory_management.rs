@@ -35,8 +35,10 @@ pub unsafe fn device_register_async_notification(
             &mut callback,
         )
     }
-        .check(&__cuDeviceRegisterAsyncNotification)?;
-    Ok(unsafe { AsyncCallback::from_raw(callback) })
+        .giving(
+            &__cuDeviceRegisterAsyncNotification,
+            unsafe { AsyncCallback::from_raw(callback) },
+        )
 }
 
 /// Calls [`cuDeviceUnregisterAsyncNotification`]. Since CUDA 12.4. See [Memory

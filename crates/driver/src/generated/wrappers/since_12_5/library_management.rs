@@ -12,6 +12,6 @@ use cudabind_core::{Result, __private as rt};
 pub fn kernel_get_library<'a>(kernel: impl Into<Kernel<'a>>) -> Result<Library<'a>> {
     let kernel = rt::raw(kernel);
     let mut p_lib: CUlibrary = Default::default();
-    unsafe { cuKernelGetLibrary(&mut p_lib, kernel) }.check(&__cuKernelGetLibrary)?;
-    Ok(unsafe { Library::from_raw(p_lib) })
+    unsafe { cuKernelGetLibrary(&mut p_lib, kernel) }
+        .giving(&__cuKernelGetLibrary, unsafe { Library::from_raw(p_lib) })
 }

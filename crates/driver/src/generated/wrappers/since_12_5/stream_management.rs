@@ -17,13 +17,15 @@ pub fn stream_get_ctx_v2<'h>(
     let mut p_ctx: CUcontext = Default::default();
     let mut p_green_ctx: CUgreenCtx = Default::default();
     unsafe { cuStreamGetCtx_v2(h_stream, &mut p_ctx, &mut p_green_ctx) }
-        .check(&__cuStreamGetCtx_v2)?;
-    Ok((
-        unsafe { Context::from_raw(p_ctx) },
-        if p_green_ctx.is_null() {
-            None
-        } else {
-            Some(unsafe { GreenContext::from_raw(p_green_ctx) })
-        },
-    ))
+        .giving(
+            &__cuStreamGetCtx_v2,
+            (
+                unsafe { Context::from_raw(p_ctx) },
+                if p_green_ctx.is_null() {
+                    None
+                } else {
+                    Some(unsafe { GreenContext::from_raw(p_green_ctx) })
+                },
+            ),
+        )
 }

@@ -22,7 +22,7 @@ pub unsafe fn mem_batch_decompress_async<'h>(
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
     let symbol = &__cuMemBatchDecompressAsync;
-    let count = rt::count(symbol, params_array.len())?;
+    let count = params_array.len();
     let stream = rt::raw(stream);
     unsafe {
         cuMemBatchDecompressAsync(

@@ -90,7 +90,7 @@ pub fn logs_dump_to_memory<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__cuLogsDumpToMemory;
     let room = buffer.len();
-    let mut size: usize = rt::count(symbol, room)?;
+    let mut size: usize = room;
     unsafe {
         cuLogsDumpToMemory(
             iterator,

@@ -37,8 +37,7 @@ pub unsafe fn ctx_create(
             dev,
         )
     }
-        .check(&__cuCtxCreate_v4)?;
-    Ok(unsafe { Context::from_raw(pctx) })
+        .giving(&__cuCtxCreate_v4, unsafe { Context::from_raw(pctx) })
 }
 
 /// Calls [`cuCtxGetDevice_v2`]. Since CUDA 13.0. See [Context

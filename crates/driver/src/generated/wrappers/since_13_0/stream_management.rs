@@ -90,7 +90,7 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     unsafe {
         cuStreamUpdateCaptureDependencies_v2(
             h_stream,

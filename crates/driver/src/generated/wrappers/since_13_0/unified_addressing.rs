@@ -24,7 +24,7 @@ pub unsafe fn mem_discard_batch_async<'h>(
 ) -> Result<()> {
     let symbol = &__cuMemDiscardBatchAsync;
     rt::require(symbol, sizes.len() == dptrs.len())?;
-    let count = rt::count(symbol, dptrs.len())?;
+    let count = dptrs.len();
     let h_stream = rt::raw(h_stream);
     unsafe {
         cuMemDiscardBatchAsync(

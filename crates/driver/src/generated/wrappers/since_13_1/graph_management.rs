@@ -30,7 +30,7 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cuGraphAddBatchMemOpNode;
     let h_graph = rt::raw(h_graph);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     unsafe {
         cuGraphAddBatchMemOpNode(
@@ -41,8 +41,7 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(ph_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphBatchMemOpNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -106,8 +105,7 @@ pub fn graph_node_get_containing_graph<'a>(
     let h_node = rt::raw(h_node);
     let mut ph_graph: CUgraph = Default::default();
     unsafe { cuGraphNodeGetContainingGraph(h_node, &mut ph_graph) }
-        .check(&__cuGraphNodeGetContainingGraph)?;
-    Ok(unsafe { Graph::from_raw(ph_graph) })
+        .giving(&__cuGraphNodeGetContainingGraph, unsafe { Graph::from_raw(ph_graph) })
 }
 
 /// Calls [`cuGraphNodeGetLocalId`]. Since CUDA 13.1. See [Graph

@@ -28,8 +28,10 @@ pub unsafe fn coredump_register_start_callback(
 ) -> Result<CoredumpCallback> {
     let mut callback_out: CUcoredumpCallbackHandle = Default::default();
     unsafe { cuCoredumpRegisterStartCallback(callback, user_data, &mut callback_out) }
-        .check(&__cuCoredumpRegisterStartCallback)?;
-    Ok(unsafe { CoredumpCallback::from_raw(callback_out) })
+        .giving(
+            &__cuCoredumpRegisterStartCallback,
+            unsafe { CoredumpCallback::from_raw(callback_out) },
+        )
 }
 
 /// Calls [`cuCoredumpRegisterCompleteCallback`]. Since CUDA 13.2. See [Coredump Attributes
@@ -49,8 +51,10 @@ pub unsafe fn coredump_register_complete_callback(
 ) -> Result<CoredumpCallback> {
     let mut callback_out: CUcoredumpCallbackHandle = Default::default();
     unsafe { cuCoredumpRegisterCompleteCallback(callback, user_data, &mut callback_out) }
-        .check(&__cuCoredumpRegisterCompleteCallback)?;
-    Ok(unsafe { CoredumpCallback::from_raw(callback_out) })
+        .giving(
+            &__cuCoredumpRegisterCompleteCallback,
+            unsafe { CoredumpCallback::from_raw(callback_out) },
+        )
 }
 
 /// Calls [`cuCoredumpDeregisterStartCallback`]. Since CUDA 13.2. See [Coredump Attributes

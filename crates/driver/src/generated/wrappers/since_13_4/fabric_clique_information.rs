@@ -67,7 +67,7 @@ pub fn device_get_clique_info_into<'b>(
 ) -> Result<&'b [CUcliqueInfo]> {
     let symbol = &__cuDeviceGetCliqueInfo;
     let room = clique_info.len();
-    let mut count: usize = rt::count(symbol, room)?;
+    let mut count: usize = room;
     unsafe {
         cuDeviceGetCliqueInfo(rt::start_mut(&mut clique_info[..room]), &mut count, dev)
     }

@@ -48,7 +48,7 @@ pub unsafe fn mem_set_access(
     desc: &[CUmemAccessDesc],
 ) -> Result<()> {
     let symbol = &__cuMemSetAccess;
-    let count = rt::count(symbol, desc.len())?;
+    let count = desc.len();
     unsafe { cuMemSetAccess(ptr, size, rt::start(desc), count) }.check(symbol)
 }
 

@@ -21,7 +21,7 @@ pub unsafe fn fabric_cpy_batch_async<'h>(
     h_stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
     let symbol = &__cuFabricCpyBatchAsync;
-    let num_ops = rt::count(symbol, op_list.len())?;
+    let num_ops = op_list.len();
     let h_stream = rt::raw(h_stream);
     unsafe { cuFabricCpyBatchAsync(num_ops, rt::start(op_list), flags, h_stream) }
         .check(symbol)

@@ -29,8 +29,7 @@ use std::ffi::CStr;
 pub fn device_get_handle_by_serial(serial: &CStr) -> Result<Device> {
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetHandleBySerial(serial.as_ptr(), &mut device) }
-        .check(&__nvmlDeviceGetHandleBySerial)?;
-    Ok(unsafe { Device::from_raw(device) })
+        .giving(&__nvmlDeviceGetHandleBySerial, unsafe { Device::from_raw(device) })
 }
 
 /// Calls [`nvmlDeviceGetApplicationsClock`]. Since CUDA 11.8 or earlier. See [Device

@@ -125,8 +125,7 @@ pub fn device_get_attributes(device: Device) -> Result<nvmlDeviceAttributes_t> {
 pub fn device_get_handle_by_index(index: u32) -> Result<Device> {
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetHandleByIndex_v2(index, &mut device) }
-        .check(&__nvmlDeviceGetHandleByIndex_v2)?;
-    Ok(unsafe { Device::from_raw(device) })
+        .giving(&__nvmlDeviceGetHandleByIndex_v2, unsafe { Device::from_raw(device) })
 }
 
 /// Calls [`nvmlDeviceGetHandleByUUID`]. Since CUDA 11.8 or earlier. See [Device
@@ -136,8 +135,7 @@ pub fn device_get_handle_by_index(index: u32) -> Result<Device> {
 pub fn device_get_handle_by_uuid(uuid: &CStr) -> Result<Device> {
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetHandleByUUID(uuid.as_ptr(), &mut device) }
-        .check(&__nvmlDeviceGetHandleByUUID)?;
-    Ok(unsafe { Device::from_raw(device) })
+        .giving(&__nvmlDeviceGetHandleByUUID, unsafe { Device::from_raw(device) })
 }
 
 /// Calls [`nvmlDeviceGetHandleByPciBusId_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -147,8 +145,7 @@ pub fn device_get_handle_by_uuid(uuid: &CStr) -> Result<Device> {
 pub fn device_get_handle_by_pci_bus_id(pci_bus_id: &CStr) -> Result<Device> {
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetHandleByPciBusId_v2(pci_bus_id.as_ptr(), &mut device) }
-        .check(&__nvmlDeviceGetHandleByPciBusId_v2)?;
-    Ok(unsafe { Device::from_raw(device) })
+        .giving(&__nvmlDeviceGetHandleByPciBusId_v2, unsafe { Device::from_raw(device) })
 }
 
 /// Calls [`nvmlDeviceGetName`]. Since CUDA 11.8 or earlier. See [Device

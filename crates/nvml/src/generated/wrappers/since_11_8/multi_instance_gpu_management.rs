@@ -218,8 +218,10 @@ pub fn device_create_gpu_instance(
     let device = device.as_raw();
     let mut gpu_instance: nvmlGpuInstance_t = Default::default();
     unsafe { nvmlDeviceCreateGpuInstance(device, profile_id, &mut gpu_instance) }
-        .check(&__nvmlDeviceCreateGpuInstance)?;
-    Ok(unsafe { GpuInstance::from_raw(gpu_instance) })
+        .giving(
+            &__nvmlDeviceCreateGpuInstance,
+            unsafe { GpuInstance::from_raw(gpu_instance) },
+        )
 }
 
 /// Calls [`nvmlDeviceCreateGpuInstanceWithPlacement`]. Since CUDA 11.8 or earlier. See [Multi
@@ -242,8 +244,10 @@ pub fn device_create_gpu_instance_with_placement(
             &mut gpu_instance,
         )
     }
-        .check(&__nvmlDeviceCreateGpuInstanceWithPlacement)?;
-    Ok(unsafe { GpuInstance::from_raw(gpu_instance) })
+        .giving(
+            &__nvmlDeviceCreateGpuInstanceWithPlacement,
+            unsafe { GpuInstance::from_raw(gpu_instance) },
+        )
 }
 
 /// Calls [`nvmlGpuInstanceDestroy`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -330,8 +334,10 @@ pub fn device_get_gpu_instance_by_id(device: Device, id: u32) -> Result<GpuInsta
     let device = device.as_raw();
     let mut gpu_instance: nvmlGpuInstance_t = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceById(device, id, &mut gpu_instance) }
-        .check(&__nvmlDeviceGetGpuInstanceById)?;
-    Ok(unsafe { GpuInstance::from_raw(gpu_instance) })
+        .giving(
+            &__nvmlDeviceGetGpuInstanceById,
+            unsafe { GpuInstance::from_raw(gpu_instance) },
+        )
 }
 
 /// Calls [`nvmlGpuInstanceGetInfo`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -432,8 +438,10 @@ pub fn gpu_instance_create_compute_instance(
             &mut compute_instance,
         )
     }
-        .check(&__nvmlGpuInstanceCreateComputeInstance)?;
-    Ok(unsafe { ComputeInstance::from_raw(compute_instance) })
+        .giving(
+            &__nvmlGpuInstanceCreateComputeInstance,
+            unsafe { ComputeInstance::from_raw(compute_instance) },
+        )
 }
 
 /// Calls [`nvmlComputeInstanceDestroy`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -529,8 +537,10 @@ pub fn gpu_instance_get_compute_instance_by_id(
     unsafe {
         nvmlGpuInstanceGetComputeInstanceById(gpu_instance, id, &mut compute_instance)
     }
-        .check(&__nvmlGpuInstanceGetComputeInstanceById)?;
-    Ok(unsafe { ComputeInstance::from_raw(compute_instance) })
+        .giving(
+            &__nvmlGpuInstanceGetComputeInstanceById,
+            unsafe { ComputeInstance::from_raw(compute_instance) },
+        )
 }
 
 /// Calls [`nvmlComputeInstanceGetInfo_v2`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -602,8 +612,10 @@ pub fn device_get_mig_device_handle_by_index(
     let device = device.as_raw();
     let mut mig_device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetMigDeviceHandleByIndex(device, index, &mut mig_device) }
-        .check(&__nvmlDeviceGetMigDeviceHandleByIndex)?;
-    Ok(unsafe { Device::from_raw(mig_device) })
+        .giving(
+            &__nvmlDeviceGetMigDeviceHandleByIndex,
+            unsafe { Device::from_raw(mig_device) },
+        )
 }
 
 /// Calls [`nvmlDeviceGetDeviceHandleFromMigDeviceHandle`]. Since CUDA 11.8 or earlier. See
@@ -617,8 +629,10 @@ pub fn device_get_device_handle_from_mig_device_handle(
     let mig_device = mig_device.as_raw();
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetDeviceHandleFromMigDeviceHandle(mig_device, &mut device) }
-        .check(&__nvmlDeviceGetDeviceHandleFromMigDeviceHandle)?;
-    Ok(unsafe { Device::from_raw(device) })
+        .giving(
+            &__nvmlDeviceGetDeviceHandleFromMigDeviceHandle,
+            unsafe { Device::from_raw(device) },
+        )
 }
 
 /// Calls [`nvmlDeviceGetBusType`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU

@@ -28,8 +28,7 @@ pub fn unit_get_count() -> Result<u32> {
 pub fn unit_get_handle_by_index(index: u32) -> Result<Unit> {
     let mut unit: nvmlUnit_t = Default::default();
     unsafe { nvmlUnitGetHandleByIndex(index, &mut unit) }
-        .check(&__nvmlUnitGetHandleByIndex)?;
-    Ok(unsafe { Unit::from_raw(unit) })
+        .giving(&__nvmlUnitGetHandleByIndex, unsafe { Unit::from_raw(unit) })
 }
 
 /// Calls [`nvmlUnitGetUnitInfo`]. Since CUDA 11.8 or earlier. See [Unit

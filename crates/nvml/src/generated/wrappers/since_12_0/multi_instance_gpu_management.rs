@@ -109,6 +109,8 @@ pub fn gpu_instance_create_compute_instance_with_placement(
             &mut compute_instance,
         )
     }
-        .check(&__nvmlGpuInstanceCreateComputeInstanceWithPlacement)?;
-    Ok(unsafe { ComputeInstance::from_raw(compute_instance) })
+        .giving(
+            &__nvmlGpuInstanceCreateComputeInstanceWithPlacement,
+            unsafe { ComputeInstance::from_raw(compute_instance) },
+        )
 }

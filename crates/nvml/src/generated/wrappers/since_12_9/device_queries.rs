@@ -21,6 +21,5 @@ pub fn device_get_handle_by_uuid_v(uuid: &nvmlUUID_t) -> Result<Device> {
     });
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetHandleByUUIDV(uuid.start(), &mut device) }
-        .check(&__nvmlDeviceGetHandleByUUIDV)?;
-    Ok(unsafe { Device::from_raw(device) })
+        .giving(&__nvmlDeviceGetHandleByUUIDV, unsafe { Device::from_raw(device) })
 }

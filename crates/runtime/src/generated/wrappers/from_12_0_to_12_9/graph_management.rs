@@ -117,7 +117,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddKernelNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddKernelNode(
@@ -128,8 +128,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
             p_node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphKernelNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -193,7 +192,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNode(
@@ -204,8 +203,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
             p_copy_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNodeToSymbol`]. Since CUDA 11.8 or earlier. See [Graph
@@ -228,7 +226,7 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNodeToSymbol;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNodeToSymbol(
@@ -243,8 +241,7 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
             kind,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNodeFromSymbol`]. Since CUDA 11.8 or earlier. See [Graph
@@ -267,7 +264,7 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNodeFromSymbol;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNodeFromSymbol(
@@ -282,8 +279,7 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
             kind,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNode1D`]. Since CUDA 11.8 or earlier. See [Graph
@@ -305,7 +301,7 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNode1D;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNode1D(
@@ -319,8 +315,7 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
             kind,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemcpyNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -439,7 +434,7 @@ pub unsafe fn graph_add_memset_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemsetNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemsetNode(
@@ -450,8 +445,7 @@ pub unsafe fn graph_add_memset_node<'a>(
             p_memset_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemsetNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -501,7 +495,7 @@ pub unsafe fn graph_add_host_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddHostNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddHostNode(
@@ -512,8 +506,7 @@ pub unsafe fn graph_add_host_node<'a>(
             p_node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphHostNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -558,7 +551,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddChildGraphNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let child_graph = rt::raw(child_graph);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -570,8 +563,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
             child_graph,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphChildGraphNodeGetGraph`]. Since CUDA 11.8 or earlier. See [Graph
@@ -584,8 +576,7 @@ pub fn graph_child_graph_node_get_graph<'a>(
     let node = rt::raw(node);
     let mut p_graph: cudaGraph_t = Default::default();
     unsafe { cudaGraphChildGraphNodeGetGraph(node, &mut p_graph) }
-        .check(&__cudaGraphChildGraphNodeGetGraph)?;
-    Ok(unsafe { Graph::from_raw(p_graph) })
+        .giving(&__cudaGraphChildGraphNodeGetGraph, unsafe { Graph::from_raw(p_graph) })
 }
 
 /// Calls [`cudaGraphAddEmptyNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -598,7 +589,7 @@ pub fn graph_add_empty_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEmptyNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddEmptyNode(
@@ -608,8 +599,7 @@ pub fn graph_add_empty_node<'a>(
             num_dependencies,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddEventRecordNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -628,7 +618,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEventRecordNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -640,8 +630,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
             event,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphEventRecordNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -692,7 +681,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEventWaitNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -704,8 +693,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
             event,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphEventWaitNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -756,7 +744,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddExternalSemaphoresSignalNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddExternalSemaphoresSignalNode(
@@ -767,8 +755,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphExternalSemaphoresSignalNodeGetParams`]. Since CUDA 11.8 or earlier. See
@@ -818,7 +805,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddExternalSemaphoresWaitNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddExternalSemaphoresWaitNode(
@@ -829,8 +816,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphExternalSemaphoresWaitNodeGetParams`]. Since CUDA 11.8 or earlier. See
@@ -880,7 +866,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemFreeNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemFreeNode(
@@ -891,8 +877,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
             dptr,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemFreeNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -982,8 +967,7 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     let cloned_graph = rt::raw(cloned_graph);
     let mut p_node: cudaGraphNode_t = Default::default();
     unsafe { cudaGraphNodeFindInClone(&mut p_node, original_node, cloned_graph) }
-        .check(&__cudaGraphNodeFindInClone)?;
-    Ok(unsafe { GraphNode::from_raw(p_node) })
+        .giving(&__cudaGraphNodeFindInClone, unsafe { GraphNode::from_raw(p_node) })
 }
 
 /// Calls [`cudaGraphNodeGetType`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1041,7 +1025,7 @@ pub fn graph_get_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphGetNodes;
     let graph = rt::raw(graph);
     let room = nodes.len();
-    let mut num_nodes: usize = rt::count(symbol, room)?;
+    let mut num_nodes: usize = room;
     unsafe {
         cudaGraphGetNodes(
             graph,
@@ -1098,7 +1082,7 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphGetRootNodes;
     let graph = rt::raw(graph);
     let room = p_root_nodes.len();
-    let mut p_num_root_nodes: usize = rt::count(symbol, room)?;
+    let mut p_num_root_nodes: usize = room;
     unsafe {
         cudaGraphGetRootNodes(
             graph,
@@ -1161,7 +1145,7 @@ pub fn graph_get_edges_into<'a, 'b>(
     let graph = rt::raw(graph);
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
-    let mut num_edges: usize = rt::count(symbol, room)?;
+    let mut num_edges: usize = room;
     unsafe {
         cudaGraphGetEdges(
             graph,
@@ -1219,7 +1203,7 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     let symbol = &__cudaGraphNodeGetDependencies;
     let node = rt::raw(node);
     let room = p_dependencies.len();
-    let mut p_num_dependencies: usize = rt::count(symbol, room)?;
+    let mut p_num_dependencies: usize = room;
     unsafe {
         cudaGraphNodeGetDependencies(
             node,
@@ -1277,7 +1261,7 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphNodeGetDependentNodes;
     let node = rt::raw(node);
     let room = p_dependent_nodes.len();
-    let mut p_num_dependent_nodes: usize = rt::count(symbol, room)?;
+    let mut p_num_dependent_nodes: usize = room;
     unsafe {
         cudaGraphNodeGetDependentNodes(
             node,
@@ -1302,7 +1286,7 @@ pub fn graph_add_dependencies<'h>(
     let symbol = &__cudaGraphAddDependencies;
     let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
-    let num_dependencies = rt::count(symbol, from.len())?;
+    let num_dependencies = from.len();
     unsafe {
         cudaGraphAddDependencies(
             graph,
@@ -1326,7 +1310,7 @@ pub fn graph_remove_dependencies<'h>(
     let symbol = &__cudaGraphRemoveDependencies;
     let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
-    let num_dependencies = rt::count(symbol, from.len())?;
+    let num_dependencies = from.len();
     unsafe {
         cudaGraphRemoveDependencies(
             graph,
@@ -1895,8 +1879,7 @@ pub unsafe fn user_object_create(
     unsafe {
         cudaUserObjectCreate(&mut object_out, ptr, destroy, initial_refcount, flags)
     }
-        .check(&__cudaUserObjectCreate)?;
-    Ok(unsafe { UserObject::from_raw(object_out) })
+        .giving(&__cudaUserObjectCreate, unsafe { UserObject::from_raw(object_out) })
 }
 
 /// Calls [`cudaUserObjectRetain`]. Since CUDA 11.8 or earlier. See [Graph

@@ -124,8 +124,10 @@ pub fn graphics_sub_resource_get_mapped_array<'a>(
             mip_level,
         )
     }
-        .check(&__cudaGraphicsSubResourceGetMappedArray)?;
-    Ok(unsafe { Array::from_raw(array) })
+        .giving(
+            &__cudaGraphicsSubResourceGetMappedArray,
+            unsafe { Array::from_raw(array) },
+        )
 }
 
 /// Calls [`cudaGraphicsResourceGetMappedMipmappedArray`]. Since CUDA 11.8 or earlier. See
@@ -141,6 +143,8 @@ pub fn graphics_resource_get_mapped_mipmapped_array<'a>(
     unsafe {
         cudaGraphicsResourceGetMappedMipmappedArray(&mut mipmapped_array, resource)
     }
-        .check(&__cudaGraphicsResourceGetMappedMipmappedArray)?;
-    Ok(unsafe { MipmappedArray::from_raw(mipmapped_array) })
+        .giving(
+            &__cudaGraphicsResourceGetMappedMipmappedArray,
+            unsafe { MipmappedArray::from_raw(mipmapped_array) },
+        )
 }

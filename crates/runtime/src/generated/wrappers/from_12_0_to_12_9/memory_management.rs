@@ -297,8 +297,7 @@ pub fn get_mipmapped_array_level<'a>(
     let mipmapped_array = rt::raw(mipmapped_array);
     let mut level_array: cudaArray_t = Default::default();
     unsafe { cudaGetMipmappedArrayLevel(&mut level_array, mipmapped_array, level) }
-        .check(&__cudaGetMipmappedArrayLevel)?;
-    Ok(unsafe { Array::from_raw(level_array) })
+        .giving(&__cudaGetMipmappedArrayLevel, unsafe { Array::from_raw(level_array) })
 }
 
 /// Calls [`cudaMemcpy3D`]. Since CUDA 11.8 or earlier. See [Memory
@@ -420,8 +419,7 @@ pub fn array_get_plane<'a>(
     let h_array = rt::raw(h_array);
     let mut p_plane_array: cudaArray_t = Default::default();
     unsafe { cudaArrayGetPlane(&mut p_plane_array, h_array, plane_idx) }
-        .check(&__cudaArrayGetPlane)?;
-    Ok(unsafe { Array::from_raw(p_plane_array) })
+        .giving(&__cudaArrayGetPlane, unsafe { Array::from_raw(p_plane_array) })
 }
 
 /// Calls [`cudaArrayGetMemoryRequirements`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1094,7 +1092,7 @@ pub unsafe fn mem_range_get_attribute(
     count: usize,
 ) -> Result<()> {
     let symbol = &__cudaMemRangeGetAttribute;
-    let data_size = rt::count(symbol, size_of_val(data))?;
+    let data_size = size_of_val(data);
     unsafe {
         cudaMemRangeGetAttribute(
             rt::start_mut(data).cast(),
@@ -1128,7 +1126,7 @@ pub unsafe fn mem_range_get_attributes(
     let symbol = &__cudaMemRangeGetAttributes;
     rt::require(symbol, data_sizes.len() == data.len())?;
     rt::require(symbol, attributes.len() == data.len())?;
-    let num_attributes = rt::count(symbol, data.len())?;
+    let num_attributes = data.len();
     unsafe {
         cudaMemRangeGetAttributes(
             rt::start(data),

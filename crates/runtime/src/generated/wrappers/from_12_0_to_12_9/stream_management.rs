@@ -325,7 +325,7 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
 ) -> Result<()> {
     let symbol = &__cudaStreamUpdateCaptureDependencies;
     let stream = rt::raw(stream);
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     unsafe {
         cudaStreamUpdateCaptureDependencies(
             stream,

@@ -112,7 +112,7 @@ pub fn mem_pool_set_access<'h>(
 ) -> Result<()> {
     let symbol = &__cudaMemPoolSetAccess;
     let mem_pool = rt::raw(mem_pool);
-    let count = rt::count(symbol, desc_list.len())?;
+    let count = desc_list.len();
     unsafe { cudaMemPoolSetAccess(mem_pool, rt::start(desc_list), count) }.check(symbol)
 }
 

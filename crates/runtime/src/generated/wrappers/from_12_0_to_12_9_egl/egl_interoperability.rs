@@ -61,8 +61,10 @@ pub unsafe fn egl_stream_consumer_connect(
 ) -> Result<EglConnection> {
     let mut conn: cudaEglStreamConnection = Default::default();
     unsafe { cudaEGLStreamConsumerConnect(&mut conn, egl_stream) }
-        .check(&__cudaEGLStreamConsumerConnect)?;
-    Ok(unsafe { EglConnection::from_raw(conn) })
+        .giving(
+            &__cudaEGLStreamConsumerConnect,
+            unsafe { EglConnection::from_raw(conn) },
+        )
 }
 
 /// Calls [`cudaEGLStreamConsumerConnectWithFlags`]. Since CUDA 11.8 or earlier. See [EGL
@@ -82,8 +84,10 @@ pub unsafe fn egl_stream_consumer_connect_with_flags(
 ) -> Result<EglConnection> {
     let mut conn: cudaEglStreamConnection = Default::default();
     unsafe { cudaEGLStreamConsumerConnectWithFlags(&mut conn, egl_stream, flags) }
-        .check(&__cudaEGLStreamConsumerConnectWithFlags)?;
-    Ok(unsafe { EglConnection::from_raw(conn) })
+        .giving(
+            &__cudaEGLStreamConsumerConnectWithFlags,
+            unsafe { EglConnection::from_raw(conn) },
+        )
 }
 
 /// Calls [`cudaEGLStreamConsumerDisconnect`]. Since CUDA 11.8 or earlier. See [EGL
@@ -175,8 +179,10 @@ pub unsafe fn egl_stream_producer_connect(
 ) -> Result<EglConnection> {
     let mut conn: cudaEglStreamConnection = Default::default();
     unsafe { cudaEGLStreamProducerConnect(&mut conn, egl_stream, width, height) }
-        .check(&__cudaEGLStreamProducerConnect)?;
-    Ok(unsafe { EglConnection::from_raw(conn) })
+        .giving(
+            &__cudaEGLStreamProducerConnect,
+            unsafe { EglConnection::from_raw(conn) },
+        )
 }
 
 /// Calls [`cudaEGLStreamProducerDisconnect`]. Since CUDA 11.8 or earlier. See [EGL

@@ -18,6 +18,6 @@ use std::ffi::c_void;
 #[inline]
 pub unsafe fn get_kernel(entry_func_addr: *const c_void) -> Result<Kernel<'static>> {
     let mut kernel_ptr: cudaKernel_t = Default::default();
-    unsafe { cudaGetKernel(&mut kernel_ptr, entry_func_addr) }.check(&__cudaGetKernel)?;
-    Ok(unsafe { Kernel::from_raw(kernel_ptr) })
+    unsafe { cudaGetKernel(&mut kernel_ptr, entry_func_addr) }
+        .giving(&__cudaGetKernel, unsafe { Kernel::from_raw(kernel_ptr) })
 }

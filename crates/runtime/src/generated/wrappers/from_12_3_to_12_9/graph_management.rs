@@ -67,7 +67,7 @@ pub fn graph_get_edges_v2_into<'a, 'b>(
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
     rt::require(symbol, edge_data.len() == room)?;
-    let mut num_edges: usize = rt::count(symbol, room)?;
+    let mut num_edges: usize = room;
     unsafe {
         cudaGraphGetEdges_v2(
             graph,
@@ -135,7 +135,7 @@ pub fn graph_node_get_dependencies_v2_into<'a, 'b>(
     let node = rt::raw(node);
     let room = p_dependencies.len();
     rt::require(symbol, edge_data.len() == room)?;
-    let mut p_num_dependencies: usize = rt::count(symbol, room)?;
+    let mut p_num_dependencies: usize = room;
     unsafe {
         cudaGraphNodeGetDependencies_v2(
             node,
@@ -199,7 +199,7 @@ pub fn graph_node_get_dependent_nodes_v2_into<'a, 'b>(
     let node = rt::raw(node);
     let room = p_dependent_nodes.len();
     rt::require(symbol, edge_data.len() == room)?;
-    let mut p_num_dependent_nodes: usize = rt::count(symbol, room)?;
+    let mut p_num_dependent_nodes: usize = room;
     unsafe {
         cudaGraphNodeGetDependentNodes_v2(
             node,
@@ -233,7 +233,7 @@ pub fn graph_add_dependencies_v2<'h>(
         symbol,
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
-    let num_dependencies = rt::count(symbol, from.len())?;
+    let num_dependencies = from.len();
     unsafe {
         cudaGraphAddDependencies_v2(
             graph,
@@ -263,7 +263,7 @@ pub fn graph_remove_dependencies_v2<'h>(
         symbol,
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
-    let num_dependencies = rt::count(symbol, from.len())?;
+    let num_dependencies = from.len();
     unsafe {
         cudaGraphRemoveDependencies_v2(
             graph,

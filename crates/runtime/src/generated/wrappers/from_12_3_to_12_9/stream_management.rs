@@ -36,7 +36,7 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     unsafe {
         cudaStreamBeginCaptureToGraph(
             stream,
@@ -128,7 +128,7 @@ pub unsafe fn stream_update_capture_dependencies_v2<'h>(
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     unsafe {
         cudaStreamUpdateCaptureDependencies_v2(
             stream,

@@ -37,8 +37,10 @@ pub unsafe fn device_register_async_notification(
             &mut callback,
         )
     }
-        .check(&__cudaDeviceRegisterAsyncNotification)?;
-    Ok(unsafe { AsyncCallback::from_raw(callback) })
+        .giving(
+            &__cudaDeviceRegisterAsyncNotification,
+            unsafe { AsyncCallback::from_raw(callback) },
+        )
 }
 
 /// Calls [`cudaDeviceUnregisterAsyncNotification`]. Since CUDA 12.4. See [Device

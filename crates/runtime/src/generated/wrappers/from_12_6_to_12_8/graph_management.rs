@@ -26,7 +26,7 @@ pub unsafe fn graph_add_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -39,8 +39,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddNode_v2`]. Since CUDA 12.3. See [Graph
@@ -65,7 +64,7 @@ pub unsafe fn graph_add_node_v2<'a>(
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == p_dependencies.len()),
     )?;
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -79,8 +78,7 @@ pub unsafe fn graph_add_node_v2<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphNodeSetParams`]. Since CUDA 12.2. See [Graph

@@ -131,8 +131,7 @@ pub fn library_get_kernel<'a>(
     let library = rt::raw(library);
     let mut p_kernel: cudaKernel_t = Default::default();
     unsafe { cudaLibraryGetKernel(&mut p_kernel, library, name.as_ptr()) }
-        .check(&__cudaLibraryGetKernel)?;
-    Ok(unsafe { Kernel::from_raw(p_kernel) })
+        .giving(&__cudaLibraryGetKernel, unsafe { Kernel::from_raw(p_kernel) })
 }
 
 /// Calls [`cudaLibraryGetGlobal`]. Since CUDA 12.8. See [Library

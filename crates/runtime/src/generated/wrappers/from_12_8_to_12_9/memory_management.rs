@@ -34,9 +34,9 @@ pub unsafe fn memcpy_batch_async<'h>(
     let symbol = &__cudaMemcpyBatchAsync;
     rt::require(symbol, srcs.len() == dsts.len())?;
     rt::require(symbol, sizes.len() == dsts.len())?;
-    let count = rt::count(symbol, dsts.len())?;
+    let count = dsts.len();
     rt::require(symbol, attrs_idxs.len() == attrs.len())?;
-    let num_attrs = rt::count(symbol, attrs.len())?;
+    let num_attrs = attrs.len();
     let stream = rt::raw(stream);
     unsafe {
         cudaMemcpyBatchAsync(
@@ -72,7 +72,7 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
     let symbol = &__cudaMemcpy3DBatchAsync;
-    let num_ops = rt::count(symbol, op_list.len())?;
+    let num_ops = op_list.len();
     let stream = rt::raw(stream);
     unsafe {
         cudaMemcpy3DBatchAsync(num_ops, rt::start(op_list), fail_idx, flags, stream)

@@ -37,9 +37,9 @@ pub unsafe fn memcpy_batch_async<'h>(
     let symbol = &__cudaMemcpyBatchAsync;
     rt::require(symbol, srcs.len() == dsts.len())?;
     rt::require(symbol, sizes.len() == dsts.len())?;
-    let count = rt::count(symbol, dsts.len())?;
+    let count = dsts.len();
     rt::require(symbol, attrs_idxs.len() == attrs.len())?;
-    let num_attrs = rt::count(symbol, attrs.len())?;
+    let num_attrs = attrs.len();
     let stream = rt::raw(stream);
     unsafe {
         cudaMemcpyBatchAsync(
@@ -73,7 +73,7 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
     stream: impl Into<Stream<'h>>,
 ) -> Result<()> {
     let symbol = &__cudaMemcpy3DBatchAsync;
-    let num_ops = rt::count(symbol, op_list.len())?;
+    let num_ops = op_list.len();
     let stream = rt::raw(stream);
     unsafe { cudaMemcpy3DBatchAsync(num_ops, rt::start(op_list), flags, stream) }
         .check(symbol)
@@ -119,9 +119,9 @@ pub unsafe fn mem_prefetch_batch_async<'h>(
 ) -> Result<()> {
     let symbol = &__cudaMemPrefetchBatchAsync;
     rt::require(symbol, sizes.len() == dptrs.len())?;
-    let count = rt::count(symbol, dptrs.len())?;
+    let count = dptrs.len();
     rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
-    let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
+    let num_prefetch_locs = prefetch_locs.len();
     let stream = rt::raw(stream);
     unsafe {
         cudaMemPrefetchBatchAsync(
@@ -157,9 +157,9 @@ pub unsafe fn mem_discard_and_prefetch_batch_async<'h>(
 ) -> Result<()> {
     let symbol = &__cudaMemDiscardAndPrefetchBatchAsync;
     rt::require(symbol, sizes.len() == dptrs.len())?;
-    let count = rt::count(symbol, dptrs.len())?;
+    let count = dptrs.len();
     rt::require(symbol, prefetch_loc_idxs.len() == prefetch_locs.len())?;
-    let num_prefetch_locs = rt::count(symbol, prefetch_locs.len())?;
+    let num_prefetch_locs = prefetch_locs.len();
     let stream = rt::raw(stream);
     unsafe {
         cudaMemDiscardAndPrefetchBatchAsync(

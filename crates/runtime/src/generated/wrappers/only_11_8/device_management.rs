@@ -328,8 +328,10 @@ pub fn device_get_attribute(attr: cudaDeviceAttr, device: i32) -> Result<i32> {
 pub fn device_get_default_mem_pool(device: i32) -> Result<MemoryPool<'static>> {
     let mut mem_pool: cudaMemPool_t = Default::default();
     unsafe { cudaDeviceGetDefaultMemPool(&mut mem_pool, device) }
-        .check(&__cudaDeviceGetDefaultMemPool)?;
-    Ok(unsafe { MemoryPool::from_raw(mem_pool) })
+        .giving(
+            &__cudaDeviceGetDefaultMemPool,
+            unsafe { MemoryPool::from_raw(mem_pool) },
+        )
 }
 
 /// Calls [`cudaDeviceSetMemPool`]. Since CUDA 11.8 or earlier. See [Device

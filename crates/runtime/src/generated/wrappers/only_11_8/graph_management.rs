@@ -118,7 +118,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddKernelNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddKernelNode(
@@ -129,8 +129,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
             p_node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphKernelNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -227,7 +226,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNode(
@@ -238,8 +237,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
             p_copy_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNodeToSymbol`]. Since CUDA 11.8 or earlier. See [Graph
@@ -262,7 +260,7 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNodeToSymbol;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNodeToSymbol(
@@ -277,8 +275,7 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
             kind,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNodeFromSymbol`]. Since CUDA 11.8 or earlier. See [Graph
@@ -301,7 +298,7 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNodeFromSymbol;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNodeFromSymbol(
@@ -316,8 +313,7 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
             kind,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNode1D`]. Since CUDA 11.8 or earlier. See [Graph
@@ -339,7 +335,7 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNode1D;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNode1D(
@@ -353,8 +349,7 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
             kind,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemcpyNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -473,7 +468,7 @@ pub unsafe fn graph_add_memset_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemsetNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemsetNode(
@@ -484,8 +479,7 @@ pub unsafe fn graph_add_memset_node<'a>(
             p_memset_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemsetNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -535,7 +529,7 @@ pub unsafe fn graph_add_host_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddHostNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddHostNode(
@@ -546,8 +540,7 @@ pub unsafe fn graph_add_host_node<'a>(
             p_node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphHostNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -592,7 +585,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddChildGraphNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let child_graph = rt::raw(child_graph);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -604,8 +597,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
             child_graph,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphChildGraphNodeGetGraph`]. Since CUDA 11.8 or earlier. See [Graph
@@ -618,8 +610,7 @@ pub fn graph_child_graph_node_get_graph<'a>(
     let node = rt::raw(node);
     let mut p_graph: cudaGraph_t = Default::default();
     unsafe { cudaGraphChildGraphNodeGetGraph(node, &mut p_graph) }
-        .check(&__cudaGraphChildGraphNodeGetGraph)?;
-    Ok(unsafe { Graph::from_raw(p_graph) })
+        .giving(&__cudaGraphChildGraphNodeGetGraph, unsafe { Graph::from_raw(p_graph) })
 }
 
 /// Calls [`cudaGraphAddEmptyNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -632,7 +623,7 @@ pub fn graph_add_empty_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEmptyNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddEmptyNode(
@@ -642,8 +633,7 @@ pub fn graph_add_empty_node<'a>(
             num_dependencies,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddEventRecordNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -662,7 +652,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEventRecordNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -674,8 +664,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
             event,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphEventRecordNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -726,7 +715,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEventWaitNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -738,8 +727,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
             event,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphEventWaitNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -790,7 +778,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddExternalSemaphoresSignalNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddExternalSemaphoresSignalNode(
@@ -801,8 +789,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphExternalSemaphoresSignalNodeGetParams`]. Since CUDA 11.8 or earlier. See
@@ -852,7 +839,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddExternalSemaphoresWaitNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddExternalSemaphoresWaitNode(
@@ -863,8 +850,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphExternalSemaphoresWaitNodeGetParams`]. Since CUDA 11.8 or earlier. See
@@ -914,7 +900,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemAllocNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -927,8 +913,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemAllocNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -960,7 +945,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemFreeNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemFreeNode(
@@ -971,8 +956,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
             dptr,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemFreeNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1062,8 +1046,7 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     let cloned_graph = rt::raw(cloned_graph);
     let mut p_node: cudaGraphNode_t = Default::default();
     unsafe { cudaGraphNodeFindInClone(&mut p_node, original_node, cloned_graph) }
-        .check(&__cudaGraphNodeFindInClone)?;
-    Ok(unsafe { GraphNode::from_raw(p_node) })
+        .giving(&__cudaGraphNodeFindInClone, unsafe { GraphNode::from_raw(p_node) })
 }
 
 /// Calls [`cudaGraphNodeGetType`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1121,7 +1104,7 @@ pub fn graph_get_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphGetNodes;
     let graph = rt::raw(graph);
     let room = nodes.len();
-    let mut num_nodes: usize = rt::count(symbol, room)?;
+    let mut num_nodes: usize = room;
     unsafe {
         cudaGraphGetNodes(
             graph,
@@ -1178,7 +1161,7 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphGetRootNodes;
     let graph = rt::raw(graph);
     let room = p_root_nodes.len();
-    let mut p_num_root_nodes: usize = rt::count(symbol, room)?;
+    let mut p_num_root_nodes: usize = room;
     unsafe {
         cudaGraphGetRootNodes(
             graph,
@@ -1241,7 +1224,7 @@ pub fn graph_get_edges_into<'a, 'b>(
     let graph = rt::raw(graph);
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
-    let mut num_edges: usize = rt::count(symbol, room)?;
+    let mut num_edges: usize = room;
     unsafe {
         cudaGraphGetEdges(
             graph,
@@ -1299,7 +1282,7 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     let symbol = &__cudaGraphNodeGetDependencies;
     let node = rt::raw(node);
     let room = p_dependencies.len();
-    let mut p_num_dependencies: usize = rt::count(symbol, room)?;
+    let mut p_num_dependencies: usize = room;
     unsafe {
         cudaGraphNodeGetDependencies(
             node,
@@ -1357,7 +1340,7 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphNodeGetDependentNodes;
     let node = rt::raw(node);
     let room = p_dependent_nodes.len();
-    let mut p_num_dependent_nodes: usize = rt::count(symbol, room)?;
+    let mut p_num_dependent_nodes: usize = room;
     unsafe {
         cudaGraphNodeGetDependentNodes(
             node,
@@ -1382,7 +1365,7 @@ pub fn graph_add_dependencies<'h>(
     let symbol = &__cudaGraphAddDependencies;
     let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
-    let num_dependencies = rt::count(symbol, from.len())?;
+    let num_dependencies = from.len();
     unsafe {
         cudaGraphAddDependencies(
             graph,
@@ -1406,7 +1389,7 @@ pub fn graph_remove_dependencies<'h>(
     let symbol = &__cudaGraphRemoveDependencies;
     let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
-    let num_dependencies = rt::count(symbol, from.len())?;
+    let num_dependencies = from.len();
     unsafe {
         cudaGraphRemoveDependencies(
             graph,
@@ -1449,7 +1432,7 @@ pub unsafe fn graph_instantiate<'h>(
 ) -> Result<OwnedGraphExec> {
     let symbol = &__cudaGraphInstantiate;
     let graph = rt::raw(graph);
-    let buffer_size = rt::count(symbol, p_log_buffer.len())?;
+    let buffer_size = p_log_buffer.len();
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
     unsafe {
         cudaGraphInstantiate(
@@ -1945,8 +1928,7 @@ pub unsafe fn user_object_create(
     unsafe {
         cudaUserObjectCreate(&mut object_out, ptr, destroy, initial_refcount, flags)
     }
-        .check(&__cudaUserObjectCreate)?;
-    Ok(unsafe { UserObject::from_raw(object_out) })
+        .giving(&__cudaUserObjectCreate, unsafe { UserObject::from_raw(object_out) })
 }
 
 /// Calls [`cudaUserObjectRetain`]. Since CUDA 11.8 or earlier. See [Graph

@@ -25,7 +25,7 @@ pub unsafe fn graph_add_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -38,8 +38,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphNodeSetParams`]. Since CUDA 12.2. See [Graph

@@ -28,7 +28,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemAllocNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -41,8 +41,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemAllocNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -80,7 +79,7 @@ pub unsafe fn graph_add_node<'a>(
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == p_dependencies.len()),
     )?;
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
     let outcome = unsafe {
@@ -94,8 +93,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphNodeSetParams`]. Since CUDA 12.2. See [Graph

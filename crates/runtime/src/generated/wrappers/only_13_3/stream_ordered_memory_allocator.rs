@@ -24,7 +24,7 @@ pub fn mem_pool_set_access<'h>(
 ) -> Result<()> {
     let symbol = &__cudaMemPoolSetAccess;
     let mem_pool = rt::raw(mem_pool);
-    let count = rt::count(symbol, desc_list.len())?;
+    let count = desc_list.len();
     unsafe { cudaMemPoolSetAccess(mem_pool, rt::start(desc_list), count) }.check(symbol)
 }
 
@@ -70,8 +70,7 @@ pub fn mem_get_default_mem_pool(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut mem_pool: cudaMemPool_t = Default::default();
     unsafe { cudaMemGetDefaultMemPool(&mut mem_pool, location.start(), type_) }
-        .check(&__cudaMemGetDefaultMemPool)?;
-    Ok(unsafe { MemoryPool::from_raw(mem_pool) })
+        .giving(&__cudaMemGetDefaultMemPool, unsafe { MemoryPool::from_raw(mem_pool) })
 }
 
 /// Calls [`cudaMemGetMemPool`]. Since CUDA 13.0. See [Stream Ordered Memory

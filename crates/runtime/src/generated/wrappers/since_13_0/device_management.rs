@@ -303,8 +303,10 @@ pub unsafe fn device_register_async_notification(
             &mut callback,
         )
     }
-        .check(&__cudaDeviceRegisterAsyncNotification)?;
-    Ok(unsafe { AsyncCallback::from_raw(callback) })
+        .giving(
+            &__cudaDeviceRegisterAsyncNotification,
+            unsafe { AsyncCallback::from_raw(callback) },
+        )
 }
 
 /// Calls [`cudaDeviceUnregisterAsyncNotification`]. Since CUDA 12.4. See [Device
@@ -404,8 +406,10 @@ pub fn device_get_host_atomic_capabilities(
 pub fn device_get_default_mem_pool(device: i32) -> Result<MemoryPool<'static>> {
     let mut mem_pool: cudaMemPool_t = Default::default();
     unsafe { cudaDeviceGetDefaultMemPool(&mut mem_pool, device) }
-        .check(&__cudaDeviceGetDefaultMemPool)?;
-    Ok(unsafe { MemoryPool::from_raw(mem_pool) })
+        .giving(
+            &__cudaDeviceGetDefaultMemPool,
+            unsafe { MemoryPool::from_raw(mem_pool) },
+        )
 }
 
 /// Calls [`cudaDeviceSetMemPool`]. Since CUDA 11.8 or earlier. See [Device

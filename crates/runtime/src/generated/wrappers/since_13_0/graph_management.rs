@@ -120,7 +120,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddKernelNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddKernelNode(
@@ -131,8 +131,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
             p_node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphKernelNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -196,7 +195,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNode(
@@ -207,8 +206,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
             p_copy_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNodeToSymbol`]. Since CUDA 11.8 or earlier. See [Graph
@@ -231,7 +229,7 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNodeToSymbol;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNodeToSymbol(
@@ -246,8 +244,7 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
             kind,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNodeFromSymbol`]. Since CUDA 11.8 or earlier. See [Graph
@@ -270,7 +267,7 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNodeFromSymbol;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNodeFromSymbol(
@@ -285,8 +282,7 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
             kind,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNode1D`]. Since CUDA 11.8 or earlier. See [Graph
@@ -308,7 +304,7 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemcpyNode1D;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemcpyNode1D(
@@ -322,8 +318,7 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
             kind,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemcpyNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -442,7 +437,7 @@ pub unsafe fn graph_add_memset_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemsetNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemsetNode(
@@ -453,8 +448,7 @@ pub unsafe fn graph_add_memset_node<'a>(
             p_memset_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemsetNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -504,7 +498,7 @@ pub unsafe fn graph_add_host_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddHostNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddHostNode(
@@ -515,8 +509,7 @@ pub unsafe fn graph_add_host_node<'a>(
             p_node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphHostNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -561,7 +554,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddChildGraphNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let child_graph = rt::raw(child_graph);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -573,8 +566,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
             child_graph,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphChildGraphNodeGetGraph`]. Since CUDA 11.8 or earlier. See [Graph
@@ -587,8 +579,7 @@ pub fn graph_child_graph_node_get_graph<'a>(
     let node = rt::raw(node);
     let mut p_graph: cudaGraph_t = Default::default();
     unsafe { cudaGraphChildGraphNodeGetGraph(node, &mut p_graph) }
-        .check(&__cudaGraphChildGraphNodeGetGraph)?;
-    Ok(unsafe { Graph::from_raw(p_graph) })
+        .giving(&__cudaGraphChildGraphNodeGetGraph, unsafe { Graph::from_raw(p_graph) })
 }
 
 /// Calls [`cudaGraphAddEmptyNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -601,7 +592,7 @@ pub fn graph_add_empty_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEmptyNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddEmptyNode(
@@ -611,8 +602,7 @@ pub fn graph_add_empty_node<'a>(
             num_dependencies,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddEventRecordNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -631,7 +621,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEventRecordNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -643,8 +633,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
             event,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphEventRecordNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -695,7 +684,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddEventWaitNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
@@ -707,8 +696,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
             event,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphEventWaitNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -759,7 +747,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddExternalSemaphoresSignalNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddExternalSemaphoresSignalNode(
@@ -770,8 +758,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphExternalSemaphoresSignalNodeGetParams`]. Since CUDA 11.8 or earlier. See
@@ -821,7 +808,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddExternalSemaphoresWaitNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddExternalSemaphoresWaitNode(
@@ -832,8 +819,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
             node_params,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphExternalSemaphoresWaitNodeGetParams`]. Since CUDA 11.8 or earlier. See
@@ -883,7 +869,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
 ) -> Result<GraphNode<'a>> {
     let symbol = &__cudaGraphAddMemFreeNode;
     let graph = rt::raw(graph);
-    let num_dependencies = rt::count(symbol, p_dependencies.len())?;
+    let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     unsafe {
         cudaGraphAddMemFreeNode(
@@ -894,8 +880,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
             dptr,
         )
     }
-        .check(symbol)?;
-    Ok(unsafe { GraphNode::from_raw(p_graph_node) })
+        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemFreeNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -985,8 +970,7 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     let cloned_graph = rt::raw(cloned_graph);
     let mut p_node: cudaGraphNode_t = Default::default();
     unsafe { cudaGraphNodeFindInClone(&mut p_node, original_node, cloned_graph) }
-        .check(&__cudaGraphNodeFindInClone)?;
-    Ok(unsafe { GraphNode::from_raw(p_node) })
+        .giving(&__cudaGraphNodeFindInClone, unsafe { GraphNode::from_raw(p_node) })
 }
 
 /// Calls [`cudaGraphNodeGetType`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1044,7 +1028,7 @@ pub fn graph_get_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphGetNodes;
     let graph = rt::raw(graph);
     let room = nodes.len();
-    let mut num_nodes: usize = rt::count(symbol, room)?;
+    let mut num_nodes: usize = room;
     unsafe {
         cudaGraphGetNodes(
             graph,
@@ -1101,7 +1085,7 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphGetRootNodes;
     let graph = rt::raw(graph);
     let room = p_root_nodes.len();
-    let mut p_num_root_nodes: usize = rt::count(symbol, room)?;
+    let mut p_num_root_nodes: usize = room;
     unsafe {
         cudaGraphGetRootNodes(
             graph,
@@ -1169,7 +1153,7 @@ pub fn graph_get_edges_into<'a, 'b>(
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
     rt::require(symbol, edge_data.len() == room)?;
-    let mut num_edges: usize = rt::count(symbol, room)?;
+    let mut num_edges: usize = room;
     unsafe {
         cudaGraphGetEdges(
             graph,
@@ -1237,7 +1221,7 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     let node = rt::raw(node);
     let room = p_dependencies.len();
     rt::require(symbol, edge_data.len() == room)?;
-    let mut p_num_dependencies: usize = rt::count(symbol, room)?;
+    let mut p_num_dependencies: usize = room;
     unsafe {
         cudaGraphNodeGetDependencies(
             node,
@@ -1301,7 +1285,7 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     let node = rt::raw(node);
     let room = p_dependent_nodes.len();
     rt::require(symbol, edge_data.len() == room)?;
-    let mut p_num_dependent_nodes: usize = rt::count(symbol, room)?;
+    let mut p_num_dependent_nodes: usize = room;
     unsafe {
         cudaGraphNodeGetDependentNodes(
             node,
@@ -1335,7 +1319,7 @@ pub fn graph_add_dependencies<'h>(
         symbol,
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
-    let num_dependencies = rt::count(symbol, from.len())?;
+    let num_dependencies = from.len();
     unsafe {
         cudaGraphAddDependencies(
             graph,
@@ -1365,7 +1349,7 @@ pub fn graph_remove_dependencies<'h>(
         symbol,
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
-    let num_dependencies = rt::count(symbol, from.len())?;
+    let num_dependencies = from.len();
     unsafe {
         cudaGraphRemoveDependencies(
             graph,
@@ -1935,8 +1919,7 @@ pub unsafe fn user_object_create(
     unsafe {
         cudaUserObjectCreate(&mut object_out, ptr, destroy, initial_refcount, flags)
     }
-        .check(&__cudaUserObjectCreate)?;
-    Ok(unsafe { UserObject::from_raw(object_out) })
+        .giving(&__cudaUserObjectCreate, unsafe { UserObject::from_raw(object_out) })
 }
 
 /// Calls [`cudaUserObjectRetain`]. Since CUDA 11.8 or earlier. See [Graph

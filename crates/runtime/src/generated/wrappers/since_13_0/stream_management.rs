@@ -261,7 +261,7 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     unsafe {
         cudaStreamBeginCaptureToGraph(
             stream,
@@ -390,7 +390,7 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
         dependency_data
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
-    let num_dependencies = rt::count(symbol, dependencies.len())?;
+    let num_dependencies = dependencies.len();
     unsafe {
         cudaStreamUpdateCaptureDependencies(
             stream,

@@ -26,8 +26,7 @@ pub fn green_ctx_create(
     let desc = desc.as_raw();
     let mut ph_ctx: cudaExecutionContext_t = Default::default();
     unsafe { cudaGreenCtxCreate(&mut ph_ctx, desc, device, flags) }
-        .check(&__cudaGreenCtxCreate)?;
-    Ok(unsafe { ExecutionContext::from_raw(ph_ctx) })
+        .giving(&__cudaGreenCtxCreate, unsafe { ExecutionContext::from_raw(ph_ctx) })
 }
 
 /// Calls [`cudaExecutionCtxDestroy`]. Since CUDA 13.1. See [Execution Context
@@ -126,6 +125,5 @@ pub fn execution_ctx_wait_event<'h>(
 pub fn device_get_execution_ctx(device: i32) -> Result<ExecutionContext> {
     let mut ctx: cudaExecutionContext_t = Default::default();
     unsafe { cudaDeviceGetExecutionCtx(&mut ctx, device) }
-        .check(&__cudaDeviceGetExecutionCtx)?;
-    Ok(unsafe { ExecutionContext::from_raw(ctx) })
+        .giving(&__cudaDeviceGetExecutionCtx, unsafe { ExecutionContext::from_raw(ctx) })
 }

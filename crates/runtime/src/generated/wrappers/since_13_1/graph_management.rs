@@ -22,8 +22,7 @@ pub fn graph_node_get_containing_graph<'a>(
     let h_node = rt::raw(h_node);
     let mut ph_graph: cudaGraph_t = Default::default();
     unsafe { cudaGraphNodeGetContainingGraph(h_node, &mut ph_graph) }
-        .check(&__cudaGraphNodeGetContainingGraph)?;
-    Ok(unsafe { Graph::from_raw(ph_graph) })
+        .giving(&__cudaGraphNodeGetContainingGraph, unsafe { Graph::from_raw(ph_graph) })
 }
 
 /// Calls [`cudaGraphNodeGetLocalId`]. Since CUDA 13.1. See [Graph

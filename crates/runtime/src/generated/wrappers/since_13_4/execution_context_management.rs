@@ -111,8 +111,7 @@ pub unsafe fn dev_resource_generate_desc(
     unsafe {
         cudaDevResourceGenerateDesc(&mut ph_desc, rt::start(resources), nb_resources)
     }
-        .check(symbol)?;
-    Ok(unsafe { ResourceDescriptor::from_raw(ph_desc) })
+        .giving(symbol, unsafe { ResourceDescriptor::from_raw(ph_desc) })
 }
 
 /// Calls [`cudaExecutionCtxGetDevResource`]. Since CUDA 13.1. See [Execution Context
