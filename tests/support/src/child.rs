@@ -118,13 +118,15 @@ impl Child {
             .output()
             .expect("the test program starts again");
         let output = String::from_utf8_lossy(&[done.stdout, done.stderr].concat()).into_owned();
+        // Indented, so that nothing takes the child's report for that of this test program.
+        let shown = output.replace('\n', "\n    ");
         match done.status.code() {
             Some(FINISHED) => {}
-            Some(MEMORY_ERROR) => panic!("valgrind found errors in child {turn}:\n{output}"),
-            _ => panic!("child {turn} did not finish its body ({}):\n{output}", done.status),
+            Some(MEMORY_ERROR) => panic!("valgrind found errors in child {turn}:\n{shown}"),
+            _ => panic!("child {turn} did not finish its body ({}):\n{shown}", done.status),
         }
         for text in &self.expected {
-            assert!(output.contains(text), "child {turn} did not print {text:?}:\n{output}");
+            assert!(output.contains(text), "child {turn} did not print {text:?}:\n{shown}");
         }
         output.lines().filter_map(|line| line.strip_prefix(SKIPPED)).for_each(report_skip);
     }

@@ -64,7 +64,7 @@ const OUTPUTS: &[Fault] = &[
     append("", "nvmlShutdown is nvmlInit_v2 in C, and nvmlShutdown in the catalog"),
     replace("((v)/1000)", "((v)/100)", "NVML_CUDA_DRIVER_VERSION_MAJOR for n in"),
     append(
-        "#undef nvmlMemory_v2\n#undef NVML_API_VERSION\n\
+        "#undef nvmlMemory_v2\n#define nvmlMemory_v2 0x2000028u\n#undef NVML_API_VERSION\n\
          #define NVML_API_VERSION (unsigned)(sizeof(nvmlMemory_v2_t) * 0 + 11)",
         "the version of nvmlMemory_v2_st: C gives [11]",
     ),
