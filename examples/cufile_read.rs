@@ -82,6 +82,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     check(&format!("batch read, {whole} whole pieces"))?;
 
-    // SAFETY: no transfer uses it any more.
-    Ok(unsafe { cu::mem_free(buffer) }?)
+    drop((batch, handle));
+    // SAFETY: no transfer uses the buffer any more, and no handle is left.
+    unsafe {
+        cu::mem_free(buffer)?;
+        cufile::driver_close()?;
+    }
+    Ok(())
 }

@@ -164,10 +164,8 @@ fn an_ipc_handle_goes_through_bytes() {
     on(DRIVER, |_| {
         let bytes = cu::ipc_get_event_handle(&cu::event_create(0).unwrap()).unwrap().to_bytes();
         assert_eq!((bytes[0], bytes[63]), (200, 7));
+        let handle = cu::sys::CUipcEventHandle::from_bytes(bytes);
         // SAFETY: these are the bytes that it exported.
-        assert!(
-            unsafe { cu::ipc_open_event_handle(cu::sys::CUipcEventHandle::from_bytes(bytes)) }
-                .is_ok()
-        );
+        assert!(unsafe { cu::ipc_open_event_handle(handle) }.is_ok());
     });
 }

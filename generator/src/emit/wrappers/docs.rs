@@ -94,7 +94,7 @@ pub(in crate::emit) fn index(krate: Crate<'_>, scope: &Scope) -> String {
                 format!("{} (feature `{feature}`)", plain(&item.decl.topic.title)),
                 format!("`{name}`"),
             ),
-            None => (plain(&item.decl.topic.title), format!("[`{name}`]")),
+            None => (plain(&item.decl.topic.title), format!("[`{name}()`]")),
         };
         match topics.iter_mut().find(|(known, _)| *known == title) {
             Some((_, entries)) => entries.push(entry),

@@ -69,6 +69,10 @@ fn report(module: Release, outcomes: Outcomes) -> usize {
             Err((_, Some(status @ "NVML_ERROR_ARGUMENT_VERSION_MISMATCH"))) if is_newer => {
                 status.to_owned()
             }
+            // Their header lists this too, and a card that is not in confidential mode gives it.
+            Err((_, Some(status @ "NVML_ERROR_UNKNOWN"))) if name.contains("conf_compute_gpu_") => {
+                status.to_owned()
+            }
             Err((error, _)) => {
                 wrong += 1;
                 format!("WRONG: {error}")

@@ -99,5 +99,9 @@ pub fn check(release: &str) -> Checked {
     let older = rows!(properties: v12_6 v12_8 v12_9);
     let newer = rows!(statistics: v13_0 v13_1 v13_2 v13_3 v13_4 v13_5);
     let version = cufile::library().version().ok_or("no version")?;
-    crate::print(&format!("libcufile {version}"), &[&older[..], &newer].concat())
+    let outcome = crate::print(&format!("libcufile {version}"), &[&older[..], &newer].concat());
+    // libcufile 1.15 may crash at exit if it is left open, in C programs too.
+    // SAFETY: no handle was made, and nothing uses the buffer.
+    unsafe { cufile::buf_deregister(buffer).and(cufile::driver_close()) }?;
+    outcome
 }

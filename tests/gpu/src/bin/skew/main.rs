@@ -57,7 +57,11 @@ fn main() -> Checked {
         .all(|it| it.as_ref().inspect_err(|error| println!("{error}")).is_ok());
     for child in [["runtime", "13.0"], ["runtime", "13.5"], ["cufile", "13.0"], ["cufile", "13.5"]]
     {
-        passed &= Command::new(env::current_exe()?).args(child).status()?.success();
+        let status = Command::new(env::current_exe()?).args(child).status()?;
+        if !status.success() {
+            println!("FAILED: {} ended with {status}", child.join(" "));
+            passed = false;
+        }
     }
     ensure(passed, "the matrix has failures")
 }
