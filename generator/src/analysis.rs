@@ -98,6 +98,6 @@ fn one<'a>(input: &'a LibraryInput, base: Option<&Library<'a>>) -> (Library<'a>,
     let classified =
         classify::classify(&merged, &hazards, base.map(|base| &base.classified), policy, &audit);
     let names: BTreeSet<&str> = merged.items.iter().map(|item| item.name()).collect();
-    let problems = audit.finish(file, &merged.releases(), &names);
+    let problems = audit.finish(file, &merged.releases, &names);
     (Library { input, merged, hazards, classified }, problems)
 }

@@ -4,7 +4,7 @@
 //!
 //! Each CUDA release is a module behind a Cargo feature of the same name, and any set of them
 //! builds together. A module holds the wrappers, indexed by topic, and its `sys` holds the C
-//! interface. Search for a C name to find both.
+//! interface. A search for a C name finds the raw function, which names its wrapper.
 
 #[rustfmt::skip]
 mod generated;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Accessor, ItemId, id, snake};
+use super::{Accessor, ItemId, item_id, snake};
 use crate::merge::{Item, Merged, Scope};
 use crate::model::{Kind, Lookup, Member, Prim, Record, Type};
 use crate::policy::{Audit, Policy, Role, Verb, matches};
@@ -22,7 +22,7 @@ pub(super) fn all(
             policy,
             audit,
         };
-        Some((id(item), if record.union { subject.of_union() } else { subject.of_struct() }))
+        Some((item_id(item), if record.union { subject.of_union() } else { subject.of_struct() }))
     };
     merged.items.iter().filter_map(|item| of(item)).collect()
 }

@@ -7,10 +7,10 @@ use super::entries::Entries;
 use super::naming::Named;
 use super::roles::{self, Choice, Decision, WHOLE};
 use super::shape::flatten;
-use super::{Context, Filling, Returns, Rule, Slot, Usage, Wrapper, id};
+use super::{Context, Filling, Returns, Rule, Slot, Usage, Wrapper, item_id};
 use crate::hazard::Hazards;
 use crate::merge::Scope;
-use crate::model::{Lookup, Member, Prim, Signature, Type};
+use crate::model::{Kind, Lookup, Member, Prim, Signature, Type};
 use crate::policy::{Entry, Roles, Verb};
 
 /// One function in one release.
@@ -47,7 +47,7 @@ impl<'a> Function<'a> {
         let mut wrapper = Wrapper {
             name: self.named.wrapper.clone(),
             c_name: self.named.c_name.to_owned(),
-            function: id(self.named.function),
+            function: item_id(self.named.function),
             returns: self.returns(&signature.ret),
             answers: self.answers(),
             filling: filling.map(|(filling, _)| filling),
@@ -167,7 +167,7 @@ impl<'a> Function<'a> {
 
     fn ask(&self, open: &[(&Member, String)]) {
         let function = self.named.function;
-        let crate::model::Kind::Function(signature) = &function.decl.kind else { return };
+        let Kind::Function(signature) = &function.decl.kind else { return };
         let problems: String =
             open.iter().map(|(member, why)| format!("\n  `{}`: {why}", member.name)).collect();
         let question =

@@ -1,6 +1,7 @@
 //! The classify stage: decides each function's wrapper, by exception, then type, then convention.
 
 mod accessors;
+mod arrays;
 mod entries;
 mod function;
 mod handles;
@@ -10,7 +11,7 @@ mod safety;
 mod shape;
 mod usage;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 pub(crate) use naming::snake;
@@ -42,6 +43,8 @@ pub(crate) enum Verdict {
 pub(crate) struct Classified {
     /// In the order of the headers, oldest first.
     pub variants: Vec<Variant>,
+    /// The names of each function's wrapper, which may differ between its releases.
+    pub wrappers: HashMap<ItemId, BTreeSet<String>>,
     pub handles: Vec<HandleKind>,
     pub accessors: HashMap<ItemId, Vec<Accessor>>,
 }
@@ -57,7 +60,7 @@ struct Context<'a> {
     types: roles::TypeRules<'a>,
 }
 
-fn id(item: &Item) -> ItemId {
+pub(crate) fn item_id(item: &Item) -> ItemId {
     (item.name().to_owned(), item.releases[0])
 }
 
@@ -95,18 +98,25 @@ pub(crate) fn classify(
                     Verdict::Wrapped(Box::new(wrapper))
                 }
             };
-            let index = *known.entry((id(item), verdict)).or_insert_with_key(|(_, verdict)| {
-                variants.push(Variant {
-                    function: item.clone(),
-                    releases: Vec::new(),
-                    verdict: verdict.clone(),
+            let index =
+                *known.entry((item_id(item), verdict)).or_insert_with_key(|(_, verdict)| {
+                    variants.push(Variant {
+                        function: item.clone(),
+                        releases: Vec::new(),
+                        verdict: verdict.clone(),
+                    });
+                    variants.len() - 1
                 });
-                variants.len() - 1
-            });
             variants[index].releases.push(scope.release);
         }
     }
-    Classified { variants, handles: context.handles, accessors: context.accessors }
+    let mut wrappers = HashMap::<_, BTreeSet<_>>::new();
+    for variant in &variants {
+        if let Verdict::Wrapped(wrapper) = &variant.verdict {
+            wrappers.entry(wrapper.function.clone()).or_default().insert(wrapper.name.clone());
+        }
+    }
+    Classified { variants, wrappers, handles: context.handles, accessors: context.accessors }
 }
 
 impl Context<'_> {

@@ -3,17 +3,15 @@
 use std::collections::HashMap;
 
 use super::function::{Function, Level};
-use super::{Access, Accessor, Content, Element, Filling, Life, Method, Pointee, Usage, id};
+use super::{Access, Accessor, Element, Life, Pointee, Usage, item_id};
+use crate::hazard::LEAST_ROOM;
 use crate::merge::Merged;
 use crate::model::{Kind, Lookup, Member, Prim, Type};
 use crate::policy::{Role, Verb};
 
-/// The least spare room behind a struct, beyond any size that it is known to reach.
-const LEAST_SPARE: u64 = 256;
+pub(super) type Fit<T> = Result<T, String>;
 
-type Fit<T> = Result<T, String>;
-
-fn refuse<T>(why: &str) -> Fit<T> {
+pub(super) fn refuse<T>(why: &str) -> Fit<T> {
     Err(why.to_owned())
 }
 
@@ -163,7 +161,7 @@ impl Function<'_> {
             .ok_or(format!("`{text}` is neither a number nor a constant"))
     }
 
-    fn length(&self, text: &str) -> Fit<u64> {
+    pub(super) fn length(&self, text: &str) -> Fit<u64> {
         u64::try_from(self.number(text)?)
             .ok()
             .filter(|length| (1..=1 << 20).contains(length))
@@ -183,7 +181,7 @@ impl Function<'_> {
     }
 
     /// The type of an array's entries. Untyped memory and `char` are bytes.
-    fn entry(&self, ty: &Type) -> Fit<Type> {
+    pub(super) fn entry(&self, ty: &Type) -> Fit<Type> {
         match self.scope.resolve(ty) {
             Type::Void | Type::Prim(Prim::Char) => Ok(Type::Prim(Prim::U8)),
             _ => self.sized(ty).cloned(),
@@ -194,7 +192,7 @@ impl Function<'_> {
         Element { ty: ty.clone(), handle: None }
     }
 
-    fn input(&self, ty: &Type) -> Element {
+    pub(super) fn input(&self, ty: &Type) -> Element {
         let handle = self
             .context
             .handle(self.scope, ty)
@@ -206,12 +204,12 @@ impl Function<'_> {
         let kind = self.context.handle(self.scope, ty).filter(|kind| self.destroys(&kind.name))?;
         Some(Usage::Consumed(Element {
             ty: ty.clone(),
-            handle: Some((kind.name.clone(), Life::Owned(id(self.named.function)))),
+            handle: Some((kind.name.clone(), Life::Owned(item_id(self.named.function)))),
         }))
     }
 
     /// Whether something borrowed from the parameter `name` has a lifetime, which then ties the two.
-    fn borrow(&self, level: &Level<'_>, name: &str) -> Fit<bool> {
+    pub(super) fn borrow(&self, level: &Level<'_>, name: &str) -> Fit<bool> {
         let param = level.params.iter().find(|param| param.name == name);
         let kind = param
             .and_then(|param| self.context.handle(self.scope, &param.ty))
@@ -223,7 +221,7 @@ impl Function<'_> {
     }
 
     /// The first handle parameter of a kind that `accepts`.
-    fn first_handle<'l>(
+    pub(super) fn first_handle<'l>(
         &self,
         level: &Level<'l>,
         accepts: impl Fn(&String) -> bool,
@@ -234,7 +232,7 @@ impl Function<'_> {
         level.params.iter().find(is).map(|param| param.name.as_str())
     }
 
-    fn output(&self, level: &Level<'_>, ty: &Type, role: &Role) -> Fit<Element> {
+    pub(super) fn output(&self, level: &Level<'_>, ty: &Type, role: &Role) -> Fit<Element> {
         let Some(kind) = self.context.handle(self.scope, ty) else {
             return if let Verb::Owned | Verb::Borrowed | Verb::Unmanaged = role.verb {
                 refuse("this role is for a handle")
@@ -255,10 +253,11 @@ impl Function<'_> {
             _ if kind.forever => Life::Forever,
             (Verb::Borrowed, None) => Life::Forever,
             (Verb::Borrowed, Some(lender)) => borrowed(lender)?,
-            _ if created || role.verb == Verb::Owned => Life::Owned(id(self
-                .context
-                .destroyer(self.scope, &kind.name)
-                .ok_or("this release has no function that destroys it")?)),
+            _ if created || role.verb == Verb::Owned => Life::Owned(item_id(
+                self.context
+                    .destroyer(self.scope, &kind.name)
+                    .ok_or("this release has no function that destroys it")?,
+            )),
             _ => match self.first_handle(level, |name| {
                 self.context.policy.handles[&kind.name].parents.contains(name)
             }) {
@@ -290,127 +289,17 @@ impl Function<'_> {
         let size = self.scope.layout(&element.ty).size;
         let growth =
             self.context.largest.get(item.name()).map_or(0, |largest| largest.saturating_sub(size));
-        let accessors = || self.context.accessors.get(&id(item)).into_iter().flatten();
+        let accessors = || self.context.accessors.get(&item_id(item)).into_iter().flatten();
         let inline = accessors().filter_map(|accessor| match accessor {
             Accessor::Inline { field, count, .. } => Some((field.clone(), count.clone())),
             _ => None,
         });
         Pointee {
             element,
-            spare: Some((growth + LEAST_SPARE).max(size).next_power_of_two()),
+            spare: Some((growth + LEAST_ROOM).max(size).next_power_of_two()),
             version: self.context.policy.raw.version_field.clone().zip(item.version),
             inline: inline.collect(),
             has_text: accessors().any(|accessor| matches!(accessor, Accessor::Text { .. })),
-        }
-    }
-
-    fn slice(&self, member: &Member, role: &Role) -> Fit<Usage> {
-        let count = role.arguments.first().cloned();
-        if let (Verb::Update, Type::Array(element, length)) =
-            (role.verb, self.scope.resolve(&member.ty))
-        {
-            return Ok(Usage::Slice {
-                element: self.plain(element),
-                count,
-                access: Access::Inline(*length),
-            });
-        }
-        let (to, constant) = self.pointee(&member.ty).ok_or("this role is for a pointer")?;
-        let entry = self.entry(to)?;
-        let (element, access) = match role.verb {
-            Verb::Slice => (self.input(&entry), Access::Read),
-            Verb::Update if !constant => (self.plain(&entry), Access::Write),
-            Verb::Bytes if *self.scope.resolve(to) == Type::Void => {
-                (self.plain(&entry), Access::Bytes { write: !constant })
-            }
-            Verb::Slots if *self.scope.resolve(to) == Type::Void.pointer(false) => {
-                (self.plain(&entry), Access::OptionSlots)
-            }
-            Verb::Strings if *self.scope.resolve(to) == Type::Prim(Prim::Char).pointer(true) => {
-                (self.plain(&entry), Access::Strings)
-            }
-            _ => {
-                return refuse(
-                    "`update` is for a mutable pointer, `strings` for `const char**`, `bytes` for `void*`, and `slots` for `void**`",
-                );
-            }
-        };
-        Ok(Usage::Slice { element, count, access })
-    }
-
-    fn counted(&self, level: &Level<'_>, name: &str) -> Fit<Method> {
-        let function = self.scope.function(name).ok_or(format!("there is no function `{name}`"))?;
-        let Kind::Function(signature) = &function.decl.kind else {
-            return refuse("the function that counts must be exported");
-        };
-        let argument = |wanted: &Member| match self.pointee(&wanted.ty) {
-            Some((to, false)) if self.scope.prim(to).is_some_and(Prim::is_integer) => Ok(None),
-            _ => level
-                .params
-                .iter()
-                .find(|param| param.ty == wanted.ty)
-                .map(|param| Some(param.name.clone()))
-                .ok_or(format!("nothing here is the `{}` of `{name}`", wanted.name)),
-        };
-        let arguments: Vec<_> = signature.params.iter().map(argument).collect::<Result<_, _>>()?;
-        if arguments.iter().filter(|argument| argument.is_none()).count() != 1 {
-            return Err(format!("`{name}` does not write exactly one count"));
-        }
-        Ok(Method::Counted { function: id(function), arguments })
-    }
-
-    fn fill(&self, level: &Level<'_>, to: &Type, role: &Role) -> Fit<Usage> {
-        let first = role.arguments[0].as_str();
-        let (method, content) = match role.verb {
-            Verb::Buffer => (Method::Caller, Content::Entries),
-            Verb::List => (Method::List, Content::Entries),
-            Verb::Probed => (Method::Probed, Content::Entries),
-            Verb::Bounded => (Method::Bounded(self.length(&role.arguments[1])?), Content::Entries),
-            Verb::Counted => (self.counted(level, first)?, Content::Entries),
-            Verb::Flexible => (Method::Probed, Content::Flexible),
-            _ if self.scope.prim(to) != Some(Prim::Char) => {
-                return refuse("text is a pointer to `char`");
-            }
-            _ if level.members.iter().any(|other| other.name == first) => {
-                (Method::List, Content::Text)
-            }
-            _ if self.scope.function(first).is_some() => {
-                (self.counted(level, first)?, Content::Text)
-            }
-            _ => (Method::Bounded(self.length(first)?), Content::Text),
-        };
-        let filling = (Filling { method, content }, role.arguments.clone());
-        match level.found.borrow_mut().filling.replace(filling.clone()) {
-            Some(earlier) if earlier != filling || content != Content::Entries => {
-                return refuse("a wrapper's filled arrays must all have one role and one count");
-            }
-            _ => {}
-        }
-        Ok(Usage::Filled(self.output(level, &self.entry(to)?, role)?))
-    }
-
-    fn library_memory(&self, level: &Level<'_>, to: &Type, role: &Role) -> Fit<Usage> {
-        let (count, entry) = (role.counts().first().cloned(), self.entry(to)?);
-        let tied = match (role.verb, role.arguments[0].as_str()) {
-            (Verb::Lent, "static") => false,
-            (Verb::Lent, lender) => self.borrow(level, lender)?,
-            _ => self
-                .first_handle(level, |_| true)
-                .map_or(Ok(false), |lender| self.borrow(level, lender))?,
-        };
-        let life = |forever: bool| if tied && !forever { Life::Tied } else { Life::Forever };
-        let handle = self
-            .context
-            .handle(self.scope, &entry)
-            .map(|kind| (kind.name.clone(), life(kind.forever)));
-        let element = Element { ty: entry, handle };
-        match (role.verb, count) {
-            (Verb::View, Some(count)) => Ok(Usage::View { element, count, tied }),
-            (Verb::View, None) => refuse("a parameter's view needs a count"),
-            (_, None) if self.scope.prim(to) != Some(Prim::Char) => {
-                refuse("only a string needs no count")
-            }
-            (_, count) => Ok(Usage::Lent { element, count, tied }),
         }
     }
 }

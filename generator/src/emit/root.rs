@@ -17,7 +17,7 @@ pub(super) fn lib(krate: Crate<'_>) -> Result<String> {
     let docs = module_docs(&[
         format!("Bindings for {}, loaded at run time.", link(&library.title, &library.docs)),
         "Each CUDA release is a module behind a Cargo feature of the same name, and any set of them builds together. \
-         A module holds the wrappers, indexed by topic, and its `sys` holds the C interface. Search for a C name to find both."
+         A module holds the wrappers, indexed by topic, and its `sys` holds the C interface. A search for a C name finds the raw function, which names its wrapper."
             .to_owned(),
     ]);
     let hidden = if krate.is_base() {

@@ -18,8 +18,10 @@ use std::collections::BTreeMap;
 pub(crate) use compare::Comparison;
 pub(crate) use finding::{Finding, Verdict, symbol, value_text};
 pub(crate) use renumber::Renumbering;
+pub(crate) use resolve::LEAST_ROOM;
 
 use crate::merge::{Item, Merged};
+use crate::model::Kind;
 use crate::policy::{Audit, Policy};
 use crate::release::Release;
 
@@ -107,9 +109,7 @@ impl Hazards {
 
     fn key(&self, item: &Item, release: Release) -> Option<Key> {
         let name = match &item.decl.kind {
-            crate::model::Kind::Mapping(target) | crate::model::Kind::Defaulting { target, .. } => {
-                target
-            }
+            Kind::Mapping(target) | Kind::Defaulting { target, .. } => target,
             _ => item.name(),
         };
         Some((name.to_owned(), *self.instances.get(&release)?))

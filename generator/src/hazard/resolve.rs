@@ -12,7 +12,7 @@ use crate::policy::{Action, Audit, Policy, Resolution, matches};
 use crate::release::Release;
 
 /// Wrappers leave this much room behind a struct that they own, or its size again if that is more.
-const LEAST_ROOM: u64 = 256;
+pub(crate) const LEAST_ROOM: u64 = 256;
 
 pub(super) fn keys(entry: &str) -> [&str; 3] {
     ["hazards", "resolved", entry]

@@ -40,12 +40,8 @@ impl Item {
     }
 
     pub fn holds_in(&self, releases: &[Release]) -> bool {
-        is_subset(releases, &self.releases)
+        releases.iter().all(|release| self.releases.binary_search(release).is_ok())
     }
-}
-
-fn is_subset(part: &[Release], whole: &[Release]) -> bool {
-    part.iter().all(|release| whole.binary_search(release).is_ok())
 }
 
 /// The items of one release.
@@ -100,10 +96,6 @@ impl Merged {
     /// The scope in which the names in `item` are looked up.
     pub fn scope_of(&self, item: &Item) -> &Scope {
         &self.scopes[self.releases.partition_point(|&release| release < item.releases[0])]
-    }
-
-    pub fn releases(&self) -> Vec<Release> {
-        self.releases.clone()
     }
 
     pub fn scope(&self, release: Release) -> Option<&Scope> {

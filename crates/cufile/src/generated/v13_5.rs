@@ -2,7 +2,7 @@
 
 //! cuFile as of CUDA 13.5: wrappers here, and the C interface in [`sys`].
 //!
-//! # cufile
+//! # Ungrouped functions
 //! [`handle_register()`], [`handle_deregister()`], [`buf_register()`], [`buf_deregister()`], [`read()`], [`write()`], [`driver_open()`], [`driver_close()`], [`use_count()`], [`driver_get_properties()`], [`driver_set_poll_mode()`], [`driver_set_max_direct_io_size()`], [`driver_set_max_cache_size()`], [`driver_set_max_pinned_mem_size()`], [`batch_io_set_up()`], [`batch_io_submit()`], [`batch_io_get_status()`], [`batch_io_cancel()`], [`batch_io_destroy()`], [`read_async()`], [`write_async()`], [`stream_register()`], [`stream_deregister()`], [`readv()`], [`writev()`], [`get_version()`], [`export_pcie_topology()`], [`get_parameter_size_t()`], [`get_parameter_bool()`], [`get_parameter_string()`], [`get_parameter_min_max_value()`], [`set_parameter_size_t()`], [`set_parameter_bool()`], [`set_parameter_string()`], [`set_stats_level()`], [`get_stats_level()`], [`stats_start()`], [`stats_stop()`], [`stats_reset()`], [`get_stats_l1()`], [`get_stats_l2()`], [`get_stats_l3()`], [`get_bar_size_in_kb()`], [`set_parameter_posix_pool_slab_array()`], [`get_parameter_posix_pool_slab_array()`], [`set_parameter_gpu_bounce_buffer_slab_array()`], [`get_parameter_gpu_bounce_buffer_slab_array()`], [`driver_get_p2p_flags()`], [`driver_set_p2p_flags()`]
 
 cudabind_core::__private::release!(LIBRARY, 13, 5);

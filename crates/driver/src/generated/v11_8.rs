@@ -12,7 +12,7 @@
 //! [`device_get()`], [`device_get_count()`], [`device_get_name()`], [`device_get_uuid()`], [`device_get_uuid_v2()`], [`device_get_luid()`], [`device_total_mem()`], [`device_get_texture_1d_linear_max_width()`], [`device_get_attribute()`], [`device_get_nv_sci_sync_attributes()`], [`device_set_mem_pool()`], [`device_get_mem_pool()`], [`device_get_default_mem_pool()`], [`flush_gpu_direct_rdma_writes()`], [`device_get_properties()`], [`device_compute_capability()`]
 //! # Primary Context Management
 //! [`device_primary_ctx_retain()`], [`device_primary_ctx_release()`], [`device_primary_ctx_set_flags()`], [`device_primary_ctx_get_state()`], [`device_primary_ctx_reset()`]
-//! # cuda
+//! # Ungrouped functions
 //! [`device_get_exec_affinity_support()`], [`get_export_table()`]
 //! # Context Management
 //! [`ctx_create()`], [`ctx_create_v3()`], [`ctx_destroy()`], [`ctx_push_current()`], [`ctx_pop_current()`], [`ctx_set_current()`], [`ctx_get_current()`], [`ctx_get_device()`], [`ctx_get_flags()`], [`ctx_synchronize()`], [`ctx_set_limit()`], [`ctx_get_limit()`], [`ctx_get_cache_config()`], [`ctx_set_cache_config()`], [`ctx_get_shared_mem_config()`], [`ctx_set_shared_mem_config()`], [`ctx_get_api_version()`], [`ctx_get_stream_priority_range()`], [`ctx_reset_persisting_l2_cache()`], [`ctx_get_exec_affinity()`], [`ctx_attach()`], [`ctx_detach()`]

@@ -10,7 +10,7 @@
 //! [`driver_get_version()`]
 //! # Device Management
 //! [`device_get()`], [`device_get_count()`], [`device_get_name()`], [`device_get_uuid()`], [`device_get_uuid_v2()`], [`device_get_luid()`], [`device_total_mem()`], [`device_get_texture_1d_linear_max_width()`], [`device_get_attribute()`], [`device_get_nv_sci_sync_attributes()`], [`device_set_mem_pool()`], [`device_get_mem_pool()`], [`device_get_default_mem_pool()`], [`flush_gpu_direct_rdma_writes()`], [`device_get_properties()`], [`device_compute_capability()`]
-//! # cuda
+//! # Ungrouped functions
 //! [`device_get_exec_affinity_support()`], [`get_export_table()`]
 //! # Primary Context Management
 //! [`device_primary_ctx_retain()`], [`device_primary_ctx_release()`], [`device_primary_ctx_set_flags()`], [`device_primary_ctx_get_state()`], [`device_primary_ctx_reset()`]

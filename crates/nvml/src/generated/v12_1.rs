@@ -44,7 +44,7 @@
 //! [`gpm_metrics_get()`], [`gpm_sample_free()`], [`gpm_sample_alloc()`], [`gpm_sample_get()`], [`gpm_mig_sample_get()`], [`gpm_query_device_support()`]
 //! # definitions related to Counter Collection Unit
 //! [`device_ccu_get_stream_state()`], [`device_ccu_set_stream_state()`]
-//! # nvml
+//! # Ungrouped functions
 //! [`device_set_nvlink_device_low_power_threshold()`]
 
 cudabind_core::__private::release!(LIBRARY, 12, 1);

@@ -42,7 +42,7 @@
 //! [`get_excluded_device_count()`], [`get_excluded_device_info_by_index()`]
 //! # GPM Functions
 //! [`gpm_metrics_get()`], [`gpm_sample_free()`], [`gpm_sample_alloc()`], [`gpm_sample_get()`], [`gpm_mig_sample_get()`], [`gpm_query_device_support()`], [`gpm_query_if_streaming_enabled()`], [`gpm_set_streaming_enabled()`]
-//! # nvml
+//! # Ungrouped functions
 //! [`device_set_nvlink_device_low_power_threshold()`], [`system_set_nvlink_bw_mode()`], [`system_get_nvlink_bw_mode()`], [`device_set_power_management_limit_v2()`]
 
 cudabind_core::__private::release!(LIBRARY, 12, 3);

@@ -2,7 +2,7 @@
 
 //! NVRTC as of CUDA 12.4: wrappers here, and the C interface in [`sys`].
 //!
-//! # nvrtc
+//! # Ungrouped functions
 //! [`get_error_string()`], [`version()`], [`get_num_supported_archs()`], [`get_supported_archs()`], [`create_program()`], [`destroy_program()`], [`compile_program()`], [`get_ptx_size()`], [`get_ptx()`], [`get_cubin_size()`], [`get_cubin()`], [`get_nvvm_size()`], [`get_nvvm()`], [`get_ltoir_size()`], [`get_ltoir()`], [`get_optix_ir_size()`], [`get_optix_ir()`], [`get_program_log_size()`], [`get_program_log()`], [`add_name_expression()`], [`get_lowered_name()`]
 
 cudabind_core::__private::release!(LIBRARY_12, 12, 4);

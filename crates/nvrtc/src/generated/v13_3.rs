@@ -2,7 +2,7 @@
 
 //! NVRTC as of CUDA 13.3: wrappers here, and the C interface in [`sys`].
 //!
-//! # nvrtc
+//! # Ungrouped functions
 //! [`get_error_string()`], [`version()`], [`get_num_supported_archs()`], [`get_supported_archs()`], [`create_program()`], [`destroy_program()`], [`compile_program()`], [`get_ptx_size()`], [`get_ptx()`], [`get_cubin_size()`], [`get_cubin()`], [`get_ltoir_size()`], [`get_ltoir()`], [`get_optix_ir_size()`], [`get_optix_ir()`], [`get_program_log_size()`], [`get_program_log()`], [`add_name_expression()`], [`get_lowered_name()`], [`get_pch_heap_size()`], [`set_pch_heap_size()`], [`get_pch_create_status()`], [`get_pch_heap_size_required()`], [`set_flow_callback()`], [`get_tile_ir_size()`], [`get_tile_ir()`], [`install_bundled_headers()`], [`get_bundled_headers_info()`], [`remove_bundled_headers()`]
 
 cudabind_core::__private::release!(LIBRARY_13, 13, 3);

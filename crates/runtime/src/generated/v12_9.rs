@@ -40,7 +40,7 @@
 //! [`get_driver_entry_point()`], [`get_driver_entry_point_by_version()`]
 //! # Library Management
 //! [`library_load_data()`], [`library_load_from_file()`], [`library_unload()`], [`library_get_kernel()`], [`library_get_global()`], [`library_get_managed()`], [`library_get_unified_function()`], [`library_get_kernel_count()`], [`library_enumerate_kernels()`], [`kernel_set_attribute_for_device()`]
-//! # cuda\_runtime\_api
+//! # Ungrouped functions
 //! [`get_export_table()`]
 //! # Interactions with the CUDA Driver API
 //! [`get_func_by_symbol()`], [`get_kernel()`]

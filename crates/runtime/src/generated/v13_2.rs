@@ -42,7 +42,7 @@
 //! [`library_load_data()`], [`library_load_from_file()`], [`library_unload()`], [`library_get_kernel()`], [`library_get_global()`], [`library_get_managed()`], [`library_get_unified_function()`], [`library_get_kernel_count()`], [`library_enumerate_kernels()`], [`kernel_set_attribute_for_device()`]
 //! # Execution Context Management
 //! [`device_get_dev_resource()`], [`dev_sm_resource_split_by_count()`], [`dev_sm_resource_split()`], [`dev_resource_generate_desc()`], [`green_ctx_create()`], [`execution_ctx_destroy()`], [`execution_ctx_get_dev_resource()`], [`execution_ctx_get_device()`], [`execution_ctx_get_id()`], [`execution_ctx_stream_create()`], [`execution_ctx_synchronize()`], [`stream_get_dev_resource()`], [`execution_ctx_record_event()`], [`execution_ctx_wait_event()`], [`device_get_execution_ctx()`]
-//! # cuda\_runtime\_api
+//! # Ungrouped functions
 //! [`get_export_table()`]
 //! # Interactions with the CUDA Driver API
 //! [`get_func_by_symbol()`], [`get_kernel()`]

@@ -4,7 +4,7 @@ use anyhow::Result;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::classify::Accessor;
+use crate::classify::{Accessor, item_id};
 use crate::emit::Promise;
 use crate::emit::names::Names;
 use crate::emit::text::{docs, ident, number, plain, pretty};
@@ -20,8 +20,7 @@ struct Method {
 }
 
 pub(super) fn emit(names: &Names<'_>, item: &Item, promises: &mut Vec<Promise>) -> Result<String> {
-    let accessors =
-        names.krate.library.classified.accessors.get(&(item.name().to_owned(), item.releases[0]));
+    let accessors = names.krate.library.classified.accessors.get(&item_id(item));
     let methods: Vec<_> =
         accessors.into_iter().flatten().flat_map(|accessor| methods(names, accessor)).collect();
     if methods.is_empty() {

@@ -5,6 +5,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 use super::facts;
+use crate::classify::item_id;
 use crate::emit::names::{Names, bare};
 use crate::emit::text::{docs, ident, invoke, number, pretty};
 use crate::merge::Item;
@@ -16,7 +17,13 @@ fn head(
     item: &Item,
     signature: &Signature,
 ) -> (TokenStream, Vec<Ident>, Vec<TokenStream>) {
-    let docs = docs(&facts(names, item));
+    let mut paragraphs = facts(names, item);
+    // First, where a search for the C name shows it: rustdoc drops the aliases of re-exported items.
+    if let Some(wrappers) = names.krate.library.classified.wrappers.get(&item_id(item)) {
+        let wrappers: Vec<_> = wrappers.iter().map(|name| format!("`{name}`")).collect();
+        paragraphs[0] = format!("Wrapped by {}. {}", wrappers.join(" or "), paragraphs[0]);
+    }
+    let docs = docs(&paragraphs);
     let deprecated = item.decl.deprecated.then(|| quote!(#[deprecated]));
     let params = signature.params.iter().map(|param| ident(&param.name)).collect();
     (

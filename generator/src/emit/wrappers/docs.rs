@@ -6,28 +6,44 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::body::Form;
-use crate::classify::{Content, Method, Variant, Verdict, Wrapper};
+use crate::classify::{Content, Method, Usage, Variant, Verdict, Wrapper};
 use crate::emit::Crate;
 use crate::emit::names::Names;
 use crate::emit::raw::reference;
 use crate::emit::text::{docs, ident, plain};
 use crate::merge::Scope;
 
+/// The heading of functions that their header puts under no topic.
+const OTHER: &str = "Ungrouped functions";
+
+/// `tuple` names the parts of the result, if that is a tuple.
 pub(super) fn attributes(
     names: &Names<'_>,
     variant: &Variant,
     wrapper: &Wrapper,
     form: Form,
+    tuple: &[String],
 ) -> TokenStream {
     let function = &variant.function;
     let (since, page) =
         (names.krate.since(function.since), reference(names.krate, &function.decl.topic));
     let mut paragraphs = vec![format!("Calls [`{}`]. {since} See {page}.", function.name())];
+    if !tuple.is_empty() {
+        paragraphs.push(format!("The result is `({})`.", tuple.join(", ")));
+    }
     paragraphs.extend(arrays(wrapper, form));
     if !wrapper.answers.is_empty() {
         let statuses: Vec<_> =
             wrapper.answers.iter().map(|(name, _)| format!("`{name}`")).collect();
-        let gives = if form == Form::Plain { "`false` or `None`" } else { "an empty result" };
+        let has_output = wrapper
+            .all_slots()
+            .iter()
+            .any(|slot| matches!(slot.usage, Usage::Out(_) | Usage::Fields { whole: true, .. }));
+        let gives = match form {
+            Form::Plain if has_output => "`None`",
+            Form::Plain => "`false`",
+            _ => "an empty result",
+        };
         paragraphs.push(format!("{} is no error: it gives {gives}.", statuses.join(" or ")));
     }
     if let Some(until) = &wrapper.until {
@@ -88,13 +104,12 @@ pub(in crate::emit) fn index(krate: Crate<'_>, scope: &Scope) -> String {
             Some(Verdict::RawOnly(_)) => format!("sys::{}", item.name()),
             None => continue,
         };
+        let topic = &item.decl.topic;
+        let title = if topic.group.is_some() { plain(&topic.title) } else { OTHER.to_owned() };
         // A link to what a feature leaves out would be broken.
-        let (title, entry) = match &item.decl.topic.feature {
-            Some(feature) => (
-                format!("{} (feature `{feature}`)", plain(&item.decl.topic.title)),
-                format!("`{name}`"),
-            ),
-            None => (plain(&item.decl.topic.title), format!("[`{name}()`]")),
+        let (title, entry) = match &topic.feature {
+            Some(feature) => (format!("{title} (feature `{feature}`)"), format!("`{name}`")),
+            None => (title, format!("[`{name}()`]")),
         };
         match topics.iter_mut().find(|(known, _)| *known == title) {
             Some((_, entries)) => entries.push(entry),

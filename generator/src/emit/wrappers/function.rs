@@ -5,11 +5,9 @@ use heck::ToUpperCamelCase;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::body::{Body, Form, Output, Parameter, symbol};
+use super::body::{Body, Form, Output, Parameter};
 use super::{Items, docs, forms};
-use crate::classify::{
-    Access, Content, Filling, ItemId, Life, Method, Returns, Usage, Variant, Wrapper,
-};
+use crate::classify::{Access, Filling, Life, Method, Returns, Usage, Variant, Wrapper};
 use crate::emit::names::Names;
 use crate::emit::text::{ident, number};
 use crate::hazard::Check;
@@ -19,11 +17,11 @@ use crate::release::Release;
 pub(super) fn items(names: &Names<'_>, variant: &Variant, wrapper: &Wrapper) -> Result<Items> {
     let mut items = Items { tokens: Vec::new(), offers: Vec::new() };
     for &(form, suffix) in forms(wrapper) {
-        let Finished { lifetimes, parameters, output, block, record } =
+        let Finished { lifetimes, parameters, output, tuple, block, record } =
             Body::new(names, wrapper, form).finish()?;
         let (name, attributes) = (
             ident(&format!("{}{suffix}", wrapper.name)),
-            docs::attributes(names, variant, wrapper, form),
+            docs::attributes(names, variant, wrapper, form, &tuple),
         );
         let unsafety = (!wrapper.conditions.is_empty()).then(|| quote!(unsafe));
         let (inputs, types): (Vec<_>, Vec<_>) =
@@ -50,6 +48,8 @@ pub(super) struct Finished {
     lifetimes: Option<TokenStream>,
     parameters: Vec<Parameter>,
     output: TokenStream,
+    /// The names of its parts, if it is a tuple.
+    tuple: Vec<String>,
     pub block: TokenStream,
     record: Option<Record>,
 }
@@ -158,8 +158,11 @@ impl Body<'_> {
             .iter()
             .map(|name| syn::Lifetime::new(name, proc_macro2::Span::call_site()));
         let lifetimes = (!self.lifetimes.is_empty()).then(|| quote!(<#(#lifetimes),*>));
+        let names = self.outputs.iter().map(|output| field_name(&output.name).to_string());
+        let tuple =
+            if record.is_none() && self.outputs.len() > 1 { names.collect() } else { Vec::new() };
         self.parameters.append(&mut self.buffers);
-        Ok(Finished { lifetimes, parameters: self.parameters, output, block, record })
+        Ok(Finished { lifetimes, parameters: self.parameters, output, tuple, block, record })
     }
 
     /// Whether making the outputs owns or reads something, which a failed call does not allow.
@@ -174,12 +177,12 @@ impl Body<'_> {
         needed.then(|| self.rt())
     }
 
-    fn call(&self) -> TokenStream {
+    pub(super) fn call(&self) -> TokenStream {
         let (function, arguments) = (self.names.named(&self.wrapper.function.0), &self.arguments);
         quote!(unsafe { #function(#(#arguments),*) })
     }
 
-    fn answered(&self, status: &TokenStream) -> TokenStream {
+    pub(super) fn answered(&self, status: &TokenStream) -> TokenStream {
         let (symbol, answers) =
             (&self.symbol, self.wrapper.answers.iter().map(|(_, value)| number(*value)));
         quote!(#status.answer(#symbol, &[#(#answers),*]))
@@ -227,70 +230,6 @@ impl Body<'_> {
                 fields: fields.into_iter().zip(types.into_iter().cloned()).collect(),
             }),
         )
-    }
-
-    fn too_small(&self) -> proc_macro2::Literal {
-        let status = self.names.krate.policy().status.too_small.as_ref();
-        number(status.and_then(|name| self.names.scope.value(name)).unwrap_or(0))
-    }
-
-    /// Statements that leave the count from another function in `needed`.
-    fn ask(&self, (function, _): &ItemId, arguments: &[Option<String>]) -> TokenStream {
-        let arguments = arguments.iter().map(|argument| {
-            match self.wrapper.slots.iter().find(|slot| Some(&slot.name) == argument.as_ref()) {
-                Some(slot) => quote::ToTokens::into_token_stream(self.local(slot)),
-                None => quote!(&mut needed),
-            }
-        });
-        let (name, symbol, rt) =
-            (self.names.named(function), symbol(self.names, function), self.rt());
-        quote!(let mut needed = 0; unsafe { #name(#(#arguments),*) }.check(#symbol)?; let needed = #rt::length(needed);)
-    }
-
-    fn sizing(&self) -> TokenStream {
-        let (rt, symbol, too_small) = (self.rt(), &self.symbol, self.too_small());
-        let Some(filling) = &self.wrapper.filling else { return quote!() };
-        let (first, start) = match &filling.method {
-            Method::Counted { function, arguments } => {
-                (self.ask(function, arguments), quote!(exact(#symbol, needed)))
-            }
-            Method::Bounded(most) => {
-                let most = number(*most);
-                (quote!(), quote!(exact(#symbol, #most)))
-            }
-            Method::Probed => (quote!(), quote!(probed(#symbol, #too_small))),
-            _ if filling.content == Content::Text => (quote!(), quote!(text(#symbol, #too_small))),
-            _ => (quote!(), quote!(list(#symbol, #too_small))),
-        };
-        quote!(#first let mut sizing = #rt::Sizing::#start;)
-    }
-
-    /// Statements that leave in `room` how much of the caller's buffers the library may use.
-    fn callers_room(&self) -> TokenStream {
-        let (rt, symbol) = (self.rt(), &self.symbol);
-        let mut buffers = self.buffers.iter().map(|buffer| &buffer.name);
-        let first = buffers.next();
-        let agree =
-            quote!(let room = #first.len(); #(#rt::require(#symbol, #buffers.len() == room)?;)*);
-        let needed = match self.wrapper.filling.as_ref().map(|filling| &filling.method) {
-            Some(Method::Counted { function, arguments }) => self.ask(function, arguments),
-            Some(Method::Probed) => {
-                let probe = Body::new(self.names, self.wrapper, Form::Probe);
-                let (before, outcome, reported, too_small) = (
-                    &probe.before,
-                    probe.answered(&probe.call()),
-                    &probe.reported,
-                    self.too_small(),
-                );
-                quote!(let needed = { #(#before)* let outcome = #outcome; #rt::Sizing::probe(#too_small, outcome, #reported)? };)
-            }
-            Some(Method::Bounded(most)) => {
-                let most = number(*most);
-                return quote!(#agree #rt::require(#symbol, room >= #most)?;);
-            }
-            _ => return agree,
-        };
-        quote!(#agree #needed let room = #rt::within(#symbol, needed, room)?;)
     }
 
     /// The checks against the loaded version. A translation goes around the call instead.

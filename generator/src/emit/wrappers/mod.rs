@@ -6,6 +6,7 @@ mod function;
 mod handles;
 mod inputs;
 mod outputs;
+mod room;
 
 use anyhow::Result;
 use quote::quote;
@@ -129,7 +130,7 @@ fn closer(names: &Names<'_>, variant: &Variant, wrapper: &Wrapper, element: &Ele
     let (name, owned) =
         (ident(&wrapper.name), handles::path(names, kind, &Life::Owned(wrapper.function.clone())));
     let (attributes, result) = (
-        docs::attributes(names, variant, wrapper, Form::Plain),
+        docs::attributes(names, variant, wrapper, Form::Plain, &[]),
         names.import("cudabind_core", "Result"),
     );
     names.named(&wrapper.function.0);

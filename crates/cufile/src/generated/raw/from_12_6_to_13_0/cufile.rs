@@ -63,7 +63,7 @@ pub struct CUfileDescr_t {
 c_struct!(CUfileDescr_t);
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `handle_register`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileHandleRegister(
         fh: *mut CUfileHandle_t,

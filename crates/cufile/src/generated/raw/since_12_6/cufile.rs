@@ -285,14 +285,14 @@ c_union!(CUfileDescr_t_handle);
 pub type CUfileHandle_t = *mut c_void;
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `handle_deregister`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileHandleDeregister(fh: CUfileHandle_t) -> ();
     static __cuFileHandleDeregister: Symbol = (LIBRARY, "cuFileHandleDeregister", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `buf_register`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileBufRegister(
         bufPtr_base: *const c_void,
@@ -303,14 +303,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `buf_deregister`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileBufDeregister(bufPtr_base: *const c_void) -> CUfileError_t;
     static __cuFileBufDeregister: Symbol = (LIBRARY, "cuFileBufDeregister", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `read`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileRead(
         fh: CUfileHandle_t,
@@ -323,7 +323,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `write`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileWrite(
         fh: CUfileHandle_t,
@@ -336,7 +336,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `driver_open`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileDriverOpen() -> CUfileError_t;
     static __cuFileDriverOpen: Symbol = (LIBRARY, "cuFileDriverOpen", 12, 6);
@@ -345,49 +345,49 @@ function! {
 pub use crate::generated::raw::since_12_6::cuFileDriverClose_v2 as cuFileDriverClose;
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `driver_close`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileDriverClose_v2() -> CUfileError_t;
     static __cuFileDriverClose_v2: Symbol = (LIBRARY, "cuFileDriverClose_v2", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `use_count`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileUseCount() -> c_long;
     static __cuFileUseCount: Symbol = (LIBRARY, "cuFileUseCount", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `driver_get_properties`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileDriverGetProperties(props: *mut CUfileDrvProps_t) -> CUfileError_t;
     static __cuFileDriverGetProperties: Symbol = (LIBRARY, "cuFileDriverGetProperties", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `driver_set_poll_mode`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileDriverSetPollMode(poll: bool, poll_threshold_size: usize) -> CUfileError_t;
     static __cuFileDriverSetPollMode: Symbol = (LIBRARY, "cuFileDriverSetPollMode", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `driver_set_max_direct_io_size`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileDriverSetMaxDirectIOSize(max_direct_io_size: usize) -> CUfileError_t;
     static __cuFileDriverSetMaxDirectIOSize: Symbol = (LIBRARY, "cuFileDriverSetMaxDirectIOSize", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `driver_set_max_cache_size`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileDriverSetMaxCacheSize(max_cache_size: usize) -> CUfileError_t;
     static __cuFileDriverSetMaxCacheSize: Symbol = (LIBRARY, "cuFileDriverSetMaxCacheSize", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `driver_set_max_pinned_mem_size`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileDriverSetMaxPinnedMemSize(max_pinned_size: usize) -> CUfileError_t;
     static __cuFileDriverSetMaxPinnedMemSize: Symbol = (LIBRARY, "cuFileDriverSetMaxPinnedMemSize", 12, 6);
@@ -509,14 +509,14 @@ pub type CUfileIOEvents = CUfileIOEvents_t;
 pub type CUfileBatchHandle_t = *mut c_void;
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `batch_io_set_up`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileBatchIOSetUp(batch_idp: *mut CUfileBatchHandle_t, nr: u32) -> CUfileError_t;
     static __cuFileBatchIOSetUp: Symbol = (LIBRARY, "cuFileBatchIOSetUp", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `batch_io_submit`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileBatchIOSubmit(
         batch_idp: CUfileBatchHandle_t,
@@ -528,7 +528,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `batch_io_get_status`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileBatchIOGetStatus(
         batch_idp: CUfileBatchHandle_t,
@@ -541,21 +541,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `batch_io_cancel`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileBatchIOCancel(batch_idp: CUfileBatchHandle_t) -> CUfileError_t;
     static __cuFileBatchIOCancel: Symbol = (LIBRARY, "cuFileBatchIOCancel", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `batch_io_destroy`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileBatchIODestroy(batch_idp: CUfileBatchHandle_t) -> ();
     static __cuFileBatchIODestroy: Symbol = (LIBRARY, "cuFileBatchIODestroy", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `read_async`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileReadAsync(
         fh: CUfileHandle_t,
@@ -570,7 +570,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `write_async`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileWriteAsync(
         fh: CUfileHandle_t,
@@ -585,21 +585,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `stream_register`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileStreamRegister(stream: CUstream, flags: u32) -> CUfileError_t;
     static __cuFileStreamRegister: Symbol = (LIBRARY, "cuFileStreamRegister", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `stream_deregister`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileStreamDeregister(stream: CUstream) -> CUfileError_t;
     static __cuFileStreamDeregister: Symbol = (LIBRARY, "cuFileStreamDeregister", 12, 6);
 }
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `get_version`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileGetVersion(version: *mut i32) -> CUfileError_t;
     static __cuFileGetVersion: Symbol = (LIBRARY, "cuFileGetVersion", 12, 6);

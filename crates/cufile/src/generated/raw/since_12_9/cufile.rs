@@ -101,7 +101,7 @@ c_enum! {
 }
 
 function! {
-    /// Since CUDA 12.9. See
+    /// Wrapped by `get_parameter_size_t`. Since CUDA 12.9. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileGetParameterSizeT(
         param: CUFileSizeTConfigParameter_t,
@@ -111,7 +111,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See
+    /// Wrapped by `get_parameter_bool`. Since CUDA 12.9. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileGetParameterBool(
         param: CUFileBoolConfigParameter_t,
@@ -121,7 +121,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See
+    /// Wrapped by `get_parameter_string`. Since CUDA 12.9. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileGetParameterString(
         param: CUFileStringConfigParameter_t,
@@ -132,7 +132,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See
+    /// Wrapped by `set_parameter_size_t`. Since CUDA 12.9. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileSetParameterSizeT(
         param: CUFileSizeTConfigParameter_t,
@@ -142,7 +142,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See
+    /// Wrapped by `set_parameter_bool`. Since CUDA 12.9. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileSetParameterBool(
         param: CUFileBoolConfigParameter_t,
@@ -152,7 +152,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See
+    /// Wrapped by `set_parameter_string`. Since CUDA 12.9. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileSetParameterString(
         param: CUFileStringConfigParameter_t,

@@ -44,7 +44,7 @@ c_enum! {
 }
 
 function! {
-    /// Since CUDA 13.0. See
+    /// Wrapped by `get_parameter_min_max_value`. Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileGetParameterMinMaxValue(
         param: CUFileSizeTConfigParameter_t,
@@ -55,14 +55,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See
+    /// Wrapped by `set_stats_level`. Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileSetStatsLevel(level: i32) -> CUfileError_t;
     static __cuFileSetStatsLevel: Symbol = (LIBRARY, "cuFileSetStatsLevel", 13, 0);
 }
 
 function! {
-    /// Since CUDA 13.0. See
+    /// Wrapped by `get_stats_level`. Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileGetStatsLevel(level: *mut i32) -> CUfileError_t;
     static __cuFileGetStatsLevel: Symbol = (LIBRARY, "cuFileGetStatsLevel", 13, 0);
@@ -125,35 +125,35 @@ c_struct!(CUfilePerGpuStats_t);
 pub type CUfilePerGpuStats = CUfilePerGpuStats_t;
 
 function! {
-    /// Since CUDA 13.0. See
+    /// Wrapped by `stats_start`. Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileStatsStart() -> CUfileError_t;
     static __cuFileStatsStart: Symbol = (LIBRARY, "cuFileStatsStart", 13, 0);
 }
 
 function! {
-    /// Since CUDA 13.0. See
+    /// Wrapped by `stats_stop`. Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileStatsStop() -> CUfileError_t;
     static __cuFileStatsStop: Symbol = (LIBRARY, "cuFileStatsStop", 13, 0);
 }
 
 function! {
-    /// Since CUDA 13.0. See
+    /// Wrapped by `stats_reset`. Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileStatsReset() -> CUfileError_t;
     static __cuFileStatsReset: Symbol = (LIBRARY, "cuFileStatsReset", 13, 0);
 }
 
 function! {
-    /// Since CUDA 13.0. See
+    /// Wrapped by `get_bar_size_in_kb`. Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileGetBARSizeInKB(gpuIndex: i32, barSize: *mut usize) -> CUfileError_t;
     static __cuFileGetBARSizeInKB: Symbol = (LIBRARY, "cuFileGetBARSizeInKB", 13, 0);
 }
 
 function! {
-    /// Since CUDA 13.0. See
+    /// Wrapped by `set_parameter_posix_pool_slab_array`. Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileSetParameterPosixPoolSlabArray(
         size_values: *const usize,
@@ -164,7 +164,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See
+    /// Wrapped by `get_parameter_posix_pool_slab_array`. Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileGetParameterPosixPoolSlabArray(
         size_values: *mut usize,

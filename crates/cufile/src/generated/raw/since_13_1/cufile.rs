@@ -97,7 +97,7 @@ pub struct CUfileDescr_t {
 c_struct!(CUfileDescr_t);
 
 function! {
-    /// Since CUDA 12.6 or earlier. See
+    /// Wrapped by `handle_register`. Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileHandleRegister(
         fh: *mut CUfileHandle_t,
@@ -107,7 +107,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See
+    /// Wrapped by `driver_get_p2p_flags`. Since CUDA 13.1. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileDriverGetP2PFlags(
         status_flag: CUfileDriverStatusFlags_t,
@@ -117,7 +117,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See
+    /// Wrapped by `driver_set_p2p_flags`. Since CUDA 13.1. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileDriverSetP2PFlags(
         status_flag: CUfileDriverStatusFlags_t,

@@ -13,7 +13,7 @@ enumerators! {
 }
 
 function! {
-    /// Since CUDA 13.2. See
+    /// Wrapped by `export_pcie_topology`. Since CUDA 13.2. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileExportPCIeTopology(filename: *const c_char) -> CUfileError_t;
     static __cuFileExportPCIeTopology: Symbol = (LIBRARY, "cuFileExportPCIeTopology", 13, 2);
@@ -26,7 +26,7 @@ enumerators! {
 }
 
 function! {
-    /// Since CUDA 13.2. See
+    /// Wrapped by `set_parameter_gpu_bounce_buffer_slab_array`. Since CUDA 13.2. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileSetParameterGpuBounceBufferSlabArray(
         size_values: *const usize,
@@ -37,7 +37,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See
+    /// Wrapped by `get_parameter_gpu_bounce_buffer_slab_array`. Since CUDA 13.2. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileGetParameterGpuBounceBufferSlabArray(
         size_values: *mut usize,

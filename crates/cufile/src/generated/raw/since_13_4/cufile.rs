@@ -43,7 +43,7 @@ c_struct!(CUfileIOVec_t);
 pub type CUfileIOVec = CUfileIOVec_t;
 
 function! {
-    /// Since CUDA 13.4. See
+    /// Wrapped by `readv`. Since CUDA 13.4. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileReadv(
         fh: CUfileHandle_t,
@@ -56,7 +56,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See
+    /// Wrapped by `writev`. Since CUDA 13.4. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileWritev(
         fh: CUfileHandle_t,
@@ -197,7 +197,7 @@ impl CUfileStatsLevel3_t {
 pub type CUfileStatsLevel3 = CUfileStatsLevel3_t;
 
 function! {
-    /// Since CUDA 13.0. See
+    /// Wrapped by `get_stats_l1`. Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     ///
     /// The layout of `CUfileStatsLevel1_t` changed in CUDA 13.4: size 512 became 624; `readv_ops`
@@ -209,7 +209,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See
+    /// Wrapped by `get_stats_l2`. Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     ///
     /// The layout of `CUfileStatsLevel2_t` changed in CUDA 13.4: size 1024 became 1136; `basic`
@@ -220,7 +220,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See
+    /// Wrapped by `get_stats_l3`. Since CUDA 13.0. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     ///
     /// The layout of `CUfileStatsLevel2_t` changed in CUDA 13.4: size 1024 became 1136; `basic`

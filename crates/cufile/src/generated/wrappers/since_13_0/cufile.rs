@@ -14,6 +14,8 @@ use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuFileGetParameterMinMaxValue`]. Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// The result is `(min_value, max_value)`.
 #[doc(alias("cuFileGetParameterMinMaxValue"))]
 #[inline]
 pub fn get_parameter_min_max_value(

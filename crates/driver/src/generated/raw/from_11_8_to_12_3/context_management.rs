@@ -5,14 +5,14 @@ use crate::generated::raw::since_11_8::{CUresult, CUsharedconfig};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Context
+    /// Wrapped by `ctx_get_shared_mem_config`. Since CUDA 11.8 or earlier. See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
     pub fn cuCtxGetSharedMemConfig(pConfig: *mut CUsharedconfig) -> CUresult;
     static __cuCtxGetSharedMemConfig: Symbol = (LIBRARY, "cuCtxGetSharedMemConfig", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Context
+    /// Wrapped by `ctx_set_shared_mem_config`. Since CUDA 11.8 or earlier. See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
     pub fn cuCtxSetSharedMemConfig(config: CUsharedconfig) -> CUresult;
     static __cuCtxSetSharedMemConfig: Symbol = (LIBRARY, "cuCtxSetSharedMemConfig", 11, 8);

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{CUfunction, CUresult, CUsharedconfig};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_set_shared_mem_config`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuFuncSetSharedMemConfig(hfunc: CUfunction, config: CUsharedconfig) -> CUresult;
     static __cuFuncSetSharedMemConfig: Symbol = (LIBRARY, "cuFuncSetSharedMemConfig", 11, 8);

@@ -7,14 +7,14 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Context
+    /// Wrapped by `ctx_create`. Since CUDA 11.8 or earlier. See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
     pub fn cuCtxCreate_v2(pctx: *mut CUcontext, flags: u32, dev: CUdevice) -> CUresult;
     static __cuCtxCreate_v2: Symbol = (LIBRARY, "cuCtxCreate_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Context
+    /// Wrapped by `ctx_create_v3`. Since CUDA 11.8 or earlier. See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
     pub fn cuCtxCreate_v3(
         pctx: *mut CUcontext,

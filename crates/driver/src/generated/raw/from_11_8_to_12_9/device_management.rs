@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{CUdevice, CUresult, CUuuid};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_uuid`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceGetUuid(uuid: *mut CUuuid, dev: CUdevice) -> CUresult;
     static __cuDeviceGetUuid: Symbol = (LIBRARY, "cuDeviceGetUuid", 11, 8);

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{CUevent, CUresult};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_elapsed_time`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
     pub fn cuEventElapsedTime(
         pMilliseconds: *mut f32,

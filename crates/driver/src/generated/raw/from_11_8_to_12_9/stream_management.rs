@@ -7,7 +7,8 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_get_capture_info` or `stream_get_capture_info_v2`. Since CUDA 11.8 or
+    /// earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamGetCaptureInfo_v2(
         hStream: CUstream,
@@ -21,7 +22,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_update_capture_dependencies`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamUpdateCaptureDependencies(
         hStream: CUstream,

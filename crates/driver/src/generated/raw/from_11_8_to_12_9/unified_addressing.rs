@@ -7,7 +7,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unified
+    /// Wrapped by `mem_prefetch_async`. Since CUDA 11.8 or earlier. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuMemPrefetchAsync(
         devPtr: CUdeviceptr,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unified
+    /// Wrapped by `mem_advise`. Since CUDA 11.8 or earlier. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuMemAdvise(
         devPtr: CUdeviceptr,

@@ -6,7 +6,8 @@ use crate::generated::raw::since_11_8::{CUresult, CUstream};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Memory
+    /// Wrapped by `stream_batch_mem_op` or `stream_batch_mem_op_v2`. Since CUDA 11.8 or earlier.
+    /// See [Stream Memory
     /// Operations](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html).
     pub fn cuStreamBatchMemOp_v2(
         stream: CUstream,

@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{CUdeviceptr, CUmem_advise, CUresult, CUs
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.2. See [Unified
+    /// Wrapped by `mem_prefetch_async` or `mem_prefetch_async_v2`. Since CUDA 12.2. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuMemPrefetchAsync_v2(
         devPtr: CUdeviceptr,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Unified
+    /// Wrapped by `mem_advise` or `mem_advise_v2`. Since CUDA 12.2. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuMemAdvise_v2(
         devPtr: CUdeviceptr,

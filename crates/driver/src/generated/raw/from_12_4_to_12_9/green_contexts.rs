@@ -53,7 +53,7 @@ pub type CUdevResource_st = CUdevResource_v1;
 pub type CUdevResource = CUdevResource_v1;
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `device_get_dev_resource`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -67,7 +67,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `ctx_get_dev_resource`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -81,7 +81,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `green_ctx_get_dev_resource`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -95,7 +95,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `dev_sm_resource_split_by_count`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -112,7 +112,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `dev_resource_generate_desc`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need

@@ -8,7 +8,7 @@ use crate::generated::raw::since_11_8::{CUdeviceptr, CUresult, CUstream};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.8. See [Memory
+    /// Wrapped by `memcpy_batch_async`. Since CUDA 12.8. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyBatchAsync(
         dsts: *mut CUdeviceptr,
@@ -25,7 +25,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Memory
+    /// Wrapped by `memcpy_3d_batch_async`. Since CUDA 12.8. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpy3DBatchAsync(
         numOps: usize,

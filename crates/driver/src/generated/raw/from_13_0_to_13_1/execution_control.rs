@@ -7,7 +7,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_kernel_ex`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuLaunchKernelEx(
         config: *const CUlaunchConfig,

@@ -8,7 +8,7 @@ use crate::generated::raw::since_11_8::{CUdeviceptr, CUresult, CUstream};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.0. See [Memory
+    /// Wrapped by `memcpy_batch_async`. Since CUDA 13.0. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyBatchAsync_v2(
         dsts: *mut CUdeviceptr,
@@ -24,7 +24,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Memory
+    /// Wrapped by `memcpy_3d_batch_async`. Since CUDA 13.0. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpy3DBatchAsync_v2(
         numOps: usize,

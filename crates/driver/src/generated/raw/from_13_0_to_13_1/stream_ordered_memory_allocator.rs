@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{CUmemAllocationType, CUmemoryPool, CUres
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.0. See [Stream Ordered Memory
+    /// Wrapped by `mem_get_default_mem_pool`. Since CUDA 13.0. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemGetDefaultMemPool(
         pool_out: *mut CUmemoryPool,
@@ -17,7 +17,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Stream Ordered Memory
+    /// Wrapped by `mem_get_mem_pool`. Since CUDA 13.0. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemGetMemPool(
         pool: *mut CUmemoryPool,
@@ -28,7 +28,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Stream Ordered Memory
+    /// Wrapped by `mem_set_mem_pool`. Since CUDA 13.0. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemSetMemPool(
         location: *mut CUmemLocation,

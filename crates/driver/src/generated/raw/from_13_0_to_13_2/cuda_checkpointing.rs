@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::CUresult;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.8. See [CUDA
+    /// Wrapped by `checkpoint_process_restore`. Since CUDA 12.8. See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointProcessRestore(
         pid: i32,

@@ -79,7 +79,7 @@ pub type CUdevResource_st = CUdevResource_v1;
 pub type CUdevResource = CUdevResource_v1;
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `device_get_dev_resource`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -93,7 +93,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `ctx_get_dev_resource`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -107,7 +107,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `green_ctx_get_dev_resource`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -121,7 +121,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `dev_sm_resource_split_by_count`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -138,7 +138,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Green
+    /// Wrapped by `dev_sm_resource_split`. Since CUDA 13.1. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuDevSmResourceSplit(
         result: *mut CUdevResource,
@@ -152,7 +152,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `dev_resource_generate_desc`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -166,7 +166,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Green
+    /// Wrapped by `stream_get_dev_resource`. Since CUDA 13.1. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuStreamGetDevResource(
         hStream: CUstream,

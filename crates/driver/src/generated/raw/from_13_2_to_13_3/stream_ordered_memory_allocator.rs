@@ -10,7 +10,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_set_access`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemPoolSetAccess(
         pool: CUmemoryPool,
@@ -21,7 +21,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_get_access`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemPoolGetAccess(
         flags: *mut CUmemAccess_flags,
@@ -32,7 +32,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_create`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemPoolCreate(
         pool: *mut CUmemoryPool,
@@ -42,7 +42,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Stream Ordered Memory
+    /// Wrapped by `mem_get_default_mem_pool`. Since CUDA 13.0. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemGetDefaultMemPool(
         pool_out: *mut CUmemoryPool,
@@ -53,7 +53,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Stream Ordered Memory
+    /// Wrapped by `mem_get_mem_pool`. Since CUDA 13.0. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemGetMemPool(
         pool: *mut CUmemoryPool,
@@ -64,7 +64,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Stream Ordered Memory
+    /// Wrapped by `mem_set_mem_pool`. Since CUDA 13.0. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemSetMemPool(
         location: *mut CUmemLocation,

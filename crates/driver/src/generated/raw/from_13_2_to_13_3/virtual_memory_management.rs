@@ -10,7 +10,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_create`. Since CUDA 11.8 or earlier. See [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemCreate(
         handle: *mut CUmemGenericAllocationHandle,
@@ -22,7 +22,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_set_access`. Since CUDA 11.8 or earlier. See [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemSetAccess(
         ptr: CUdeviceptr,
@@ -34,7 +34,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_get_access`. Since CUDA 11.8 or earlier. See [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemGetAccess(
         flags: *mut u64,
@@ -45,7 +45,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_get_allocation_granularity`. Since CUDA 11.8 or earlier. See [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemGetAllocationGranularity(
         granularity: *mut usize,
@@ -56,7 +56,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_get_allocation_properties_from_handle`. Since CUDA 11.8 or earlier. See
+    /// [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemGetAllocationPropertiesFromHandle(
         prop: *mut CUmemAllocationProp,

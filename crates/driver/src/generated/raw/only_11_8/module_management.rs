@@ -6,7 +6,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `module_get_tex_ref`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuModuleGetTexRef(
         pTexRef: *mut CUtexref,
@@ -17,7 +17,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `module_get_surf_ref`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuModuleGetSurfRef(
         pSurfRef: *mut CUsurfref,

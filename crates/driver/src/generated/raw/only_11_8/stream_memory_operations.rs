@@ -8,7 +8,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Memory
+    /// Wrapped by `stream_wait_value32`. Since CUDA 11.8 or earlier. See [Stream Memory
     /// Operations](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html).
     pub fn cuStreamWaitValue32(
         stream: CUstream,
@@ -20,7 +20,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Memory
+    /// Wrapped by `stream_wait_value64`. Since CUDA 11.8 or earlier. See [Stream Memory
     /// Operations](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html).
     pub fn cuStreamWaitValue64(
         stream: CUstream,
@@ -32,7 +32,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Memory
+    /// Wrapped by `stream_write_value32`. Since CUDA 11.8 or earlier. See [Stream Memory
     /// Operations](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html).
     pub fn cuStreamWriteValue32(
         stream: CUstream,
@@ -44,7 +44,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Memory
+    /// Wrapped by `stream_write_value64`. Since CUDA 11.8 or earlier. See [Stream Memory
     /// Operations](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html).
     pub fn cuStreamWriteValue64(
         stream: CUstream,
@@ -56,7 +56,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Memory
+    /// Wrapped by `stream_batch_mem_op`. Since CUDA 11.8 or earlier. See [Stream Memory
     /// Operations](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html).
     pub fn cuStreamBatchMemOp(
         stream: CUstream,

@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{CUgraph, CUgraphExec, CUgraphNode, CUres
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_add_node`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddNode(
         phGraphNode: *mut CUgraphNode,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_node_set_params`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeSetParams(
         hNode: CUgraphNode,
@@ -29,7 +29,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_exec_node_set_params`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecNodeSetParams(
         hGraphExec: CUgraphExec,

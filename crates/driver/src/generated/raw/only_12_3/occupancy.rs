@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{CUfunction, CUresult};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `occupancy_max_potential_cluster_size`. Since CUDA 11.8 or earlier. See
     /// [Occupancy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html).
     pub fn cuOccupancyMaxPotentialClusterSize(
         clusterSize: *mut i32,
@@ -17,7 +17,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `occupancy_max_active_clusters`. Since CUDA 11.8 or earlier. See
     /// [Occupancy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html).
     pub fn cuOccupancyMaxActiveClusters(
         numClusters: *mut i32,

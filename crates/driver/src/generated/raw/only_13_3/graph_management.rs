@@ -7,7 +7,7 @@ use crate::generated::raw::since_12_3::CUgraphEdgeData;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_add_node`. Since CUDA 12.3. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddNode_v2(
         phGraphNode: *mut CUgraphNode,
@@ -21,7 +21,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_node_set_params`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeSetParams(
         hNode: CUgraphNode,
@@ -31,7 +31,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Graph
+    /// Wrapped by `graph_node_get_params`. Since CUDA 13.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeGetParams(
         hNode: CUgraphNode,
@@ -41,7 +41,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_exec_node_set_params`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecNodeSetParams(
         hGraphExec: CUgraphExec,

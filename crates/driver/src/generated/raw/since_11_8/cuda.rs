@@ -14,7 +14,7 @@ pub type cuuint32_t = u32;
 pub type cuuint64_t = u64;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [CUDA
+    /// Wrapped by `device_get_exec_affinity_support`. Since CUDA 11.8 or earlier. See [CUDA
     /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/).
     pub fn cuDeviceGetExecAffinitySupport(
         pi: *mut i32,
@@ -25,7 +25,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [CUDA
+    /// Wrapped by `get_export_table`. Since CUDA 11.8 or earlier. See [CUDA
     /// driver](https://docs.nvidia.com/cuda/cuda-driver-api/).
     pub fn cuGetExportTable(
         ppExportTable: *mut *const c_void,

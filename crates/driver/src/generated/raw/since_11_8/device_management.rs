@@ -10,35 +10,35 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceGet(device: *mut CUdevice, ordinal: i32) -> CUresult;
     static __cuDeviceGet: Symbol = (LIBRARY, "cuDeviceGet", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_count`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceGetCount(count: *mut i32) -> CUresult;
     static __cuDeviceGetCount: Symbol = (LIBRARY, "cuDeviceGetCount", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_name`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceGetName(name: *mut c_char, len: i32, dev: CUdevice) -> CUresult;
     static __cuDeviceGetName: Symbol = (LIBRARY, "cuDeviceGetName", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
-    /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
+    /// Wrapped by `device_get_uuid` or `device_get_uuid_v2`. Since CUDA 11.8 or earlier. See
+    /// [Device Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceGetUuid_v2(uuid: *mut CUuuid, dev: CUdevice) -> CUresult;
     static __cuDeviceGetUuid_v2: Symbol = (LIBRARY, "cuDeviceGetUuid_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_luid`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceGetLuid(
         luid: *mut c_char,
@@ -49,14 +49,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_total_mem`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceTotalMem_v2(bytes: *mut usize, dev: CUdevice) -> CUresult;
     static __cuDeviceTotalMem_v2: Symbol = (LIBRARY, "cuDeviceTotalMem_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_texture_1d_linear_max_width`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceGetTexture1DLinearMaxWidth(
         maxWidthInElements: *mut usize,
@@ -68,7 +68,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_attribute`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceGetAttribute(
         pi: *mut i32,
@@ -79,7 +79,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_nv_sci_sync_attributes`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceGetNvSciSyncAttributes(
         nvSciSyncAttrList: *mut c_void,
@@ -90,28 +90,28 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_mem_pool`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceSetMemPool(dev: CUdevice, pool: CUmemoryPool) -> CUresult;
     static __cuDeviceSetMemPool: Symbol = (LIBRARY, "cuDeviceSetMemPool", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_mem_pool`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceGetMemPool(pool: *mut CUmemoryPool, dev: CUdevice) -> CUresult;
     static __cuDeviceGetMemPool: Symbol = (LIBRARY, "cuDeviceGetMemPool", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_default_mem_pool`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceGetDefaultMemPool(pool_out: *mut CUmemoryPool, dev: CUdevice) -> CUresult;
     static __cuDeviceGetDefaultMemPool: Symbol = (LIBRARY, "cuDeviceGetDefaultMemPool", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `flush_gpu_direct_rdma_writes`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuFlushGPUDirectRDMAWrites(
         target: CUflushGPUDirectRDMAWritesTarget,
@@ -121,7 +121,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Device
+    /// Wrapped by `device_get_properties`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE__DEPRECATED.html).
     #[deprecated]
     pub fn cuDeviceGetProperties(prop: *mut CUdevprop, dev: CUdevice) -> CUresult;
@@ -129,7 +130,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Device
+    /// Wrapped by `device_compute_capability`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE__DEPRECATED.html).
     #[deprecated]
     pub fn cuDeviceComputeCapability(

@@ -6,14 +6,14 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Error
+    /// Wrapped by `get_error_string`. Since CUDA 11.8 or earlier. See [Error
     /// Handling](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html).
     pub fn cuGetErrorString(error: CUresult, pStr: *mut *const c_char) -> CUresult;
     static __cuGetErrorString: Symbol = (LIBRARY, "cuGetErrorString", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Error
+    /// Wrapped by `get_error_name`. Since CUDA 11.8 or earlier. See [Error
     /// Handling](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html).
     pub fn cuGetErrorName(error: CUresult, pStr: *mut *const c_char) -> CUresult;
     static __cuGetErrorName: Symbol = (LIBRARY, "cuGetErrorName", 11, 8);

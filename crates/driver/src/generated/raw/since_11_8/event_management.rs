@@ -5,21 +5,21 @@ use crate::generated::raw::since_11_8::{CUevent, CUresult, CUstream};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_create`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
     pub fn cuEventCreate(phEvent: *mut CUevent, Flags: u32) -> CUresult;
     static __cuEventCreate: Symbol = (LIBRARY, "cuEventCreate", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_record`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
     pub fn cuEventRecord(hEvent: CUevent, hStream: CUstream) -> CUresult;
     static __cuEventRecord: Symbol = (LIBRARY, "cuEventRecord", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_record_with_flags`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
     pub fn cuEventRecordWithFlags(
         hEvent: CUevent,
@@ -30,21 +30,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_query`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
     pub fn cuEventQuery(hEvent: CUevent) -> CUresult;
     static __cuEventQuery: Symbol = (LIBRARY, "cuEventQuery", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_synchronize`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
     pub fn cuEventSynchronize(hEvent: CUevent) -> CUresult;
     static __cuEventSynchronize: Symbol = (LIBRARY, "cuEventSynchronize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_destroy`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
     pub fn cuEventDestroy_v2(hEvent: CUevent) -> CUresult;
     static __cuEventDestroy_v2: Symbol = (LIBRARY, "cuEventDestroy_v2", 11, 8);

@@ -9,7 +9,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_get_attribute`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuFuncGetAttribute(
         pi: *mut i32,
@@ -20,7 +20,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_set_attribute`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuFuncSetAttribute(
         hfunc: CUfunction,
@@ -31,21 +31,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_set_cache_config`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuFuncSetCacheConfig(hfunc: CUfunction, config: CUfunc_cache) -> CUresult;
     static __cuFuncSetCacheConfig: Symbol = (LIBRARY, "cuFuncSetCacheConfig", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_get_module`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuFuncGetModule(hmod: *mut CUmodule, hfunc: CUfunction) -> CUresult;
     static __cuFuncGetModule: Symbol = (LIBRARY, "cuFuncGetModule", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_kernel`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuLaunchKernel(
         f: CUfunction,
@@ -64,7 +64,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_cooperative_kernel`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuLaunchCooperativeKernel(
         f: CUfunction,
@@ -82,7 +82,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `launch_cooperative_kernel_multi_device`. Since CUDA 11.8 or earlier. Deprecated
+    /// in CUDA 11.8. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     #[deprecated]
     pub fn cuLaunchCooperativeKernelMultiDevice(
@@ -94,7 +95,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_host_func`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuLaunchHostFunc(
         hStream: CUstream,
@@ -105,7 +106,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `func_set_block_shape`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html).
     #[deprecated]
     pub fn cuFuncSetBlockShape(hfunc: CUfunction, x: i32, y: i32, z: i32) -> CUresult;
@@ -113,7 +115,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `func_set_shared_size`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html).
     #[deprecated]
     pub fn cuFuncSetSharedSize(hfunc: CUfunction, bytes: u32) -> CUresult;
@@ -121,7 +124,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `param_set_size`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html).
     #[deprecated]
     pub fn cuParamSetSize(hfunc: CUfunction, numbytes: u32) -> CUresult;
@@ -129,7 +133,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `param_seti`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html).
     #[deprecated]
     pub fn cuParamSeti(hfunc: CUfunction, offset: i32, value: u32) -> CUresult;
@@ -137,7 +141,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `param_setf`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html).
     #[deprecated]
     pub fn cuParamSetf(hfunc: CUfunction, offset: i32, value: f32) -> CUresult;
@@ -145,7 +149,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `param_setv`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html).
     #[deprecated]
     pub fn cuParamSetv(
@@ -158,7 +162,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `launch`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html).
     #[deprecated]
     pub fn cuLaunch(f: CUfunction) -> CUresult;
@@ -166,7 +170,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `launch_grid`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html).
     #[deprecated]
     pub fn cuLaunchGrid(f: CUfunction, grid_width: i32, grid_height: i32) -> CUresult;
@@ -174,7 +179,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `launch_grid_async`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html).
     #[deprecated]
     pub fn cuLaunchGridAsync(
@@ -187,7 +193,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `param_set_tex_ref`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html).
     #[deprecated]
     pub fn cuParamSetTexRef(hfunc: CUfunction, texunit: i32, hTexRef: CUtexref) -> CUresult;

@@ -11,7 +11,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `import_external_memory`. Since CUDA 11.8 or earlier. See [External Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html).
     pub fn cuImportExternalMemory(
         extMem_out: *mut CUexternalMemory,
@@ -21,7 +21,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `external_memory_get_mapped_buffer`. Since CUDA 11.8 or earlier. See [External
+    /// Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html).
     pub fn cuExternalMemoryGetMappedBuffer(
         devPtr: *mut CUdeviceptr,
@@ -32,7 +33,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `external_memory_get_mapped_mipmapped_array`. Since CUDA 11.8 or earlier. See
+    /// [External Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html).
     pub fn cuExternalMemoryGetMappedMipmappedArray(
         mipmap: *mut CUmipmappedArray,
@@ -43,14 +45,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `destroy_external_memory`. Since CUDA 11.8 or earlier. See [External Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html).
     pub fn cuDestroyExternalMemory(extMem: CUexternalMemory) -> CUresult;
     static __cuDestroyExternalMemory: Symbol = (LIBRARY, "cuDestroyExternalMemory", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `import_external_semaphore`. Since CUDA 11.8 or earlier. See [External Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html).
     pub fn cuImportExternalSemaphore(
         extSem_out: *mut CUexternalSemaphore,
@@ -60,7 +62,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `signal_external_semaphores_async`. Since CUDA 11.8 or earlier. See [External
+    /// Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html).
     pub fn cuSignalExternalSemaphoresAsync(
         extSemArray: *const CUexternalSemaphore,
@@ -72,7 +75,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `wait_external_semaphores_async`. Since CUDA 11.8 or earlier. See [External
+    /// Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html).
     pub fn cuWaitExternalSemaphoresAsync(
         extSemArray: *const CUexternalSemaphore,
@@ -84,7 +88,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `destroy_external_semaphore`. Since CUDA 11.8 or earlier. See [External Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXTRES__INTEROP.html).
     pub fn cuDestroyExternalSemaphore(extSem: CUexternalSemaphore) -> CUresult;
     static __cuDestroyExternalSemaphore: Symbol = (LIBRARY, "cuDestroyExternalSemaphore", 11, 8);

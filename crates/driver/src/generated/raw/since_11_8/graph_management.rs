@@ -11,14 +11,14 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_create`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphCreate(phGraph: *mut CUgraph, flags: u32) -> CUresult;
     static __cuGraphCreate: Symbol = (LIBRARY, "cuGraphCreate", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_memcpy_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddMemcpyNode(
         phGraphNode: *mut CUgraphNode,
@@ -32,7 +32,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memcpy_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphMemcpyNodeGetParams(
         hNode: CUgraphNode,
@@ -42,7 +42,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memcpy_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphMemcpyNodeSetParams(
         hNode: CUgraphNode,
@@ -52,7 +52,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_memset_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddMemsetNode(
         phGraphNode: *mut CUgraphNode,
@@ -66,7 +66,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memset_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphMemsetNodeGetParams(
         hNode: CUgraphNode,
@@ -76,7 +76,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memset_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphMemsetNodeSetParams(
         hNode: CUgraphNode,
@@ -86,7 +86,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_host_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddHostNode(
         phGraphNode: *mut CUgraphNode,
@@ -99,7 +99,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_host_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphHostNodeGetParams(
         hNode: CUgraphNode,
@@ -109,7 +109,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_host_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphHostNodeSetParams(
         hNode: CUgraphNode,
@@ -119,7 +119,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_child_graph_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddChildGraphNode(
         phGraphNode: *mut CUgraphNode,
@@ -132,7 +132,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_child_graph_node_get_graph`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphChildGraphNodeGetGraph(
         hNode: CUgraphNode,
@@ -142,7 +142,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_empty_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddEmptyNode(
         phGraphNode: *mut CUgraphNode,
@@ -154,7 +154,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_event_record_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddEventRecordNode(
         phGraphNode: *mut CUgraphNode,
@@ -167,7 +167,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_event_record_node_get_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphEventRecordNodeGetEvent(
         hNode: CUgraphNode,
@@ -177,14 +177,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_event_record_node_set_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> CUresult;
     static __cuGraphEventRecordNodeSetEvent: Symbol = (LIBRARY, "cuGraphEventRecordNodeSetEvent", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_event_wait_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddEventWaitNode(
         phGraphNode: *mut CUgraphNode,
@@ -197,7 +197,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_event_wait_node_get_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphEventWaitNodeGetEvent(
         hNode: CUgraphNode,
@@ -207,15 +207,15 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_event_wait_node_set_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> CUresult;
     static __cuGraphEventWaitNodeSetEvent: Symbol = (LIBRARY, "cuGraphEventWaitNodeSetEvent", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+    /// Wrapped by `graph_add_external_semaphores_signal_node`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddExternalSemaphoresSignalNode(
         phGraphNode: *mut CUgraphNode,
         hGraph: CUgraph,
@@ -227,7 +227,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_external_semaphores_signal_node_get_params`. Since CUDA 11.8 or earlier.
+    /// See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExternalSemaphoresSignalNodeGetParams(
         hNode: CUgraphNode,
@@ -237,7 +238,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_external_semaphores_signal_node_set_params`. Since CUDA 11.8 or earlier.
+    /// See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExternalSemaphoresSignalNodeSetParams(
         hNode: CUgraphNode,
@@ -247,7 +249,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_external_semaphores_wait_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddExternalSemaphoresWaitNode(
         phGraphNode: *mut CUgraphNode,
@@ -260,8 +262,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+    /// Wrapped by `graph_external_semaphores_wait_node_get_params`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExternalSemaphoresWaitNodeGetParams(
         hNode: CUgraphNode,
         params_out: *mut CUDA_EXT_SEM_WAIT_NODE_PARAMS,
@@ -270,8 +272,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+    /// Wrapped by `graph_external_semaphores_wait_node_set_params`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExternalSemaphoresWaitNodeSetParams(
         hNode: CUgraphNode,
         nodeParams: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS,
@@ -280,7 +282,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_mem_free_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddMemFreeNode(
         phGraphNode: *mut CUgraphNode,
@@ -293,7 +295,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_mem_free_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphMemFreeNodeGetParams(
         hNode: CUgraphNode,
@@ -303,14 +305,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `device_graph_mem_trim`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuDeviceGraphMemTrim(device: CUdevice) -> CUresult;
     static __cuDeviceGraphMemTrim: Symbol = (LIBRARY, "cuDeviceGraphMemTrim", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `device_get_graph_mem_attribute`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuDeviceGetGraphMemAttribute(
         device: CUdevice,
@@ -321,7 +323,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `device_set_graph_mem_attribute`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuDeviceSetGraphMemAttribute(
         device: CUdevice,
@@ -332,14 +334,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_clone`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphClone(phGraphClone: *mut CUgraph, originalGraph: CUgraph) -> CUresult;
     static __cuGraphClone: Symbol = (LIBRARY, "cuGraphClone", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_find_in_clone`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeFindInClone(
         phNode: *mut CUgraphNode,
@@ -350,14 +352,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_get_type`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeGetType(hNode: CUgraphNode, type_: *mut CUgraphNodeType) -> CUresult;
     static __cuGraphNodeGetType: Symbol = (LIBRARY, "cuGraphNodeGetType", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_get_nodes`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphGetNodes(
         hGraph: CUgraph,
@@ -368,7 +370,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_get_root_nodes`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphGetRootNodes(
         hGraph: CUgraph,
@@ -379,14 +381,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_destroy_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphDestroyNode(hNode: CUgraphNode) -> CUresult;
     static __cuGraphDestroyNode: Symbol = (LIBRARY, "cuGraphDestroyNode", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_instantiate_with_flags`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphInstantiateWithFlags(
         phGraphExec: *mut CUgraphExec,
@@ -397,7 +399,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_memcpy_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecMemcpyNodeSetParams(
         hGraphExec: CUgraphExec,
@@ -409,7 +411,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_memset_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecMemsetNodeSetParams(
         hGraphExec: CUgraphExec,
@@ -421,7 +423,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_host_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecHostNodeSetParams(
         hGraphExec: CUgraphExec,
@@ -432,7 +434,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_child_graph_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecChildGraphNodeSetParams(
         hGraphExec: CUgraphExec,
@@ -443,7 +445,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_event_record_node_set_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecEventRecordNodeSetEvent(
         hGraphExec: CUgraphExec,
@@ -454,7 +456,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_event_wait_node_set_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecEventWaitNodeSetEvent(
         hGraphExec: CUgraphExec,
@@ -465,7 +467,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_external_semaphores_signal_node_set_params`. Since CUDA 11.8 or
+    /// earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecExternalSemaphoresSignalNodeSetParams(
         hGraphExec: CUgraphExec,
@@ -476,7 +479,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_external_semaphores_wait_node_set_params`. Since CUDA 11.8 or
+    /// earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecExternalSemaphoresWaitNodeSetParams(
         hGraphExec: CUgraphExec,
@@ -487,7 +491,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_set_enabled`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeSetEnabled(
         hGraphExec: CUgraphExec,
@@ -498,7 +502,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_get_enabled`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeGetEnabled(
         hGraphExec: CUgraphExec,
@@ -509,42 +513,42 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_upload`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream) -> CUresult;
     static __cuGraphUpload: Symbol = (LIBRARY, "cuGraphUpload", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_launch`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream) -> CUresult;
     static __cuGraphLaunch: Symbol = (LIBRARY, "cuGraphLaunch", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_destroy`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecDestroy(hGraphExec: CUgraphExec) -> CUresult;
     static __cuGraphExecDestroy: Symbol = (LIBRARY, "cuGraphExecDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_destroy`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphDestroy(hGraph: CUgraph) -> CUresult;
     static __cuGraphDestroy: Symbol = (LIBRARY, "cuGraphDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_kernel_node_copy_attributes`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphKernelNodeCopyAttributes(dst: CUgraphNode, src: CUgraphNode) -> CUresult;
     static __cuGraphKernelNodeCopyAttributes: Symbol = (LIBRARY, "cuGraphKernelNodeCopyAttributes", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_debug_dot_print`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphDebugDotPrint(
         hGraph: CUgraph,
@@ -555,7 +559,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `user_object_create`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuUserObjectCreate(
         object_out: *mut CUuserObject,
@@ -568,21 +572,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `user_object_retain`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuUserObjectRetain(object: CUuserObject, count: u32) -> CUresult;
     static __cuUserObjectRetain: Symbol = (LIBRARY, "cuUserObjectRetain", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `user_object_release`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuUserObjectRelease(object: CUuserObject, count: u32) -> CUresult;
     static __cuUserObjectRelease: Symbol = (LIBRARY, "cuUserObjectRelease", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_retain_user_object`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphRetainUserObject(
         graph: CUgraph,
@@ -594,7 +598,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_release_user_object`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphReleaseUserObject(
         graph: CUgraph,

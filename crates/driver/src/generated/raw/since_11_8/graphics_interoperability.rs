@@ -7,14 +7,15 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_unregister_resource`. Since CUDA 11.8 or earlier. See [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html).
     pub fn cuGraphicsUnregisterResource(resource: CUgraphicsResource) -> CUresult;
     static __cuGraphicsUnregisterResource: Symbol = (LIBRARY, "cuGraphicsUnregisterResource", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_sub_resource_get_mapped_array`. Since CUDA 11.8 or earlier. See
+    /// [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html).
     pub fn cuGraphicsSubResourceGetMappedArray(
         pArray: *mut CUarray,
@@ -26,7 +27,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_resource_get_mapped_mipmapped_array`. Since CUDA 11.8 or earlier. See
+    /// [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html).
     pub fn cuGraphicsResourceGetMappedMipmappedArray(
         pMipmappedArray: *mut CUmipmappedArray,
@@ -36,7 +38,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_resource_get_mapped_pointer`. Since CUDA 11.8 or earlier. See [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html).
     pub fn cuGraphicsResourceGetMappedPointer_v2(
         pDevPtr: *mut CUdeviceptr,
@@ -47,7 +49,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_resource_set_map_flags`. Since CUDA 11.8 or earlier. See [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html).
     pub fn cuGraphicsResourceSetMapFlags_v2(
         resource: CUgraphicsResource,
@@ -57,7 +59,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_map_resources`. Since CUDA 11.8 or earlier. See [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html).
     pub fn cuGraphicsMapResources(
         count: u32,
@@ -68,7 +70,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_unmap_resources`. Since CUDA 11.8 or earlier. See [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html).
     pub fn cuGraphicsUnmapResources(
         count: u32,

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::CUresult;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `init`. Since CUDA 11.8 or earlier. See
     /// [Initialization](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__INITIALIZE.html).
     pub fn cuInit(Flags: u32) -> CUresult;
     static __cuInit: Symbol = (LIBRARY, "cuInit", 11, 8);

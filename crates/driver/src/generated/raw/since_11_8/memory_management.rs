@@ -11,21 +11,21 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_get_info`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize) -> CUresult;
     static __cuMemGetInfo_v2: Symbol = (LIBRARY, "cuMemGetInfo_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_alloc`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemAlloc_v2(dptr: *mut CUdeviceptr, bytesize: usize) -> CUresult;
     static __cuMemAlloc_v2: Symbol = (LIBRARY, "cuMemAlloc_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_alloc_pitch`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemAllocPitch_v2(
         dptr: *mut CUdeviceptr,
@@ -38,14 +38,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_free`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemFree_v2(dptr: CUdeviceptr) -> CUresult;
     static __cuMemFree_v2: Symbol = (LIBRARY, "cuMemFree_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_get_address_range`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemGetAddressRange_v2(
         pbase: *mut CUdeviceptr,
@@ -56,28 +56,28 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_alloc_host`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemAllocHost_v2(pp: *mut *mut c_void, bytesize: usize) -> CUresult;
     static __cuMemAllocHost_v2: Symbol = (LIBRARY, "cuMemAllocHost_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_free_host`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemFreeHost(p: *mut c_void) -> CUresult;
     static __cuMemFreeHost: Symbol = (LIBRARY, "cuMemFreeHost", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_host_alloc`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemHostAlloc(pp: *mut *mut c_void, bytesize: usize, Flags: u32) -> CUresult;
     static __cuMemHostAlloc: Symbol = (LIBRARY, "cuMemHostAlloc", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_host_get_device_pointer`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemHostGetDevicePointer_v2(
         pdptr: *mut CUdeviceptr,
@@ -88,14 +88,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_host_get_flags`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemHostGetFlags(pFlags: *mut u32, p: *mut c_void) -> CUresult;
     static __cuMemHostGetFlags: Symbol = (LIBRARY, "cuMemHostGetFlags", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_alloc_managed`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemAllocManaged(
         dptr: *mut CUdeviceptr,
@@ -106,42 +106,42 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `device_get_by_pci_bus_id`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuDeviceGetByPCIBusId(dev: *mut CUdevice, pciBusId: *const c_char) -> CUresult;
     static __cuDeviceGetByPCIBusId: Symbol = (LIBRARY, "cuDeviceGetByPCIBusId", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `device_get_pci_bus_id`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuDeviceGetPCIBusId(pciBusId: *mut c_char, len: i32, dev: CUdevice) -> CUresult;
     static __cuDeviceGetPCIBusId: Symbol = (LIBRARY, "cuDeviceGetPCIBusId", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `ipc_get_event_handle`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuIpcGetEventHandle(pHandle: *mut CUipcEventHandle, event: CUevent) -> CUresult;
     static __cuIpcGetEventHandle: Symbol = (LIBRARY, "cuIpcGetEventHandle", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `ipc_open_event_handle`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuIpcOpenEventHandle(phEvent: *mut CUevent, handle: CUipcEventHandle) -> CUresult;
     static __cuIpcOpenEventHandle: Symbol = (LIBRARY, "cuIpcOpenEventHandle", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `ipc_get_mem_handle`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuIpcGetMemHandle(pHandle: *mut CUipcMemHandle, dptr: CUdeviceptr) -> CUresult;
     static __cuIpcGetMemHandle: Symbol = (LIBRARY, "cuIpcGetMemHandle", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `ipc_open_mem_handle`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuIpcOpenMemHandle_v2(
         pdptr: *mut CUdeviceptr,
@@ -152,35 +152,35 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `ipc_close_mem_handle`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuIpcCloseMemHandle(dptr: CUdeviceptr) -> CUresult;
     static __cuIpcCloseMemHandle: Symbol = (LIBRARY, "cuIpcCloseMemHandle", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_host_register`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemHostRegister_v2(p: *mut c_void, bytesize: usize, Flags: u32) -> CUresult;
     static __cuMemHostRegister_v2: Symbol = (LIBRARY, "cuMemHostRegister_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_host_unregister`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemHostUnregister(p: *mut c_void) -> CUresult;
     static __cuMemHostUnregister: Symbol = (LIBRARY, "cuMemHostUnregister", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpy(dst: CUdeviceptr, src: CUdeviceptr, ByteCount: usize) -> CUresult;
     static __cuMemcpy: Symbol = (LIBRARY, "cuMemcpy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_peer`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyPeer(
         dstDevice: CUdeviceptr,
@@ -193,7 +193,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_htod`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyHtoD_v2(
         dstDevice: CUdeviceptr,
@@ -204,7 +204,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_dtoh`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyDtoH_v2(
         dstHost: *mut c_void,
@@ -215,7 +215,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_dtod`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyDtoD_v2(
         dstDevice: CUdeviceptr,
@@ -226,7 +226,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_dtoa`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyDtoA_v2(
         dstArray: CUarray,
@@ -238,7 +238,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_atod`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyAtoD_v2(
         dstDevice: CUdeviceptr,
@@ -250,7 +250,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_htoa`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyHtoA_v2(
         dstArray: CUarray,
@@ -262,7 +262,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_atoh`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyAtoH_v2(
         dstHost: *mut c_void,
@@ -274,7 +274,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_atoa`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyAtoA_v2(
         dstArray: CUarray,
@@ -287,35 +287,35 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_2d`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpy2D_v2(pCopy: *const CUDA_MEMCPY2D) -> CUresult;
     static __cuMemcpy2D_v2: Symbol = (LIBRARY, "cuMemcpy2D_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_2d_unaligned`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpy2DUnaligned_v2(pCopy: *const CUDA_MEMCPY2D) -> CUresult;
     static __cuMemcpy2DUnaligned_v2: Symbol = (LIBRARY, "cuMemcpy2DUnaligned_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_3d`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpy3D_v2(pCopy: *const CUDA_MEMCPY3D) -> CUresult;
     static __cuMemcpy3D_v2: Symbol = (LIBRARY, "cuMemcpy3D_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_3d_peer`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpy3DPeer(pCopy: *const CUDA_MEMCPY3D_PEER) -> CUresult;
     static __cuMemcpy3DPeer: Symbol = (LIBRARY, "cuMemcpy3DPeer", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyAsync(
         dst: CUdeviceptr,
@@ -327,7 +327,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_peer_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyPeerAsync(
         dstDevice: CUdeviceptr,
@@ -341,7 +341,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_htod_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyHtoDAsync_v2(
         dstDevice: CUdeviceptr,
@@ -353,7 +353,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_dtoh_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyDtoHAsync_v2(
         dstHost: *mut c_void,
@@ -365,7 +365,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_dtod_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyDtoDAsync_v2(
         dstDevice: CUdeviceptr,
@@ -377,7 +377,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_htoa_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyHtoAAsync_v2(
         dstArray: CUarray,
@@ -390,7 +390,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_atoh_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyAtoHAsync_v2(
         dstHost: *mut c_void,
@@ -403,21 +403,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_2d_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpy2DAsync_v2(pCopy: *const CUDA_MEMCPY2D, hStream: CUstream) -> CUresult;
     static __cuMemcpy2DAsync_v2: Symbol = (LIBRARY, "cuMemcpy2DAsync_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_3d_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpy3DAsync_v2(pCopy: *const CUDA_MEMCPY3D, hStream: CUstream) -> CUresult;
     static __cuMemcpy3DAsync_v2: Symbol = (LIBRARY, "cuMemcpy3DAsync_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_3d_peer_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpy3DPeerAsync(
         pCopy: *const CUDA_MEMCPY3D_PEER,
@@ -427,28 +427,28 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_d8`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemsetD8_v2(dstDevice: CUdeviceptr, uc: u8, N: usize) -> CUresult;
     static __cuMemsetD8_v2: Symbol = (LIBRARY, "cuMemsetD8_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_d16`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemsetD16_v2(dstDevice: CUdeviceptr, us: u16, N: usize) -> CUresult;
     static __cuMemsetD16_v2: Symbol = (LIBRARY, "cuMemsetD16_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_d32`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemsetD32_v2(dstDevice: CUdeviceptr, ui: u32, N: usize) -> CUresult;
     static __cuMemsetD32_v2: Symbol = (LIBRARY, "cuMemsetD32_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_d2d8`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemsetD2D8_v2(
         dstDevice: CUdeviceptr,
@@ -461,7 +461,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_d2d16`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemsetD2D16_v2(
         dstDevice: CUdeviceptr,
@@ -474,7 +474,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_d2d32`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemsetD2D32_v2(
         dstDevice: CUdeviceptr,
@@ -487,7 +487,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_d8_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemsetD8Async(
         dstDevice: CUdeviceptr,
@@ -499,7 +499,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_d16_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemsetD16Async(
         dstDevice: CUdeviceptr,
@@ -511,7 +511,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_d32_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemsetD32Async(
         dstDevice: CUdeviceptr,
@@ -523,7 +523,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_d2d8_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemsetD2D8Async(
         dstDevice: CUdeviceptr,
@@ -537,7 +537,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_d2d16_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemsetD2D16Async(
         dstDevice: CUdeviceptr,
@@ -551,7 +551,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_d2d32_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemsetD2D32Async(
         dstDevice: CUdeviceptr,
@@ -565,7 +565,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `array_create`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuArrayCreate_v2(
         pHandle: *mut CUarray,
@@ -575,7 +575,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `array_get_descriptor`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuArrayGetDescriptor_v2(
         pArrayDescriptor: *mut CUDA_ARRAY_DESCRIPTOR,
@@ -585,7 +585,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `array_get_sparse_properties`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuArrayGetSparseProperties(
         sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES,
@@ -595,7 +595,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mipmapped_array_get_sparse_properties`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMipmappedArrayGetSparseProperties(
         sparseProperties: *mut CUDA_ARRAY_SPARSE_PROPERTIES,
@@ -605,7 +605,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `array_get_memory_requirements`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuArrayGetMemoryRequirements(
         memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS,
@@ -616,8 +616,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
-    /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
+    /// Wrapped by `mipmapped_array_get_memory_requirements`. Since CUDA 11.8 or earlier. See
+    /// [Memory Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMipmappedArrayGetMemoryRequirements(
         memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS,
         mipmap: CUmipmappedArray,
@@ -627,7 +627,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `array_get_plane`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuArrayGetPlane(
         pPlaneArray: *mut CUarray,
@@ -638,14 +638,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `array_destroy`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuArrayDestroy(hArray: CUarray) -> CUresult;
     static __cuArrayDestroy: Symbol = (LIBRARY, "cuArrayDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `array_3d_create`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuArray3DCreate_v2(
         pHandle: *mut CUarray,
@@ -655,7 +655,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `array_3d_get_descriptor`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuArray3DGetDescriptor_v2(
         pArrayDescriptor: *mut CUDA_ARRAY3D_DESCRIPTOR,
@@ -665,7 +665,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mipmapped_array_create`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMipmappedArrayCreate(
         pHandle: *mut CUmipmappedArray,
@@ -676,7 +676,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mipmapped_array_get_level`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMipmappedArrayGetLevel(
         pLevelArray: *mut CUarray,
@@ -687,14 +687,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mipmapped_array_destroy`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray) -> CUresult;
     static __cuMipmappedArrayDestroy: Symbol = (LIBRARY, "cuMipmappedArrayDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_get_handle_for_address_range`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemGetHandleForAddressRange(
         handle: *mut c_void,

@@ -9,21 +9,21 @@ use cudabind_core::__private::{c_enum, enumerators, function};
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `module_load`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuModuleLoad(module: *mut CUmodule, fname: *const c_char) -> CUresult;
     static __cuModuleLoad: Symbol = (LIBRARY, "cuModuleLoad", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `module_load_data`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuModuleLoadData(module: *mut CUmodule, image: *const c_void) -> CUresult;
     static __cuModuleLoadData: Symbol = (LIBRARY, "cuModuleLoadData", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `module_load_data_ex`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuModuleLoadDataEx(
         module: *mut CUmodule,
@@ -36,14 +36,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `module_load_fat_binary`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuModuleLoadFatBinary(module: *mut CUmodule, fatCubin: *const c_void) -> CUresult;
     static __cuModuleLoadFatBinary: Symbol = (LIBRARY, "cuModuleLoadFatBinary", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `module_unload`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuModuleUnload(hmod: CUmodule) -> CUresult;
     static __cuModuleUnload: Symbol = (LIBRARY, "cuModuleUnload", 11, 8);
@@ -67,14 +67,14 @@ c_enum! {
 pub use crate::generated::raw::since_11_8::CUmoduleLoadingMode as CUmoduleLoadingMode_enum;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `module_get_loading_mode`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuModuleGetLoadingMode(mode: *mut CUmoduleLoadingMode) -> CUresult;
     static __cuModuleGetLoadingMode: Symbol = (LIBRARY, "cuModuleGetLoadingMode", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `module_get_function`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuModuleGetFunction(
         hfunc: *mut CUfunction,
@@ -85,7 +85,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `module_get_global`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuModuleGetGlobal_v2(
         dptr: *mut CUdeviceptr,
@@ -97,7 +97,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `link_create`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuLinkCreate_v2(
         numOptions: u32,
@@ -109,7 +109,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `link_add_data`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuLinkAddData_v2(
         state: CUlinkState,
@@ -125,7 +125,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `link_add_file`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuLinkAddFile_v2(
         state: CUlinkState,
@@ -139,7 +139,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `link_complete`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuLinkComplete(
         state: CUlinkState,
@@ -150,7 +150,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Module
+    /// Wrapped by `link_destroy`. Since CUDA 11.8 or earlier. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuLinkDestroy(state: CUlinkState) -> CUresult;
     static __cuLinkDestroy: Symbol = (LIBRARY, "cuLinkDestroy", 11, 8);

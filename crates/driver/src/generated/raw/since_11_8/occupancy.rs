@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{CUfunction, CUoccupancyB2DSize, CUresult
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `occupancy_max_active_blocks_per_multiprocessor`. Since CUDA 11.8 or earlier. See
     /// [Occupancy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html).
     pub fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
         numBlocks: *mut i32,
@@ -17,7 +17,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `occupancy_max_active_blocks_per_multiprocessor_with_flags`. Since CUDA 11.8 or
+    /// earlier. See
     /// [Occupancy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html).
     pub fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
         numBlocks: *mut i32,
@@ -30,7 +31,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `occupancy_max_potential_block_size`. Since CUDA 11.8 or earlier. See
     /// [Occupancy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html).
     pub fn cuOccupancyMaxPotentialBlockSize(
         minGridSize: *mut i32,
@@ -44,7 +45,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `occupancy_max_potential_block_size_with_flags`. Since CUDA 11.8 or earlier. See
     /// [Occupancy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html).
     pub fn cuOccupancyMaxPotentialBlockSizeWithFlags(
         minGridSize: *mut i32,
@@ -59,7 +60,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `occupancy_available_dynamic_smem_per_block`. Since CUDA 11.8 or earlier. See
     /// [Occupancy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html).
     pub fn cuOccupancyAvailableDynamicSMemPerBlock(
         dynamicSmemSize: *mut usize,

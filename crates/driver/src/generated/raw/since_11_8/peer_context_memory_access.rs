@@ -7,7 +7,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Peer Context Memory
+    /// Wrapped by `device_can_access_peer`. Since CUDA 11.8 or earlier. See [Peer Context Memory
     /// Access](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html).
     pub fn cuDeviceCanAccessPeer(
         canAccessPeer: *mut i32,
@@ -18,21 +18,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Peer Context Memory
+    /// Wrapped by `ctx_enable_peer_access`. Since CUDA 11.8 or earlier. See [Peer Context Memory
     /// Access](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html).
     pub fn cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: u32) -> CUresult;
     static __cuCtxEnablePeerAccess: Symbol = (LIBRARY, "cuCtxEnablePeerAccess", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Peer Context Memory
+    /// Wrapped by `ctx_disable_peer_access`. Since CUDA 11.8 or earlier. See [Peer Context Memory
     /// Access](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html).
     pub fn cuCtxDisablePeerAccess(peerContext: CUcontext) -> CUresult;
     static __cuCtxDisablePeerAccess: Symbol = (LIBRARY, "cuCtxDisablePeerAccess", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Peer Context Memory
+    /// Wrapped by `device_get_p2p_attribute`. Since CUDA 11.8 or earlier. See [Peer Context Memory
     /// Access](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html).
     pub fn cuDeviceGetP2PAttribute(
         value: *mut i32,

@@ -6,7 +6,8 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Profiler
+    /// Wrapped by `profiler_initialize`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Profiler
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PROFILER__DEPRECATED.html).
     #[deprecated]
     pub fn cuProfilerInitialize(
@@ -18,14 +19,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Profiler
+    /// Wrapped by `profiler_start`. Since CUDA 11.8 or earlier. See [Profiler
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PROFILER.html).
     pub fn cuProfilerStart() -> CUresult;
     static __cuProfilerStart: Symbol = (LIBRARY, "cuProfilerStart", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Profiler
+    /// Wrapped by `profiler_stop`. Since CUDA 11.8 or earlier. See [Profiler
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PROFILER.html).
     pub fn cuProfilerStop() -> CUresult;
     static __cuProfilerStop: Symbol = (LIBRARY, "cuProfilerStop", 11, 8);

@@ -9,14 +9,14 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_create`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamCreate(phStream: *mut CUstream, Flags: u32) -> CUresult;
     static __cuStreamCreate: Symbol = (LIBRARY, "cuStreamCreate", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_create_with_priority`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamCreateWithPriority(
         phStream: *mut CUstream,
@@ -27,35 +27,35 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_get_priority`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamGetPriority(hStream: CUstream, priority: *mut i32) -> CUresult;
     static __cuStreamGetPriority: Symbol = (LIBRARY, "cuStreamGetPriority", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_get_flags`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamGetFlags(hStream: CUstream, flags: *mut u32) -> CUresult;
     static __cuStreamGetFlags: Symbol = (LIBRARY, "cuStreamGetFlags", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_get_ctx`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamGetCtx(hStream: CUstream, pctx: *mut CUcontext) -> CUresult;
     static __cuStreamGetCtx: Symbol = (LIBRARY, "cuStreamGetCtx", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_wait_event`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamWaitEvent(hStream: CUstream, hEvent: CUevent, Flags: u32) -> CUresult;
     static __cuStreamWaitEvent: Symbol = (LIBRARY, "cuStreamWaitEvent", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_add_callback`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamAddCallback(
         hStream: CUstream,
@@ -67,28 +67,28 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_begin_capture`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamBeginCapture_v2(hStream: CUstream, mode: CUstreamCaptureMode) -> CUresult;
     static __cuStreamBeginCapture_v2: Symbol = (LIBRARY, "cuStreamBeginCapture_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `thread_exchange_stream_capture_mode`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuThreadExchangeStreamCaptureMode(mode: *mut CUstreamCaptureMode) -> CUresult;
     static __cuThreadExchangeStreamCaptureMode: Symbol = (LIBRARY, "cuThreadExchangeStreamCaptureMode", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_end_capture`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamEndCapture(hStream: CUstream, phGraph: *mut CUgraph) -> CUresult;
     static __cuStreamEndCapture: Symbol = (LIBRARY, "cuStreamEndCapture", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_is_capturing`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamIsCapturing(
         hStream: CUstream,
@@ -98,7 +98,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_attach_mem_async`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamAttachMemAsync(
         hStream: CUstream,
@@ -110,28 +110,28 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_query`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamQuery(hStream: CUstream) -> CUresult;
     static __cuStreamQuery: Symbol = (LIBRARY, "cuStreamQuery", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_synchronize`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamSynchronize(hStream: CUstream) -> CUresult;
     static __cuStreamSynchronize: Symbol = (LIBRARY, "cuStreamSynchronize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_destroy`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamDestroy_v2(hStream: CUstream) -> CUresult;
     static __cuStreamDestroy_v2: Symbol = (LIBRARY, "cuStreamDestroy_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_copy_attributes`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamCopyAttributes(dst: CUstream, src: CUstream) -> CUresult;
     static __cuStreamCopyAttributes: Symbol = (LIBRARY, "cuStreamCopyAttributes", 11, 8);

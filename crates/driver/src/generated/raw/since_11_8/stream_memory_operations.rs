@@ -7,7 +7,8 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Memory
+    /// Wrapped by `stream_wait_value32` or `stream_wait_value32_v2`. Since CUDA 11.8 or earlier.
+    /// See [Stream Memory
     /// Operations](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html).
     pub fn cuStreamWaitValue32_v2(
         stream: CUstream,
@@ -19,7 +20,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Memory
+    /// Wrapped by `stream_wait_value64` or `stream_wait_value64_v2`. Since CUDA 11.8 or earlier.
+    /// See [Stream Memory
     /// Operations](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html).
     pub fn cuStreamWaitValue64_v2(
         stream: CUstream,
@@ -31,7 +33,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Memory
+    /// Wrapped by `stream_write_value32` or `stream_write_value32_v2`. Since CUDA 11.8 or earlier.
+    /// See [Stream Memory
     /// Operations](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html).
     pub fn cuStreamWriteValue32_v2(
         stream: CUstream,
@@ -43,7 +46,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Memory
+    /// Wrapped by `stream_write_value64` or `stream_write_value64_v2`. Since CUDA 11.8 or earlier.
+    /// See [Stream Memory
     /// Operations](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html).
     pub fn cuStreamWriteValue64_v2(
         stream: CUstream,

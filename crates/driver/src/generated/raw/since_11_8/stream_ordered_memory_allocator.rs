@@ -9,14 +9,14 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_free_async`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream) -> CUresult;
     static __cuMemFreeAsync: Symbol = (LIBRARY, "cuMemFreeAsync", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_alloc_async`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemAllocAsync(
         dptr: *mut CUdeviceptr,
@@ -27,14 +27,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_trim_to`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemPoolTrimTo(pool: CUmemoryPool, minBytesToKeep: usize) -> CUresult;
     static __cuMemPoolTrimTo: Symbol = (LIBRARY, "cuMemPoolTrimTo", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_set_attribute`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemPoolSetAttribute(
         pool: CUmemoryPool,
@@ -45,7 +45,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_get_attribute`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemPoolGetAttribute(
         pool: CUmemoryPool,
@@ -56,14 +56,15 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_destroy`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemPoolDestroy(pool: CUmemoryPool) -> CUresult;
     static __cuMemPoolDestroy: Symbol = (LIBRARY, "cuMemPoolDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_alloc_from_pool_async`. Since CUDA 11.8 or earlier. See [Stream Ordered
+    /// Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemAllocFromPoolAsync(
         dptr: *mut CUdeviceptr,
@@ -75,7 +76,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_export_to_shareable_handle`. Since CUDA 11.8 or earlier. See [Stream
+    /// Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemPoolExportToShareableHandle(
         handle_out: *mut c_void,
@@ -87,7 +89,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_import_from_shareable_handle`. Since CUDA 11.8 or earlier. See [Stream
+    /// Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemPoolImportFromShareableHandle(
         pool_out: *mut CUmemoryPool,
@@ -99,7 +102,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_export_pointer`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemPoolExportPointer(
         shareData_out: *mut CUmemPoolPtrExportData,
@@ -109,7 +112,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_import_pointer`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
     pub fn cuMemPoolImportPointer(
         ptr_out: *mut CUdeviceptr,

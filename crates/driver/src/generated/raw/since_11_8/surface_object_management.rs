@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{CUDA_RESOURCE_DESC, CUresult, CUsurfObje
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Surface Object
+    /// Wrapped by `surf_object_create`. Since CUDA 11.8 or earlier. See [Surface Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html).
     pub fn cuSurfObjectCreate(
         pSurfObject: *mut CUsurfObject,
@@ -15,14 +15,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Surface Object
+    /// Wrapped by `surf_object_destroy`. Since CUDA 11.8 or earlier. See [Surface Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html).
     pub fn cuSurfObjectDestroy(surfObject: CUsurfObject) -> CUresult;
     static __cuSurfObjectDestroy: Symbol = (LIBRARY, "cuSurfObjectDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Surface Object
+    /// Wrapped by `surf_object_get_resource_desc`. Since CUDA 11.8 or earlier. See [Surface Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html).
     pub fn cuSurfObjectGetResourceDesc(
         pResDesc: *mut CUDA_RESOURCE_DESC,

@@ -5,7 +5,8 @@ use crate::generated::raw::since_11_8::{CUarray, CUresult, CUsurfref};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Surface Reference
+    /// Wrapped by `surf_ref_set_array`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Surface Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuSurfRefSetArray(hSurfRef: CUsurfref, hArray: CUarray, Flags: u32) -> CUresult;
@@ -13,7 +14,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Surface Reference
+    /// Wrapped by `surf_ref_get_array`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Surface Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuSurfRefGetArray(phArray: *mut CUarray, hSurfRef: CUsurfref) -> CUresult;

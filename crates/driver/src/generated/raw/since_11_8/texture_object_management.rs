@@ -7,7 +7,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Texture Object
+    /// Wrapped by `tex_object_create`. Since CUDA 11.8 or earlier. See [Texture Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html).
     pub fn cuTexObjectCreate(
         pTexObject: *mut CUtexObject,
@@ -19,14 +19,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Texture Object
+    /// Wrapped by `tex_object_destroy`. Since CUDA 11.8 or earlier. See [Texture Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html).
     pub fn cuTexObjectDestroy(texObject: CUtexObject) -> CUresult;
     static __cuTexObjectDestroy: Symbol = (LIBRARY, "cuTexObjectDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Texture Object
+    /// Wrapped by `tex_object_get_resource_desc`. Since CUDA 11.8 or earlier. See [Texture Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html).
     pub fn cuTexObjectGetResourceDesc(
         pResDesc: *mut CUDA_RESOURCE_DESC,
@@ -36,7 +36,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Texture Object
+    /// Wrapped by `tex_object_get_texture_desc`. Since CUDA 11.8 or earlier. See [Texture Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html).
     pub fn cuTexObjectGetTextureDesc(
         pTexDesc: *mut CUDA_TEXTURE_DESC,
@@ -46,7 +46,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Texture Object
+    /// Wrapped by `tex_object_get_resource_view_desc`. Since CUDA 11.8 or earlier. See [Texture
+    /// Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html).
     pub fn cuTexObjectGetResourceViewDesc(
         pResViewDesc: *mut CUDA_RESOURCE_VIEW_DESC,

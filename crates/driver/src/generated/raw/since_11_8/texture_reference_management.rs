@@ -8,7 +8,8 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_array`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetArray(hTexRef: CUtexref, hArray: CUarray, Flags: u32) -> CUresult;
@@ -16,7 +17,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_mipmapped_array`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetMipmappedArray(
@@ -28,7 +30,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_address`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetAddress_v2(
@@ -41,7 +44,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_address_2d`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetAddress2D_v3(
@@ -54,7 +58,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_format`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetFormat(
@@ -66,7 +71,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_address_mode`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetAddressMode(
@@ -78,7 +84,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_filter_mode`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetFilterMode(hTexRef: CUtexref, fm: CUfilter_mode) -> CUresult;
@@ -86,7 +93,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_mipmap_filter_mode`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetMipmapFilterMode(hTexRef: CUtexref, fm: CUfilter_mode) -> CUresult;
@@ -94,7 +102,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_mipmap_level_bias`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetMipmapLevelBias(hTexRef: CUtexref, bias: f32) -> CUresult;
@@ -102,7 +111,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_mipmap_level_clamp`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetMipmapLevelClamp(
@@ -114,7 +124,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_max_anisotropy`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetMaxAnisotropy(hTexRef: CUtexref, maxAniso: u32) -> CUresult;
@@ -122,7 +133,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_border_color`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetBorderColor(hTexRef: CUtexref, pBorderColor: *mut f32) -> CUresult;
@@ -130,7 +142,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_set_flags`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefSetFlags(hTexRef: CUtexref, Flags: u32) -> CUresult;
@@ -138,7 +151,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_get_address`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefGetAddress_v2(pdptr: *mut CUdeviceptr, hTexRef: CUtexref) -> CUresult;
@@ -146,7 +160,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_get_array`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefGetArray(phArray: *mut CUarray, hTexRef: CUtexref) -> CUresult;
@@ -154,7 +169,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_get_mipmapped_array`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefGetMipmappedArray(
@@ -165,7 +181,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_get_address_mode`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefGetAddressMode(
@@ -177,7 +194,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_get_filter_mode`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefGetFilterMode(pfm: *mut CUfilter_mode, hTexRef: CUtexref) -> CUresult;
@@ -185,7 +203,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_get_format`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefGetFormat(
@@ -197,7 +216,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_get_mipmap_filter_mode`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefGetMipmapFilterMode(
@@ -208,7 +228,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_get_mipmap_level_bias`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefGetMipmapLevelBias(pbias: *mut f32, hTexRef: CUtexref) -> CUresult;
@@ -216,7 +237,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_get_mipmap_level_clamp`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefGetMipmapLevelClamp(
@@ -228,7 +250,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_get_max_anisotropy`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefGetMaxAnisotropy(pmaxAniso: *mut i32, hTexRef: CUtexref) -> CUresult;
@@ -236,7 +259,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_get_border_color`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefGetBorderColor(pBorderColor: *mut f32, hTexRef: CUtexref) -> CUresult;
@@ -244,7 +268,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_get_flags`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefGetFlags(pFlags: *mut u32, hTexRef: CUtexref) -> CUresult;
@@ -252,7 +277,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_create`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefCreate(pTexRef: *mut CUtexref) -> CUresult;
@@ -260,7 +286,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `tex_ref_destroy`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
     #[deprecated]
     pub fn cuTexRefDestroy(hTexRef: CUtexref) -> CUresult;

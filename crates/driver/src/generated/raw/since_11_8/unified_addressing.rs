@@ -8,7 +8,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unified
+    /// Wrapped by `pointer_get_attribute`. Since CUDA 11.8 or earlier. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuPointerGetAttribute(
         data: *mut c_void,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unified
+    /// Wrapped by `mem_range_get_attribute`. Since CUDA 11.8 or earlier. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuMemRangeGetAttribute(
         data: *mut c_void,
@@ -32,7 +32,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unified
+    /// Wrapped by `mem_range_get_attributes`. Since CUDA 11.8 or earlier. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuMemRangeGetAttributes(
         data: *mut *mut c_void,
@@ -46,7 +46,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unified
+    /// Wrapped by `pointer_set_attribute`. Since CUDA 11.8 or earlier. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuPointerSetAttribute(
         value: *const c_void,
@@ -57,7 +57,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unified
+    /// Wrapped by `pointer_get_attributes`. Since CUDA 11.8 or earlier. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuPointerGetAttributes(
         numAttributes: u32,

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::CUresult;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Version
+    /// Wrapped by `driver_get_version`. Since CUDA 11.8 or earlier. See [Version
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VERSION.html).
     pub fn cuDriverGetVersion(driverVersion: *mut i32) -> CUresult;
     static __cuDriverGetVersion: Symbol = (LIBRARY, "cuDriverGetVersion", 11, 8);

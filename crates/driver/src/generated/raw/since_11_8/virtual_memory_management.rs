@@ -9,7 +9,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_address_reserve`. Since CUDA 11.8 or earlier. See [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemAddressReserve(
         ptr: *mut CUdeviceptr,
@@ -22,21 +22,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_address_free`. Since CUDA 11.8 or earlier. See [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemAddressFree(ptr: CUdeviceptr, size: usize) -> CUresult;
     static __cuMemAddressFree: Symbol = (LIBRARY, "cuMemAddressFree", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_release`. Since CUDA 11.8 or earlier. See [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemRelease(handle: CUmemGenericAllocationHandle) -> CUresult;
     static __cuMemRelease: Symbol = (LIBRARY, "cuMemRelease", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_map`. Since CUDA 11.8 or earlier. See [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemMap(
         ptr: CUdeviceptr,
@@ -49,7 +49,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_map_array_async`. Since CUDA 11.8 or earlier. See [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemMapArrayAsync(
         mapInfoList: *mut CUarrayMapInfo,
@@ -60,14 +60,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_unmap`. Since CUDA 11.8 or earlier. See [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemUnmap(ptr: CUdeviceptr, size: usize) -> CUresult;
     static __cuMemUnmap: Symbol = (LIBRARY, "cuMemUnmap", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_export_to_shareable_handle`. Since CUDA 11.8 or earlier. See [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemExportToShareableHandle(
         shareableHandle: *mut c_void,
@@ -79,8 +79,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
-    /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
+    /// Wrapped by `mem_import_from_shareable_handle`. Since CUDA 11.8 or earlier. See [Virtual
+    /// Memory Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemImportFromShareableHandle(
         handle: *mut CUmemGenericAllocationHandle,
         osHandle: *mut c_void,
@@ -90,7 +90,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Virtual Memory
+    /// Wrapped by `mem_retain_allocation_handle`. Since CUDA 11.8 or earlier. See [Virtual Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html).
     pub fn cuMemRetainAllocationHandle(
         handle: *mut CUmemGenericAllocationHandle,

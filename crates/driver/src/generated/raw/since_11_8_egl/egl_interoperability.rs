@@ -9,7 +9,7 @@ use crate::generated::raw::since_11_8_egl::{CUeglFrame, CUeglStreamConnection};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `graphics_egl_register_image`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EGL.html).
     pub fn cuGraphicsEGLRegisterImage(
         pCudaResource: *mut CUgraphicsResource,
@@ -20,7 +20,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_consumer_connect`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EGL.html).
     pub fn cuEGLStreamConsumerConnect(
         conn: *mut CUeglStreamConnection,
@@ -30,7 +30,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_consumer_connect_with_flags`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EGL.html).
     pub fn cuEGLStreamConsumerConnectWithFlags(
         conn: *mut CUeglStreamConnection,
@@ -41,14 +41,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_consumer_disconnect`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EGL.html).
     pub fn cuEGLStreamConsumerDisconnect(conn: *mut CUeglStreamConnection) -> CUresult;
     static __cuEGLStreamConsumerDisconnect: Symbol = (LIBRARY, "cuEGLStreamConsumerDisconnect", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_consumer_acquire_frame`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EGL.html).
     pub fn cuEGLStreamConsumerAcquireFrame(
         conn: *mut CUeglStreamConnection,
@@ -60,7 +60,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_consumer_release_frame`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EGL.html).
     pub fn cuEGLStreamConsumerReleaseFrame(
         conn: *mut CUeglStreamConnection,
@@ -71,7 +71,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_producer_connect`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EGL.html).
     pub fn cuEGLStreamProducerConnect(
         conn: *mut CUeglStreamConnection,
@@ -83,14 +83,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_producer_disconnect`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EGL.html).
     pub fn cuEGLStreamProducerDisconnect(conn: *mut CUeglStreamConnection) -> CUresult;
     static __cuEGLStreamProducerDisconnect: Symbol = (LIBRARY, "cuEGLStreamProducerDisconnect", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_producer_present_frame`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EGL.html).
     pub fn cuEGLStreamProducerPresentFrame(
         conn: *mut CUeglStreamConnection,
@@ -101,7 +101,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_producer_return_frame`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EGL.html).
     pub fn cuEGLStreamProducerReturnFrame(
         conn: *mut CUeglStreamConnection,
@@ -112,7 +112,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `graphics_resource_get_mapped_egl_frame`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EGL.html).
     pub fn cuGraphicsResourceGetMappedEglFrame(
         eglFrame: *mut CUeglFrame,
@@ -124,7 +124,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `event_create_from_egl_sync`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EGL.html).
     pub fn cuEventCreateFromEGLSync(
         phEvent: *mut CUevent,

@@ -8,7 +8,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::{c_enum, c_flags, enumerators, function};
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [OpenGL
+    /// Wrapped by `graphics_gl_register_buffer`. Since CUDA 11.8 or earlier. See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL.html).
     pub fn cuGraphicsGLRegisterBuffer(
         pCudaResource: *mut CUgraphicsResource,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [OpenGL
+    /// Wrapped by `graphics_gl_register_image`. Since CUDA 11.8 or earlier. See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL.html).
     pub fn cuGraphicsGLRegisterImage(
         pCudaResource: *mut CUgraphicsResource,
@@ -50,7 +50,7 @@ c_enum! {
 pub use crate::generated::raw::since_11_8_gl::CUGLDeviceList as CUGLDeviceList_enum;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [OpenGL
+    /// Wrapped by `gl_get_devices`. Since CUDA 11.8 or earlier. See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL.html).
     pub fn cuGLGetDevices_v2(
         pCudaDeviceCount: *mut u32,
@@ -82,7 +82,7 @@ c_flags!(CUGLmap_flags);
 pub use crate::generated::raw::since_11_8_gl::CUGLmap_flags as CUGLmap_flags_enum;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [OpenGL
+    /// Wrapped by `gl_ctx_create`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html).
     #[deprecated]
     pub fn cuGLCtxCreate_v2(pCtx: *mut CUcontext, Flags: u32, device: CUdevice) -> CUresult;
@@ -90,7 +90,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [OpenGL
+    /// Wrapped by `gl_init`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html).
     #[deprecated]
     pub fn cuGLInit() -> CUresult;
@@ -98,7 +98,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [OpenGL
+    /// Wrapped by `gl_register_buffer_object`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html).
     #[deprecated]
     pub fn cuGLRegisterBufferObject(buffer: GLuint) -> CUresult;
@@ -106,7 +107,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [OpenGL
+    /// Wrapped by `gl_map_buffer_object`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html).
     #[deprecated]
     pub fn cuGLMapBufferObject_v2(
@@ -118,7 +120,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [OpenGL
+    /// Wrapped by `gl_unmap_buffer_object`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html).
     #[deprecated]
     pub fn cuGLUnmapBufferObject(buffer: GLuint) -> CUresult;
@@ -126,7 +129,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [OpenGL
+    /// Wrapped by `gl_unregister_buffer_object`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html).
     #[deprecated]
     pub fn cuGLUnregisterBufferObject(buffer: GLuint) -> CUresult;
@@ -134,7 +138,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [OpenGL
+    /// Wrapped by `gl_set_buffer_object_map_flags`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html).
     #[deprecated]
     pub fn cuGLSetBufferObjectMapFlags(buffer: GLuint, Flags: u32) -> CUresult;
@@ -142,7 +147,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [OpenGL
+    /// Wrapped by `gl_map_buffer_object_async`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html).
     #[deprecated]
     pub fn cuGLMapBufferObjectAsync_v2(
@@ -155,7 +161,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [OpenGL
+    /// Wrapped by `gl_unmap_buffer_object_async`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html).
     #[deprecated]
     pub fn cuGLUnmapBufferObjectAsync(buffer: GLuint, hStream: CUstream) -> CUresult;

@@ -7,7 +7,7 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 12.0. See [Driver Entry Point
+    /// Wrapped by `get_proc_address`. Since CUDA 12.0. See [Driver Entry Point
     /// Access](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DRIVER__ENTRY__POINT.html).
     pub fn cuGetProcAddress_v2(
         symbol: *const c_char,

@@ -10,7 +10,7 @@ use crate::generated::raw::since_12_0::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.0. See [Graph
+    /// Wrapped by `graph_add_kernel_node`. Since CUDA 12.0. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddKernelNode_v2(
         phGraphNode: *mut CUgraphNode,
@@ -23,7 +23,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Graph
+    /// Wrapped by `graph_kernel_node_get_params`. Since CUDA 12.0. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphKernelNodeGetParams_v2(
         hNode: CUgraphNode,
@@ -33,7 +33,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Graph
+    /// Wrapped by `graph_kernel_node_set_params`. Since CUDA 12.0. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphKernelNodeSetParams_v2(
         hNode: CUgraphNode,
@@ -43,7 +43,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Graph
+    /// Wrapped by `graph_instantiate_with_params`. Since CUDA 12.0. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphInstantiateWithParams(
         phGraphExec: *mut CUgraphExec,
@@ -54,14 +54,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Graph
+    /// Wrapped by `graph_exec_get_flags`. Since CUDA 12.0. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecGetFlags(hGraphExec: CUgraphExec, flags: *mut cuuint64_t) -> CUresult;
     static __cuGraphExecGetFlags: Symbol = (LIBRARY, "cuGraphExecGetFlags", 12, 0);
 }
 
 function! {
-    /// Since CUDA 12.0. See [Graph
+    /// Wrapped by `graph_exec_kernel_node_set_params`. Since CUDA 12.0. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecKernelNodeSetParams_v2(
         hGraphExec: CUgraphExec,
@@ -72,7 +72,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Graph
+    /// Wrapped by `graph_exec_update`. Since CUDA 12.0. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecUpdate_v2(
         hGraphExec: CUgraphExec,

@@ -10,7 +10,7 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 12.0. See [Library
+    /// Wrapped by `library_load_data`. Since CUDA 12.0. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuLibraryLoadData(
         library: *mut CUlibrary,
@@ -26,7 +26,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Library
+    /// Wrapped by `library_load_from_file`. Since CUDA 12.0. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuLibraryLoadFromFile(
         library: *mut CUlibrary,
@@ -42,14 +42,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Library
+    /// Wrapped by `library_unload`. Since CUDA 12.0. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuLibraryUnload(library: CUlibrary) -> CUresult;
     static __cuLibraryUnload: Symbol = (LIBRARY, "cuLibraryUnload", 12, 0);
 }
 
 function! {
-    /// Since CUDA 12.0. See [Library
+    /// Wrapped by `library_get_kernel`. Since CUDA 12.0. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuLibraryGetKernel(
         pKernel: *mut CUkernel,
@@ -60,21 +60,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Library
+    /// Wrapped by `library_get_module`. Since CUDA 12.0. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuLibraryGetModule(pMod: *mut CUmodule, library: CUlibrary) -> CUresult;
     static __cuLibraryGetModule: Symbol = (LIBRARY, "cuLibraryGetModule", 12, 0);
 }
 
 function! {
-    /// Since CUDA 12.0. See [Library
+    /// Wrapped by `kernel_get_function`. Since CUDA 12.0. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuKernelGetFunction(pFunc: *mut CUfunction, kernel: CUkernel) -> CUresult;
     static __cuKernelGetFunction: Symbol = (LIBRARY, "cuKernelGetFunction", 12, 0);
 }
 
 function! {
-    /// Since CUDA 12.0. See [Library
+    /// Wrapped by `library_get_global`. Since CUDA 12.0. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuLibraryGetGlobal(
         dptr: *mut CUdeviceptr,
@@ -86,7 +86,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Library
+    /// Wrapped by `library_get_managed`. Since CUDA 12.0. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuLibraryGetManaged(
         dptr: *mut CUdeviceptr,
@@ -98,7 +98,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Library
+    /// Wrapped by `library_get_unified_function`. Since CUDA 12.0. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuLibraryGetUnifiedFunction(
         fptr: *mut *mut c_void,
@@ -109,7 +109,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Library
+    /// Wrapped by `kernel_get_attribute`. Since CUDA 12.0. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuKernelGetAttribute(
         pi: *mut i32,
@@ -121,7 +121,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Library
+    /// Wrapped by `kernel_set_attribute`. Since CUDA 12.0. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuKernelSetAttribute(
         attrib: CUfunction_attribute,
@@ -133,7 +133,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Library
+    /// Wrapped by `kernel_set_cache_config`. Since CUDA 12.0. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuKernelSetCacheConfig(
         kernel: CUkernel,

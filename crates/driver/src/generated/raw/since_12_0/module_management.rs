@@ -6,7 +6,8 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See [Module
+    /// Wrapped by `module_get_tex_ref`. Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See
+    /// [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE__DEPRECATED.html).
     #[deprecated]
     pub fn cuModuleGetTexRef(
@@ -18,7 +19,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See [Module
+    /// Wrapped by `module_get_surf_ref`. Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See
+    /// [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE__DEPRECATED.html).
     #[deprecated]
     pub fn cuModuleGetSurfRef(

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{CUresult, CUstream};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.0. See [Stream
+    /// Wrapped by `stream_get_id`. Since CUDA 12.0. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamGetId(hStream: CUstream, streamId: *mut u64) -> CUresult;
     static __cuStreamGetId: Symbol = (LIBRARY, "cuStreamGetId", 12, 0);

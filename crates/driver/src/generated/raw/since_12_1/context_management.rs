@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::CUresult;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.1. See [Context
+    /// Wrapped by `ctx_set_flags`. Since CUDA 12.1. See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
     pub fn cuCtxSetFlags(flags: u32) -> CUresult;
     static __cuCtxSetFlags: Symbol = (LIBRARY, "cuCtxSetFlags", 12, 1);

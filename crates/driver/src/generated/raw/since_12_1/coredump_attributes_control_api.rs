@@ -32,7 +32,7 @@ c_enum! {
 pub use crate::generated::raw::since_12_1::CUcoredumpSettings as CUcoredumpSettings_enum;
 
 function! {
-    /// Since CUDA 12.1. See [Coredump Attributes Control
+    /// Wrapped by `coredump_get_attribute`. Since CUDA 12.1. See [Coredump Attributes Control
     /// API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
     pub fn cuCoredumpGetAttribute(
         attrib: CUcoredumpSettings,
@@ -43,8 +43,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.1. See [Coredump Attributes Control
-    /// API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
+    /// Wrapped by `coredump_get_attribute_global`. Since CUDA 12.1. See [Coredump Attributes
+    /// Control API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
     pub fn cuCoredumpGetAttributeGlobal(
         attrib: CUcoredumpSettings,
         value: *mut c_void,
@@ -54,7 +54,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.1. See [Coredump Attributes Control
+    /// Wrapped by `coredump_set_attribute`. Since CUDA 12.1. See [Coredump Attributes Control
     /// API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
     pub fn cuCoredumpSetAttribute(
         attrib: CUcoredumpSettings,
@@ -65,8 +65,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.1. See [Coredump Attributes Control
-    /// API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
+    /// Wrapped by `coredump_set_attribute_global`. Since CUDA 12.1. See [Coredump Attributes
+    /// Control API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
     pub fn cuCoredumpSetAttributeGlobal(
         attrib: CUcoredumpSettings,
         value: *mut c_void,

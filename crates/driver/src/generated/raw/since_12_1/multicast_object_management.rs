@@ -10,7 +10,7 @@ use crate::generated::raw::since_12_1::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.1. See [Multicast Object
+    /// Wrapped by `multicast_create`. Since CUDA 12.1. See [Multicast Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html).
     pub fn cuMulticastCreate(
         mcHandle: *mut CUmemGenericAllocationHandle,
@@ -20,7 +20,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.1. See [Multicast Object
+    /// Wrapped by `multicast_add_device`. Since CUDA 12.1. See [Multicast Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html).
     pub fn cuMulticastAddDevice(
         mcHandle: CUmemGenericAllocationHandle,
@@ -30,7 +30,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.1. See [Multicast Object
+    /// Wrapped by `multicast_bind_mem`. Since CUDA 12.1. See [Multicast Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html).
     pub fn cuMulticastBindMem(
         mcHandle: CUmemGenericAllocationHandle,
@@ -44,7 +44,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.1. See [Multicast Object
+    /// Wrapped by `multicast_bind_addr`. Since CUDA 12.1. See [Multicast Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html).
     pub fn cuMulticastBindAddr(
         mcHandle: CUmemGenericAllocationHandle,
@@ -57,7 +57,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.1. See [Multicast Object
+    /// Wrapped by `multicast_unbind`. Since CUDA 12.1. See [Multicast Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html).
     pub fn cuMulticastUnbind(
         mcHandle: CUmemGenericAllocationHandle,
@@ -69,7 +69,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.1. See [Multicast Object
+    /// Wrapped by `multicast_get_granularity`. Since CUDA 12.1. See [Multicast Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html).
     pub fn cuMulticastGetGranularity(
         granularity: *mut usize,

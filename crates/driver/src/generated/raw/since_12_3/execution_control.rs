@@ -6,7 +6,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 12.3. See [Execution
+    /// Wrapped by `func_get_name`. Since CUDA 12.3. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuFuncGetName(name: *mut *const c_char, hfunc: CUfunction) -> CUresult;
     static __cuFuncGetName: Symbol = (LIBRARY, "cuFuncGetName", 12, 3);

@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_3::{CUgraphConditionalHandle, CUgraphEdgeDat
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_get_edges` or `graph_get_edges_v2`. Since CUDA 12.3. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphGetEdges_v2(
         hGraph: CUgraph,
@@ -19,7 +19,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_node_get_dependencies` or `graph_node_get_dependencies_v2`. Since CUDA 12.3.
+    /// See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeGetDependencies_v2(
         hNode: CUgraphNode,
@@ -31,7 +32,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_node_get_dependent_nodes` or `graph_node_get_dependent_nodes_v2`. Since
+    /// CUDA 12.3. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeGetDependentNodes_v2(
         hNode: CUgraphNode,
@@ -43,8 +45,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+    /// Wrapped by `graph_add_dependencies` or `graph_add_dependencies_v2`. Since CUDA 12.3. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddDependencies_v2(
         hGraph: CUgraph,
         from: *const CUgraphNode,
@@ -56,7 +58,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_remove_dependencies` or `graph_remove_dependencies_v2`. Since CUDA 12.3.
+    /// See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphRemoveDependencies_v2(
         hGraph: CUgraph,
@@ -69,7 +72,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_conditional_handle_create`. Since CUDA 12.3. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphConditionalHandleCreate(
         pHandle_out: *mut CUgraphConditionalHandle,

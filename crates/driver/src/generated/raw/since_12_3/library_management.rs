@@ -7,7 +7,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 12.3. See [Library
+    /// Wrapped by `kernel_get_name`. Since CUDA 12.3. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuKernelGetName(name: *mut *const c_char, hfunc: CUkernel) -> CUresult;
     static __cuKernelGetName: Symbol = (LIBRARY, "cuKernelGetName", 12, 3);

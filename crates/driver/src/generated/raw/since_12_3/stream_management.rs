@@ -9,7 +9,7 @@ use crate::generated::raw::since_12_3::CUgraphEdgeData;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.3. See [Stream
+    /// Wrapped by `stream_begin_capture_to_graph`. Since CUDA 12.3. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamBeginCaptureToGraph(
         hStream: CUstream,
@@ -23,8 +23,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Stream
-    /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
+    /// Wrapped by `stream_get_capture_info` or `stream_get_capture_info_v3`. Since CUDA 12.3. See
+    /// [Stream Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamGetCaptureInfo_v3(
         hStream: CUstream,
         captureStatus_out: *mut CUstreamCaptureStatus,
@@ -38,6 +38,7 @@ function! {
 }
 
 function! {
+    /// Wrapped by `stream_update_capture_dependencies` or `stream_update_capture_dependencies_v2`.
     /// Since CUDA 12.3. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamUpdateCaptureDependencies_v2(

@@ -5,7 +5,8 @@ use crate::generated::raw::since_11_8::{CUresult, CUsharedconfig};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.4. See [Context
+    /// Wrapped by `ctx_get_shared_mem_config`. Since CUDA 11.8 or earlier. Deprecated in CUDA 12.4.
+    /// See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html).
     #[deprecated]
     pub fn cuCtxGetSharedMemConfig(pConfig: *mut CUsharedconfig) -> CUresult;
@@ -13,7 +14,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.4. See [Context
+    /// Wrapped by `ctx_set_shared_mem_config`. Since CUDA 11.8 or earlier. Deprecated in CUDA 12.4.
+    /// See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html).
     #[deprecated]
     pub fn cuCtxSetSharedMemConfig(config: CUsharedconfig) -> CUresult;

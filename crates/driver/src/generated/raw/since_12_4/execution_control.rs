@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{CUfunction, CUresult, CUsharedconfig};
 use cudabind_core::__private::{c_enum, enumerators, function};
 
 function! {
-    /// Since CUDA 12.4. See [Execution
+    /// Wrapped by `func_get_param_info`. Since CUDA 12.4. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuFuncGetParamInfo(
         func: CUfunction,
@@ -36,7 +36,7 @@ c_enum! {
 pub use crate::generated::raw::since_12_4::CUfunctionLoadingState as CUfunctionLoadingState_enum;
 
 function! {
-    /// Since CUDA 12.4. See [Execution
+    /// Wrapped by `func_is_loaded`. Since CUDA 12.4. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuFuncIsLoaded(
         state: *mut CUfunctionLoadingState,
@@ -46,14 +46,15 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Execution
+    /// Wrapped by `func_load`. Since CUDA 12.4. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuFuncLoad(function: CUfunction) -> CUresult;
     static __cuFuncLoad: Symbol = (LIBRARY, "cuFuncLoad", 12, 4);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.4. See [Execution
+    /// Wrapped by `func_set_shared_mem_config`. Since CUDA 11.8 or earlier. Deprecated in CUDA 12.4.
+    /// See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html).
     #[deprecated]
     pub fn cuFuncSetSharedMemConfig(hfunc: CUfunction, config: CUsharedconfig) -> CUresult;

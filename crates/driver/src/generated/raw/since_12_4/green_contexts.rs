@@ -51,7 +51,7 @@ c_enum! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `green_ctx_create`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuGreenCtxCreate(
         phCtx: *mut CUgreenCtx,
@@ -63,35 +63,35 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `green_ctx_destroy`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuGreenCtxDestroy(hCtx: CUgreenCtx) -> CUresult;
     static __cuGreenCtxDestroy: Symbol = (LIBRARY, "cuGreenCtxDestroy", 12, 4);
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `ctx_from_green_ctx`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuCtxFromGreenCtx(pContext: *mut CUcontext, hCtx: CUgreenCtx) -> CUresult;
     static __cuCtxFromGreenCtx: Symbol = (LIBRARY, "cuCtxFromGreenCtx", 12, 4);
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `green_ctx_record_event`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuGreenCtxRecordEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> CUresult;
     static __cuGreenCtxRecordEvent: Symbol = (LIBRARY, "cuGreenCtxRecordEvent", 12, 4);
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `green_ctx_wait_event`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuGreenCtxWaitEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> CUresult;
     static __cuGreenCtxWaitEvent: Symbol = (LIBRARY, "cuGreenCtxWaitEvent", 12, 4);
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `stream_get_green_ctx`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuStreamGetGreenCtx(hStream: CUstream, phCtx: *mut CUgreenCtx) -> CUresult;
     static __cuStreamGetGreenCtx: Symbol = (LIBRARY, "cuStreamGetGreenCtx", 12, 4);

@@ -6,14 +6,14 @@ use crate::generated::raw::since_12_0::{CUkernel, CUlibrary};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.4. See [Library
+    /// Wrapped by `library_get_kernel_count`. Since CUDA 12.4. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuLibraryGetKernelCount(count: *mut u32, lib: CUlibrary) -> CUresult;
     static __cuLibraryGetKernelCount: Symbol = (LIBRARY, "cuLibraryGetKernelCount", 12, 4);
 }
 
 function! {
-    /// Since CUDA 12.4. See [Library
+    /// Wrapped by `library_enumerate_kernels`. Since CUDA 12.4. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuLibraryEnumerateKernels(
         kernels: *mut CUkernel,
@@ -24,7 +24,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Library
+    /// Wrapped by `kernel_get_param_info`. Since CUDA 12.4. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuKernelGetParamInfo(
         kernel: CUkernel,

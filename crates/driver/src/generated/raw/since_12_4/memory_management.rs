@@ -7,7 +7,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 12.4. See [Memory
+    /// Wrapped by `device_register_async_notification`. Since CUDA 12.4. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuDeviceRegisterAsyncNotification(
         device: CUdevice,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Memory
+    /// Wrapped by `device_unregister_async_notification`. Since CUDA 12.4. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuDeviceUnregisterAsyncNotification(
         device: CUdevice,

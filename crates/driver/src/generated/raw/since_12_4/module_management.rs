@@ -5,14 +5,14 @@ use crate::generated::raw::since_11_8::{CUfunction, CUmodule, CUresult};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.4. See [Module
+    /// Wrapped by `module_get_function_count`. Since CUDA 12.4. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuModuleGetFunctionCount(count: *mut u32, mod_: CUmodule) -> CUresult;
     static __cuModuleGetFunctionCount: Symbol = (LIBRARY, "cuModuleGetFunctionCount", 12, 4);
 }
 
 function! {
-    /// Since CUDA 12.4. See [Module
+    /// Wrapped by `module_enumerate_functions`. Since CUDA 12.4. See [Module
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
     pub fn cuModuleEnumerateFunctions(
         functions: *mut CUfunction,

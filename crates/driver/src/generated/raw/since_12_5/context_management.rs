@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_5::CUctxCreateParams;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.5. See [Context
+    /// Wrapped by `ctx_create` or `ctx_create_v4`. Since CUDA 12.5. See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
     pub fn cuCtxCreate_v4(
         pctx: *mut CUcontext,
@@ -18,14 +18,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.5. See [Context
+    /// Wrapped by `ctx_record_event`. Since CUDA 12.5. See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
     pub fn cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> CUresult;
     static __cuCtxRecordEvent: Symbol = (LIBRARY, "cuCtxRecordEvent", 12, 5);
 }
 
 function! {
-    /// Since CUDA 12.5. See [Context
+    /// Wrapped by `ctx_wait_event`. Since CUDA 12.5. See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
     pub fn cuCtxWaitEvent(hCtx: CUcontext, hEvent: CUevent) -> CUresult;
     static __cuCtxWaitEvent: Symbol = (LIBRARY, "cuCtxWaitEvent", 12, 5);

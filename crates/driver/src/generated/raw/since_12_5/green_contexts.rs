@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_4::CUgreenCtx;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.5. See [Green
+    /// Wrapped by `green_ctx_stream_create`. Since CUDA 12.5. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuGreenCtxStreamCreate(
         phStream: *mut CUstream,

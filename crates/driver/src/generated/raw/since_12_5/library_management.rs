@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_0::{CUkernel, CUlibrary};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.5. See [Library
+    /// Wrapped by `kernel_get_library`. Since CUDA 12.5. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuKernelGetLibrary(pLib: *mut CUlibrary, kernel: CUkernel) -> CUresult;
     static __cuKernelGetLibrary: Symbol = (LIBRARY, "cuKernelGetLibrary", 12, 5);

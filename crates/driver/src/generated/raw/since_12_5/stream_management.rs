@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_4::CUgreenCtx;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.5. See [Stream
+    /// Wrapped by `stream_get_ctx_v2`. Since CUDA 12.5. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamGetCtx_v2(
         hStream: CUstream,

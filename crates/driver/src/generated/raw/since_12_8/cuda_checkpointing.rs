@@ -8,28 +8,28 @@ use crate::generated::raw::since_12_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.8. See [CUDA
+    /// Wrapped by `checkpoint_process_get_restore_thread_id`. Since CUDA 12.8. See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointProcessGetRestoreThreadId(pid: i32, tid: *mut i32) -> CUresult;
     static __cuCheckpointProcessGetRestoreThreadId: Symbol = (LIBRARY, "cuCheckpointProcessGetRestoreThreadId", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [CUDA
+    /// Wrapped by `checkpoint_process_get_state`. Since CUDA 12.8. See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointProcessGetState(pid: i32, state: *mut CUprocessState) -> CUresult;
     static __cuCheckpointProcessGetState: Symbol = (LIBRARY, "cuCheckpointProcessGetState", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [CUDA
+    /// Wrapped by `checkpoint_process_lock`. Since CUDA 12.8. See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointProcessLock(pid: i32, args: *mut CUcheckpointLockArgs) -> CUresult;
     static __cuCheckpointProcessLock: Symbol = (LIBRARY, "cuCheckpointProcessLock", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [CUDA
+    /// Wrapped by `checkpoint_process_unlock`. Since CUDA 12.8. See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointProcessUnlock(
         pid: i32,

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{CUevent, CUresult};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.8. See [Event
+    /// Wrapped by `event_elapsed_time` or `event_elapsed_time_v2`. Since CUDA 12.8. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
     pub fn cuEventElapsedTime_v2(
         pMilliseconds: *mut f32,

@@ -45,7 +45,7 @@ c_struct!(CUmemDecompressParams);
 pub type CUmemDecompressParams_st = CUmemDecompressParams;
 
 function! {
-    /// Since CUDA 12.8. See [Memory
+    /// Wrapped by `mem_batch_decompress_async`. Since CUDA 12.8. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemBatchDecompressAsync(
         paramsArray: *mut CUmemDecompressParams,

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{CUdevice, CUresult, CUstream};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.8. See [Stream
+    /// Wrapped by `stream_get_device`. Since CUDA 12.8. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamGetDevice(hStream: CUstream, device: *mut CUdevice) -> CUresult;
     static __cuStreamGetDevice: Symbol = (LIBRARY, "cuStreamGetDevice", 12, 8);

@@ -39,7 +39,7 @@ pub type CUlogsCallback = Option<
 pub type CUlogIterator = u32;
 
 function! {
-    /// Since CUDA 12.9. See [Error Log Management
+    /// Wrapped by `logs_register_callback`. Since CUDA 12.9. See [Error Log Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html).
     pub fn cuLogsRegisterCallback(
         callbackFunc: CUlogsCallback,
@@ -50,21 +50,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See [Error Log Management
+    /// Wrapped by `logs_unregister_callback`. Since CUDA 12.9. See [Error Log Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html).
     pub fn cuLogsUnregisterCallback(callback: CUlogsCallbackHandle) -> CUresult;
     static __cuLogsUnregisterCallback: Symbol = (LIBRARY, "cuLogsUnregisterCallback", 12, 9);
 }
 
 function! {
-    /// Since CUDA 12.9. See [Error Log Management
+    /// Wrapped by `logs_current`. Since CUDA 12.9. See [Error Log Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html).
     pub fn cuLogsCurrent(iterator_out: *mut CUlogIterator, flags: u32) -> CUresult;
     static __cuLogsCurrent: Symbol = (LIBRARY, "cuLogsCurrent", 12, 9);
 }
 
 function! {
-    /// Since CUDA 12.9. See [Error Log Management
+    /// Wrapped by `logs_dump_to_file`. Since CUDA 12.9. See [Error Log Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html).
     pub fn cuLogsDumpToFile(
         iterator: *mut CUlogIterator,
@@ -75,7 +75,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See [Error Log Management
+    /// Wrapped by `logs_dump_to_memory`. Since CUDA 12.9. See [Error Log Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html).
     pub fn cuLogsDumpToMemory(
         iterator: *mut CUlogIterator,

@@ -5,14 +5,14 @@ use crate::generated::raw::since_11_8::{CUcontext, CUdevice, CUresult};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.0. See [Context
+    /// Wrapped by `ctx_get_device_v2`. Since CUDA 13.0. See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
     pub fn cuCtxGetDevice_v2(device: *mut CUdevice, ctx: CUcontext) -> CUresult;
     static __cuCtxGetDevice_v2: Symbol = (LIBRARY, "cuCtxGetDevice_v2", 13, 0);
 }
 
 function! {
-    /// Since CUDA 13.0. See [Context
+    /// Wrapped by `ctx_synchronize_v2`. Since CUDA 13.0. See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
     pub fn cuCtxSynchronize_v2(ctx: CUcontext) -> CUresult;
     static __cuCtxSynchronize_v2: Symbol = (LIBRARY, "cuCtxSynchronize_v2", 13, 0);

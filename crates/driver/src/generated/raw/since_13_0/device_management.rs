@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_0::CUatomicOperation;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.0. See [Device
+    /// Wrapped by `device_get_host_atomic_capabilities`. Since CUDA 13.0. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
     pub fn cuDeviceGetHostAtomicCapabilities(
         capabilities: *mut u32,

@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_0::CUatomicOperation;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.0. See [Peer Context Memory
+    /// Wrapped by `device_get_p2p_atomic_capabilities`. Since CUDA 13.0. See [Peer Context Memory
     /// Access](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html).
     pub fn cuDeviceGetP2PAtomicCapabilities(
         capabilities: *mut u32,

@@ -12,7 +12,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 12.0. See [Tensor Map Object
+    /// Wrapped by `tensor_map_encode_tiled`. Since CUDA 12.0. See [Tensor Map Object
     /// Managment](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html).
     ///
     /// The layout of `CUtensorMap` changed in CUDA 13.0: alignment 64 became 128. Wrappers need no
@@ -35,7 +35,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Tensor Map Object
+    /// Wrapped by `tensor_map_encode_im2col`. Since CUDA 12.0. See [Tensor Map Object
     /// Managment](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html).
     ///
     /// The layout of `CUtensorMap` changed in CUDA 13.0: alignment 64 became 128. Wrappers need no
@@ -61,7 +61,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Tensor Map Object
+    /// Wrapped by `tensor_map_encode_im2col_wide`. Since CUDA 12.8. See [Tensor Map Object
     /// Managment](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html).
     ///
     /// The layout of `CUtensorMap` changed in CUDA 13.0: alignment 64 became 128. Wrappers need no
@@ -88,7 +88,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Tensor Map Object
+    /// Wrapped by `tensor_map_replace_address`. Since CUDA 12.0. See [Tensor Map Object
     /// Managment](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html).
     ///
     /// The layout of `CUtensorMap` changed in CUDA 13.0: alignment 64 became 128. Wrappers need no

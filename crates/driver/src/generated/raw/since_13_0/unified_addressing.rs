@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{CUdeviceptr, CUresult, CUstream};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.0. See [Unified
+    /// Wrapped by `mem_discard_batch_async`. Since CUDA 13.0. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuMemDiscardBatchAsync(
         dptrs: *mut CUdeviceptr,

@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_1::CUDA_BATCH_MEM_OP_NODE_PARAMS;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_batch_mem_op_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddBatchMemOpNode(
         phGraphNode: *mut CUgraphNode,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_batch_mem_op_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphBatchMemOpNodeGetParams(
         hNode: CUgraphNode,
@@ -29,7 +29,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_batch_mem_op_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphBatchMemOpNodeSetParams(
         hNode: CUgraphNode,
@@ -39,7 +39,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_batch_mem_op_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecBatchMemOpNodeSetParams(
         hGraphExec: CUgraphExec,
@@ -50,7 +50,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Graph
+    /// Wrapped by `graph_node_get_containing_graph`. Since CUDA 13.1. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeGetContainingGraph(
         hNode: CUgraphNode,
@@ -60,28 +60,28 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Graph
+    /// Wrapped by `graph_node_get_local_id`. Since CUDA 13.1. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeGetLocalId(hNode: CUgraphNode, nodeId: *mut u32) -> CUresult;
     static __cuGraphNodeGetLocalId: Symbol = (LIBRARY, "cuGraphNodeGetLocalId", 13, 1);
 }
 
 function! {
-    /// Since CUDA 13.1. See [Graph
+    /// Wrapped by `graph_node_get_tools_id`. Since CUDA 13.1. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeGetToolsId(hNode: CUgraphNode, toolsNodeId: *mut u64) -> CUresult;
     static __cuGraphNodeGetToolsId: Symbol = (LIBRARY, "cuGraphNodeGetToolsId", 13, 1);
 }
 
 function! {
-    /// Since CUDA 13.1. See [Graph
+    /// Wrapped by `graph_get_id`. Since CUDA 13.1. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphGetId(hGraph: CUgraph, graphId: *mut u32) -> CUresult;
     static __cuGraphGetId: Symbol = (LIBRARY, "cuGraphGetId", 13, 1);
 }
 
 function! {
-    /// Since CUDA 13.1. See [Graph
+    /// Wrapped by `graph_exec_get_id`. Since CUDA 13.1. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecGetId(hGraphExec: CUgraphExec, graphId: *mut u32) -> CUresult;
     static __cuGraphExecGetId: Symbol = (LIBRARY, "cuGraphExecGetId", 13, 1);

@@ -7,7 +7,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.1. See [Multicast Object
+    /// Wrapped by `multicast_bind_mem_v2`. Since CUDA 13.1. See [Multicast Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html).
     pub fn cuMulticastBindMem_v2(
         mcHandle: CUmemGenericAllocationHandle,
@@ -22,7 +22,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Multicast Object
+    /// Wrapped by `multicast_bind_addr_v2`. Since CUDA 13.1. See [Multicast Object
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html).
     pub fn cuMulticastBindAddr_v2(
         mcHandle: CUmemGenericAllocationHandle,

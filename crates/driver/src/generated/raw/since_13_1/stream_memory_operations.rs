@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_1::CUstreamBatchMemOpParams;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Memory
+    /// Wrapped by `stream_batch_mem_op`. Since CUDA 11.8 or earlier. See [Stream Memory
     /// Operations](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEMOP.html).
     pub fn cuStreamBatchMemOp_v2(
         stream: CUstream,

@@ -18,8 +18,8 @@ pub type CUcoredumpStatusCallback = Option<
 >;
 
 function! {
-    /// Since CUDA 13.2. See [Coredump Attributes Control
-    /// API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
+    /// Wrapped by `coredump_register_start_callback`. Since CUDA 13.2. See [Coredump Attributes
+    /// Control API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
     pub fn cuCoredumpRegisterStartCallback(
         callback: CUcoredumpStatusCallback,
         userData: *mut c_void,
@@ -29,8 +29,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Coredump Attributes Control
-    /// API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
+    /// Wrapped by `coredump_register_complete_callback`. Since CUDA 13.2. See [Coredump Attributes
+    /// Control API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
     pub fn cuCoredumpRegisterCompleteCallback(
         callback: CUcoredumpStatusCallback,
         userData: *mut c_void,
@@ -40,14 +40,15 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Coredump Attributes Control
-    /// API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
+    /// Wrapped by `coredump_deregister_start_callback`. Since CUDA 13.2. See [Coredump Attributes
+    /// Control API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
     pub fn cuCoredumpDeregisterStartCallback(callback: CUcoredumpCallbackHandle) -> CUresult;
     static __cuCoredumpDeregisterStartCallback: Symbol = (LIBRARY, "cuCoredumpDeregisterStartCallback", 13, 2);
 }
 
 function! {
-    /// Since CUDA 13.2. See [Coredump Attributes Control
+    /// Wrapped by `coredump_deregister_complete_callback`. Since CUDA 13.2. See [Coredump
+    /// Attributes Control
     /// API](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html).
     pub fn cuCoredumpDeregisterCompleteCallback(
         callback: CUcoredumpCallbackHandle,

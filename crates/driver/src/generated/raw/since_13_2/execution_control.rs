@@ -7,14 +7,14 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 13.2. See [Execution
+    /// Wrapped by `func_get_param_count`. Since CUDA 13.2. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuFuncGetParamCount(func: CUfunction, paramCount: *mut usize) -> CUresult;
     static __cuFuncGetParamCount: Symbol = (LIBRARY, "cuFuncGetParamCount", 13, 2);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_kernel_ex`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuLaunchKernelEx(
         config: *const CUlaunchConfig,
@@ -26,7 +26,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Execution
+    /// Wrapped by `launch_host_func_v2`. Since CUDA 13.2. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
     pub fn cuLaunchHostFunc_v2(
         hStream: CUstream,

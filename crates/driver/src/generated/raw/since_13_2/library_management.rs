@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_0::CUkernel;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.2. See [Library
+    /// Wrapped by `kernel_get_param_count`. Since CUDA 13.2. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
     pub fn cuKernelGetParamCount(kernel: CUkernel, paramCount: *mut usize) -> CUresult;
     static __cuKernelGetParamCount: Symbol = (LIBRARY, "cuKernelGetParamCount", 13, 2);

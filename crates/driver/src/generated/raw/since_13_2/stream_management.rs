@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_2::{CUstreamAttrValue, CUstreamCigCapturePar
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.2. See [Stream
+    /// Wrapped by `stream_begin_capture_to_cig`. Since CUDA 13.2. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamBeginCaptureToCig(
         hStream: CUstream,
@@ -16,14 +16,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Stream
+    /// Wrapped by `stream_end_capture_to_cig`. Since CUDA 13.2. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamEndCaptureToCig(hStream: CUstream) -> CUresult;
     static __cuStreamEndCaptureToCig: Symbol = (LIBRARY, "cuStreamEndCaptureToCig", 13, 2);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_get_attribute`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamGetAttribute(
         hStream: CUstream,
@@ -34,7 +34,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_set_attribute`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamSetAttribute(
         hStream: CUstream,

@@ -126,7 +126,7 @@ anonymous_member!(CUlogicalEndpointProp.unicast_union: CUlogicalEndpointProp_uni
 pub type CUlogicalEndpointProp_struct = CUlogicalEndpointProp;
 
 function! {
-    /// Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_id_reserve`. Since CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointIdReserve(
         baseLeId: *mut CUlogicalEndpointId,
@@ -136,7 +136,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_id_release`. Since CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointIdRelease(
         baseLeId: CUlogicalEndpointId,
@@ -146,7 +146,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_create`. Since CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointCreate(
         leId: CUlogicalEndpointId,
@@ -156,21 +156,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_add_device`. Since CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointAddDevice(leId: CUlogicalEndpointId, dev: CUdevice) -> CUresult;
     static __cuLogicalEndpointAddDevice: Symbol = (LIBRARY, "cuLogicalEndpointAddDevice", 13, 3);
 }
 
 function! {
-    /// Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_destroy`. Since CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointDestroy(leId: CUlogicalEndpointId) -> CUresult;
     static __cuLogicalEndpointDestroy: Symbol = (LIBRARY, "cuLogicalEndpointDestroy", 13, 3);
 }
 
 function! {
-    /// Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_bind_addr`. Since CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointBindAddr(
         leId: CUlogicalEndpointId,
@@ -184,7 +184,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_bind_mem`. Since CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointBindMem(
         leId: CUlogicalEndpointId,
@@ -199,7 +199,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_unbind`. Since CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointUnbind(
         leId: CUlogicalEndpointId,
@@ -211,7 +211,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_export`. Since CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointExport(
         handle: *mut c_void,
@@ -222,7 +222,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_import`. Since CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointImport(
         leId: CUlogicalEndpointId,
@@ -233,7 +233,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_get_limits`. Since CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointGetLimits(
         bindAlignment: *mut cuuint64_t,
@@ -244,7 +244,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_query`. Since CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointQuery(
         leId: CUlogicalEndpointId,

@@ -8,7 +8,7 @@ use crate::generated::raw::since_13_4::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.8. See [CUDA
+    /// Wrapped by `checkpoint_process_checkpoint`. Since CUDA 12.8. See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointProcessCheckpoint(
         pid: i32,
@@ -18,7 +18,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [CUDA
+    /// Wrapped by `checkpoint_process_restore`. Since CUDA 12.8. See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointProcessRestore(
         pid: i32,
@@ -28,7 +28,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [CUDA
+    /// Wrapped by `checkpoint_operation_complete`. Since CUDA 13.4. See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointOperationComplete(handle: CUcheckpointOperationHandle) -> CUresult;
     static __cuCheckpointOperationComplete: Symbol = (LIBRARY, "cuCheckpointOperationComplete", 13, 4);

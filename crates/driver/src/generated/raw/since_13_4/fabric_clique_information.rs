@@ -40,21 +40,21 @@ c_struct!(CUcliqueInfo);
 pub type CUcliqueInfo_st = CUcliqueInfo;
 
 function! {
-    /// Since CUDA 13.4. See [Fabric Clique
+    /// Wrapped by `device_get_fabric_cluster_uuid`. Since CUDA 13.4. See [Fabric Clique
     /// Information](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html).
     pub fn cuDeviceGetFabricClusterUuid(uuid: *mut CUuuid, dev: CUdevice) -> CUresult;
     static __cuDeviceGetFabricClusterUuid: Symbol = (LIBRARY, "cuDeviceGetFabricClusterUuid", 13, 4);
 }
 
 function! {
-    /// Since CUDA 13.4. See [Fabric Clique
+    /// Wrapped by `device_get_clique_count`. Since CUDA 13.4. See [Fabric Clique
     /// Information](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html).
     pub fn cuDeviceGetCliqueCount(count: *mut usize, dev: CUdevice) -> CUresult;
     static __cuDeviceGetCliqueCount: Symbol = (LIBRARY, "cuDeviceGetCliqueCount", 13, 4);
 }
 
 function! {
-    /// Since CUDA 13.4. See [Fabric Clique
+    /// Wrapped by `device_get_clique_info`. Since CUDA 13.4. See [Fabric Clique
     /// Information](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html).
     pub fn cuDeviceGetCliqueInfo(
         cliqueInfo: *mut CUcliqueInfo,

@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_4::CUDA_MEM_ALLOC_NODE_PARAMS;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_mem_alloc_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddMemAllocNode(
         phGraphNode: *mut CUgraphNode,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_mem_alloc_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphMemAllocNodeGetParams(
         hNode: CUgraphNode,

@@ -88,7 +88,7 @@ pub type CUdevResource_st = CUdevResource_v1;
 pub type CUdevResource = CUdevResource_v1;
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `device_get_dev_resource`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -102,7 +102,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `ctx_get_dev_resource`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -116,7 +116,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `green_ctx_get_dev_resource`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -130,7 +130,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `dev_sm_resource_split_by_count`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -147,7 +147,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Green
+    /// Wrapped by `dev_sm_resource_split`. Since CUDA 13.1. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuDevSmResourceSplit(
         result: *mut CUdevResource,
@@ -161,7 +161,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Green
+    /// Wrapped by `dev_resource_generate_desc`. Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -175,7 +175,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Green
+    /// Wrapped by `stream_get_dev_resource`. Since CUDA 13.1. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuStreamGetDevResource(
         hStream: CUstream,

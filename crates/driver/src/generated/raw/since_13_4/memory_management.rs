@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_4::{CUDA_MEMCPY3D_BATCH_OP, CUmemcpyAttribut
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.0. See [Memory
+    /// Wrapped by `memcpy_batch_async`. Since CUDA 13.0. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyBatchAsync_v2(
         dsts: *mut CUdeviceptr,
@@ -22,7 +22,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Memory
+    /// Wrapped by `memcpy_3d_batch_async`. Since CUDA 13.0. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpy3DBatchAsync_v2(
         numOps: usize,
@@ -34,7 +34,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Memory
+    /// Wrapped by `memcpy_with_attributes_async`. Since CUDA 13.2. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpyWithAttributesAsync(
         dst: CUdeviceptr,
@@ -47,7 +47,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Memory
+    /// Wrapped by `memcpy_3d_with_attributes_async`. Since CUDA 13.2. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMemcpy3DWithAttributesAsync(
         op: *mut CUDA_MEMCPY3D_BATCH_OP,

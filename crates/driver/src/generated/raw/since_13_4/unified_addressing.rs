@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_4::CUmemLocation;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.2. See [Unified
+    /// Wrapped by `mem_prefetch_async`. Since CUDA 12.2. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuMemPrefetchAsync_v2(
         devPtr: CUdeviceptr,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Unified
+    /// Wrapped by `mem_advise`. Since CUDA 12.2. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuMemAdvise_v2(
         devPtr: CUdeviceptr,
@@ -31,7 +31,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Unified
+    /// Wrapped by `mem_prefetch_batch_async`. Since CUDA 13.0. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuMemPrefetchBatchAsync(
         dptrs: *mut CUdeviceptr,
@@ -47,7 +47,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Unified
+    /// Wrapped by `mem_discard_and_prefetch_batch_async`. Since CUDA 13.0. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuMemDiscardAndPrefetchBatchAsync(
         dptrs: *mut CUdeviceptr,
@@ -63,7 +63,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Unified
+    /// Wrapped by `mem_get_location_info`. Since CUDA 13.4. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html).
     pub fn cuMemGetLocationInfo(
         ptr: CUdeviceptr,

@@ -82,7 +82,7 @@ pub struct CUDA_FABRIC_COPY_BATCH_OP_v1 {
 c_struct!(CUDA_FABRIC_COPY_BATCH_OP_v1);
 
 function! {
-    /// Since CUDA 13.5. See [Fabric
+    /// Wrapped by `fabric_cpy_batch_async`. Since CUDA 13.5. See [Fabric
     /// Copy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__FABRIC__COPY.html).
     pub fn cuFabricCpyBatchAsync(
         numOps: usize,

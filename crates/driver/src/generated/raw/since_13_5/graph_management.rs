@@ -7,7 +7,7 @@ use crate::generated::raw::since_13_5::CUgraphNodeParams;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_add_node`. Since CUDA 12.3. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddNode_v2(
         phGraphNode: *mut CUgraphNode,
@@ -21,7 +21,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Graph
+    /// Wrapped by `graph_add_node_v3`. Since CUDA 13.4. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphAddNode_v3(
         phGraphNode: *mut CUgraphNode,
@@ -35,7 +35,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_node_set_params`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeSetParams(
         hNode: CUgraphNode,
@@ -45,7 +45,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Graph
+    /// Wrapped by `graph_node_set_params_v2`. Since CUDA 13.4. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeSetParams_v2(
         hNode: CUgraphNode,
@@ -55,7 +55,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Graph
+    /// Wrapped by `graph_node_get_params`. Since CUDA 13.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphNodeGetParams(
         hNode: CUgraphNode,
@@ -65,7 +65,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_exec_node_set_params`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
     pub fn cuGraphExecNodeSetParams(
         hGraphExec: CUgraphExec,

@@ -22,7 +22,7 @@ pub type CUgraphRecaptureCallback = Option<
 >;
 
 function! {
-    /// Since CUDA 13.3. See [Stream
+    /// Wrapped by `stream_begin_recapture_to_graph`. Since CUDA 13.3. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
     pub fn cuStreamBeginRecaptureToGraph(
         hStream: CUstream,

@@ -7,7 +7,7 @@ use crate::generated::raw::since_13_5::CUtensorMapAllocClass;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.5. See [Tensor Map Object
+    /// Wrapped by `tensor_map_set_allocation_class`. Since CUDA 13.5. See [Tensor Map Object
     /// Managment](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html).
     pub fn cuTensorMapSetAllocationClass(
         tensorMap: *mut CUtensorMap,

@@ -12,6 +12,8 @@ use cudabind_core::{Result, __private as rt};
 /// Calls [`cuGraphGetEdges`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
+/// The result is `(from, to)`.
+///
 /// Returns every entry. [`graph_get_edges_into`] allocates nothing.
 #[doc(alias("cuGraphGetEdges"))]
 #[inline]
@@ -46,6 +48,8 @@ pub fn graph_get_edges<'a>(
 
 /// Calls [`cuGraphGetEdges`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// The result is `(from, to)`.
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("cuGraphGetEdges"))]

@@ -13,6 +13,8 @@ use cudabind_core::{Result, __private as rt};
 /// Calls [`cuGraphGetEdges_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
+/// The result is `(from, to, edge_data)`.
+///
 /// Returns every entry. [`graph_get_edges_v2_into`] allocates nothing.
 #[doc(alias("cuGraphGetEdges_v2"))]
 #[inline]
@@ -51,6 +53,8 @@ pub fn graph_get_edges_v2<'a>(
 /// Calls [`cuGraphGetEdges_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
+/// The result is `(from, to, edge_data)`.
+///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("cuGraphGetEdges_v2"))]
 #[inline]
@@ -87,6 +91,8 @@ pub fn graph_get_edges_v2_into<'a, 'b>(
 /// Calls [`cuGraphNodeGetDependencies_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
+/// The result is `(dependencies, edge_data)`.
+///
 /// Returns every entry. [`graph_node_get_dependencies_v2_into`] allocates nothing.
 #[doc(alias("cuGraphNodeGetDependencies_v2"))]
 #[inline]
@@ -121,6 +127,8 @@ pub fn graph_node_get_dependencies_v2<'a>(
 /// Calls [`cuGraphNodeGetDependencies_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
+/// The result is `(dependencies, edge_data)`.
+///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("cuGraphNodeGetDependencies_v2"))]
 #[inline]
@@ -149,6 +157,8 @@ pub fn graph_node_get_dependencies_v2_into<'a, 'b>(
 
 /// Calls [`cuGraphNodeGetDependentNodes_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// The result is `(dependent_nodes, edge_data)`.
 ///
 /// Returns every entry. [`graph_node_get_dependent_nodes_v2_into`] allocates nothing.
 #[doc(alias("cuGraphNodeGetDependentNodes_v2"))]
@@ -183,6 +193,8 @@ pub fn graph_node_get_dependent_nodes_v2<'a>(
 
 /// Calls [`cuGraphNodeGetDependentNodes_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// The result is `(dependent_nodes, edge_data)`.
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("cuGraphNodeGetDependentNodes_v2"))]

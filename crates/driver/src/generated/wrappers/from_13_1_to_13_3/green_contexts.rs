@@ -57,6 +57,8 @@ pub fn green_ctx_get_dev_resource(
 /// Calls [`cuDevSmResourceSplitByCount`]. Since CUDA 12.4. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 ///
+/// The result is `(result, remainder)`.
+///
 /// Returns the filled start of the buffer.
 ///
 /// # Safety

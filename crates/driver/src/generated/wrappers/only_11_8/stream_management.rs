@@ -16,6 +16,8 @@ use cudabind_core::{Result, View, __private as rt};
 
 /// Calls [`cuStreamGetCaptureInfo`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
+///
+/// The result is `(capture_status, id)`.
 #[doc(alias("cuStreamGetCaptureInfo"))]
 #[inline]
 pub fn stream_get_capture_info<'h>(

@@ -144,6 +144,8 @@ pub fn ctx_get_api_version(ctx: Context) -> Result<u32> {
 
 /// Calls [`cuCtxGetStreamPriorityRange`]. Since CUDA 11.8 or earlier. See [Context
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
+///
+/// The result is `(least_priority, greatest_priority)`.
 #[doc(alias("cuCtxGetStreamPriorityRange"))]
 #[inline]
 pub fn ctx_get_stream_priority_range() -> Result<(i32, i32)> {

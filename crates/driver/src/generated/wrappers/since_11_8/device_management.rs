@@ -85,6 +85,8 @@ pub fn device_get_name_into<'b>(dev: CUdevice, name: &'b mut [u8]) -> Result<&'b
 
 /// Calls [`cuDeviceGetLuid`]. Since CUDA 11.8 or earlier. See [Device
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html).
+///
+/// The result is `(luid, device_node_mask)`.
 #[doc(alias("cuDeviceGetLuid"))]
 #[inline]
 pub fn device_get_luid(dev: CUdevice) -> Result<([u8; 8], u32)> {
@@ -208,6 +210,8 @@ pub fn device_get_properties(dev: CUdevice) -> Result<CUdevprop> {
 
 /// Calls [`cuDeviceComputeCapability`]. Since CUDA 11.8 or earlier. See [Device
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE__DEPRECATED.html).
+///
+/// The result is `(major, minor)`.
 #[doc(alias("cuDeviceComputeCapability"))]
 #[deprecated]
 #[inline]

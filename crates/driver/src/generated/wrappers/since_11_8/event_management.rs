@@ -50,7 +50,7 @@ pub fn event_record_with_flags<'h>(
 /// Calls [`cuEventQuery`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
 ///
-/// `CUDA_ERROR_NOT_READY` is no error: it gives `false` or `None`.
+/// `CUDA_ERROR_NOT_READY` is no error: it gives `false`.
 #[doc(alias("cuEventQuery"))]
 #[inline]
 pub fn event_query<'h>(h_event: impl Into<Event<'h>>) -> Result<bool> {

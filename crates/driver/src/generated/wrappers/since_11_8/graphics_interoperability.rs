@@ -81,6 +81,8 @@ pub fn graphics_resource_get_mapped_mipmapped_array<'a>(
 
 /// Calls [`cuGraphicsResourceGetMappedPointer_v2`]. Since CUDA 11.8 or earlier. See [Graphics
 /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html).
+///
+/// The result is `(dev_ptr, size)`.
 #[doc(
     alias("cuGraphicsResourceGetMappedPointer", "cuGraphicsResourceGetMappedPointer_v2")
 )]

@@ -52,6 +52,8 @@ use std::ffi::{CStr, c_void};
 
 /// Calls [`cuMemGetInfo_v2`]. Since CUDA 11.8 or earlier. See [Memory
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
+///
+/// The result is `(free, total)`.
 #[doc(alias("cuMemGetInfo", "cuMemGetInfo_v2"))]
 #[inline]
 pub fn mem_get_info() -> Result<(usize, usize)> {
@@ -72,6 +74,8 @@ pub fn mem_alloc(bytesize: usize) -> Result<CUdeviceptr> {
 
 /// Calls [`cuMemAllocPitch_v2`]. Since CUDA 11.8 or earlier. See [Memory
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
+///
+/// The result is `(dptr, pitch)`.
 #[doc(alias("cuMemAllocPitch", "cuMemAllocPitch_v2"))]
 #[inline]
 pub fn mem_alloc_pitch(
@@ -108,6 +112,8 @@ pub unsafe fn mem_free(dptr: CUdeviceptr) -> Result<()> {
 
 /// Calls [`cuMemGetAddressRange_v2`]. Since CUDA 11.8 or earlier. See [Memory
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
+///
+/// The result is `(pbase, psize)`.
 ///
 /// # Safety
 ///

@@ -144,6 +144,8 @@ pub fn module_get_function<'a>(
 
 /// Calls [`cuModuleGetGlobal_v2`]. Since CUDA 11.8 or earlier. See [Module
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html).
+///
+/// The result is `(dptr, bytes)`.
 #[doc(alias("cuModuleGetGlobal", "cuModuleGetGlobal_v2"))]
 #[inline]
 pub fn module_get_global<'h>(

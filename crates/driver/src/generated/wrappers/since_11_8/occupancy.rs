@@ -61,6 +61,8 @@ pub fn occupancy_max_active_blocks_per_multiprocessor_with_flags<'h>(
 /// Calls [`cuOccupancyMaxPotentialBlockSize`]. Since CUDA 11.8 or earlier. See
 /// [Occupancy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html).
 ///
+/// The result is `(min_grid_size, block_size)`.
+///
 /// # Safety
 ///
 /// - `block_size_to_dynamic_smem_size`: must be sound to call whenever, and on whichever
@@ -91,6 +93,8 @@ pub unsafe fn occupancy_max_potential_block_size<'h>(
 
 /// Calls [`cuOccupancyMaxPotentialBlockSizeWithFlags`]. Since CUDA 11.8 or earlier. See
 /// [Occupancy](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html).
+///
+/// The result is `(min_grid_size, block_size)`.
 ///
 /// # Safety
 ///

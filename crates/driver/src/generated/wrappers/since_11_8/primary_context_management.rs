@@ -44,6 +44,8 @@ pub fn device_primary_ctx_set_flags(dev: CUdevice, flags: u32) -> Result<()> {
 
 /// Calls [`cuDevicePrimaryCtxGetState`]. Since CUDA 11.8 or earlier. See [Primary Context
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html).
+///
+/// The result is `(flags, active)`.
 #[doc(alias("cuDevicePrimaryCtxGetState"))]
 #[inline]
 pub fn device_primary_ctx_get_state(dev: CUdevice) -> Result<(u32, i32)> {

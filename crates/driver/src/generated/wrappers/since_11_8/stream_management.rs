@@ -180,7 +180,7 @@ pub unsafe fn stream_attach_mem_async<'h>(
 /// Calls [`cuStreamQuery`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
 ///
-/// `CUDA_ERROR_NOT_READY` is no error: it gives `false` or `None`.
+/// `CUDA_ERROR_NOT_READY` is no error: it gives `false`.
 #[doc(alias("cuStreamQuery"))]
 #[inline]
 pub fn stream_query<'h>(h_stream: impl Into<Stream<'h>>) -> Result<bool> {

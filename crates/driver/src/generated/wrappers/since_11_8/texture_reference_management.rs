@@ -365,6 +365,8 @@ pub fn tex_ref_get_filter_mode<'h>(
 
 /// Calls [`cuTexRefGetFormat`]. Since CUDA 11.8 or earlier. See [Texture Reference
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
+///
+/// The result is `(format, num_channels)`.
 #[doc(alias("cuTexRefGetFormat"))]
 #[deprecated]
 #[inline]
@@ -408,6 +410,8 @@ pub fn tex_ref_get_mipmap_level_bias<'h>(
 
 /// Calls [`cuTexRefGetMipmapLevelClamp`]. Since CUDA 11.8 or earlier. See [Texture Reference
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html).
+///
+/// The result is `(pmin_mipmap_level_clamp, pmax_mipmap_level_clamp)`.
 #[doc(alias("cuTexRefGetMipmapLevelClamp"))]
 #[deprecated]
 #[inline]

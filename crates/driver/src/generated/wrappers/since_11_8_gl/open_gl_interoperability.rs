@@ -121,6 +121,8 @@ pub unsafe fn gl_register_buffer_object(buffer: GLuint) -> Result<()> {
 /// Calls [`cuGLMapBufferObject_v2`]. Since CUDA 11.8 or earlier. See [OpenGL
 /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html).
 ///
+/// The result is `(dptr, size)`.
+///
 /// # Safety
 ///
 /// - The graphics objects must be valid, and left alone by their own API, for as long as CUDA
@@ -180,6 +182,8 @@ pub unsafe fn gl_set_buffer_object_map_flags(buffer: GLuint, flags: u32) -> Resu
 
 /// Calls [`cuGLMapBufferObjectAsync_v2`]. Since CUDA 11.8 or earlier. See [OpenGL
 /// Interoperability](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html).
+///
+/// The result is `(dptr, size)`.
 ///
 /// # Safety
 ///

@@ -9,6 +9,8 @@ use std::ffi::{CStr, c_void};
 
 /// Calls [`cuGetProcAddress_v2`]. Since CUDA 12.0. See [Driver Entry Point
 /// Access](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DRIVER__ENTRY__POINT.html).
+///
+/// The result is `(pfn, symbol_status)`.
 #[doc(alias("cuGetProcAddress", "cuGetProcAddress_v2"))]
 #[inline]
 pub fn get_proc_address(

@@ -160,6 +160,8 @@ pub fn kernel_get_function<'a>(kernel: impl Into<Kernel<'a>>) -> Result<Function
 
 /// Calls [`cuLibraryGetGlobal`]. Since CUDA 12.0. See [Library
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
+///
+/// The result is `(dptr, bytes)`.
 #[doc(alias("cuLibraryGetGlobal"))]
 #[inline]
 pub fn library_get_global<'h>(
@@ -175,6 +177,8 @@ pub fn library_get_global<'h>(
 
 /// Calls [`cuLibraryGetManaged`]. Since CUDA 12.0. See [Library
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
+///
+/// The result is `(dptr, bytes)`.
 #[doc(alias("cuLibraryGetManaged"))]
 #[inline]
 pub fn library_get_managed<'h>(

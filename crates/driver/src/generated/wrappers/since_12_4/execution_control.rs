@@ -11,6 +11,8 @@ use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuFuncGetParamInfo`]. Since CUDA 12.4. See [Execution
 /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
+///
+/// The result is `(param_offset, param_size)`.
 #[doc(alias("cuFuncGetParamInfo"))]
 #[inline]
 pub fn func_get_param_info<'h>(

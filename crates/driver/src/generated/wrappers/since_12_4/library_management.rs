@@ -92,6 +92,8 @@ pub fn library_enumerate_kernels_into<'a, 'b>(
 
 /// Calls [`cuKernelGetParamInfo`]. Since CUDA 12.4. See [Library
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html).
+///
+/// The result is `(param_offset, param_size)`.
 #[doc(alias("cuKernelGetParamInfo"))]
 #[inline]
 pub fn kernel_get_param_info<'h>(

@@ -8,6 +8,8 @@ use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuStreamGetCtx_v2`]. Since CUDA 12.5. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
+///
+/// The result is `(ctx, green_ctx)`.
 #[doc(alias("cuStreamGetCtx_v2"))]
 #[inline]
 pub fn stream_get_ctx_v2<'h>(

@@ -175,6 +175,8 @@ pub unsafe fn logical_endpoint_import(
 
 /// Calls [`cuLogicalEndpointGetLimits`]. Since CUDA 13.3. See [Logical
 /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
+///
+/// The result is `(bind_alignment, max_size)`.
 #[doc(alias("cuLogicalEndpointGetLimits"))]
 #[inline]
 pub fn logical_endpoint_get_limits(

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_applications_clocks`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceSetApplicationsClocks(
         device: nvmlDevice_t,

@@ -7,7 +7,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NvLink
+    /// Wrapped by `device_set_nvlink_utilization_control`. Since CUDA 11.8 or earlier. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceSetNvLinkUtilizationControl(
         device: nvmlDevice_t,
@@ -20,7 +20,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NvLink
+    /// Wrapped by `device_get_nvlink_utilization_control`. Since CUDA 11.8 or earlier. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvLinkUtilizationControl(
         device: nvmlDevice_t,
@@ -32,7 +32,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NvLink
+    /// Wrapped by `device_get_nvlink_utilization_counter`. Since CUDA 11.8 or earlier. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvLinkUtilizationCounter(
         device: nvmlDevice_t,
@@ -45,8 +45,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NvLink
-    /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
+    /// Wrapped by `device_freeze_nvlink_utilization_counter`. Since CUDA 11.8 or earlier. See
+    /// [NvLink Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceFreezeNvLinkUtilizationCounter(
         device: nvmlDevice_t,
         link: u32,
@@ -57,8 +57,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NvLink
-    /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
+    /// Wrapped by `device_reset_nvlink_utilization_counter`. Since CUDA 11.8 or earlier. See
+    /// [NvLink Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceResetNvLinkUtilizationCounter(
         device: nvmlDevice_t,
         link: u32,

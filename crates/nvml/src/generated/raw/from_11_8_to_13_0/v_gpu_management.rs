@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{nvmlReturn_t, nvmlVgpuInstance_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_license_status`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetLicenseStatus(
         vgpuInstance: nvmlVgpuInstance_t,

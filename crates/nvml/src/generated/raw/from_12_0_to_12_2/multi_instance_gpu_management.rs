@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.0. See [Multi Instance GPU
+    /// Wrapped by `device_get_gpu_fabric_info`. Since CUDA 12.0. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetGpuFabricInfo(
         device: nvmlDevice_t,

@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Field Value
+    /// Wrapped by `device_get_field_values`. Since CUDA 11.8 or earlier. See [Field Value
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlFieldValueQueries.html).
     ///
     /// Some identifiers in `nvmlFieldValue_t.fieldId` have different numbers in different versions
@@ -21,7 +21,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Field Value
+    /// Wrapped by `device_clear_field_values`. Since CUDA 12.0. See [Field Value
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlFieldValueQueries.html).
     ///
     /// Some identifiers in `nvmlFieldValue_t.fieldId` have different numbers in different versions

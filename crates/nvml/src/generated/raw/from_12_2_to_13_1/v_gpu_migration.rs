@@ -8,7 +8,7 @@ use crate::generated::raw::since_12_2::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.0. See [vGPU
+    /// Wrapped by `device_get_vgpu_scheduler_log`. Since CUDA 12.0. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
     ///
     /// The layout of `nvmlVgpuSchedulerLog_t` changed in CUDA 12.2: `isEnabledARR` renamed
@@ -22,7 +22,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [vGPU
+    /// Wrapped by `device_get_vgpu_scheduler_state`. Since CUDA 12.0. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
     ///
     /// The layout of `nvmlVgpuSchedulerGetState_t` changed in CUDA 12.2: `isEnabledARR` renamed
@@ -36,7 +36,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [vGPU
+    /// Wrapped by `device_set_vgpu_scheduler_state`. Since CUDA 12.2. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
     pub fn nvmlDeviceSetVgpuSchedulerState(
         device: nvmlDevice_t,

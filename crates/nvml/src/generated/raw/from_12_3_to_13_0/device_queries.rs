@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_3::nvmlGpuFabricInfo_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.0. See [Device
+    /// Wrapped by `device_get_gpu_fabric_info`. Since CUDA 12.0. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetGpuFabricInfo(
         device: nvmlDevice_t,

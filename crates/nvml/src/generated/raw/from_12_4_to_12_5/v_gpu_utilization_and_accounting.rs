@@ -6,8 +6,8 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.4. See [vGPU Utilization and
-    /// Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
+    /// Wrapped by `device_get_vgpu_instances_utilization_info`. Since CUDA 12.4. See [vGPU
+    /// Utilization and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
     pub fn nvmlDeviceGetVgpuInstancesUtilizationInfo(
         device: nvmlDevice_t,
         vgpuUtilInfo: *mut nvmlVgpuInstancesUtilizationInfo_t,

@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t, nvmlVgpuType
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.4. See [vGPU
+    /// Wrapped by `device_get_vgpu_type_supported_placements`. Since CUDA 12.4. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceGetVgpuTypeSupportedPlacements(
         device: nvmlDevice_t,
@@ -17,7 +17,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [vGPU
+    /// Wrapped by `device_get_vgpu_type_creatable_placements`. Since CUDA 12.4. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceGetVgpuTypeCreatablePlacements(
         device: nvmlDevice_t,

@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.4. See [Device
+    /// Wrapped by `device_get_gpu_fabric_info_v`. Since CUDA 12.4. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetGpuFabricInfoV(
         device: nvmlDevice_t,

@@ -6,7 +6,8 @@ use crate::generated::raw::since_12_8::nvmlWorkloadPowerProfileRequestedProfiles
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.8. See [Power Profile
+    /// Wrapped by `device_workload_power_profile_set_requested_profiles`. Since CUDA 12.8. See
+    /// [Power Profile
     /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
     pub fn nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(
         device: nvmlDevice_t,
@@ -16,7 +17,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Power Profile
+    /// Wrapped by `device_workload_power_profile_clear_requested_profiles`. Since CUDA 12.8. See
+    /// [Power Profile
     /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
     pub fn nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(
         device: nvmlDevice_t,

@@ -8,7 +8,7 @@ use crate::generated::raw::since_12_9::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.9. See [vGPU
+    /// Wrapped by `gpu_instance_set_vgpu_scheduler_state`. Since CUDA 12.9. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlGpuInstanceSetVgpuSchedulerState(
         gpuInstance: nvmlGpuInstance_t,
@@ -18,7 +18,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See [vGPU
+    /// Wrapped by `gpu_instance_get_vgpu_scheduler_state`. Since CUDA 12.9. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlGpuInstanceGetVgpuSchedulerState(
         gpuInstance: nvmlGpuInstance_t,
@@ -28,7 +28,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See [vGPU
+    /// Wrapped by `gpu_instance_get_vgpu_scheduler_log`. Since CUDA 12.9. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlGpuInstanceGetVgpuSchedulerLog(
         gpuInstance: nvmlGpuInstance_t,

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_power_mode`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPowerMode(
         device: nvmlDevice_t,
@@ -15,7 +15,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_supported_power_modes`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetSupportedPowerModes(
         device: nvmlDevice_t,
@@ -25,7 +25,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_power_mode`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceSetPowerMode(device: nvmlDevice_t, powerModeId: u32) -> nvmlReturn_t;
     static __nvmlDeviceSetPowerMode: Symbol = (LIBRARY, "nvmlDeviceSetPowerMode", 11, 8);

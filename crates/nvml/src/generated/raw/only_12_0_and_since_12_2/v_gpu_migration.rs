@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.0. See [vGPU
+    /// Wrapped by `device_get_vgpu_scheduler_capabilities`. Since CUDA 12.0. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
     pub fn nvmlDeviceGetVgpuSchedulerCapabilities(
         device: nvmlDevice_t,

@@ -24,7 +24,7 @@ c_struct!(nvmlAccountingStats_t);
 pub type nvmlAccountingStats_st = nvmlAccountingStats_t;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Accounting
+    /// Wrapped by `device_get_accounting_mode`. Since CUDA 11.8 or earlier. See [Accounting
     /// Statistics](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAccountingStats.html).
     pub fn nvmlDeviceGetAccountingMode(
         device: nvmlDevice_t,
@@ -34,7 +34,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Accounting
+    /// Wrapped by `device_get_accounting_stats`. Since CUDA 11.8 or earlier. See [Accounting
     /// Statistics](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAccountingStats.html).
     pub fn nvmlDeviceGetAccountingStats(
         device: nvmlDevice_t,
@@ -45,7 +45,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Accounting
+    /// Wrapped by `device_get_accounting_pids`. Since CUDA 11.8 or earlier. See [Accounting
     /// Statistics](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAccountingStats.html).
     pub fn nvmlDeviceGetAccountingPids(
         device: nvmlDevice_t,
@@ -56,7 +56,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Accounting
+    /// Wrapped by `device_get_accounting_buffer_size`. Since CUDA 11.8 or earlier. See [Accounting
     /// Statistics](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAccountingStats.html).
     pub fn nvmlDeviceGetAccountingBufferSize(
         device: nvmlDevice_t,
@@ -66,7 +66,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Accounting
+    /// Wrapped by `device_set_accounting_mode`. Since CUDA 11.8 or earlier. See [Accounting
     /// Statistics](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAccountingStats.html).
     pub fn nvmlDeviceSetAccountingMode(
         device: nvmlDevice_t,
@@ -76,7 +76,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Accounting
+    /// Wrapped by `device_clear_accounting_pids`. Since CUDA 11.8 or earlier. See [Accounting
     /// Statistics](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAccountingStats.html).
     pub fn nvmlDeviceClearAccountingPids(device: nvmlDevice_t) -> nvmlReturn_t;
     static __nvmlDeviceClearAccountingPids: Symbol = (LIBRARY, "nvmlDeviceClearAccountingPids", 11, 8);

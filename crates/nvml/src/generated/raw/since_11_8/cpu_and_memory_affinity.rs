@@ -10,7 +10,7 @@ use std::ffi::c_ulong;
 pub type nvmlAffinityScope_t = u32;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [CPU and Memory
+    /// Wrapped by `device_get_memory_affinity`. Since CUDA 11.8 or earlier. See [CPU and Memory
     /// Affinity](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAffinity.html).
     pub fn nvmlDeviceGetMemoryAffinity(
         device: nvmlDevice_t,
@@ -22,8 +22,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [CPU and Memory
-    /// Affinity](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAffinity.html).
+    /// Wrapped by `device_get_cpu_affinity_within_scope`. Since CUDA 11.8 or earlier. See [CPU and
+    /// Memory Affinity](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAffinity.html).
     pub fn nvmlDeviceGetCpuAffinityWithinScope(
         device: nvmlDevice_t,
         cpuSetSize: u32,
@@ -34,7 +34,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [CPU and Memory
+    /// Wrapped by `device_get_cpu_affinity`. Since CUDA 11.8 or earlier. See [CPU and Memory
     /// Affinity](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAffinity.html).
     pub fn nvmlDeviceGetCpuAffinity(
         device: nvmlDevice_t,
@@ -45,14 +45,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [CPU and Memory
+    /// Wrapped by `device_set_cpu_affinity`. Since CUDA 11.8 or earlier. See [CPU and Memory
     /// Affinity](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAffinity.html).
     pub fn nvmlDeviceSetCpuAffinity(device: nvmlDevice_t) -> nvmlReturn_t;
     static __nvmlDeviceSetCpuAffinity: Symbol = (LIBRARY, "nvmlDeviceSetCpuAffinity", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [CPU and Memory
+    /// Wrapped by `device_clear_cpu_affinity`. Since CUDA 11.8 or earlier. See [CPU and Memory
     /// Affinity](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAffinity.html).
     pub fn nvmlDeviceClearCpuAffinity(device: nvmlDevice_t) -> nvmlReturn_t;
     static __nvmlDeviceClearCpuAffinity: Symbol = (LIBRARY, "nvmlDeviceClearCpuAffinity", 11, 8);

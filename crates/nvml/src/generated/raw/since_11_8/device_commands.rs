@@ -9,7 +9,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::{c_enum, enumerators, function};
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_persistence_mode`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceSetPersistenceMode(
         device: nvmlDevice_t,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_compute_mode`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceSetComputeMode(
         device: nvmlDevice_t,
@@ -29,7 +29,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_ecc_mode`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceSetEccMode(
         device: nvmlDevice_t,
@@ -39,7 +39,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_clear_ecc_error_counts`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceClearEccErrorCounts(
         device: nvmlDevice_t,
@@ -49,7 +49,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_driver_model`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceSetDriverModel(
         device: nvmlDevice_t,
@@ -79,7 +79,7 @@ c_enum! {
 pub use crate::generated::raw::since_11_8::nvmlClockLimitId_t as nvmlClockLimitId_enum;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_gpu_locked_clocks`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceSetGpuLockedClocks(
         device: nvmlDevice_t,
@@ -90,14 +90,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_reset_gpu_locked_clocks`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceResetGpuLockedClocks(device: nvmlDevice_t) -> nvmlReturn_t;
     static __nvmlDeviceResetGpuLockedClocks: Symbol = (LIBRARY, "nvmlDeviceResetGpuLockedClocks", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_memory_locked_clocks`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceSetMemoryLockedClocks(
         device: nvmlDevice_t,
@@ -108,14 +108,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_reset_memory_locked_clocks`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceResetMemoryLockedClocks(device: nvmlDevice_t) -> nvmlReturn_t;
     static __nvmlDeviceResetMemoryLockedClocks: Symbol = (LIBRARY, "nvmlDeviceResetMemoryLockedClocks", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_clk_mon_status`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceGetClkMonStatus(
         device: nvmlDevice_t,
@@ -125,7 +125,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_power_management_limit`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceSetPowerManagementLimit(
         device: nvmlDevice_t,
@@ -135,7 +135,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_gpu_operation_mode`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceSetGpuOperationMode(
         device: nvmlDevice_t,
@@ -145,7 +145,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_api_restriction`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceSetAPIRestriction(
         device: nvmlDevice_t,

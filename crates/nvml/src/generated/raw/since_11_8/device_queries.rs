@@ -17,14 +17,14 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_count`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetCount_v2(deviceCount: *mut u32) -> nvmlReturn_t;
     static __nvmlDeviceGetCount_v2: Symbol = (LIBRARY, "nvmlDeviceGetCount_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_attributes`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetAttributes_v2(
         device: nvmlDevice_t,
@@ -34,7 +34,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_handle_by_index`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetHandleByIndex_v2(
         index: u32,
@@ -44,7 +44,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_handle_by_uuid`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetHandleByUUID(
         uuid: *const c_char,
@@ -54,7 +54,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_handle_by_pci_bus_id`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetHandleByPciBusId_v2(
         pciBusId: *const c_char,
@@ -64,7 +64,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_name`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetName(
         device: nvmlDevice_t,
@@ -75,7 +75,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_brand`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetBrand(
         device: nvmlDevice_t,
@@ -85,14 +85,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_index`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetIndex(device: nvmlDevice_t, index: *mut u32) -> nvmlReturn_t;
     static __nvmlDeviceGetIndex: Symbol = (LIBRARY, "nvmlDeviceGetIndex", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_serial`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetSerial(
         device: nvmlDevice_t,
@@ -103,7 +103,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_topology_common_ancestor`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetTopologyCommonAncestor(
         device1: nvmlDevice_t,
@@ -114,7 +114,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_topology_nearest_gpus`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetTopologyNearestGpus(
         device: nvmlDevice_t,
@@ -126,7 +126,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `system_get_topology_gpu_set`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlSystemGetTopologyGpuSet(
         cpuNumber: u32,
@@ -137,7 +137,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_p2p_status`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetP2PStatus(
         device1: nvmlDevice_t,
@@ -149,7 +149,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_uuid`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetUUID(
         device: nvmlDevice_t,
@@ -160,7 +160,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `vgpu_instance_get_mdev_uuid`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlVgpuInstanceGetMdevUUID(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -171,7 +171,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_minor_number`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMinorNumber(
         device: nvmlDevice_t,
@@ -181,7 +181,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_board_part_number`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetBoardPartNumber(
         device: nvmlDevice_t,
@@ -192,7 +192,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_inforom_version`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetInforomVersion(
         device: nvmlDevice_t,
@@ -204,7 +204,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_inforom_image_version`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetInforomImageVersion(
         device: nvmlDevice_t,
@@ -215,8 +215,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_get_inforom_configuration_checksum`. Since CUDA 11.8 or earlier. See
+    /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetInforomConfigurationChecksum(
         device: nvmlDevice_t,
         checksum: *mut u32,
@@ -225,14 +225,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_validate_inforom`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceValidateInforom(device: nvmlDevice_t) -> nvmlReturn_t;
     static __nvmlDeviceValidateInforom: Symbol = (LIBRARY, "nvmlDeviceValidateInforom", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_display_mode`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetDisplayMode(
         device: nvmlDevice_t,
@@ -242,7 +242,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_display_active`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetDisplayActive(
         device: nvmlDevice_t,
@@ -252,7 +252,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_persistence_mode`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPersistenceMode(
         device: nvmlDevice_t,
@@ -262,7 +262,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_pci_info`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPciInfo_v3(
         device: nvmlDevice_t,
@@ -272,7 +272,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_max_pcie_link_generation`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMaxPcieLinkGeneration(
         device: nvmlDevice_t,
@@ -282,7 +282,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_max_pcie_link_width`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMaxPcieLinkWidth(
         device: nvmlDevice_t,
@@ -292,7 +292,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_curr_pcie_link_generation`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetCurrPcieLinkGeneration(
         device: nvmlDevice_t,
@@ -302,7 +302,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_curr_pcie_link_width`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetCurrPcieLinkWidth(
         device: nvmlDevice_t,
@@ -312,7 +312,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_pcie_throughput`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPcieThroughput(
         device: nvmlDevice_t,
@@ -323,7 +323,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_pcie_replay_counter`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPcieReplayCounter(
         device: nvmlDevice_t,
@@ -333,7 +333,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_clock_info`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetClockInfo(
         device: nvmlDevice_t,
@@ -344,7 +344,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_max_clock_info`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMaxClockInfo(
         device: nvmlDevice_t,
@@ -355,7 +355,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_clock`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetClock(
         device: nvmlDevice_t,
@@ -367,7 +367,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_max_customer_boost_clock`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMaxCustomerBoostClock(
         device: nvmlDevice_t,
@@ -378,7 +378,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_supported_memory_clocks`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetSupportedMemoryClocks(
         device: nvmlDevice_t,
@@ -389,7 +389,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_supported_graphics_clocks`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetSupportedGraphicsClocks(
         device: nvmlDevice_t,
@@ -401,7 +401,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_auto_boosted_clocks_enabled`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetAutoBoostedClocksEnabled(
         device: nvmlDevice_t,
@@ -412,7 +412,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_auto_boosted_clocks_enabled`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceSetAutoBoostedClocksEnabled(
         device: nvmlDevice_t,
@@ -422,8 +422,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_set_default_auto_boosted_clocks_enabled`. Since CUDA 11.8 or earlier. See
+    /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceSetDefaultAutoBoostedClocksEnabled(
         device: nvmlDevice_t,
         enabled: nvmlEnableState_t,
@@ -433,14 +433,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_fan_speed`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetFanSpeed(device: nvmlDevice_t, speed: *mut u32) -> nvmlReturn_t;
     static __nvmlDeviceGetFanSpeed: Symbol = (LIBRARY, "nvmlDeviceGetFanSpeed", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_fan_speed_v2`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetFanSpeed_v2(
         device: nvmlDevice_t,
@@ -451,7 +451,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_target_fan_speed`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetTargetFanSpeed(
         device: nvmlDevice_t,
@@ -462,14 +462,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_default_fan_speed`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceSetDefaultFanSpeed_v2(device: nvmlDevice_t, fan: u32) -> nvmlReturn_t;
     static __nvmlDeviceSetDefaultFanSpeed_v2: Symbol = (LIBRARY, "nvmlDeviceSetDefaultFanSpeed_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_min_max_fan_speed`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMinMaxFanSpeed(
         device: nvmlDevice_t,
@@ -480,14 +480,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_num_fans`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetNumFans(device: nvmlDevice_t, numFans: *mut u32) -> nvmlReturn_t;
     static __nvmlDeviceGetNumFans: Symbol = (LIBRARY, "nvmlDeviceGetNumFans", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_temperature_threshold`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetTemperatureThreshold(
         device: nvmlDevice_t,
@@ -498,7 +498,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_temperature_threshold`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceSetTemperatureThreshold(
         device: nvmlDevice_t,
@@ -509,7 +509,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_thermal_settings`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetThermalSettings(
         device: nvmlDevice_t,
@@ -520,7 +520,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_performance_state`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPerformanceState(
         device: nvmlDevice_t,
@@ -530,7 +530,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_power_management_limit`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPowerManagementLimit(
         device: nvmlDevice_t,
@@ -540,8 +540,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_get_power_management_limit_constraints`. Since CUDA 11.8 or earlier. See
+    /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPowerManagementLimitConstraints(
         device: nvmlDevice_t,
         minLimit: *mut u32,
@@ -551,8 +551,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_get_power_management_default_limit`. Since CUDA 11.8 or earlier. See
+    /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPowerManagementDefaultLimit(
         device: nvmlDevice_t,
         defaultLimit: *mut u32,
@@ -561,14 +561,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_power_usage`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPowerUsage(device: nvmlDevice_t, power: *mut u32) -> nvmlReturn_t;
     static __nvmlDeviceGetPowerUsage: Symbol = (LIBRARY, "nvmlDeviceGetPowerUsage", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_total_energy_consumption`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetTotalEnergyConsumption(
         device: nvmlDevice_t,
@@ -578,7 +578,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_enforced_power_limit`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetEnforcedPowerLimit(
         device: nvmlDevice_t,
@@ -588,7 +588,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_gpu_operation_mode`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetGpuOperationMode(
         device: nvmlDevice_t,
@@ -599,7 +599,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_memory_info`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMemoryInfo(
         device: nvmlDevice_t,
@@ -609,7 +609,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_memory_info_v2`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMemoryInfo_v2(
         device: nvmlDevice_t,
@@ -619,7 +619,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_compute_mode`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetComputeMode(
         device: nvmlDevice_t,
@@ -629,7 +629,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_cuda_compute_capability`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetCudaComputeCapability(
         device: nvmlDevice_t,
@@ -640,7 +640,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_ecc_mode`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetEccMode(
         device: nvmlDevice_t,
@@ -651,7 +651,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_default_ecc_mode`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetDefaultEccMode(
         device: nvmlDevice_t,
@@ -661,14 +661,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_board_id`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetBoardId(device: nvmlDevice_t, boardId: *mut u32) -> nvmlReturn_t;
     static __nvmlDeviceGetBoardId: Symbol = (LIBRARY, "nvmlDeviceGetBoardId", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_multi_gpu_board`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMultiGpuBoard(
         device: nvmlDevice_t,
@@ -678,7 +678,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_total_ecc_errors`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetTotalEccErrors(
         device: nvmlDevice_t,
@@ -690,7 +690,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_memory_error_counter`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMemoryErrorCounter(
         device: nvmlDevice_t,
@@ -703,7 +703,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_utilization_rates`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetUtilizationRates(
         device: nvmlDevice_t,
@@ -713,7 +713,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_encoder_utilization`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetEncoderUtilization(
         device: nvmlDevice_t,
@@ -724,7 +724,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_encoder_capacity`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetEncoderCapacity(
         device: nvmlDevice_t,
@@ -735,7 +735,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_encoder_stats`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetEncoderStats(
         device: nvmlDevice_t,
@@ -747,7 +747,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_encoder_sessions`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetEncoderSessions(
         device: nvmlDevice_t,
@@ -758,7 +758,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_decoder_utilization`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetDecoderUtilization(
         device: nvmlDevice_t,
@@ -769,7 +769,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_fbc_stats`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetFBCStats(
         device: nvmlDevice_t,
@@ -779,7 +779,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_fbc_sessions`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetFBCSessions(
         device: nvmlDevice_t,
@@ -790,7 +790,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_vbios_version`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetVbiosVersion(
         device: nvmlDevice_t,
@@ -801,7 +801,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_bridge_chip_info`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetBridgeChipInfo(
         device: nvmlDevice_t,
@@ -811,7 +811,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_on_same_board`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceOnSameBoard(
         device1: nvmlDevice_t,
@@ -822,7 +822,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_api_restriction`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetAPIRestriction(
         device: nvmlDevice_t,
@@ -833,7 +833,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_bar1_memory_info`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetBAR1MemoryInfo(
         device: nvmlDevice_t,
@@ -843,14 +843,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_irq_num`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetIrqNum(device: nvmlDevice_t, irqNum: *mut u32) -> nvmlReturn_t;
     static __nvmlDeviceGetIrqNum: Symbol = (LIBRARY, "nvmlDeviceGetIrqNum", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_num_gpu_cores`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetNumGpuCores(
         device: nvmlDevice_t,
@@ -860,7 +860,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_power_source`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPowerSource(
         device: nvmlDevice_t,
@@ -870,7 +870,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_memory_bus_width`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMemoryBusWidth(
         device: nvmlDevice_t,
@@ -880,7 +880,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_pcie_link_max_speed`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPcieLinkMaxSpeed(
         device: nvmlDevice_t,
@@ -890,14 +890,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_pcie_speed`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPcieSpeed(device: nvmlDevice_t, pcieSpeed: *mut u32) -> nvmlReturn_t;
     static __nvmlDeviceGetPcieSpeed: Symbol = (LIBRARY, "nvmlDeviceGetPcieSpeed", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_adaptive_clock_info_status`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetAdaptiveClockInfoStatus(
         device: nvmlDevice_t,
@@ -907,7 +907,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_retired_pages`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetRetiredPages(
         device: nvmlDevice_t,
@@ -919,7 +919,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_retired_pages_v2`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetRetiredPages_v2(
         device: nvmlDevice_t,
@@ -932,8 +932,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_get_retired_pages_pending_status`. Since CUDA 11.8 or earlier. See
+    /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetRetiredPagesPendingStatus(
         device: nvmlDevice_t,
         isPending: *mut nvmlEnableState_t,
@@ -942,7 +942,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_remapped_rows`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetRemappedRows(
         device: nvmlDevice_t,
@@ -955,7 +955,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_row_remapper_histogram`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetRowRemapperHistogram(
         device: nvmlDevice_t,
@@ -965,7 +965,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_architecture`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetArchitecture(
         device: nvmlDevice_t,

@@ -8,7 +8,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Drain
+    /// Wrapped by `device_modify_drain_state`. Since CUDA 11.8 or earlier. See [Drain
     /// states](https://docs.nvidia.com/deploy/nvml-api/group__nvmlZPI.html).
     pub fn nvmlDeviceModifyDrainState(
         pciInfo: *mut nvmlPciInfo_t,
@@ -18,7 +18,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Drain
+    /// Wrapped by `device_query_drain_state`. Since CUDA 11.8 or earlier. See [Drain
     /// states](https://docs.nvidia.com/deploy/nvml-api/group__nvmlZPI.html).
     pub fn nvmlDeviceQueryDrainState(
         pciInfo: *mut nvmlPciInfo_t,
@@ -28,7 +28,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Drain
+    /// Wrapped by `device_remove_gpu`. Since CUDA 11.8 or earlier. See [Drain
     /// states](https://docs.nvidia.com/deploy/nvml-api/group__nvmlZPI.html).
     pub fn nvmlDeviceRemoveGpu_v2(
         pciInfo: *mut nvmlPciInfo_t,
@@ -39,7 +39,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Drain
+    /// Wrapped by `device_discover_gpus`. Since CUDA 11.8 or earlier. See [Drain
     /// states](https://docs.nvidia.com/deploy/nvml-api/group__nvmlZPI.html).
     pub fn nvmlDeviceDiscoverGpus(pciInfo: *mut nvmlPciInfo_t) -> nvmlReturn_t;
     static __nvmlDeviceDiscoverGpus: Symbol = (LIBRARY, "nvmlDeviceDiscoverGpus", 11, 8);

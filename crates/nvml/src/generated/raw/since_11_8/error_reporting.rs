@@ -6,7 +6,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Error
+    /// Wrapped by `error_string`. Since CUDA 11.8 or earlier. See [Error
     /// reporting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlErrorReporting.html).
     pub fn nvmlErrorString(result: nvmlReturn_t) -> *const c_char;
     static __nvmlErrorString: Symbol = (LIBRARY, "nvmlErrorString", 11, 8);

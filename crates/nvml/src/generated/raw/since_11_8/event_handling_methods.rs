@@ -28,14 +28,14 @@ c_struct!(nvmlEventData_t);
 pub type nvmlEventData_st = nvmlEventData_t;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event Handling
+    /// Wrapped by `event_set_create`. Since CUDA 11.8 or earlier. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlEventSetCreate(set: *mut nvmlEventSet_t) -> nvmlReturn_t;
     static __nvmlEventSetCreate: Symbol = (LIBRARY, "nvmlEventSetCreate", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event Handling
+    /// Wrapped by `device_register_events`. Since CUDA 11.8 or earlier. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlDeviceRegisterEvents(
         device: nvmlDevice_t,
@@ -46,8 +46,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event Handling
-    /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
+    /// Wrapped by `device_get_supported_event_types`. Since CUDA 11.8 or earlier. See [Event
+    /// Handling Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlDeviceGetSupportedEventTypes(
         device: nvmlDevice_t,
         eventTypes: *mut u64,
@@ -56,7 +56,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event Handling
+    /// Wrapped by `event_set_wait`. Since CUDA 11.8 or earlier. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlEventSetWait_v2(
         set: nvmlEventSet_t,
@@ -67,7 +67,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event Handling
+    /// Wrapped by `event_set_free`. Since CUDA 11.8 or earlier. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlEventSetFree(set: nvmlEventSet_t) -> nvmlReturn_t;
     static __nvmlEventSetFree: Symbol = (LIBRARY, "nvmlEventSetFree", 11, 8);

@@ -33,15 +33,15 @@ impl nvmlExcludedDeviceInfo_t {
 pub type nvmlExcludedDeviceInfo_st = nvmlExcludedDeviceInfo_t;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Excluded GPU
+    /// Wrapped by `get_excluded_device_count`. Since CUDA 11.8 or earlier. See [Excluded GPU
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlExcludedGpuQueries.html).
     pub fn nvmlGetExcludedDeviceCount(deviceCount: *mut u32) -> nvmlReturn_t;
     static __nvmlGetExcludedDeviceCount: Symbol = (LIBRARY, "nvmlGetExcludedDeviceCount", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Excluded GPU
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlExcludedGpuQueries.html).
+    /// Wrapped by `get_excluded_device_info_by_index`. Since CUDA 11.8 or earlier. See [Excluded
+    /// GPU Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlExcludedGpuQueries.html).
     pub fn nvmlGetExcludedDeviceInfoByIndex(
         index: u32,
         info: *mut nvmlExcludedDeviceInfo_t,

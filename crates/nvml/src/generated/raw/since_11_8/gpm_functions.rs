@@ -7,21 +7,21 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [GPM
+    /// Wrapped by `gpm_sample_free`. Since CUDA 11.8 or earlier. See [GPM
     /// Functions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGpmFunctions.html).
     pub fn nvmlGpmSampleFree(gpmSample: nvmlGpmSample_t) -> nvmlReturn_t;
     static __nvmlGpmSampleFree: Symbol = (LIBRARY, "nvmlGpmSampleFree", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [GPM
+    /// Wrapped by `gpm_sample_alloc`. Since CUDA 11.8 or earlier. See [GPM
     /// Functions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGpmFunctions.html).
     pub fn nvmlGpmSampleAlloc(gpmSample: *mut nvmlGpmSample_t) -> nvmlReturn_t;
     static __nvmlGpmSampleAlloc: Symbol = (LIBRARY, "nvmlGpmSampleAlloc", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [GPM
+    /// Wrapped by `gpm_sample_get`. Since CUDA 11.8 or earlier. See [GPM
     /// Functions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGpmFunctions.html).
     pub fn nvmlGpmSampleGet(
         device: nvmlDevice_t,
@@ -31,7 +31,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [GPM
+    /// Wrapped by `gpm_query_device_support`. Since CUDA 11.8 or earlier. See [GPM
     /// Functions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGpmFunctions.html).
     pub fn nvmlGpmQueryDeviceSupport(
         device: nvmlDevice_t,

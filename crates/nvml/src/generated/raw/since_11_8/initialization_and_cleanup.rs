@@ -5,21 +5,21 @@ use crate::generated::raw::since_11_8::nvmlReturn_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Initialization and
+    /// Wrapped by `init`. Since CUDA 11.8 or earlier. See [Initialization and
     /// Cleanup](https://docs.nvidia.com/deploy/nvml-api/group__nvmlInitializationAndCleanup.html).
     pub fn nvmlInit_v2() -> nvmlReturn_t;
     static __nvmlInit_v2: Symbol = (LIBRARY, "nvmlInit_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Initialization and
+    /// Wrapped by `init_with_flags`. Since CUDA 11.8 or earlier. See [Initialization and
     /// Cleanup](https://docs.nvidia.com/deploy/nvml-api/group__nvmlInitializationAndCleanup.html).
     pub fn nvmlInitWithFlags(flags: u32) -> nvmlReturn_t;
     static __nvmlInitWithFlags: Symbol = (LIBRARY, "nvmlInitWithFlags", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Initialization and
+    /// Wrapped by `shutdown`. Since CUDA 11.8 or earlier. See [Initialization and
     /// Cleanup](https://docs.nvidia.com/deploy/nvml-api/group__nvmlInitializationAndCleanup.html).
     pub fn nvmlShutdown() -> nvmlReturn_t;
     static __nvmlShutdown: Symbol = (LIBRARY, "nvmlShutdown", 11, 8);

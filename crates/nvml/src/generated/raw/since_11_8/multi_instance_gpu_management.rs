@@ -199,7 +199,7 @@ pub use crate::generated::opaque::nvmlComputeInstance_st;
 pub type nvmlComputeInstance_t = *mut nvmlComputeInstance_st;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_set_mig_mode`. Since CUDA 11.8 or earlier. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceSetMigMode(
         device: nvmlDevice_t,
@@ -210,7 +210,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_mig_mode`. Since CUDA 11.8 or earlier. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetMigMode(
         device: nvmlDevice_t,
@@ -221,7 +221,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_gpu_instance_profile_info`. Since CUDA 11.8 or earlier. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetGpuInstanceProfileInfo(
         device: nvmlDevice_t,
@@ -232,7 +233,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_gpu_instance_profile_info_v`. Since CUDA 11.8 or earlier. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetGpuInstanceProfileInfoV(
         device: nvmlDevice_t,
@@ -243,7 +245,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_gpu_instance_possible_placements`. Since CUDA 11.8 or earlier. See
+    /// [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetGpuInstancePossiblePlacements_v2(
         device: nvmlDevice_t,
@@ -255,7 +258,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_gpu_instance_remaining_capacity`. Since CUDA 11.8 or earlier. See
+    /// [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetGpuInstanceRemainingCapacity(
         device: nvmlDevice_t,
@@ -266,7 +270,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_create_gpu_instance`. Since CUDA 11.8 or earlier. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceCreateGpuInstance(
         device: nvmlDevice_t,
@@ -277,7 +281,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_create_gpu_instance_with_placement`. Since CUDA 11.8 or earlier. See
+    /// [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceCreateGpuInstanceWithPlacement(
         device: nvmlDevice_t,
@@ -289,14 +294,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `gpu_instance_destroy`. Since CUDA 11.8 or earlier. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlGpuInstanceDestroy(gpuInstance: nvmlGpuInstance_t) -> nvmlReturn_t;
     static __nvmlGpuInstanceDestroy: Symbol = (LIBRARY, "nvmlGpuInstanceDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_gpu_instances`. Since CUDA 11.8 or earlier. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetGpuInstances(
         device: nvmlDevice_t,
@@ -308,8 +313,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
-    /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
+    /// Wrapped by `device_get_gpu_instance_by_id`. Since CUDA 11.8 or earlier. See [Multi Instance
+    /// GPU Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetGpuInstanceById(
         device: nvmlDevice_t,
         id: u32,
@@ -319,7 +324,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `gpu_instance_get_info`. Since CUDA 11.8 or earlier. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlGpuInstanceGetInfo(
         gpuInstance: nvmlGpuInstance_t,
@@ -329,7 +334,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `gpu_instance_get_compute_instance_profile_info`. Since CUDA 11.8 or earlier. See
+    /// [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlGpuInstanceGetComputeInstanceProfileInfo(
         gpuInstance: nvmlGpuInstance_t,
@@ -341,7 +347,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `gpu_instance_get_compute_instance_profile_info_v`. Since CUDA 11.8 or earlier.
+    /// See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlGpuInstanceGetComputeInstanceProfileInfoV(
         gpuInstance: nvmlGpuInstance_t,
@@ -353,7 +360,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `gpu_instance_get_compute_instance_remaining_capacity`. Since CUDA 11.8 or
+    /// earlier. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlGpuInstanceGetComputeInstanceRemainingCapacity(
         gpuInstance: nvmlGpuInstance_t,
@@ -364,7 +372,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `gpu_instance_create_compute_instance`. Since CUDA 11.8 or earlier. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlGpuInstanceCreateComputeInstance(
         gpuInstance: nvmlGpuInstance_t,
@@ -375,7 +384,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `compute_instance_destroy`. Since CUDA 11.8 or earlier. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlComputeInstanceDestroy(
         computeInstance: nvmlComputeInstance_t,
@@ -384,7 +393,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `gpu_instance_get_compute_instances`. Since CUDA 11.8 or earlier. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlGpuInstanceGetComputeInstances(
         gpuInstance: nvmlGpuInstance_t,
@@ -396,7 +406,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `gpu_instance_get_compute_instance_by_id`. Since CUDA 11.8 or earlier. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlGpuInstanceGetComputeInstanceById(
         gpuInstance: nvmlGpuInstance_t,
@@ -407,7 +418,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `compute_instance_get_info`. Since CUDA 11.8 or earlier. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlComputeInstanceGetInfo_v2(
         computeInstance: nvmlComputeInstance_t,
@@ -417,8 +428,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
-    /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
+    /// Wrapped by `device_is_mig_device_handle`. Since CUDA 11.8 or earlier. See [Multi Instance
+    /// GPU Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceIsMigDeviceHandle(
         device: nvmlDevice_t,
         isMigDevice: *mut u32,
@@ -427,15 +438,15 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_gpu_instance_id`. Since CUDA 11.8 or earlier. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetGpuInstanceId(device: nvmlDevice_t, id: *mut u32) -> nvmlReturn_t;
     static __nvmlDeviceGetGpuInstanceId: Symbol = (LIBRARY, "nvmlDeviceGetGpuInstanceId", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
-    /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
+    /// Wrapped by `device_get_compute_instance_id`. Since CUDA 11.8 or earlier. See [Multi Instance
+    /// GPU Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetComputeInstanceId(
         device: nvmlDevice_t,
         id: *mut u32,
@@ -444,7 +455,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_max_mig_device_count`. Since CUDA 11.8 or earlier. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetMaxMigDeviceCount(
         device: nvmlDevice_t,
@@ -454,7 +466,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_mig_device_handle_by_index`. Since CUDA 11.8 or earlier. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetMigDeviceHandleByIndex(
         device: nvmlDevice_t,
@@ -465,7 +478,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_device_handle_from_mig_device_handle`. Since CUDA 11.8 or earlier.
+    /// See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetDeviceHandleFromMigDeviceHandle(
         migDevice: nvmlDevice_t,
@@ -475,7 +489,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_bus_type`. Since CUDA 11.8 or earlier. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetBusType(
         device: nvmlDevice_t,
@@ -485,7 +499,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_dynamic_pstates_info`. Since CUDA 11.8 or earlier. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetDynamicPstatesInfo(
         device: nvmlDevice_t,
@@ -495,7 +510,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_set_fan_speed`. Since CUDA 11.8 or earlier. See [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceSetFanSpeed_v2(
         device: nvmlDevice_t,
@@ -506,8 +521,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
-    /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
+    /// Wrapped by `device_get_gpc_clk_vf_offset`. Since CUDA 11.8 or earlier. See [Multi Instance
+    /// GPU Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetGpcClkVfOffset(
         device: nvmlDevice_t,
         offset: *mut i32,
@@ -516,8 +531,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
-    /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
+    /// Wrapped by `device_get_mem_clk_vf_offset`. Since CUDA 11.8 or earlier. See [Multi Instance
+    /// GPU Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetMemClkVfOffset(
         device: nvmlDevice_t,
         offset: *mut i32,
@@ -526,7 +541,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_min_max_clock_of_pstate`. Since CUDA 11.8 or earlier. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetMinMaxClockOfPState(
         device: nvmlDevice_t,
@@ -539,7 +555,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_supported_performance_states`. Since CUDA 11.8 or earlier. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetSupportedPerformanceStates(
         device: nvmlDevice_t,
@@ -550,7 +567,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_gpc_clk_min_max_vf_offset`. Since CUDA 11.8 or earlier. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetGpcClkMinMaxVfOffset(
         device: nvmlDevice_t,
@@ -561,7 +579,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Multi Instance GPU
+    /// Wrapped by `device_get_mem_clk_min_max_vf_offset`. Since CUDA 11.8 or earlier. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetMemClkMinMaxVfOffset(
         device: nvmlDevice_t,

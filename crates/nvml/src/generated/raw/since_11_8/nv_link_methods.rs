@@ -8,7 +8,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NvLink
+    /// Wrapped by `device_get_nvlink_state`. Since CUDA 11.8 or earlier. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvLinkState(
         device: nvmlDevice_t,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NvLink
+    /// Wrapped by `device_get_nvlink_version`. Since CUDA 11.8 or earlier. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvLinkVersion(
         device: nvmlDevice_t,
@@ -30,7 +30,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NvLink
+    /// Wrapped by `device_get_nvlink_capability`. Since CUDA 11.8 or earlier. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvLinkCapability(
         device: nvmlDevice_t,
@@ -42,7 +42,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NvLink
+    /// Wrapped by `device_get_nvlink_remote_pci_info`. Since CUDA 11.8 or earlier. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvLinkRemotePciInfo_v2(
         device: nvmlDevice_t,
@@ -53,7 +53,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NvLink
+    /// Wrapped by `device_get_nvlink_error_counter`. Since CUDA 11.8 or earlier. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvLinkErrorCounter(
         device: nvmlDevice_t,
@@ -65,7 +65,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NvLink
+    /// Wrapped by `device_reset_nvlink_error_counters`. Since CUDA 11.8 or earlier. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceResetNvLinkErrorCounters(
         device: nvmlDevice_t,
@@ -75,7 +75,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NvLink
+    /// Wrapped by `device_get_nvlink_remote_device_type`. Since CUDA 11.8 or earlier. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvLinkRemoteDeviceType(
         device: nvmlDevice_t,

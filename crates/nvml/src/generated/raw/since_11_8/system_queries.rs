@@ -6,35 +6,35 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [System
+    /// Wrapped by `system_get_driver_version`. Since CUDA 11.8 or earlier. See [System
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlSystemQueries.html).
     pub fn nvmlSystemGetDriverVersion(version: *mut c_char, length: u32) -> nvmlReturn_t;
     static __nvmlSystemGetDriverVersion: Symbol = (LIBRARY, "nvmlSystemGetDriverVersion", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [System
+    /// Wrapped by `system_get_nvml_version`. Since CUDA 11.8 or earlier. See [System
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlSystemQueries.html).
     pub fn nvmlSystemGetNVMLVersion(version: *mut c_char, length: u32) -> nvmlReturn_t;
     static __nvmlSystemGetNVMLVersion: Symbol = (LIBRARY, "nvmlSystemGetNVMLVersion", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [System
+    /// Wrapped by `system_get_cuda_driver_version`. Since CUDA 11.8 or earlier. See [System
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlSystemQueries.html).
     pub fn nvmlSystemGetCudaDriverVersion(cudaDriverVersion: *mut i32) -> nvmlReturn_t;
     static __nvmlSystemGetCudaDriverVersion: Symbol = (LIBRARY, "nvmlSystemGetCudaDriverVersion", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [System
+    /// Wrapped by `system_get_cuda_driver_version_v2`. Since CUDA 11.8 or earlier. See [System
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlSystemQueries.html).
     pub fn nvmlSystemGetCudaDriverVersion_v2(cudaDriverVersion: *mut i32) -> nvmlReturn_t;
     static __nvmlSystemGetCudaDriverVersion_v2: Symbol = (LIBRARY, "nvmlSystemGetCudaDriverVersion_v2", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [System
+    /// Wrapped by `system_get_process_name`. Since CUDA 11.8 or earlier. See [System
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlSystemQueries.html).
     pub fn nvmlSystemGetProcessName(
         pid: u32,

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{nvmlLedColor_t, nvmlReturn_t, nvmlUnit_t
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unit
+    /// Wrapped by `unit_set_led_state`. Since CUDA 11.8 or earlier. See [Unit
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUnitCommands.html).
     pub fn nvmlUnitSetLedState(unit: nvmlUnit_t, color: nvmlLedColor_t) -> nvmlReturn_t;
     static __nvmlUnitSetLedState: Symbol = (LIBRARY, "nvmlUnitSetLedState", 11, 8);

@@ -8,42 +8,42 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unit
+    /// Wrapped by `unit_get_count`. Since CUDA 11.8 or earlier. See [Unit
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUnitQueries.html).
     pub fn nvmlUnitGetCount(unitCount: *mut u32) -> nvmlReturn_t;
     static __nvmlUnitGetCount: Symbol = (LIBRARY, "nvmlUnitGetCount", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unit
+    /// Wrapped by `unit_get_handle_by_index`. Since CUDA 11.8 or earlier. See [Unit
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUnitQueries.html).
     pub fn nvmlUnitGetHandleByIndex(index: u32, unit: *mut nvmlUnit_t) -> nvmlReturn_t;
     static __nvmlUnitGetHandleByIndex: Symbol = (LIBRARY, "nvmlUnitGetHandleByIndex", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unit
+    /// Wrapped by `unit_get_unit_info`. Since CUDA 11.8 or earlier. See [Unit
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUnitQueries.html).
     pub fn nvmlUnitGetUnitInfo(unit: nvmlUnit_t, info: *mut nvmlUnitInfo_t) -> nvmlReturn_t;
     static __nvmlUnitGetUnitInfo: Symbol = (LIBRARY, "nvmlUnitGetUnitInfo", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unit
+    /// Wrapped by `unit_get_led_state`. Since CUDA 11.8 or earlier. See [Unit
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUnitQueries.html).
     pub fn nvmlUnitGetLedState(unit: nvmlUnit_t, state: *mut nvmlLedState_t) -> nvmlReturn_t;
     static __nvmlUnitGetLedState: Symbol = (LIBRARY, "nvmlUnitGetLedState", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unit
+    /// Wrapped by `unit_get_psu_info`. Since CUDA 11.8 or earlier. See [Unit
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUnitQueries.html).
     pub fn nvmlUnitGetPsuInfo(unit: nvmlUnit_t, psu: *mut nvmlPSUInfo_t) -> nvmlReturn_t;
     static __nvmlUnitGetPsuInfo: Symbol = (LIBRARY, "nvmlUnitGetPsuInfo", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unit
+    /// Wrapped by `unit_get_temperature`. Since CUDA 11.8 or earlier. See [Unit
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUnitQueries.html).
     pub fn nvmlUnitGetTemperature(
         unit: nvmlUnit_t,
@@ -54,7 +54,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unit
+    /// Wrapped by `unit_get_fan_speed_info`. Since CUDA 11.8 or earlier. See [Unit
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUnitQueries.html).
     pub fn nvmlUnitGetFanSpeedInfo(
         unit: nvmlUnit_t,
@@ -64,7 +64,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unit
+    /// Wrapped by `unit_get_devices`. Since CUDA 11.8 or earlier. See [Unit
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUnitQueries.html).
     pub fn nvmlUnitGetDevices(
         unit: nvmlUnit_t,
@@ -75,7 +75,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unit
+    /// Wrapped by `system_get_hic_version`. Since CUDA 11.8 or earlier. See [Unit
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUnitQueries.html).
     pub fn nvmlSystemGetHicVersion(
         hwbcCount: *mut u32,

@@ -9,7 +9,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `device_get_virtualization_mode`. Since CUDA 11.8 or earlier. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceGetVirtualizationMode(
         device: nvmlDevice_t,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `device_get_host_vgpu_mode`. Since CUDA 11.8 or earlier. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceGetHostVgpuMode(
         device: nvmlDevice_t,
@@ -29,7 +29,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `device_set_virtualization_mode`. Since CUDA 11.8 or earlier. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceSetVirtualizationMode(
         device: nvmlDevice_t,
@@ -39,7 +39,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `device_get_grid_licensable_features`. Since CUDA 11.8 or earlier. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceGetGridLicensableFeatures_v4(
         device: nvmlDevice_t,
@@ -49,7 +49,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `device_get_process_utilization`. Since CUDA 11.8 or earlier. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceGetProcessUtilization(
         device: nvmlDevice_t,
@@ -61,7 +61,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `device_get_gsp_firmware_version`. Since CUDA 11.8 or earlier. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceGetGspFirmwareVersion(
         device: nvmlDevice_t,
@@ -71,7 +71,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `device_get_gsp_firmware_mode`. Since CUDA 11.8 or earlier. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceGetGspFirmwareMode(
         device: nvmlDevice_t,

@@ -10,7 +10,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `device_get_supported_vgpus`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlDeviceGetSupportedVgpus(
         device: nvmlDevice_t,
@@ -21,7 +21,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `device_get_creatable_vgpus`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlDeviceGetCreatableVgpus(
         device: nvmlDevice_t,
@@ -32,7 +32,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_type_get_class`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetClass(
         vgpuTypeId: nvmlVgpuTypeId_t,
@@ -43,7 +43,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_type_get_name`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetName(
         vgpuTypeId: nvmlVgpuTypeId_t,
@@ -54,7 +54,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_type_get_gpu_instance_profile_id`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetGpuInstanceProfileId(
         vgpuTypeId: nvmlVgpuTypeId_t,
@@ -64,7 +64,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_type_get_device_id`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetDeviceID(
         vgpuTypeId: nvmlVgpuTypeId_t,
@@ -75,7 +75,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_type_get_framebuffer_size`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetFramebufferSize(
         vgpuTypeId: nvmlVgpuTypeId_t,
@@ -85,7 +85,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_type_get_num_display_heads`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetNumDisplayHeads(
         vgpuTypeId: nvmlVgpuTypeId_t,
@@ -95,7 +95,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_type_get_resolution`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetResolution(
         vgpuTypeId: nvmlVgpuTypeId_t,
@@ -107,7 +107,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_type_get_license`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetLicense(
         vgpuTypeId: nvmlVgpuTypeId_t,
@@ -118,7 +118,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_type_get_frame_rate_limit`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetFrameRateLimit(
         vgpuTypeId: nvmlVgpuTypeId_t,
@@ -128,7 +128,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_type_get_max_instances`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetMaxInstances(
         device: nvmlDevice_t,
@@ -139,7 +139,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_type_get_max_instances_per_vm`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetMaxInstancesPerVm(
         vgpuTypeId: nvmlVgpuTypeId_t,
@@ -149,7 +149,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `device_get_active_vgpus`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlDeviceGetActiveVgpus(
         device: nvmlDevice_t,
@@ -160,7 +160,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_vm_id`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetVmID(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -172,7 +172,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_uuid`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetUUID(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -183,7 +183,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_vm_driver_version`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetVmDriverVersion(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -194,7 +194,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_fb_usage`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetFbUsage(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -204,7 +204,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_type`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetType(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -214,7 +214,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_frame_rate_limit`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetFrameRateLimit(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -224,7 +224,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_ecc_mode`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetEccMode(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -234,7 +234,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_encoder_capacity`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetEncoderCapacity(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -244,7 +244,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_set_encoder_capacity`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceSetEncoderCapacity(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -254,7 +254,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_encoder_stats`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetEncoderStats(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -266,7 +266,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_encoder_sessions`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetEncoderSessions(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -277,7 +277,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_fbc_stats`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetFBCStats(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -287,7 +287,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_fbc_sessions`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetFBCSessions(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -298,7 +298,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_gpu_instance_id`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetGpuInstanceId(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -308,7 +308,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_gpu_pci_id`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuInstanceGetGpuPciId(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -319,7 +319,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_type_get_capabilities`. Since CUDA 11.8 or earlier. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetCapabilities(
         vgpuTypeId: nvmlVgpuTypeId_t,

@@ -159,7 +159,7 @@ c_struct!(nvmlVgpuPgpuCompatibility_t);
 pub type nvmlVgpuPgpuCompatibility_st = nvmlVgpuPgpuCompatibility_t;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `vgpu_instance_get_metadata`. Since CUDA 11.8 or earlier. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
     pub fn nvmlVgpuInstanceGetMetadata(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -170,7 +170,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `device_get_vgpu_metadata`. Since CUDA 11.8 or earlier. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
     pub fn nvmlDeviceGetVgpuMetadata(
         device: nvmlDevice_t,
@@ -181,7 +181,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `get_vgpu_compatibility`. Since CUDA 11.8 or earlier. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
     pub fn nvmlGetVgpuCompatibility(
         vgpuMetadata: *mut nvmlVgpuMetadata_t,
@@ -192,7 +192,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `device_get_pgpu_metadata_string`. Since CUDA 11.8 or earlier. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
     pub fn nvmlDeviceGetPgpuMetadataString(
         device: nvmlDevice_t,
@@ -203,7 +203,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `get_vgpu_version`. Since CUDA 11.8 or earlier. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
     pub fn nvmlGetVgpuVersion(
         supported: *mut nvmlVgpuVersion_t,
@@ -213,7 +213,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU
+    /// Wrapped by `set_vgpu_version`. Since CUDA 11.8 or earlier. See [vGPU
     /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
     pub fn nvmlSetVgpuVersion(vgpuVersion: *mut nvmlVgpuVersion_t) -> nvmlReturn_t;
     static __nvmlSetVgpuVersion: Symbol = (LIBRARY, "nvmlSetVgpuVersion", 11, 8);

@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_0::nvmlFanControlPolicy_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.0. See [Device
+    /// Wrapped by `device_get_gpu_max_pcie_link_generation`. Since CUDA 12.0. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetGpuMaxPcieLinkGeneration(
         device: nvmlDevice_t,
@@ -16,7 +16,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Device
+    /// Wrapped by `device_get_fan_control_policy`. Since CUDA 12.0. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetFanControlPolicy_v2(
         device: nvmlDevice_t,
@@ -27,7 +27,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Device
+    /// Wrapped by `device_set_fan_control_policy`. Since CUDA 12.0. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceSetFanControlPolicy(
         device: nvmlDevice_t,

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlGpmSample_t, nvmlRetur
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.0. See [GPM
+    /// Wrapped by `gpm_mig_sample_get`. Since CUDA 12.0. See [GPM
     /// Functions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGpmFunctions.html).
     pub fn nvmlGpmMigSampleGet(
         device: nvmlDevice_t,

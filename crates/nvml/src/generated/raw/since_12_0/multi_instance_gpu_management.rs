@@ -8,7 +8,8 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.0. See [Multi Instance GPU
+    /// Wrapped by `gpu_instance_get_compute_instance_possible_placements`. Since CUDA 12.0. See
+    /// [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlGpuInstanceGetComputeInstancePossiblePlacements(
         gpuInstance: nvmlGpuInstance_t,
@@ -20,7 +21,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Multi Instance GPU
+    /// Wrapped by `gpu_instance_create_compute_instance_with_placement`. Since CUDA 12.0. See
+    /// [Multi Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlGpuInstanceCreateComputeInstanceWithPlacement(
         gpuInstance: nvmlGpuInstance_t,

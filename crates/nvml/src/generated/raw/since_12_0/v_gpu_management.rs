@@ -8,7 +8,7 @@ use crate::generated::raw::since_12_0::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.0. See [vGPU
+    /// Wrapped by `get_vgpu_driver_capabilities`. Since CUDA 12.0. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlGetVgpuDriverCapabilities(
         capability: nvmlVgpuDriverCapability_t,
@@ -18,7 +18,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [vGPU
+    /// Wrapped by `device_get_vgpu_capabilities`. Since CUDA 12.0. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlDeviceGetVgpuCapabilities(
         device: nvmlDevice_t,

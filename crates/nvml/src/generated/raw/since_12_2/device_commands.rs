@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `device_set_conf_compute_unprotected_mem_size`. Since CUDA 12.2. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceSetConfComputeUnprotectedMemSize(
         device: nvmlDevice_t,
@@ -15,7 +15,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `system_set_conf_compute_gpus_ready_state`. Since CUDA 12.2. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlSystemSetConfComputeGpusReadyState(isAcceptingWork: u32) -> nvmlReturn_t;
     static __nvmlSystemSetConfComputeGpusReadyState: Symbol = (LIBRARY, "nvmlSystemSetConfComputeGpusReadyState", 12, 2);

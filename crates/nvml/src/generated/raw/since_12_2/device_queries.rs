@@ -10,14 +10,14 @@ use crate::generated::raw::since_12_2::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `device_get_module_id`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetModuleId(device: nvmlDevice_t, moduleId: *mut u32) -> nvmlReturn_t;
     static __nvmlDeviceGetModuleId: Symbol = (LIBRARY, "nvmlDeviceGetModuleId", 12, 2);
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `device_get_current_clocks_event_reasons`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetCurrentClocksEventReasons(
         device: nvmlDevice_t,
@@ -27,7 +27,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `device_get_supported_clocks_event_reasons`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetSupportedClocksEventReasons(
         device: nvmlDevice_t,
@@ -37,7 +37,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `device_get_jpg_utilization`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetJpgUtilization(
         device: nvmlDevice_t,
@@ -48,7 +48,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `device_get_ofa_utilization`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetOfaUtilization(
         device: nvmlDevice_t,
@@ -59,7 +59,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_compute_running_processes`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetComputeRunningProcesses_v3(
         device: nvmlDevice_t,
@@ -70,7 +70,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_graphics_running_processes`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetGraphicsRunningProcesses_v3(
         device: nvmlDevice_t,
@@ -81,8 +81,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_get_mps_compute_running_processes`. Since CUDA 11.8 or earlier. See
+    /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMPSComputeRunningProcesses_v3(
         device: nvmlDevice_t,
         infoCount: *mut u32,
@@ -92,7 +92,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `device_get_running_process_detail_list`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetRunningProcessDetailList(
         device: nvmlDevice_t,
@@ -102,7 +102,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `system_get_conf_compute_capabilities`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlSystemGetConfComputeCapabilities(
         capabilities: *mut nvmlConfComputeSystemCaps_t,
@@ -111,7 +111,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `system_get_conf_compute_state`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlSystemGetConfComputeState(
         state: *mut nvmlConfComputeSystemState_t,
@@ -120,7 +120,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `device_get_conf_compute_mem_size_info`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetConfComputeMemSizeInfo(
         device: nvmlDevice_t,
@@ -130,14 +130,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `system_get_conf_compute_gpus_ready_state`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlSystemGetConfComputeGpusReadyState(isAcceptingWork: *mut u32) -> nvmlReturn_t;
     static __nvmlSystemGetConfComputeGpusReadyState: Symbol = (LIBRARY, "nvmlSystemGetConfComputeGpusReadyState", 12, 2);
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `device_get_conf_compute_protected_memory_usage`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetConfComputeProtectedMemoryUsage(
         device: nvmlDevice_t,
@@ -147,7 +147,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `device_get_conf_compute_gpu_certificate`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetConfComputeGpuCertificate(
         device: nvmlDevice_t,
@@ -157,7 +157,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Device
+    /// Wrapped by `device_get_conf_compute_gpu_attestation_report`. Since CUDA 12.2. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetConfComputeGpuAttestationReport(
         device: nvmlDevice_t,

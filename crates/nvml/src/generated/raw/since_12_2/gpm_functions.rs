@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.2. See [GPM
+    /// Wrapped by `gpm_query_if_streaming_enabled`. Since CUDA 12.2. See [GPM
     /// Functions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGpmFunctions.html).
     pub fn nvmlGpmQueryIfStreamingEnabled(
         device: nvmlDevice_t,
@@ -15,7 +15,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [GPM
+    /// Wrapped by `gpm_set_streaming_enabled`. Since CUDA 12.2. See [GPM
     /// Functions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGpmFunctions.html).
     pub fn nvmlGpmSetStreamingEnabled(device: nvmlDevice_t, state: u32) -> nvmlReturn_t;
     static __nvmlGpmSetStreamingEnabled: Symbol = (LIBRARY, "nvmlGpmSetStreamingEnabled", 12, 2);

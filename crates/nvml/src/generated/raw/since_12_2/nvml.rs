@@ -113,19 +113,22 @@ pub struct nvmlPowerValue_v2_t {
 c_struct!(nvmlPowerValue_v2_t, version = 0x200000c);
 
 function! {
-    /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
+    /// Wrapped by `system_set_nvlink_bw_mode`. Since CUDA 12.2. See
+    /// [NVML](https://docs.nvidia.com/deploy/nvml-api/).
     pub fn nvmlSystemSetNvlinkBwMode(nvlinkBwMode: u32) -> nvmlReturn_t;
     static __nvmlSystemSetNvlinkBwMode: Symbol = (LIBRARY, "nvmlSystemSetNvlinkBwMode", 12, 2);
 }
 
 function! {
-    /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
+    /// Wrapped by `system_get_nvlink_bw_mode`. Since CUDA 12.2. See
+    /// [NVML](https://docs.nvidia.com/deploy/nvml-api/).
     pub fn nvmlSystemGetNvlinkBwMode(nvlinkBwMode: *mut u32) -> nvmlReturn_t;
     static __nvmlSystemGetNvlinkBwMode: Symbol = (LIBRARY, "nvmlSystemGetNvlinkBwMode", 12, 2);
 }
 
 function! {
-    /// Since CUDA 12.2. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
+    /// Wrapped by `device_set_power_management_limit_v2`. Since CUDA 12.2. See
+    /// [NVML](https://docs.nvidia.com/deploy/nvml-api/).
     pub fn nvmlDeviceSetPowerManagementLimit_v2(
         device: nvmlDevice_t,
         powerValue: *mut nvmlPowerValue_v2_t,

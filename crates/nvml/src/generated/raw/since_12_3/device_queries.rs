@@ -7,7 +7,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_ulong;
 
 function! {
-    /// Since CUDA 12.3. See [Device
+    /// Wrapped by `device_get_c2c_mode_info_v`. Since CUDA 12.3. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetC2cModeInfoV(
         device: nvmlDevice_t,
@@ -17,7 +17,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Device
+    /// Wrapped by `device_get_last_bbx_flush_time`. Since CUDA 12.3. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetLastBBXFlushTime(
         device: nvmlDevice_t,

@@ -9,7 +9,7 @@ use crate::generated::raw::since_12_4::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.4. See [Device
+    /// Wrapped by `device_get_pci_info_ext`. Since CUDA 12.4. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPciInfoExt(
         device: nvmlDevice_t,
@@ -19,8 +19,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `system_get_conf_compute_key_rotation_threshold_info`. Since CUDA 12.4. See
+    /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlSystemGetConfComputeKeyRotationThresholdInfo(
         pKeyRotationThrInfo: *mut nvmlConfComputeGetKeyRotationThresholdInfo_t,
     ) -> nvmlReturn_t;
@@ -28,7 +28,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Device
+    /// Wrapped by `system_get_conf_compute_settings`. Since CUDA 12.4. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlSystemGetConfComputeSettings(
         settings: *mut nvmlSystemConfComputeSettings_t,
@@ -37,7 +37,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Device
+    /// Wrapped by `device_get_processes_utilization_info`. Since CUDA 12.4. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetProcessesUtilizationInfo(
         device: nvmlDevice_t,

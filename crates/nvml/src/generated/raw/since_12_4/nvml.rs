@@ -65,7 +65,8 @@ pub struct nvmlGpuFabricInfo_v2_t {
 c_struct!(nvmlGpuFabricInfo_v2_t, version = 0x2000024);
 
 function! {
-    /// Since CUDA 12.4. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
+    /// Wrapped by `device_get_sram_ecc_error_status`. Since CUDA 12.4. See
+    /// [NVML](https://docs.nvidia.com/deploy/nvml-api/).
     pub fn nvmlDeviceGetSramEccErrorStatus(
         device: nvmlDevice_t,
         status: *mut nvmlEccSramErrorStatus_t,

@@ -11,7 +11,7 @@ use crate::generated::raw::since_12_4::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.4. See [vGPU
+    /// Wrapped by `device_get_vgpu_heterogeneous_mode`. Since CUDA 12.4. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceGetVgpuHeterogeneousMode(
         device: nvmlDevice_t,
@@ -21,7 +21,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [vGPU
+    /// Wrapped by `device_set_vgpu_heterogeneous_mode`. Since CUDA 12.4. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceSetVgpuHeterogeneousMode(
         device: nvmlDevice_t,
@@ -31,7 +31,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [vGPU
+    /// Wrapped by `vgpu_instance_get_placement_id`. Since CUDA 12.4. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlVgpuInstanceGetPlacementId(
         vgpuInstance: nvmlVgpuInstance_t,
@@ -41,7 +41,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [vGPU
+    /// Wrapped by `vgpu_type_get_gsp_heap_size`. Since CUDA 12.4. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlVgpuTypeGetGspHeapSize(
         vgpuTypeId: nvmlVgpuTypeId_t,
@@ -51,7 +51,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [vGPU
+    /// Wrapped by `vgpu_type_get_fb_reservation`. Since CUDA 12.4. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlVgpuTypeGetFbReservation(
         vgpuTypeId: nvmlVgpuTypeId_t,
@@ -61,7 +61,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [vGPU
+    /// Wrapped by `device_set_vgpu_capabilities`. Since CUDA 12.4. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceSetVgpuCapabilities(
         device: nvmlDevice_t,

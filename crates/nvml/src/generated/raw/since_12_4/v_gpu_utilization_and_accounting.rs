@@ -6,8 +6,8 @@ use crate::generated::raw::since_12_4::nvmlVgpuProcessesUtilizationInfo_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.4. See [vGPU Utilization and
-    /// Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
+    /// Wrapped by `device_get_vgpu_processes_utilization_info`. Since CUDA 12.4. See [vGPU
+    /// Utilization and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
     pub fn nvmlDeviceGetVgpuProcessesUtilizationInfo(
         device: nvmlDevice_t,
         vgpuProcUtilInfo: *mut nvmlVgpuProcessesUtilizationInfo_t,

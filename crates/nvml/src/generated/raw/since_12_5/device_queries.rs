@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_5::nvmlClockOffset_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.5. See [Device
+    /// Wrapped by `device_get_clock_offsets`. Since CUDA 12.5. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetClockOffsets(
         device: nvmlDevice_t,
@@ -16,7 +16,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.5. See [Device
+    /// Wrapped by `device_set_clock_offsets`. Since CUDA 12.5. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceSetClockOffsets(
         device: nvmlDevice_t,
@@ -26,7 +26,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.5. See [Device
+    /// Wrapped by `device_get_driver_model`. Since CUDA 12.5. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetDriverModel_v2(
         device: nvmlDevice_t,

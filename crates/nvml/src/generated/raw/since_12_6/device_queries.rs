@@ -8,7 +8,7 @@ use crate::generated::raw::since_12_6::nvmlSample_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_samples`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetSamples(
         device: nvmlDevice_t,

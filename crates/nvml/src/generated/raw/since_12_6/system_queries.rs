@@ -33,7 +33,7 @@ impl nvmlSystemDriverBranchInfo_t {
 pub type nvmlSystemDriverBranchInfo_v1_t = nvmlSystemDriverBranchInfo_t;
 
 function! {
-    /// Since CUDA 12.6. See [System
+    /// Wrapped by `system_get_driver_branch`. Since CUDA 12.6. See [System
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlSystemQueries.html).
     pub fn nvmlSystemGetDriverBranch(
         branchInfo: *mut nvmlSystemDriverBranchInfo_t,

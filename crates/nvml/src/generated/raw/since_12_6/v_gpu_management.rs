@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_6::nvmlVgpuTypeBar1Info_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.6. See [vGPU
+    /// Wrapped by `vgpu_type_get_bar1_info`. Since CUDA 12.6. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetBAR1Info(
         vgpuTypeId: nvmlVgpuTypeId_t,

@@ -8,8 +8,8 @@ use crate::generated::raw::since_12_6::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [vGPU Utilization and
-    /// Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
+    /// Wrapped by `device_get_vgpu_utilization`. Since CUDA 11.8 or earlier. See [vGPU Utilization
+    /// and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
     pub fn nvmlDeviceGetVgpuUtilization(
         device: nvmlDevice_t,
         lastSeenTimeStamp: u64,
@@ -21,8 +21,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [vGPU Utilization and
-    /// Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
+    /// Wrapped by `device_get_vgpu_instances_utilization_info`. Since CUDA 12.4. See [vGPU
+    /// Utilization and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
     pub fn nvmlDeviceGetVgpuInstancesUtilizationInfo(
         device: nvmlDevice_t,
         vgpuUtilInfo: *mut nvmlVgpuInstancesUtilizationInfo_t,

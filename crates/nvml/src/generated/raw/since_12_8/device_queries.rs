@@ -12,7 +12,7 @@ use crate::generated::raw::since_12_8::{
 use cudabind_core::__private::{c_struct, function};
 
 function! {
-    /// Since CUDA 12.8. See [Device
+    /// Wrapped by `device_get_fan_speed_rpm`. Since CUDA 12.8. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetFanSpeedRPM(
         device: nvmlDevice_t,
@@ -22,7 +22,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Device
+    /// Wrapped by `device_get_cooler_info`. Since CUDA 12.8. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetCoolerInfo(
         device: nvmlDevice_t,
@@ -47,7 +47,7 @@ c_struct!(nvmlTemperature_t, version = 0x100000c);
 pub type nvmlTemperature_v1_t = nvmlTemperature_t;
 
 function! {
-    /// Since CUDA 12.8. See [Device
+    /// Wrapped by `device_get_temperature_v`. Since CUDA 12.8. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetTemperatureV(
         device: nvmlDevice_t,
@@ -57,7 +57,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Device
+    /// Wrapped by `device_get_margin_temperature`. Since CUDA 12.8. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMarginTemperature(
         device: nvmlDevice_t,
@@ -67,7 +67,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Device
+    /// Wrapped by `device_get_performance_modes`. Since CUDA 12.8. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPerformanceModes(
         device: nvmlDevice_t,
@@ -77,7 +77,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Device
+    /// Wrapped by `device_get_current_clock_freqs`. Since CUDA 12.8. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetCurrentClockFreqs(
         device: nvmlDevice_t,
@@ -87,7 +87,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Device
+    /// Wrapped by `device_get_dram_encryption_mode`. Since CUDA 12.8. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetDramEncryptionMode(
         device: nvmlDevice_t,
@@ -98,7 +98,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Device
+    /// Wrapped by `device_set_dram_encryption_mode`. Since CUDA 12.8. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceSetDramEncryptionMode(
         device: nvmlDevice_t,
@@ -108,7 +108,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Device
+    /// Wrapped by `device_get_platform_info`. Since CUDA 12.8. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPlatformInfo(
         device: nvmlDevice_t,

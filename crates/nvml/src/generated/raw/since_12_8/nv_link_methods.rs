@@ -8,7 +8,7 @@ use crate::generated::raw::since_12_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.8. See [NvLink
+    /// Wrapped by `device_get_nvlink_supported_bw_modes`. Since CUDA 12.8. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvlinkSupportedBwModes(
         device: nvmlDevice_t,
@@ -18,7 +18,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [NvLink
+    /// Wrapped by `device_get_nvlink_bw_mode`. Since CUDA 12.8. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvlinkBwMode(
         device: nvmlDevice_t,
@@ -28,7 +28,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [NvLink
+    /// Wrapped by `device_set_nvlink_bw_mode`. Since CUDA 12.8. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceSetNvlinkBwMode(
         device: nvmlDevice_t,

@@ -118,8 +118,8 @@ c_struct!(nvmlWorkloadPowerProfileRequestedProfiles_t, version = 0x1000024);
 pub type nvmlWorkloadPowerProfileRequestedProfiles_v1_t = nvmlWorkloadPowerProfileRequestedProfiles_t;
 
 function! {
-    /// Since CUDA 12.8. See [Power Profile
-    /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
+    /// Wrapped by `device_workload_power_profile_get_profiles_info`. Since CUDA 12.8. See [Power
+    /// Profile Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
     pub fn nvmlDeviceWorkloadPowerProfileGetProfilesInfo(
         device: nvmlDevice_t,
         profilesInfo: *mut nvmlWorkloadPowerProfileProfilesInfo_t,
@@ -128,8 +128,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Power Profile
-    /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
+    /// Wrapped by `device_workload_power_profile_get_current_profiles`. Since CUDA 12.8. See [Power
+    /// Profile Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
     pub fn nvmlDeviceWorkloadPowerProfileGetCurrentProfiles(
         device: nvmlDevice_t,
         currentProfiles: *mut nvmlWorkloadPowerProfileCurrentProfiles_t,

@@ -35,7 +35,8 @@ c_struct!(nvmlPowerSmoothingState_t, version = 0x1000008);
 pub type nvmlPowerSmoothingState_v1_t = nvmlPowerSmoothingState_t;
 
 function! {
-    /// Since CUDA 12.8. See [Power Smoothing
+    /// Wrapped by `device_power_smoothing_activate_preset_profile`. Since CUDA 12.8. See [Power
+    /// Smoothing
     /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerSmoothing.html).
     pub fn nvmlDevicePowerSmoothingActivatePresetProfile(
         device: nvmlDevice_t,
@@ -45,7 +46,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Power Smoothing
+    /// Wrapped by `device_power_smoothing_update_preset_profile_param`. Since CUDA 12.8. See [Power
+    /// Smoothing
     /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerSmoothing.html).
     pub fn nvmlDevicePowerSmoothingUpdatePresetProfileParam(
         device: nvmlDevice_t,
@@ -55,7 +57,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Power Smoothing
+    /// Wrapped by `device_power_smoothing_set_state`. Since CUDA 12.8. See [Power Smoothing
     /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerSmoothing.html).
     pub fn nvmlDevicePowerSmoothingSetState(
         device: nvmlDevice_t,

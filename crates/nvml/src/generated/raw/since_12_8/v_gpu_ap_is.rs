@@ -8,7 +8,7 @@ use crate::generated::raw::since_12_8::{nvmlVgpuPlacementList_t, nvmlVgpuRuntime
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.4. See [vGPU
+    /// Wrapped by `device_get_vgpu_type_supported_placements`. Since CUDA 12.4. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceGetVgpuTypeSupportedPlacements(
         device: nvmlDevice_t,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [vGPU
+    /// Wrapped by `device_get_vgpu_type_creatable_placements`. Since CUDA 12.4. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceGetVgpuTypeCreatablePlacements(
         device: nvmlDevice_t,
@@ -30,7 +30,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [vGPU
+    /// Wrapped by `vgpu_instance_get_runtime_state_size`. Since CUDA 12.8. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlVgpuInstanceGetRuntimeStateSize(
         vgpuInstance: nvmlVgpuInstance_t,

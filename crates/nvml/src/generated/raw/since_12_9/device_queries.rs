@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_9::nvmlUUID_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.9. See [Device
+    /// Wrapped by `device_get_handle_by_uuid_v`. Since CUDA 12.9. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetHandleByUUIDV(
         uuid: *const nvmlUUID_t,

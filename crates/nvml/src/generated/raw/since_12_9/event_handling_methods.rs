@@ -9,7 +9,7 @@ use crate::generated::raw::since_12_9::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.9. See [Event Handling
+    /// Wrapped by `system_event_set_create`. Since CUDA 12.9. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlSystemEventSetCreate(
         request: *mut nvmlSystemEventSetCreateRequest_t,
@@ -18,7 +18,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See [Event Handling
+    /// Wrapped by `system_event_set_free`. Since CUDA 12.9. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlSystemEventSetFree(
         request: *mut nvmlSystemEventSetFreeRequest_t,
@@ -27,7 +27,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See [Event Handling
+    /// Wrapped by `system_register_events`. Since CUDA 12.9. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlSystemRegisterEvents(
         request: *mut nvmlSystemRegisterEventRequest_t,
@@ -36,7 +36,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See [Event Handling
+    /// Wrapped by `system_event_set_wait`. Since CUDA 12.9. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlSystemEventSetWait(
         request: *mut nvmlSystemEventSetWaitRequest_t,

@@ -10,7 +10,7 @@ use crate::generated::raw::since_12_9::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.9. See [vGPU
+    /// Wrapped by `gpu_instance_get_creatable_vgpus`. Since CUDA 12.9. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlGpuInstanceGetCreatableVgpus(
         gpuInstance: nvmlGpuInstance_t,
@@ -20,7 +20,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See [vGPU
+    /// Wrapped by `vgpu_type_get_max_instances_per_gpu_instance`. Since CUDA 12.9. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlVgpuTypeGetMaxInstancesPerGpuInstance(
         pMaxInstance: *mut nvmlVgpuTypeMaxInstance_t,
@@ -29,7 +29,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See [vGPU
+    /// Wrapped by `gpu_instance_get_active_vgpus`. Since CUDA 12.9. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlGpuInstanceGetActiveVgpus(
         gpuInstance: nvmlGpuInstance_t,
@@ -39,7 +39,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See [vGPU
+    /// Wrapped by `gpu_instance_get_vgpu_type_creatable_placements`. Since CUDA 12.9. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlGpuInstanceGetVgpuTypeCreatablePlacements(
         gpuInstance: nvmlGpuInstance_t,
@@ -49,7 +49,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See [vGPU
+    /// Wrapped by `gpu_instance_get_vgpu_heterogeneous_mode`. Since CUDA 12.9. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlGpuInstanceGetVgpuHeterogeneousMode(
         gpuInstance: nvmlGpuInstance_t,
@@ -59,7 +59,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. See [vGPU
+    /// Wrapped by `gpu_instance_set_vgpu_heterogeneous_mode`. Since CUDA 12.9. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlGpuInstanceSetVgpuHeterogeneousMode(
         gpuInstance: nvmlGpuInstance_t,

@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_0::{nvmlDeviceAddressingMode_t, nvmlRepairSt
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.0. See [CPU and Memory
+    /// Wrapped by `device_get_addressing_mode`. Since CUDA 13.0. See [CPU and Memory
     /// Affinity](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAffinity.html).
     pub fn nvmlDeviceGetAddressingMode(
         device: nvmlDevice_t,
@@ -16,7 +16,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [CPU and Memory
+    /// Wrapped by `device_get_repair_status`. Since CUDA 13.0. See [CPU and Memory
     /// Affinity](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAffinity.html).
     pub fn nvmlDeviceGetRepairStatus(
         device: nvmlDevice_t,

@@ -8,7 +8,7 @@ use crate::generated::raw::since_13_0::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.0. See [Device
+    /// Wrapped by `device_get_power_mizer_mode`. Since CUDA 13.0. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPowerMizerMode_v1(
         device: nvmlDevice_t,
@@ -18,7 +18,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Device
+    /// Wrapped by `device_set_power_mizer_mode`. Since CUDA 13.0. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceSetPowerMizerMode_v1(
         device: nvmlDevice_t,
@@ -28,7 +28,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Device
+    /// Wrapped by `device_get_gpu_fabric_info_v`. Since CUDA 12.4. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetGpuFabricInfoV(
         device: nvmlDevice_t,
@@ -38,14 +38,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Device
+    /// Wrapped by `device_get_pdi`. Since CUDA 13.0. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetPdi(device: nvmlDevice_t, pdi: *mut nvmlPdi_t) -> nvmlReturn_t;
     static __nvmlDeviceGetPdi: Symbol = (LIBRARY, "nvmlDeviceGetPdi", 13, 0);
 }
 
 function! {
-    /// Since CUDA 13.0. See [Device
+    /// Wrapped by `device_set_hostname`. Since CUDA 13.0. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceSetHostname_v1(
         device: nvmlDevice_t,
@@ -55,7 +55,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Device
+    /// Wrapped by `device_get_hostname`. Since CUDA 13.0. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetHostname_v1(
         device: nvmlDevice_t,

@@ -7,7 +7,8 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.0. See [Multi Instance GPU
+    /// Wrapped by `device_get_gpu_instance_profile_info_by_id_v`. Since CUDA 13.0. See [Multi
+    /// Instance GPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
     pub fn nvmlDeviceGetGpuInstanceProfileInfoByIdV(
         device: nvmlDevice_t,

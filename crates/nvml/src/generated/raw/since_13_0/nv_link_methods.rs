@@ -60,7 +60,7 @@ c_struct!(nvmlNvLinkInfo_t, version = 0x200064c);
 pub type nvmlNvLinkInfo_v2_t = nvmlNvLinkInfo_t;
 
 function! {
-    /// Since CUDA 13.0. See [NvLink
+    /// Wrapped by `device_get_nvlink_info`. Since CUDA 13.0. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvLinkInfo(
         device: nvmlDevice_t,

@@ -7,7 +7,8 @@ use cudabind_core::__private::function;
 use std::ffi::CStr;
 
 function! {
-    /// Since CUDA 13.0. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
+    /// Wrapped by `device_get_sram_unique_uncorrected_ecc_error_counts`. Since CUDA 13.0. See
+    /// [NVML](https://docs.nvidia.com/deploy/nvml-api/).
     pub fn nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts(
         device: nvmlDevice_t,
         errorCounts: *mut nvmlEccSramUniqueUncorrectedErrorCounts_t,

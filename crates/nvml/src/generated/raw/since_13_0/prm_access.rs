@@ -39,7 +39,7 @@ c_struct!(nvmlPRMTLV_v1_t);
 anonymous_member!(nvmlPRMTLV_v1_t.inData_union: nvmlPRMTLV_v1_t_inData_union);
 
 function! {
-    /// Since CUDA 13.0. See [PRM
+    /// Wrapped by `device_read_write_prm`. Since CUDA 13.0. See [PRM
     /// Access](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGPUPRMAccess.html).
     pub fn nvmlDeviceReadWritePRM_v1(
         device: nvmlDevice_t,

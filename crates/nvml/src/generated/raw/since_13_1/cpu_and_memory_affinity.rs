@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_1::nvmlUnrepairableMemoryStatus_v1_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.1. See [CPU and Memory
+    /// Wrapped by `device_get_unrepairable_memory_flag`. Since CUDA 13.1. See [CPU and Memory
     /// Affinity](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAffinity.html).
     pub fn nvmlDeviceGetUnrepairableMemoryFlag_v1(
         device: nvmlDevice_t,

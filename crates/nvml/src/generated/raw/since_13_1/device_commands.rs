@@ -5,7 +5,8 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
+    /// Wrapped by `device_set_applications_clocks`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1.
+    /// See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     #[deprecated]
     pub fn nvmlDeviceSetApplicationsClocks(
@@ -17,7 +18,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
+    /// Wrapped by `device_reset_applications_clocks`. Since CUDA 11.8 or earlier. Deprecated in
+    /// CUDA 13.1. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     #[deprecated]
     pub fn nvmlDeviceResetApplicationsClocks(device: nvmlDevice_t) -> nvmlReturn_t;
@@ -25,7 +27,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
+    /// Wrapped by `device_set_gpc_clk_vf_offset`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1.
+    /// See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     #[deprecated]
     pub fn nvmlDeviceSetGpcClkVfOffset(device: nvmlDevice_t, offset: i32) -> nvmlReturn_t;
@@ -33,7 +36,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
+    /// Wrapped by `device_set_mem_clk_vf_offset`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1.
+    /// See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     #[deprecated]
     pub fn nvmlDeviceSetMemClkVfOffset(device: nvmlDevice_t, offset: i32) -> nvmlReturn_t;

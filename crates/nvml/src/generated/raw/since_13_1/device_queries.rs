@@ -11,8 +11,8 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_get_handle_by_serial`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1.
+    /// See [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     #[deprecated]
     pub fn nvmlDeviceGetHandleBySerial(
         serial: *const c_char,
@@ -22,8 +22,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_get_applications_clock`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1.
+    /// See [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     #[deprecated]
     pub fn nvmlDeviceGetApplicationsClock(
         device: nvmlDevice_t,
@@ -34,7 +34,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
+    /// Wrapped by `device_get_default_applications_clock`. Since CUDA 11.8 or earlier. Deprecated
+    /// in CUDA 13.1. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     #[deprecated]
     pub fn nvmlDeviceGetDefaultApplicationsClock(
@@ -46,8 +47,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_get_temperature`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1.
+    /// See [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     #[deprecated]
     pub fn nvmlDeviceGetTemperature(
         device: nvmlDevice_t,
@@ -58,7 +59,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
+    /// Wrapped by `device_get_current_clocks_throttle_reasons`. Since CUDA 11.8 or earlier.
+    /// Deprecated in CUDA 13.1. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     #[deprecated]
     pub fn nvmlDeviceGetCurrentClocksThrottleReasons(
@@ -69,7 +71,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
+    /// Wrapped by `device_get_supported_clocks_throttle_reasons`. Since CUDA 11.8 or earlier.
+    /// Deprecated in CUDA 13.1. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     #[deprecated]
     pub fn nvmlDeviceGetSupportedClocksThrottleReasons(
@@ -80,8 +83,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_get_power_state`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1.
+    /// See [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     #[deprecated]
     pub fn nvmlDeviceGetPowerState(
         device: nvmlDevice_t,
@@ -91,7 +94,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
+    /// Wrapped by `device_get_power_management_mode`. Since CUDA 11.8 or earlier. Deprecated in
+    /// CUDA 13.1. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     #[deprecated]
     pub fn nvmlDeviceGetPowerManagementMode(
@@ -102,8 +106,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_get_detailed_ecc_errors`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1.
+    /// See [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     #[deprecated]
     pub fn nvmlDeviceGetDetailedEccErrors(
         device: nvmlDevice_t,
@@ -115,8 +119,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_get_violation_status`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1.
+    /// See [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     #[deprecated]
     pub fn nvmlDeviceGetViolationStatus(
         device: nvmlDevice_t,
@@ -127,8 +131,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. Deprecated in CUDA 13.1. See [Device
-    /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    /// Wrapped by `device_get_gpu_fabric_info`. Since CUDA 12.0. Deprecated in CUDA 13.1. See
+    /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     #[deprecated]
     pub fn nvmlDeviceGetGpuFabricInfo(
         device: nvmlDevice_t,

@@ -7,7 +7,8 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [NvLink
+    /// Wrapped by `device_set_nvlink_utilization_control`. Since CUDA 11.8 or earlier. Deprecated
+    /// in CUDA 13.1. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     #[deprecated]
     pub fn nvmlDeviceSetNvLinkUtilizationControl(
@@ -21,7 +22,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [NvLink
+    /// Wrapped by `device_get_nvlink_utilization_control`. Since CUDA 11.8 or earlier. Deprecated
+    /// in CUDA 13.1. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     #[deprecated]
     pub fn nvmlDeviceGetNvLinkUtilizationControl(
@@ -34,7 +36,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [NvLink
+    /// Wrapped by `device_get_nvlink_utilization_counter`. Since CUDA 11.8 or earlier. Deprecated
+    /// in CUDA 13.1. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     #[deprecated]
     pub fn nvmlDeviceGetNvLinkUtilizationCounter(
@@ -48,7 +51,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [NvLink
+    /// Wrapped by `device_freeze_nvlink_utilization_counter`. Since CUDA 11.8 or earlier.
+    /// Deprecated in CUDA 13.1. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     #[deprecated]
     pub fn nvmlDeviceFreezeNvLinkUtilizationCounter(
@@ -61,7 +65,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [NvLink
+    /// Wrapped by `device_reset_nvlink_utilization_counter`. Since CUDA 11.8 or earlier. Deprecated
+    /// in CUDA 13.1. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     #[deprecated]
     pub fn nvmlDeviceResetNvLinkUtilizationCounter(

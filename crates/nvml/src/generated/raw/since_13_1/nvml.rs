@@ -100,7 +100,8 @@ pub struct nvmlPRMCounterList_v1_t {
 c_struct!(nvmlPRMCounterList_v1_t);
 
 function! {
-    /// Since CUDA 13.1. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
+    /// Wrapped by `device_read_prm_counters`. Since CUDA 13.1. See
+    /// [NVML](https://docs.nvidia.com/deploy/nvml-api/).
     pub fn nvmlDeviceReadPRMCounters_v1(
         device: nvmlDevice_t,
         counterList: *mut nvmlPRMCounterList_v1_t,
@@ -109,7 +110,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [NVML](https://docs.nvidia.com/deploy/nvml-api/).
+    /// Wrapped by `device_set_rusd_settings`. Since CUDA 13.1. See
+    /// [NVML](https://docs.nvidia.com/deploy/nvml-api/).
     pub fn nvmlDeviceSetRusdSettings_v1(
         device: nvmlDevice_t,
         settings: *mut nvmlRusdSettings_v1_t,

@@ -37,7 +37,8 @@ pub struct nvmlWorkloadPowerProfileUpdateProfiles_v1_t {
 c_struct!(nvmlWorkloadPowerProfileUpdateProfiles_v1_t);
 
 function! {
-    /// Since CUDA 12.8. Deprecated in CUDA 13.1. See [Power Profile
+    /// Wrapped by `device_workload_power_profile_set_requested_profiles`. Since CUDA 12.8.
+    /// Deprecated in CUDA 13.1. See [Power Profile
     /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
     #[deprecated]
     pub fn nvmlDeviceWorkloadPowerProfileSetRequestedProfiles(
@@ -48,7 +49,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. Deprecated in CUDA 13.1. See [Power Profile
+    /// Wrapped by `device_workload_power_profile_clear_requested_profiles`. Since CUDA 12.8.
+    /// Deprecated in CUDA 13.1. See [Power Profile
     /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
     #[deprecated]
     pub fn nvmlDeviceWorkloadPowerProfileClearRequestedProfiles(
@@ -59,8 +61,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Power Profile
-    /// Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
+    /// Wrapped by `device_workload_power_profile_update_profiles`. Since CUDA 13.1. See [Power
+    /// Profile Information](https://docs.nvidia.com/deploy/nvml-api/group__nvmlPowerProfiles.html).
     pub fn nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1(
         device: nvmlDevice_t,
         updateProfiles: *mut nvmlWorkloadPowerProfileUpdateProfiles_v1_t,

@@ -5,7 +5,8 @@ use crate::generated::raw::since_11_8::{nvmlReturn_t, nvmlVgpuInstance_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.1. See [vGPU
+    /// Wrapped by `vgpu_instance_get_license_status`. Since CUDA 11.8 or earlier. Deprecated in
+    /// CUDA 13.1. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     #[deprecated]
     pub fn nvmlVgpuInstanceGetLicenseStatus(

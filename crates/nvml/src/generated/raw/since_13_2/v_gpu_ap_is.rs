@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{nvmlDevice_t, nvmlReturn_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.2. See [vGPU
+    /// Wrapped by `device_vgpu_force_gsp_unload`. Since CUDA 13.2. See [vGPU
     /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
     pub fn nvmlDeviceVgpuForceGspUnload(device: nvmlDevice_t) -> nvmlReturn_t;
     static __nvmlDeviceVgpuForceGspUnload: Symbol = (LIBRARY, "nvmlDeviceVgpuForceGspUnload", 13, 2);

@@ -12,8 +12,8 @@ use crate::generated::raw::since_13_2::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.9. Deprecated in CUDA 13.2. See [vGPU
-    /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
+    /// Wrapped by `gpu_instance_set_vgpu_scheduler_state`. Since CUDA 12.9. Deprecated in CUDA 13.2.
+    /// See [vGPU Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     #[deprecated]
     pub fn nvmlGpuInstanceSetVgpuSchedulerState(
         gpuInstance: nvmlGpuInstance_t,
@@ -23,8 +23,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. Deprecated in CUDA 13.2. See [vGPU
-    /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
+    /// Wrapped by `gpu_instance_get_vgpu_scheduler_state`. Since CUDA 12.9. Deprecated in CUDA 13.2.
+    /// See [vGPU Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     #[deprecated]
     pub fn nvmlGpuInstanceGetVgpuSchedulerState(
         gpuInstance: nvmlGpuInstance_t,
@@ -34,8 +34,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.9. Deprecated in CUDA 13.2. See [vGPU
-    /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
+    /// Wrapped by `gpu_instance_get_vgpu_scheduler_log`. Since CUDA 12.9. Deprecated in CUDA 13.2.
+    /// See [vGPU Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     #[deprecated]
     pub fn nvmlGpuInstanceGetVgpuSchedulerLog(
         gpuInstance: nvmlGpuInstance_t,
@@ -45,7 +45,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [vGPU
+    /// Wrapped by `device_get_vgpu_scheduler_state_v2`. Since CUDA 13.2. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlDeviceGetVgpuSchedulerState_v2(
         device: nvmlDevice_t,
@@ -55,7 +55,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [vGPU
+    /// Wrapped by `gpu_instance_get_vgpu_scheduler_state_v2`. Since CUDA 13.2. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlGpuInstanceGetVgpuSchedulerState_v2(
         gpuInstance: nvmlGpuInstance_t,
@@ -65,7 +65,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [vGPU
+    /// Wrapped by `device_get_vgpu_scheduler_log_v2`. Since CUDA 13.2. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlDeviceGetVgpuSchedulerLog_v2(
         device: nvmlDevice_t,
@@ -75,7 +75,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [vGPU
+    /// Wrapped by `gpu_instance_get_vgpu_scheduler_log_v2`. Since CUDA 13.2. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlGpuInstanceGetVgpuSchedulerLog_v2(
         gpuInstance: nvmlGpuInstance_t,
@@ -85,7 +85,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [vGPU
+    /// Wrapped by `device_set_vgpu_scheduler_state_v2`. Since CUDA 13.2. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlDeviceSetVgpuSchedulerState_v2(
         device: nvmlDevice_t,
@@ -95,7 +95,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [vGPU
+    /// Wrapped by `gpu_instance_set_vgpu_scheduler_state_v2`. Since CUDA 13.2. See [vGPU
     /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
     pub fn nvmlGpuInstanceSetVgpuSchedulerState_v2(
         gpuInstance: nvmlGpuInstance_t,

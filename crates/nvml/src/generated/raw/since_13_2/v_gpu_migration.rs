@@ -8,8 +8,8 @@ use crate::generated::raw::since_12_2::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.0. Deprecated in CUDA 13.2. See [vGPU
-    /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuMigration.html).
+    /// Wrapped by `device_get_vgpu_scheduler_log`. Since CUDA 12.0. Deprecated in CUDA 13.2. See
+    /// [vGPU Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuMigration.html).
     ///
     /// The layout of `nvmlVgpuSchedulerLog_t` changed in CUDA 12.2: `isEnabledARR` renamed
     /// `arrMode`. Wrappers fail unless the loaded library agrees with the module; a raw call is not
@@ -23,8 +23,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. Deprecated in CUDA 13.2. See [vGPU
-    /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuMigration.html).
+    /// Wrapped by `device_get_vgpu_scheduler_state`. Since CUDA 12.0. Deprecated in CUDA 13.2. See
+    /// [vGPU Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuMigration.html).
     ///
     /// The layout of `nvmlVgpuSchedulerGetState_t` changed in CUDA 12.2: `isEnabledARR` renamed
     /// `arrMode`. Wrappers fail unless the loaded library agrees with the module; a raw call is not
@@ -38,8 +38,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. Deprecated in CUDA 13.2. See [vGPU
-    /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuMigration.html).
+    /// Wrapped by `device_set_vgpu_scheduler_state`. Since CUDA 12.2. Deprecated in CUDA 13.2. See
+    /// [vGPU Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpuMigration.html).
     #[deprecated]
     pub fn nvmlDeviceSetVgpuSchedulerState(
         device: nvmlDevice_t,

@@ -23,7 +23,7 @@ pub struct nvmlAccountingStats_v2_t {
 c_struct!(nvmlAccountingStats_v2_t);
 
 function! {
-    /// Since CUDA 13.3. See [Accounting
+    /// Wrapped by `device_get_accounting_stats_v2`. Since CUDA 13.3. See [Accounting
     /// Statistics](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAccountingStats.html).
     pub fn nvmlDeviceGetAccountingStats_v2(
         device: nvmlDevice_t,

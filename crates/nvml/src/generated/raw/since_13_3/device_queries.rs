@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_3::nvmlBBXTimeData_v1_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.3. See [Device
+    /// Wrapped by `device_get_bbx_time_data`. Since CUDA 13.3. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetBBXTimeData_v1(
         device: nvmlDevice_t,

@@ -10,7 +10,7 @@ use crate::generated::raw::since_13_4::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.4. See [Device
+    /// Wrapped by `device_set_adaptive_tgp_mode`. Since CUDA 13.4. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceSetAdaptiveTgpMode_v1(
         device: nvmlDevice_t,
@@ -20,7 +20,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Device
+    /// Wrapped by `device_get_adaptive_tgp_mode_info`. Since CUDA 13.4. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetAdaptiveTgpModeInfo_v1(
         device: nvmlDevice_t,
@@ -30,7 +30,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Device
+    /// Wrapped by `device_set_memory_limits`. Since CUDA 13.4. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceSetMemoryLimits_v1(
         device: nvmlDevice_t,
@@ -40,7 +40,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Device
+    /// Wrapped by `device_get_memory_limits`. Since CUDA 13.4. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetMemoryLimits_v1(
         device: nvmlDevice_t,
@@ -50,7 +50,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Device
+    /// Wrapped by `device_get_gpu_fabric_info_v4`. Since CUDA 13.4. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetGpuFabricInfo_v4(
         device: nvmlDevice_t,
@@ -60,7 +60,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Device
+    /// Wrapped by `device_perf_metrics_get_samples`. Since CUDA 13.4. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDevicePerfMetricsGetSamples_v1(
         device: nvmlDevice_t,
@@ -70,7 +70,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Device
+    /// Wrapped by `device_get_bank_remapper_status`. Since CUDA 13.4. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetBankRemapperStatus_v1(
         device: nvmlDevice_t,

@@ -126,7 +126,7 @@ pub struct nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t {
 c_struct!(nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t);
 
 function! {
-    /// Since CUDA 13.4. See [Event Handling
+    /// Wrapped by `event_set_register_gpu_operational_events`. Since CUDA 13.4. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlEventSetRegisterGpuOperationalEvents_v1(
         eventSet: nvmlEventSet_t,
@@ -136,7 +136,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Event Handling
+    /// Wrapped by `event_set_wait_v3`. Since CUDA 13.4. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlEventSetWait_v3(
         set: nvmlEventSet_t,
@@ -146,7 +146,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Event Handling
+    /// Wrapped by `event_set_get_context_count`. Since CUDA 13.4. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlEventSetGetContextCount_v1(
         set: nvmlEventSet_t,
@@ -156,7 +156,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Event Handling
+    /// Wrapped by `event_set_get_context_info`. Since CUDA 13.4. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlEventSetGetContextInfo_v1(
         set: nvmlEventSet_t,
@@ -166,7 +166,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Event Handling
+    /// Wrapped by `event_set_get_context_data`. Since CUDA 13.4. See [Event Handling
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlEventSetGetContextData_v1(
         set: nvmlEventSet_t,
@@ -176,8 +176,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Event Handling
-    /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
+    /// Wrapped by `event_set_get_gpu_operational_event_context_legacy_xid`. Since CUDA 13.4. See
+    /// [Event Handling Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
     pub fn nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(
         set: nvmlEventSet_t,
         params: *mut nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1_t,

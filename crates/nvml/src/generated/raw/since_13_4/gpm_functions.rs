@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_4::nvmlGpmMetricsGet_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [GPM
+    /// Wrapped by `gpm_metrics_get`. Since CUDA 11.8 or earlier. See [GPM
     /// Functions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGpmFunctions.html).
     ///
     /// The layout of `nvmlGpmMetricsGet_t` changed in CUDA 12.9: size 3944 became 8424; `metrics`

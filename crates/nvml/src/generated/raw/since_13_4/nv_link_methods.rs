@@ -16,7 +16,7 @@ pub struct nvmlNvlinkSetBwModeAsync_v1_t {
 c_struct!(nvmlNvlinkSetBwModeAsync_v1_t);
 
 function! {
-    /// Since CUDA 13.4. See [NvLink
+    /// Wrapped by `device_set_nvlink_bw_mode_async`. Since CUDA 13.4. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceSetNvlinkBwModeAsync_v1(
         device: nvmlDevice_t,
@@ -66,7 +66,7 @@ pub struct nvmlNvlinkTelemetrySamples_v1_t {
 c_struct!(nvmlNvlinkTelemetrySamples_v1_t);
 
 function! {
-    /// Since CUDA 13.4. See [NvLink
+    /// Wrapped by `device_get_nvlink_telemetry_samples`. Since CUDA 13.4. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvLinkTelemetrySamples_v1(
         device: nvmlDevice_t,

@@ -8,7 +8,7 @@ use crate::generated::raw::since_13_5::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.5. See [Device
+    /// Wrapped by `device_get_gpu_uptime`. Since CUDA 13.5. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetGpuUptime_v1(
         device: nvmlDevice_t,
@@ -18,7 +18,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.5. See [Device
+    /// Wrapped by `device_get_gpu_fabric_info_v5`. Since CUDA 13.5. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlDeviceGetGpuFabricInfo_v5(
         device: nvmlDevice_t,
@@ -28,7 +28,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.5. See [Device
+    /// Wrapped by `system_get_conf_compute_settings_v2`. Since CUDA 13.5. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
     pub fn nvmlSystemGetConfComputeSettings_v2(
         settings: *mut nvmlSystemConfComputeSettings_v2_t,

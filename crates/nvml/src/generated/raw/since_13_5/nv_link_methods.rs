@@ -18,7 +18,7 @@ pub struct nvmlNvLinkInfo_v3_t {
 c_struct!(nvmlNvLinkInfo_v3_t);
 
 function! {
-    /// Since CUDA 13.5. See [NvLink
+    /// Wrapped by `device_get_nvlink_info_v3`. Since CUDA 13.5. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvLinkInfo_v3(
         device: nvmlDevice_t,
@@ -52,7 +52,7 @@ impl nvmlNvlinkGetRemapTableInfo_v1_t {
 }
 
 function! {
-    /// Since CUDA 13.5. See [NvLink
+    /// Wrapped by `device_get_nvlink_remap_table_info`. Since CUDA 13.5. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvlinkRemapTableInfo_v1(
         device: nvmlDevice_t,
@@ -71,7 +71,7 @@ pub struct nvmlNvlinkSetNvleReady_v1_t {
 c_struct!(nvmlNvlinkSetNvleReady_v1_t);
 
 function! {
-    /// Since CUDA 13.5. See [NvLink
+    /// Wrapped by `device_set_nvlink_nvle_ready`. Since CUDA 13.5. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceSetNvlinkNvleReady_v1(
         device: nvmlDevice_t,
@@ -91,7 +91,7 @@ pub struct nvmlNvlinkLockRemapTable_v1_t {
 c_struct!(nvmlNvlinkLockRemapTable_v1_t);
 
 function! {
-    /// Since CUDA 13.5. See [NvLink
+    /// Wrapped by `device_lock_nvlink_remap_table`. Since CUDA 13.5. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceLockNvlinkRemapTable_v1(
         device: nvmlDevice_t,
@@ -131,7 +131,7 @@ pub struct nvmlNvlinkSetupNvleEncryptionKey_v1_t {
 c_struct!(nvmlNvlinkSetupNvleEncryptionKey_v1_t);
 
 function! {
-    /// Since CUDA 13.5. See [NvLink
+    /// Wrapped by `device_setup_nvlink_nvle_encryption_key`. Since CUDA 13.5. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceSetupNvlinkNvleEncryptionKey_v1(
         device: nvmlDevice_t,
@@ -141,7 +141,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.5. See [NvLink
+    /// Wrapped by `device_get_nvlink_nvle_private_info`. Since CUDA 13.5. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvlinkNvlePrivateInfo_v1(
         device: nvmlDevice_t,

@@ -9,6 +9,8 @@ use cudabind_core::Result;
 
 /// Calls [`nvmlDeviceGetDriverModel`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(current, pending)`.
 #[doc(alias("nvmlDeviceGetDriverModel"))]
 #[inline]
 pub fn device_get_driver_model(

@@ -10,6 +10,8 @@ use cudabind_core::{Result, __private as rt};
 /// Calls [`nvmlDeviceGetSamples`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
+/// The result is `(sample_val_type, samples)`.
+///
 /// Returns every entry. [`device_get_samples_into`] allocates nothing.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
@@ -47,6 +49,8 @@ pub fn device_get_samples(
 
 /// Calls [`nvmlDeviceGetSamples`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(sample_val_type, samples)`.
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 ///

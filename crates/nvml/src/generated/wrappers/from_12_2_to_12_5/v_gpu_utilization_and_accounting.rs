@@ -11,6 +11,8 @@ use cudabind_core::{Result, __private as rt};
 /// Calls [`nvmlDeviceGetVgpuUtilization`]. Since CUDA 11.8 or earlier. See [vGPU Utilization
 /// and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
 ///
+/// The result is `(sample_val_type, utilization_samples)`.
+///
 /// Returns every entry. [`device_get_vgpu_utilization_into`] allocates nothing.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
@@ -48,6 +50,8 @@ pub fn device_get_vgpu_utilization(
 
 /// Calls [`nvmlDeviceGetVgpuUtilization`]. Since CUDA 11.8 or earlier. See [vGPU Utilization
 /// and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
+///
+/// The result is `(sample_val_type, utilization_samples)`.
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 ///

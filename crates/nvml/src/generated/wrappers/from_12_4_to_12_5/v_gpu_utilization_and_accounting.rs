@@ -12,6 +12,8 @@ use cudabind_core::{Result, __private as rt};
 /// Calls [`nvmlDeviceGetVgpuInstancesUtilizationInfo`]. Since CUDA 12.4. See [vGPU Utilization
 /// and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
 ///
+/// The result is `(sample_val_type, vgpu_util_array)`.
+///
 /// Returns every entry. [`device_get_vgpu_instances_utilization_info_into`] allocates nothing.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
@@ -46,6 +48,8 @@ pub fn device_get_vgpu_instances_utilization_info(
 
 /// Calls [`nvmlDeviceGetVgpuInstancesUtilizationInfo`]. Since CUDA 12.4. See [vGPU Utilization
 /// and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
+///
+/// The result is `(sample_val_type, vgpu_util_array)`.
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 ///

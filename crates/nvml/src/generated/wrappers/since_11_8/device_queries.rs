@@ -1018,6 +1018,8 @@ pub fn device_get_supported_graphics_clocks_into<'b>(
 
 /// Calls [`nvmlDeviceGetAutoBoostedClocksEnabled`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(is_enabled, default_is_enabled)`.
 #[doc(alias("nvmlDeviceGetAutoBoostedClocksEnabled"))]
 #[inline]
 pub fn device_get_auto_boosted_clocks_enabled(
@@ -1111,6 +1113,8 @@ pub fn device_set_default_fan_speed(device: Device, fan: u32) -> Result<()> {
 
 /// Calls [`nvmlDeviceGetMinMaxFanSpeed`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(min_speed, max_speed)`.
 #[doc(alias("nvmlDeviceGetMinMaxFanSpeed"))]
 #[inline]
 pub fn device_get_min_max_fan_speed(device: Device) -> Result<(u32, u32)> {
@@ -1206,6 +1210,8 @@ pub fn device_get_power_management_limit(device: Device) -> Result<u32> {
 
 /// Calls [`nvmlDeviceGetPowerManagementLimitConstraints`]. Since CUDA 11.8 or earlier. See
 /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(min_limit, max_limit)`.
 #[doc(alias("nvmlDeviceGetPowerManagementLimitConstraints"))]
 #[inline]
 pub fn device_get_power_management_limit_constraints(
@@ -1270,6 +1276,8 @@ pub fn device_get_enforced_power_limit(device: Device) -> Result<u32> {
 
 /// Calls [`nvmlDeviceGetGpuOperationMode`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(current, pending)`.
 #[doc(alias("nvmlDeviceGetGpuOperationMode"))]
 #[inline]
 pub fn device_get_gpu_operation_mode(
@@ -1317,6 +1325,8 @@ pub fn device_get_compute_mode(device: Device) -> Result<nvmlComputeMode_t> {
 
 /// Calls [`nvmlDeviceGetCudaComputeCapability`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(major, minor)`.
 #[doc(alias("nvmlDeviceGetCudaComputeCapability"))]
 #[inline]
 pub fn device_get_cuda_compute_capability(device: Device) -> Result<(i32, i32)> {
@@ -1329,6 +1339,8 @@ pub fn device_get_cuda_compute_capability(device: Device) -> Result<(i32, i32)> 
 
 /// Calls [`nvmlDeviceGetEccMode`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(current, pending)`.
 #[doc(alias("nvmlDeviceGetEccMode"))]
 #[inline]
 pub fn device_get_ecc_mode(
@@ -1428,6 +1440,8 @@ pub fn device_get_utilization_rates(device: Device) -> Result<nvmlUtilization_t>
 
 /// Calls [`nvmlDeviceGetEncoderUtilization`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(utilization, sampling_period_us)`.
 #[doc(alias("nvmlDeviceGetEncoderUtilization"))]
 #[inline]
 pub fn device_get_encoder_utilization(device: Device) -> Result<(u32, u32)> {
@@ -1554,6 +1568,8 @@ pub fn device_get_encoder_sessions_into<'b>(
 
 /// Calls [`nvmlDeviceGetDecoderUtilization`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(utilization, sampling_period_us)`.
 #[doc(alias("nvmlDeviceGetDecoderUtilization"))]
 #[inline]
 pub fn device_get_decoder_utilization(device: Device) -> Result<(u32, u32)> {
@@ -1882,6 +1898,8 @@ pub fn device_get_retired_pages_into<'b>(
 /// Calls [`nvmlDeviceGetRetiredPages_v2`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
+/// The result is `(addresses, timestamps)`.
+///
 /// Returns every entry. [`device_get_retired_pages_v2_into`] allocates nothing.
 #[doc(alias("nvmlDeviceGetRetiredPages_v2"))]
 #[inline]
@@ -1916,6 +1934,8 @@ pub fn device_get_retired_pages_v2(
 
 /// Calls [`nvmlDeviceGetRetiredPages_v2`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(addresses, timestamps)`.
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("nvmlDeviceGetRetiredPages_v2"))]

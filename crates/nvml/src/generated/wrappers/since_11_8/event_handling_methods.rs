@@ -48,7 +48,9 @@ pub fn device_get_supported_event_types(device: Device) -> Result<u64> {
 /// Calls [`nvmlEventSetWait_v2`]. Since CUDA 11.8 or earlier. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
 ///
-/// `NVML_ERROR_TIMEOUT` is no error: it gives `false` or `None`.
+/// The result is `(device, data)`.
+///
+/// `NVML_ERROR_TIMEOUT` is no error: it gives `None`.
 #[doc(alias("nvmlEventSetWait", "nvmlEventSetWait_v2"))]
 #[inline]
 pub fn event_set_wait<'h>(

@@ -66,6 +66,8 @@ pub unsafe fn device_set_mig_mode(device: Device, mode: u32) -> Result<nvmlRetur
 
 /// Calls [`nvmlDeviceGetMigMode`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
+///
+/// The result is `(current_mode, pending_mode)`.
 #[doc(alias("nvmlDeviceGetMigMode"))]
 #[inline]
 pub fn device_get_mig_mode(device: Device) -> Result<(u32, u32)> {
@@ -693,6 +695,8 @@ pub fn device_get_mem_clk_vf_offset(device: Device) -> Result<i32> {
 
 /// Calls [`nvmlDeviceGetMinMaxClockOfPState`]. Since CUDA 11.8 or earlier. See [Multi Instance
 /// GPU Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
+///
+/// The result is `(min_clock_mhz, max_clock_mhz)`.
 #[doc(alias("nvmlDeviceGetMinMaxClockOfPState"))]
 #[inline]
 pub fn device_get_min_max_clock_of_pstate(
@@ -737,6 +741,8 @@ pub fn device_get_supported_performance_states(
 
 /// Calls [`nvmlDeviceGetGpcClkMinMaxVfOffset`]. Since CUDA 11.8 or earlier. See [Multi Instance
 /// GPU Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
+///
+/// The result is `(min_offset, max_offset)`.
 #[doc(alias("nvmlDeviceGetGpcClkMinMaxVfOffset"))]
 #[inline]
 pub fn device_get_gpc_clk_min_max_vf_offset(device: Device) -> Result<(i32, i32)> {
@@ -751,6 +757,8 @@ pub fn device_get_gpc_clk_min_max_vf_offset(device: Device) -> Result<(i32, i32)
 
 /// Calls [`nvmlDeviceGetMemClkMinMaxVfOffset`]. Since CUDA 11.8 or earlier. See [Multi Instance
 /// GPU Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
+///
+/// The result is `(min_offset, max_offset)`.
 #[doc(alias("nvmlDeviceGetMemClkMinMaxVfOffset"))]
 #[inline]
 pub fn device_get_mem_clk_min_max_vf_offset(device: Device) -> Result<(i32, i32)> {

@@ -203,6 +203,8 @@ pub fn device_get_gsp_firmware_version_into<'b>(
 
 /// Calls [`nvmlDeviceGetGspFirmwareMode`]. Since CUDA 11.8 or earlier. See [vGPU
 /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
+///
+/// The result is `(is_enabled, default_mode)`.
 #[doc(alias("nvmlDeviceGetGspFirmwareMode"))]
 #[inline]
 pub fn device_get_gsp_firmware_mode(device: Device) -> Result<(u32, u32)> {

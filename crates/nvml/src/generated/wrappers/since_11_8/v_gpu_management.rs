@@ -265,6 +265,8 @@ pub fn vgpu_type_get_gpu_instance_profile_id(
 
 /// Calls [`nvmlVgpuTypeGetDeviceID`]. Since CUDA 11.8 or earlier. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
+///
+/// The result is `(device_id, subsystem_id)`.
 #[doc(alias("nvmlVgpuTypeGetDeviceID"))]
 #[inline]
 pub fn vgpu_type_get_device_id(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<(u64, u64)> {
@@ -296,6 +298,8 @@ pub fn vgpu_type_get_num_display_heads(vgpu_type_id: nvmlVgpuTypeId_t) -> Result
 
 /// Calls [`nvmlVgpuTypeGetResolution`]. Since CUDA 11.8 or earlier. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
+///
+/// The result is `(xdim, ydim)`.
 #[doc(alias("nvmlVgpuTypeGetResolution"))]
 #[inline]
 pub fn vgpu_type_get_resolution(
@@ -464,6 +468,8 @@ pub fn device_get_active_vgpus_into<'b>(
 /// Calls [`nvmlVgpuInstanceGetVmID`]. Since CUDA 11.8 or earlier. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
 ///
+/// The result is `(vm_id, vm_id_type)`.
+///
 /// Bytes that are not UTF-8 are replaced. [`vgpu_instance_get_vm_id_into`] allocates nothing,
 /// and keeps them.
 #[doc(alias("nvmlVgpuInstanceGetVmID"))]
@@ -494,6 +500,8 @@ pub fn vgpu_instance_get_vm_id(
 
 /// Calls [`nvmlVgpuInstanceGetVmID`]. Since CUDA 11.8 or earlier. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
+///
+/// The result is `(vm_id, vm_id_type)`.
 ///
 /// Returns the bytes before the NUL. A short buffer gives an error or a shortened text.
 #[doc(alias("nvmlVgpuInstanceGetVmID"))]

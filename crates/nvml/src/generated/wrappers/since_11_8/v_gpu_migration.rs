@@ -141,6 +141,8 @@ pub fn device_get_pgpu_metadata_string_into<'b>(
 
 /// Calls [`nvmlGetVgpuVersion`]. Since CUDA 11.8 or earlier. See [vGPU
 /// Migration](https://docs.nvidia.com/deploy/nvml-api/group__nvml.html).
+///
+/// The result is `(supported, current)`.
 #[doc(alias("nvmlGetVgpuVersion"))]
 #[inline]
 pub fn get_vgpu_version() -> Result<(nvmlVgpuVersion_t, nvmlVgpuVersion_t)> {

@@ -71,6 +71,8 @@ pub fn device_get_supported_clocks_event_reasons(device: Device) -> Result<u64> 
 
 /// Calls [`nvmlDeviceGetJpgUtilization`]. Since CUDA 12.2. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(utilization, sampling_period_us)`.
 #[doc(alias("nvmlDeviceGetJpgUtilization"))]
 #[inline]
 pub fn device_get_jpg_utilization(device: Device) -> Result<(u32, u32)> {
@@ -85,6 +87,8 @@ pub fn device_get_jpg_utilization(device: Device) -> Result<(u32, u32)> {
 
 /// Calls [`nvmlDeviceGetOfaUtilization`]. Since CUDA 12.2. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(utilization, sampling_period_us)`.
 #[doc(alias("nvmlDeviceGetOfaUtilization"))]
 #[inline]
 pub fn device_get_ofa_utilization(device: Device) -> Result<(u32, u32)> {

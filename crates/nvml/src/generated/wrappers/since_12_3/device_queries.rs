@@ -21,6 +21,8 @@ pub fn device_get_c2c_mode_info_v(device: Device) -> Result<nvmlC2cModeInfo_v1_t
 
 /// Calls [`nvmlDeviceGetLastBBXFlushTime`]. Since CUDA 12.3. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(timestamp, duration_us)`.
 #[doc(alias("nvmlDeviceGetLastBBXFlushTime"))]
 #[inline]
 pub fn device_get_last_bbx_flush_time(device: Device) -> Result<(u64, c_ulong)> {

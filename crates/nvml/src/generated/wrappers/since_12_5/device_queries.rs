@@ -47,6 +47,8 @@ pub fn device_set_clock_offsets(device: Device, info: &nvmlClockOffset_t) -> Res
 
 /// Calls [`nvmlDeviceGetDriverModel_v2`]. Since CUDA 12.5. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(current, pending)`.
 #[doc(alias("nvmlDeviceGetDriverModel", "nvmlDeviceGetDriverModel_v2"))]
 #[inline]
 pub fn device_get_driver_model(

@@ -13,6 +13,8 @@ use cudabind_core::{Result, __private as rt};
 /// Calls [`nvmlDeviceGetVgpuUtilization`]. Since CUDA 11.8 or earlier. See [vGPU Utilization
 /// and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
 ///
+/// The result is `(sample_val_type, utilization_samples)`.
+///
 /// Returns every entry. [`device_get_vgpu_utilization_into`] allocates nothing.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
@@ -51,6 +53,8 @@ pub fn device_get_vgpu_utilization(
 /// Calls [`nvmlDeviceGetVgpuUtilization`]. Since CUDA 11.8 or earlier. See [vGPU Utilization
 /// and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
 ///
+/// The result is `(sample_val_type, utilization_samples)`.
+///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
@@ -87,6 +91,8 @@ pub fn device_get_vgpu_utilization_into<'b>(
 /// Calls [`nvmlDeviceGetVgpuInstancesUtilizationInfo`]. Since CUDA 12.4. See [vGPU Utilization
 /// and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
 ///
+/// The result is `(sample_val_type, vgpu_util_array)`.
+///
 /// Returns every entry. [`device_get_vgpu_instances_utilization_info_into`] allocates nothing.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
@@ -121,6 +127,8 @@ pub fn device_get_vgpu_instances_utilization_info(
 
 /// Calls [`nvmlDeviceGetVgpuInstancesUtilizationInfo`]. Since CUDA 12.4. See [vGPU Utilization
 /// and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
+///
+/// The result is `(sample_val_type, vgpu_util_array)`.
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 ///

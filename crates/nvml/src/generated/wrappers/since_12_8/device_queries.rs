@@ -93,6 +93,8 @@ pub fn device_get_current_clock_freqs(
 
 /// Calls [`nvmlDeviceGetDramEncryptionMode`]. Since CUDA 12.8. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// The result is `(current, pending)`.
 #[doc(alias("nvmlDeviceGetDramEncryptionMode"))]
 #[inline]
 pub fn device_get_dram_encryption_mode(

@@ -13,6 +13,8 @@ use cudabind_core::{Result, __private as rt};
 /// Calls [`nvmlDeviceGetVgpuTypeSupportedPlacements`]. Since CUDA 12.4. See [vGPU
 /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
 ///
+/// The result is `(placement_size, placement_ids)`.
+///
 /// Returns every entry. [`device_get_vgpu_type_supported_placements_into`] allocates nothing.
 #[doc(alias("nvmlDeviceGetVgpuTypeSupportedPlacements"))]
 #[inline]
@@ -51,6 +53,8 @@ pub fn device_get_vgpu_type_supported_placements(
 /// Calls [`nvmlDeviceGetVgpuTypeSupportedPlacements`]. Since CUDA 12.4. See [vGPU
 /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
 ///
+/// The result is `(placement_size, placement_ids)`.
+///
 /// Returns the filled start of the buffer, which must have room for 256.
 #[doc(alias("nvmlDeviceGetVgpuTypeSupportedPlacements"))]
 #[inline]
@@ -82,6 +86,8 @@ pub fn device_get_vgpu_type_supported_placements_into<'b>(
 
 /// Calls [`nvmlDeviceGetVgpuTypeCreatablePlacements`]. Since CUDA 12.4. See [vGPU
 /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
+///
+/// The result is `(placement_size, placement_ids)`.
 ///
 /// Returns every entry. [`device_get_vgpu_type_creatable_placements_into`] allocates nothing.
 #[doc(alias("nvmlDeviceGetVgpuTypeCreatablePlacements"))]
@@ -120,6 +126,8 @@ pub fn device_get_vgpu_type_creatable_placements(
 
 /// Calls [`nvmlDeviceGetVgpuTypeCreatablePlacements`]. Since CUDA 12.4. See [vGPU
 /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
+///
+/// The result is `(placement_size, placement_ids)`.
 ///
 /// Returns the filled start of the buffer, which must have room for 256.
 #[doc(alias("nvmlDeviceGetVgpuTypeCreatablePlacements"))]

@@ -148,6 +148,8 @@ pub fn gpu_instance_get_active_vgpus_into<'b>(
 /// Calls [`nvmlGpuInstanceGetVgpuTypeCreatablePlacements`]. Since CUDA 12.9. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
 ///
+/// The result is `(placement_ids, placement_size)`.
+///
 /// Returns every entry. [`gpu_instance_get_vgpu_type_creatable_placements_into`] allocates
 /// nothing.
 #[doc(alias("nvmlGpuInstanceGetVgpuTypeCreatablePlacements"))]
@@ -187,6 +189,8 @@ pub fn gpu_instance_get_vgpu_type_creatable_placements(
 
 /// Calls [`nvmlGpuInstanceGetVgpuTypeCreatablePlacements`]. Since CUDA 12.9. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
+///
+/// The result is `(placement_ids, placement_size)`.
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("nvmlGpuInstanceGetVgpuTypeCreatablePlacements"))]

@@ -59,6 +59,8 @@ pub fn device_get_nvlink_utilization_control(
 
 /// Calls [`nvmlDeviceGetNvLinkUtilizationCounter`]. Since CUDA 11.8 or earlier. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
+///
+/// The result is `(rxcounter, txcounter)`.
 #[doc(alias("nvmlDeviceGetNvLinkUtilizationCounter"))]
 #[deprecated]
 #[inline]

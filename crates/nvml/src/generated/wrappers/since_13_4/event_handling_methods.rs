@@ -33,7 +33,7 @@ pub fn event_set_register_gpu_operational_events<'h>(
 /// Calls [`nvmlEventSetWait_v3`]. Since CUDA 13.4. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
 ///
-/// `NVML_ERROR_TIMEOUT` is no error: it gives `false` or `None`.
+/// `NVML_ERROR_TIMEOUT` is no error: it gives `None`.
 #[doc(alias("nvmlEventSetWait_v3"))]
 #[inline]
 pub fn event_set_wait_v3<'h>(

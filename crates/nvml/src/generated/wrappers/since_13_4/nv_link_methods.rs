@@ -30,6 +30,8 @@ pub fn device_set_nvlink_bw_mode_async(
 /// Calls [`nvmlDeviceGetNvLinkTelemetrySamples_v1`]. Since CUDA 13.4. See [NvLink
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 ///
+/// The result is `(samples, nvml_return)`.
+///
 /// Returns the filled start of the buffer.
 #[doc(alias("nvmlDeviceGetNvLinkTelemetrySamples_v1"))]
 #[inline]

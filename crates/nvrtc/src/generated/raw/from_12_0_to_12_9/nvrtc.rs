@@ -6,31 +6,36 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_error_string`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetErrorString(result: nvrtcResult) -> *const c_char;
     static __nvrtcGetErrorString: Symbol = (LIBRARY_12, "nvrtcGetErrorString", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `version`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcVersion(major: *mut i32, minor: *mut i32) -> nvrtcResult;
     static __nvrtcVersion: Symbol = (LIBRARY_12, "nvrtcVersion", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_num_supported_archs`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetNumSupportedArchs(numArchs: *mut i32) -> nvrtcResult;
     static __nvrtcGetNumSupportedArchs: Symbol = (LIBRARY_12, "nvrtcGetNumSupportedArchs", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_supported_archs`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetSupportedArchs(supportedArchs: *mut i32) -> nvrtcResult;
     static __nvrtcGetSupportedArchs: Symbol = (LIBRARY_12, "nvrtcGetSupportedArchs", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `create_program`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcCreateProgram(
         prog: *mut nvrtcProgram,
         src: *const c_char,
@@ -43,13 +48,15 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `destroy_program`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcDestroyProgram(prog: *mut nvrtcProgram) -> nvrtcResult;
     static __nvrtcDestroyProgram: Symbol = (LIBRARY_12, "nvrtcDestroyProgram", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `compile_program`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcCompileProgram(
         prog: nvrtcProgram,
         numOptions: i32,
@@ -59,31 +66,35 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_ptx_size`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetPTXSize(prog: nvrtcProgram, ptxSizeRet: *mut usize) -> nvrtcResult;
     static __nvrtcGetPTXSize: Symbol = (LIBRARY_12, "nvrtcGetPTXSize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_ptx`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetPTX(prog: nvrtcProgram, ptx: *mut c_char) -> nvrtcResult;
     static __nvrtcGetPTX: Symbol = (LIBRARY_12, "nvrtcGetPTX", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_cubin_size`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetCUBINSize(prog: nvrtcProgram, cubinSizeRet: *mut usize) -> nvrtcResult;
     static __nvrtcGetCUBINSize: Symbol = (LIBRARY_12, "nvrtcGetCUBINSize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_cubin`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetCUBIN(prog: nvrtcProgram, cubin: *mut c_char) -> nvrtcResult;
     static __nvrtcGetCUBIN: Symbol = (LIBRARY_12, "nvrtcGetCUBIN", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See
+    /// Wrapped by `get_nvvm_size`. Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See
     /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     #[deprecated]
     pub fn nvrtcGetNVVMSize(prog: nvrtcProgram, nvvmSizeRet: *mut usize) -> nvrtcResult;
@@ -91,7 +102,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See
+    /// Wrapped by `get_nvvm`. Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See
     /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     #[deprecated]
     pub fn nvrtcGetNVVM(prog: nvrtcProgram, nvvm: *mut c_char) -> nvrtcResult;
@@ -99,19 +110,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_ltoir_size`. Since CUDA 12.0. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetLTOIRSize(prog: nvrtcProgram, LTOIRSizeRet: *mut usize) -> nvrtcResult;
     static __nvrtcGetLTOIRSize: Symbol = (LIBRARY_12, "nvrtcGetLTOIRSize", 12, 0);
 }
 
 function! {
-    /// Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_ltoir`. Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetLTOIR(prog: nvrtcProgram, LTOIR: *mut c_char) -> nvrtcResult;
     static __nvrtcGetLTOIR: Symbol = (LIBRARY_12, "nvrtcGetLTOIR", 12, 0);
 }
 
 function! {
-    /// Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_optix_ir_size`. Since CUDA 12.0. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetOptiXIRSize(
         prog: nvrtcProgram,
         optixirSizeRet: *mut usize,
@@ -120,25 +133,29 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_optix_ir`. Since CUDA 12.0. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetOptiXIR(prog: nvrtcProgram, optixir: *mut c_char) -> nvrtcResult;
     static __nvrtcGetOptiXIR: Symbol = (LIBRARY_12, "nvrtcGetOptiXIR", 12, 0);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_program_log_size`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetProgramLogSize(prog: nvrtcProgram, logSizeRet: *mut usize) -> nvrtcResult;
     static __nvrtcGetProgramLogSize: Symbol = (LIBRARY_12, "nvrtcGetProgramLogSize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_program_log`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetProgramLog(prog: nvrtcProgram, log: *mut c_char) -> nvrtcResult;
     static __nvrtcGetProgramLog: Symbol = (LIBRARY_12, "nvrtcGetProgramLog", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `add_name_expression`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcAddNameExpression(
         prog: nvrtcProgram,
         name_expression: *const c_char,
@@ -147,7 +164,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_lowered_name`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetLoweredName(
         prog: nvrtcProgram,
         name_expression: *const c_char,

@@ -6,31 +6,36 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 12.8. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_pch_heap_size`. Since CUDA 12.8. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetPCHHeapSize(ret: *mut usize) -> nvrtcResult;
     static __nvrtcGetPCHHeapSize: Symbol = (LIBRARY_12, "nvrtcGetPCHHeapSize", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `set_pch_heap_size`. Since CUDA 12.8. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcSetPCHHeapSize(size: usize) -> nvrtcResult;
     static __nvrtcSetPCHHeapSize: Symbol = (LIBRARY_12, "nvrtcSetPCHHeapSize", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_pch_create_status`. Since CUDA 12.8. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetPCHCreateStatus(prog: nvrtcProgram) -> nvrtcResult;
     static __nvrtcGetPCHCreateStatus: Symbol = (LIBRARY_12, "nvrtcGetPCHCreateStatus", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_pch_heap_size_required`. Since CUDA 12.8. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram, size: *mut usize) -> nvrtcResult;
     static __nvrtcGetPCHHeapSizeRequired: Symbol = (LIBRARY_12, "nvrtcGetPCHHeapSizeRequired", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `set_flow_callback`. Since CUDA 12.8. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcSetFlowCallback(
         prog: nvrtcProgram,
         callback: Option<unsafe extern "C" fn(*mut c_void, *mut c_void) -> i32>,

@@ -11,31 +11,36 @@ enumerators! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_error_string`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetErrorString(result: nvrtcResult) -> *const c_char;
     static __nvrtcGetErrorString: Symbol = (LIBRARY_13, "nvrtcGetErrorString", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `version`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcVersion(major: *mut i32, minor: *mut i32) -> nvrtcResult;
     static __nvrtcVersion: Symbol = (LIBRARY_13, "nvrtcVersion", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_num_supported_archs`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetNumSupportedArchs(numArchs: *mut i32) -> nvrtcResult;
     static __nvrtcGetNumSupportedArchs: Symbol = (LIBRARY_13, "nvrtcGetNumSupportedArchs", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_supported_archs`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetSupportedArchs(supportedArchs: *mut i32) -> nvrtcResult;
     static __nvrtcGetSupportedArchs: Symbol = (LIBRARY_13, "nvrtcGetSupportedArchs", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `create_program`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcCreateProgram(
         prog: *mut nvrtcProgram,
         src: *const c_char,
@@ -48,13 +53,15 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `destroy_program`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcDestroyProgram(prog: *mut nvrtcProgram) -> nvrtcResult;
     static __nvrtcDestroyProgram: Symbol = (LIBRARY_13, "nvrtcDestroyProgram", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `compile_program`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcCompileProgram(
         prog: nvrtcProgram,
         numOptions: i32,
@@ -64,43 +71,49 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_ptx_size`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetPTXSize(prog: nvrtcProgram, ptxSizeRet: *mut usize) -> nvrtcResult;
     static __nvrtcGetPTXSize: Symbol = (LIBRARY_13, "nvrtcGetPTXSize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_ptx`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetPTX(prog: nvrtcProgram, ptx: *mut c_char) -> nvrtcResult;
     static __nvrtcGetPTX: Symbol = (LIBRARY_13, "nvrtcGetPTX", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_cubin_size`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetCUBINSize(prog: nvrtcProgram, cubinSizeRet: *mut usize) -> nvrtcResult;
     static __nvrtcGetCUBINSize: Symbol = (LIBRARY_13, "nvrtcGetCUBINSize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_cubin`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetCUBIN(prog: nvrtcProgram, cubin: *mut c_char) -> nvrtcResult;
     static __nvrtcGetCUBIN: Symbol = (LIBRARY_13, "nvrtcGetCUBIN", 11, 8);
 }
 
 function! {
-    /// Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_ltoir_size`. Since CUDA 12.0. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetLTOIRSize(prog: nvrtcProgram, LTOIRSizeRet: *mut usize) -> nvrtcResult;
     static __nvrtcGetLTOIRSize: Symbol = (LIBRARY_13, "nvrtcGetLTOIRSize", 12, 0);
 }
 
 function! {
-    /// Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_ltoir`. Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetLTOIR(prog: nvrtcProgram, LTOIR: *mut c_char) -> nvrtcResult;
     static __nvrtcGetLTOIR: Symbol = (LIBRARY_13, "nvrtcGetLTOIR", 12, 0);
 }
 
 function! {
-    /// Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_optix_ir_size`. Since CUDA 12.0. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetOptiXIRSize(
         prog: nvrtcProgram,
         optixirSizeRet: *mut usize,
@@ -109,25 +122,29 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_optix_ir`. Since CUDA 12.0. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetOptiXIR(prog: nvrtcProgram, optixir: *mut c_char) -> nvrtcResult;
     static __nvrtcGetOptiXIR: Symbol = (LIBRARY_13, "nvrtcGetOptiXIR", 12, 0);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_program_log_size`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetProgramLogSize(prog: nvrtcProgram, logSizeRet: *mut usize) -> nvrtcResult;
     static __nvrtcGetProgramLogSize: Symbol = (LIBRARY_13, "nvrtcGetProgramLogSize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_program_log`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetProgramLog(prog: nvrtcProgram, log: *mut c_char) -> nvrtcResult;
     static __nvrtcGetProgramLog: Symbol = (LIBRARY_13, "nvrtcGetProgramLog", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `add_name_expression`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcAddNameExpression(
         prog: nvrtcProgram,
         name_expression: *const c_char,
@@ -136,7 +153,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_lowered_name`. Since CUDA 11.8 or earlier. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetLoweredName(
         prog: nvrtcProgram,
         name_expression: *const c_char,
@@ -146,31 +164,36 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_pch_heap_size`. Since CUDA 12.8. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetPCHHeapSize(ret: *mut usize) -> nvrtcResult;
     static __nvrtcGetPCHHeapSize: Symbol = (LIBRARY_13, "nvrtcGetPCHHeapSize", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `set_pch_heap_size`. Since CUDA 12.8. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcSetPCHHeapSize(size: usize) -> nvrtcResult;
     static __nvrtcSetPCHHeapSize: Symbol = (LIBRARY_13, "nvrtcSetPCHHeapSize", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_pch_create_status`. Since CUDA 12.8. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetPCHCreateStatus(prog: nvrtcProgram) -> nvrtcResult;
     static __nvrtcGetPCHCreateStatus: Symbol = (LIBRARY_13, "nvrtcGetPCHCreateStatus", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_pch_heap_size_required`. Since CUDA 12.8. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram, size: *mut usize) -> nvrtcResult;
     static __nvrtcGetPCHHeapSizeRequired: Symbol = (LIBRARY_13, "nvrtcGetPCHHeapSizeRequired", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `set_flow_callback`. Since CUDA 12.8. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcSetFlowCallback(
         prog: nvrtcProgram,
         callback: Option<unsafe extern "C" fn(*mut c_void, *mut c_void) -> i32>,

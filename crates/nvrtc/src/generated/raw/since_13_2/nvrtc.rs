@@ -6,13 +6,14 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 13.2. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_tile_ir_size`. Since CUDA 13.2. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetTileIRSize(prog: nvrtcProgram, TileIRSizeRet: *mut usize) -> nvrtcResult;
     static __nvrtcGetTileIRSize: Symbol = (LIBRARY_13, "nvrtcGetTileIRSize", 13, 2);
 }
 
 function! {
-    /// Since CUDA 13.2. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_tile_ir`. Since CUDA 13.2. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetTileIR(prog: nvrtcProgram, TileIR: *mut c_char) -> nvrtcResult;
     static __nvrtcGetTileIR: Symbol = (LIBRARY_13, "nvrtcGetTileIR", 13, 2);
 }

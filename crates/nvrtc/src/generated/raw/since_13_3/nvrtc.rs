@@ -11,7 +11,8 @@ enumerators! {
 }
 
 function! {
-    /// Since CUDA 13.3. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `install_bundled_headers`. Since CUDA 13.3. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcInstallBundledHeaders(
         installPath: *const c_char,
         flags: u32,
@@ -34,7 +35,8 @@ pub struct nvrtcBundledHeadersInfo {
 c_struct!(nvrtcBundledHeadersInfo);
 
 function! {
-    /// Since CUDA 13.3. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `get_bundled_headers_info`. Since CUDA 13.3. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcGetBundledHeadersInfo(
         info: *mut nvrtcBundledHeadersInfo,
         errorLog: *mut *const c_char,
@@ -43,7 +45,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.3. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+    /// Wrapped by `remove_bundled_headers`. Since CUDA 13.3. See
+    /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
     pub fn nvrtcRemoveBundledHeaders(
         installPath: *const c_char,
         errorLog: *mut *const c_char,

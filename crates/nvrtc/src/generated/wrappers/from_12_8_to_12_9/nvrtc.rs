@@ -34,7 +34,7 @@ pub unsafe fn set_pch_heap_size(size: usize) -> Result<()> {
 /// Calls [`nvrtcGetPCHCreateStatus`]. Since CUDA 12.8. See
 /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
 ///
-/// `NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED` is no error: it gives `false` or `None`.
+/// `NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED` is no error: it gives `false`.
 #[doc(alias("nvrtcGetPCHCreateStatus"))]
 #[inline]
 pub fn get_pch_create_status<'h>(prog: impl Into<Program<'h>>) -> Result<bool> {

@@ -29,6 +29,8 @@ pub fn get_error_string(result: nvrtcResult) -> Result<&'static CStr> {
 
 /// Calls [`nvrtcVersion`]. Since CUDA 11.8 or earlier. See
 /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+///
+/// The result is `(major, minor)`.
 #[doc(alias("nvrtcVersion"))]
 #[inline]
 pub fn version() -> Result<(i32, i32)> {

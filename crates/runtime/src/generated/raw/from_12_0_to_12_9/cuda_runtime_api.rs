@@ -6,7 +6,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [CUDA
+    /// Wrapped by `get_export_table`. Since CUDA 11.8 or earlier. See [CUDA
     /// runtime](https://docs.nvidia.com/cuda/cuda-runtime-api/).
     pub fn cudaGetExportTable(
         ppExportTable: *mut *const c_void,

@@ -10,7 +10,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_kernel`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaLaunchKernel(
         func: *const c_void,
@@ -24,7 +24,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_cooperative_kernel`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaLaunchCooperativeKernel(
         func: *const c_void,
@@ -38,7 +38,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See [Execution
+    /// Wrapped by `launch_cooperative_kernel_multi_device`. Since CUDA 11.8 or earlier. Deprecated
+    /// in CUDA 12.0. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     #[deprecated]
     pub fn cudaLaunchCooperativeKernelMultiDevice(
@@ -50,7 +51,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_set_cache_config`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncSetCacheConfig(
         func: *const c_void,
@@ -60,7 +61,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_get_attributes`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncGetAttributes(
         attr: *mut cudaFuncAttributes,
@@ -70,7 +71,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_set_attribute`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncSetAttribute(
         func: *const c_void,
@@ -81,7 +82,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See [Execution
+    /// Wrapped by `set_double_for_device`. Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See
+    /// [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     #[deprecated]
     pub fn cudaSetDoubleForDevice(d: *mut f64) -> cudaError_t;
@@ -89,7 +91,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See [Execution
+    /// Wrapped by `set_double_for_host`. Since CUDA 11.8 or earlier. Deprecated in CUDA 12.0. See
+    /// [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     #[deprecated]
     pub fn cudaSetDoubleForHost(d: *mut f64) -> cudaError_t;
@@ -97,7 +100,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_host_func`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaLaunchHostFunc(
         stream: cudaStream_t,

@@ -15,14 +15,14 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_create`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphCreate(pGraph: *mut cudaGraph_t, flags: u32) -> cudaError_t;
     static __cudaGraphCreate: Symbol = (LIBRARY_12, "cudaGraphCreate", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_kernel_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddKernelNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -35,7 +35,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_kernel_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphKernelNodeGetParams(
         node: cudaGraphNode_t,
@@ -45,7 +45,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_kernel_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphKernelNodeSetParams(
         node: cudaGraphNode_t,
@@ -55,7 +55,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_kernel_node_copy_attributes`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphKernelNodeCopyAttributes(
         hSrc: cudaGraphNode_t,
@@ -65,7 +65,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_memcpy_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemcpyNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -78,7 +78,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_memcpy_node_to_symbol`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemcpyNodeToSymbol(
         pGraphNode: *mut cudaGraphNode_t,
@@ -95,7 +95,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_memcpy_node_from_symbol`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemcpyNodeFromSymbol(
         pGraphNode: *mut cudaGraphNode_t,
@@ -112,7 +112,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_memcpy_node_1d`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemcpyNode1D(
         pGraphNode: *mut cudaGraphNode_t,
@@ -128,7 +128,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memcpy_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemcpyNodeGetParams(
         node: cudaGraphNode_t,
@@ -138,7 +138,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memcpy_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemcpyNodeSetParams(
         node: cudaGraphNode_t,
@@ -148,7 +148,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memcpy_node_set_params_to_symbol`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemcpyNodeSetParamsToSymbol(
         node: cudaGraphNode_t,
@@ -162,8 +162,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+    /// Wrapped by `graph_memcpy_node_set_params_from_symbol`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemcpyNodeSetParamsFromSymbol(
         node: cudaGraphNode_t,
         dst: *mut c_void,
@@ -176,7 +176,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memcpy_node_set_params_1d`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemcpyNodeSetParams1D(
         node: cudaGraphNode_t,
@@ -189,7 +189,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_memset_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemsetNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -202,7 +202,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memset_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemsetNodeGetParams(
         node: cudaGraphNode_t,
@@ -212,7 +212,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memset_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemsetNodeSetParams(
         node: cudaGraphNode_t,
@@ -222,7 +222,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_host_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddHostNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -235,7 +235,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_host_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphHostNodeGetParams(
         node: cudaGraphNode_t,
@@ -245,7 +245,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_host_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphHostNodeSetParams(
         node: cudaGraphNode_t,
@@ -255,7 +255,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_child_graph_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddChildGraphNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -268,7 +268,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_child_graph_node_get_graph`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphChildGraphNodeGetGraph(
         node: cudaGraphNode_t,
@@ -278,7 +278,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_empty_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddEmptyNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -290,7 +290,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_event_record_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddEventRecordNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -303,7 +303,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_event_record_node_get_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphEventRecordNodeGetEvent(
         node: cudaGraphNode_t,
@@ -313,7 +313,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_event_record_node_set_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphEventRecordNodeSetEvent(
         node: cudaGraphNode_t,
@@ -323,7 +323,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_event_wait_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddEventWaitNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -336,7 +336,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_event_wait_node_get_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphEventWaitNodeGetEvent(
         node: cudaGraphNode_t,
@@ -346,7 +346,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_event_wait_node_set_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphEventWaitNodeSetEvent(
         node: cudaGraphNode_t,
@@ -356,8 +356,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+    /// Wrapped by `graph_add_external_semaphores_signal_node`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddExternalSemaphoresSignalNode(
         pGraphNode: *mut cudaGraphNode_t,
         graph: cudaGraph_t,
@@ -369,7 +369,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_external_semaphores_signal_node_get_params`. Since CUDA 11.8 or earlier.
+    /// See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExternalSemaphoresSignalNodeGetParams(
         hNode: cudaGraphNode_t,
@@ -379,7 +380,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_external_semaphores_signal_node_set_params`. Since CUDA 11.8 or earlier.
+    /// See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExternalSemaphoresSignalNodeSetParams(
         hNode: cudaGraphNode_t,
@@ -389,7 +391,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_external_semaphores_wait_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddExternalSemaphoresWaitNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -402,8 +404,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+    /// Wrapped by `graph_external_semaphores_wait_node_get_params`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExternalSemaphoresWaitNodeGetParams(
         hNode: cudaGraphNode_t,
         params_out: *mut cudaExternalSemaphoreWaitNodeParams,
@@ -412,8 +414,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+    /// Wrapped by `graph_external_semaphores_wait_node_set_params`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExternalSemaphoresWaitNodeSetParams(
         hNode: cudaGraphNode_t,
         nodeParams: *const cudaExternalSemaphoreWaitNodeParams,
@@ -422,7 +424,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_mem_free_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemFreeNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -435,7 +437,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_mem_free_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemFreeNodeGetParams(
         node: cudaGraphNode_t,
@@ -445,14 +447,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `device_graph_mem_trim`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaDeviceGraphMemTrim(device: i32) -> cudaError_t;
     static __cudaDeviceGraphMemTrim: Symbol = (LIBRARY_12, "cudaDeviceGraphMemTrim", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `device_get_graph_mem_attribute`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaDeviceGetGraphMemAttribute(
         device: i32,
@@ -463,7 +465,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `device_set_graph_mem_attribute`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaDeviceSetGraphMemAttribute(
         device: i32,
@@ -474,7 +476,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_clone`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphClone(
         pGraphClone: *mut cudaGraph_t,
@@ -484,7 +486,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_find_in_clone`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeFindInClone(
         pNode: *mut cudaGraphNode_t,
@@ -495,7 +497,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_get_type`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetType(
         node: cudaGraphNode_t,
@@ -505,7 +507,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_get_nodes`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphGetNodes(
         graph: cudaGraph_t,
@@ -516,7 +518,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_get_root_nodes`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphGetRootNodes(
         graph: cudaGraph_t,
@@ -527,7 +529,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_get_edges`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphGetEdges(
         graph: cudaGraph_t,
@@ -539,7 +541,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_get_dependencies`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetDependencies(
         node: cudaGraphNode_t,
@@ -550,7 +552,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_get_dependent_nodes`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetDependentNodes(
         node: cudaGraphNode_t,
@@ -561,7 +563,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_dependencies`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddDependencies(
         graph: cudaGraph_t,
@@ -573,7 +575,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_remove_dependencies`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphRemoveDependencies(
         graph: cudaGraph_t,
@@ -585,14 +587,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_destroy_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphDestroyNode(node: cudaGraphNode_t) -> cudaError_t;
     static __cudaGraphDestroyNode: Symbol = (LIBRARY_12, "cudaGraphDestroyNode", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_instantiate`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphInstantiate(
         pGraphExec: *mut cudaGraphExec_t,
@@ -603,7 +605,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_instantiate_with_flags`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphInstantiateWithFlags(
         pGraphExec: *mut cudaGraphExec_t,
@@ -614,7 +616,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Graph
+    /// Wrapped by `graph_instantiate_with_params`. Since CUDA 12.0. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphInstantiateWithParams(
         pGraphExec: *mut cudaGraphExec_t,
@@ -625,14 +627,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.0. See [Graph
+    /// Wrapped by `graph_exec_get_flags`. Since CUDA 12.0. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecGetFlags(graphExec: cudaGraphExec_t, flags: *mut u64) -> cudaError_t;
     static __cudaGraphExecGetFlags: Symbol = (LIBRARY_12, "cudaGraphExecGetFlags", 12, 0);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_kernel_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecKernelNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -643,7 +645,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_memcpy_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecMemcpyNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -654,8 +656,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+    /// Wrapped by `graph_exec_memcpy_node_set_params_to_symbol`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecMemcpyNodeSetParamsToSymbol(
         hGraphExec: cudaGraphExec_t,
         node: cudaGraphNode_t,
@@ -669,8 +671,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+    /// Wrapped by `graph_exec_memcpy_node_set_params_from_symbol`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecMemcpyNodeSetParamsFromSymbol(
         hGraphExec: cudaGraphExec_t,
         node: cudaGraphNode_t,
@@ -684,7 +686,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_memcpy_node_set_params_1d`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecMemcpyNodeSetParams1D(
         hGraphExec: cudaGraphExec_t,
@@ -698,7 +700,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_memset_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecMemsetNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -709,7 +711,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_host_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecHostNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -720,7 +722,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_child_graph_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecChildGraphNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -731,7 +733,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_event_record_node_set_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecEventRecordNodeSetEvent(
         hGraphExec: cudaGraphExec_t,
@@ -742,7 +744,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_event_wait_node_set_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecEventWaitNodeSetEvent(
         hGraphExec: cudaGraphExec_t,
@@ -753,7 +755,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_external_semaphores_signal_node_set_params`. Since CUDA 11.8 or
+    /// earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecExternalSemaphoresSignalNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -764,7 +767,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_external_semaphores_wait_node_set_params`. Since CUDA 11.8 or
+    /// earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecExternalSemaphoresWaitNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -775,7 +779,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_set_enabled`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeSetEnabled(
         hGraphExec: cudaGraphExec_t,
@@ -786,7 +790,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_get_enabled`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetEnabled(
         hGraphExec: cudaGraphExec_t,
@@ -797,7 +801,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_update`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecUpdate(
         hGraphExec: cudaGraphExec_t,
@@ -808,35 +812,35 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_upload`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphUpload(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t;
     static __cudaGraphUpload: Symbol = (LIBRARY_12, "cudaGraphUpload", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_launch`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphLaunch(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t;
     static __cudaGraphLaunch: Symbol = (LIBRARY_12, "cudaGraphLaunch", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_destroy`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecDestroy(graphExec: cudaGraphExec_t) -> cudaError_t;
     static __cudaGraphExecDestroy: Symbol = (LIBRARY_12, "cudaGraphExecDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_destroy`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphDestroy(graph: cudaGraph_t) -> cudaError_t;
     static __cudaGraphDestroy: Symbol = (LIBRARY_12, "cudaGraphDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_debug_dot_print`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphDebugDotPrint(
         graph: cudaGraph_t,
@@ -847,7 +851,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `user_object_create`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaUserObjectCreate(
         object_out: *mut cudaUserObject_t,
@@ -860,21 +864,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `user_object_retain`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaUserObjectRetain(object: cudaUserObject_t, count: u32) -> cudaError_t;
     static __cudaUserObjectRetain: Symbol = (LIBRARY_12, "cudaUserObjectRetain", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `user_object_release`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaUserObjectRelease(object: cudaUserObject_t, count: u32) -> cudaError_t;
     static __cudaUserObjectRelease: Symbol = (LIBRARY_12, "cudaUserObjectRelease", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_retain_user_object`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphRetainUserObject(
         graph: cudaGraph_t,
@@ -886,7 +890,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_release_user_object`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphReleaseUserObject(
         graph: cudaGraph_t,

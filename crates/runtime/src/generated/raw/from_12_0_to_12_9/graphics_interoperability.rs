@@ -8,14 +8,14 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_unregister_resource`. Since CUDA 11.8 or earlier. See [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html).
     pub fn cudaGraphicsUnregisterResource(resource: cudaGraphicsResource_t) -> cudaError_t;
     static __cudaGraphicsUnregisterResource: Symbol = (LIBRARY_12, "cudaGraphicsUnregisterResource", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_resource_set_map_flags`. Since CUDA 11.8 or earlier. See [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html).
     pub fn cudaGraphicsResourceSetMapFlags(
         resource: cudaGraphicsResource_t,
@@ -25,7 +25,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_map_resources`. Since CUDA 11.8 or earlier. See [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html).
     pub fn cudaGraphicsMapResources(
         count: i32,
@@ -36,7 +36,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_unmap_resources`. Since CUDA 11.8 or earlier. See [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html).
     pub fn cudaGraphicsUnmapResources(
         count: i32,
@@ -47,7 +47,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_resource_get_mapped_pointer`. Since CUDA 11.8 or earlier. See [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html).
     pub fn cudaGraphicsResourceGetMappedPointer(
         devPtr: *mut *mut c_void,
@@ -58,7 +58,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_sub_resource_get_mapped_array`. Since CUDA 11.8 or earlier. See
+    /// [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html).
     pub fn cudaGraphicsSubResourceGetMappedArray(
         array: *mut cudaArray_t,
@@ -70,7 +71,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graphics
+    /// Wrapped by `graphics_resource_get_mapped_mipmapped_array`. Since CUDA 11.8 or earlier. See
+    /// [Graphics
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html).
     pub fn cudaGraphicsResourceGetMappedMipmappedArray(
         mipmappedArray: *mut cudaMipmappedArray_t,

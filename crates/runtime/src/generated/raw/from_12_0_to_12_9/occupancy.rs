@@ -6,7 +6,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `occupancy_max_active_blocks_per_multiprocessor`. Since CUDA 11.8 or earlier. See
     /// [Occupancy](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html).
     pub fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
         numBlocks: *mut i32,
@@ -18,7 +18,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `occupancy_available_dynamic_smem_per_block`. Since CUDA 11.8 or earlier. See
     /// [Occupancy](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html).
     pub fn cudaOccupancyAvailableDynamicSMemPerBlock(
         dynamicSmemSize: *mut usize,
@@ -30,7 +30,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `occupancy_max_active_blocks_per_multiprocessor_with_flags`. Since CUDA 11.8 or
+    /// earlier. See
     /// [Occupancy](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html).
     pub fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
         numBlocks: *mut i32,

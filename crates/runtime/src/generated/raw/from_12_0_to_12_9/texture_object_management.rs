@@ -10,7 +10,7 @@ use crate::generated::raw::since_12_0::cudaTextureDesc;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Texture Object
+    /// Wrapped by `get_channel_desc`. Since CUDA 11.8 or earlier. See [Texture Object
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html).
     pub fn cudaGetChannelDesc(
         desc: *mut cudaChannelFormatDesc,
@@ -20,7 +20,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Texture Object
+    /// Wrapped by `create_channel_desc`. Since CUDA 11.8 or earlier. See [Texture Object
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html).
     pub fn cudaCreateChannelDesc(
         x: i32,
@@ -33,7 +33,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Texture Object
+    /// Wrapped by `create_texture_object`. Since CUDA 11.8 or earlier. See [Texture Object
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html).
     pub fn cudaCreateTextureObject(
         pTexObject: *mut cudaTextureObject_t,
@@ -45,14 +45,15 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Texture Object
+    /// Wrapped by `destroy_texture_object`. Since CUDA 11.8 or earlier. See [Texture Object
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html).
     pub fn cudaDestroyTextureObject(texObject: cudaTextureObject_t) -> cudaError_t;
     static __cudaDestroyTextureObject: Symbol = (LIBRARY_12, "cudaDestroyTextureObject", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Texture Object
+    /// Wrapped by `get_texture_object_resource_desc`. Since CUDA 11.8 or earlier. See [Texture
+    /// Object
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html).
     pub fn cudaGetTextureObjectResourceDesc(
         pResDesc: *mut cudaResourceDesc,
@@ -62,7 +63,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Texture Object
+    /// Wrapped by `get_texture_object_texture_desc`. Since CUDA 11.8 or earlier. See [Texture
+    /// Object
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html).
     pub fn cudaGetTextureObjectTextureDesc(
         pTexDesc: *mut cudaTextureDesc,
@@ -72,7 +74,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Texture Object
+    /// Wrapped by `get_texture_object_resource_view_desc`. Since CUDA 11.8 or earlier. See [Texture
+    /// Object
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html).
     pub fn cudaGetTextureObjectResourceViewDesc(
         pResViewDesc: *mut cudaResourceViewDesc,

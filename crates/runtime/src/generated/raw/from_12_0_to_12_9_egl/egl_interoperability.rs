@@ -9,7 +9,7 @@ use crate::generated::raw::since_11_8_egl::{cudaEglFrame, cudaEglStreamConnectio
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `graphics_egl_register_image`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EGL.html).
     pub fn cudaGraphicsEGLRegisterImage(
         pCudaResource: *mut *mut cudaGraphicsResource,
@@ -20,7 +20,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_consumer_connect`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EGL.html).
     pub fn cudaEGLStreamConsumerConnect(
         conn: *mut cudaEglStreamConnection,
@@ -30,7 +30,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_consumer_connect_with_flags`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EGL.html).
     pub fn cudaEGLStreamConsumerConnectWithFlags(
         conn: *mut cudaEglStreamConnection,
@@ -41,7 +41,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_consumer_disconnect`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EGL.html).
     pub fn cudaEGLStreamConsumerDisconnect(
         conn: *mut cudaEglStreamConnection,
@@ -50,7 +50,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_consumer_acquire_frame`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EGL.html).
     pub fn cudaEGLStreamConsumerAcquireFrame(
         conn: *mut cudaEglStreamConnection,
@@ -62,7 +62,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_consumer_release_frame`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EGL.html).
     pub fn cudaEGLStreamConsumerReleaseFrame(
         conn: *mut cudaEglStreamConnection,
@@ -73,7 +73,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_producer_connect`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EGL.html).
     pub fn cudaEGLStreamProducerConnect(
         conn: *mut cudaEglStreamConnection,
@@ -85,7 +85,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_producer_disconnect`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EGL.html).
     pub fn cudaEGLStreamProducerDisconnect(
         conn: *mut cudaEglStreamConnection,
@@ -94,7 +94,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_producer_present_frame`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EGL.html).
     pub fn cudaEGLStreamProducerPresentFrame(
         conn: *mut cudaEglStreamConnection,
@@ -105,7 +105,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `egl_stream_producer_return_frame`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EGL.html).
     pub fn cudaEGLStreamProducerReturnFrame(
         conn: *mut cudaEglStreamConnection,
@@ -116,7 +116,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `graphics_resource_get_mapped_egl_frame`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EGL.html).
     pub fn cudaGraphicsResourceGetMappedEglFrame(
         eglFrame: *mut cudaEglFrame,
@@ -128,7 +128,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [EGL
+    /// Wrapped by `event_create_from_egl_sync`. Since CUDA 11.8 or earlier. See [EGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EGL.html).
     pub fn cudaEventCreateFromEGLSync(
         phEvent: *mut cudaEvent_t,

@@ -7,7 +7,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 12.1. See [Interactions with the CUDA Driver
+    /// Wrapped by `get_kernel`. Since CUDA 12.1. See [Interactions with the CUDA Driver
     /// API](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER.html).
     pub fn cudaGetKernel(
         kernelPtr: *mut cudaKernel_t,

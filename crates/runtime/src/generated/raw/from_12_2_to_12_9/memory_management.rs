@@ -7,7 +7,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 12.2. See [Memory
+    /// Wrapped by `mem_prefetch_async_v2`. Since CUDA 12.2. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemPrefetchAsync_v2(
         devPtr: *const c_void,
@@ -20,7 +20,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Memory
+    /// Wrapped by `mem_advise_v2`. Since CUDA 12.2. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemAdvise_v2(
         devPtr: *const c_void,

@@ -9,7 +9,7 @@ use crate::generated::raw::since_12_3::cudaGraphEdgeData;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_add_node`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -22,7 +22,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_add_node_v2`. Since CUDA 12.3. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddNode_v2(
         pGraphNode: *mut cudaGraphNode_t,
@@ -36,7 +36,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_node_set_params`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeSetParams(
         node: cudaGraphNode_t,
@@ -46,7 +46,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_exec_node_set_params`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecNodeSetParams(
         graphExec: cudaGraphExec_t,

@@ -6,14 +6,14 @@ use crate::generated::raw::since_11_8::cudaError_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.0. See [Device
+    /// Wrapped by `get_device_properties`. Since CUDA 12.0. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaGetDeviceProperties_v2(prop: *mut cudaDeviceProp, device: i32) -> cudaError_t;
     static __cudaGetDeviceProperties_v2: Symbol = (LIBRARY_12, "cudaGetDeviceProperties_v2", 12, 0);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `choose_device`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaChooseDevice(device: *mut i32, prop: *const cudaDeviceProp) -> cudaError_t;
     static __cudaChooseDevice: Symbol = (LIBRARY_12, "cudaChooseDevice", 11, 8);

@@ -6,7 +6,7 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 12.3. See [Execution
+    /// Wrapped by `func_get_name`. Since CUDA 12.3. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncGetName(name: *mut *const c_char, func: *const c_void) -> cudaError_t;
     static __cudaFuncGetName: Symbol = (LIBRARY_12, "cudaFuncGetName", 12, 3);

@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_3::{cudaGraphConditionalHandle, cudaGraphEdg
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_get_edges_v2`. Since CUDA 12.3. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphGetEdges_v2(
         graph: cudaGraph_t,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_node_get_dependencies_v2`. Since CUDA 12.3. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetDependencies_v2(
         node: cudaGraphNode_t,
@@ -31,7 +31,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_node_get_dependent_nodes_v2`. Since CUDA 12.3. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetDependentNodes_v2(
         node: cudaGraphNode_t,
@@ -43,7 +43,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_add_dependencies_v2`. Since CUDA 12.3. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddDependencies_v2(
         graph: cudaGraph_t,
@@ -56,7 +56,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_remove_dependencies_v2`. Since CUDA 12.3. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphRemoveDependencies_v2(
         graph: cudaGraph_t,
@@ -69,7 +69,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Graph
+    /// Wrapped by `graph_conditional_handle_create`. Since CUDA 12.3. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphConditionalHandleCreate(
         pHandle_out: *mut cudaGraphConditionalHandle,

@@ -9,7 +9,7 @@ use crate::generated::raw::since_12_3::cudaGraphEdgeData;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.3. See [Stream
+    /// Wrapped by `stream_begin_capture_to_graph`. Since CUDA 12.3. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamBeginCaptureToGraph(
         stream: cudaStream_t,
@@ -23,7 +23,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Stream
+    /// Wrapped by `stream_get_capture_info_v3`. Since CUDA 12.3. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamGetCaptureInfo_v3(
         stream: cudaStream_t,
@@ -38,7 +38,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Stream
+    /// Wrapped by `stream_update_capture_dependencies_v2`. Since CUDA 12.3. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamUpdateCaptureDependencies_v2(
         stream: cudaStream_t,

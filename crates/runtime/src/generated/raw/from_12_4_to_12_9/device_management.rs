@@ -7,7 +7,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 12.4. See [Device
+    /// Wrapped by `device_register_async_notification`. Since CUDA 12.4. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceRegisterAsyncNotification(
         device: i32,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Device
+    /// Wrapped by `device_unregister_async_notification`. Since CUDA 12.4. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceUnregisterAsyncNotification(
         device: i32,
@@ -29,7 +29,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.4. See [Device
+    /// Wrapped by `device_get_shared_mem_config`. Since CUDA 11.8 or earlier. Deprecated in CUDA 12.4.
+    /// See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE__DEPRECATED.html).
     #[deprecated]
     pub fn cudaDeviceGetSharedMemConfig(pConfig: *mut cudaSharedMemConfig) -> cudaError_t;
@@ -37,7 +38,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.4. See [Device
+    /// Wrapped by `device_set_shared_mem_config`. Since CUDA 11.8 or earlier. Deprecated in CUDA 12.4.
+    /// See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE__DEPRECATED.html).
     #[deprecated]
     pub fn cudaDeviceSetSharedMemConfig(config: cudaSharedMemConfig) -> cudaError_t;

@@ -6,7 +6,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 12.4. See [Execution
+    /// Wrapped by `func_get_param_info`. Since CUDA 12.4. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncGetParamInfo(
         func: *const c_void,
@@ -18,7 +18,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 12.4. See [Execution
+    /// Wrapped by `func_set_shared_mem_config`. Since CUDA 11.8 or earlier. Deprecated in CUDA 12.4.
+    /// See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__DEPRECATED.html).
     #[deprecated]
     pub fn cudaFuncSetSharedMemConfig(

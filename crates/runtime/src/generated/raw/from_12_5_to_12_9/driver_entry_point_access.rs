@@ -7,7 +7,7 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 12.5. See [Driver Entry Point
+    /// Wrapped by `get_driver_entry_point_by_version`. Since CUDA 12.5. See [Driver Entry Point
     /// Access](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER__ENTRY__POINT.html).
     pub fn cudaGetDriverEntryPointByVersion(
         symbol: *const c_char,

@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{cudaError_t, cudaGraphNode_t, cudaGraph_
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_mem_alloc_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemAllocNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -19,7 +19,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_mem_alloc_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemAllocNodeGetParams(
         node: cudaGraphNode_t,

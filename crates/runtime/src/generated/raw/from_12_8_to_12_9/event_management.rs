@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{cudaError_t, cudaEvent_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.8. See [Event
+    /// Wrapped by `event_elapsed_time_v2`. Since CUDA 12.8. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
     pub fn cudaEventElapsedTime_v2(
         ms: *mut f32,

@@ -8,7 +8,7 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 12.8. See [Library
+    /// Wrapped by `library_load_data`. Since CUDA 12.8. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html).
     pub fn cudaLibraryLoadData(
         library: *mut cudaLibrary_t,
@@ -24,7 +24,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Library
+    /// Wrapped by `library_load_from_file`. Since CUDA 12.8. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html).
     pub fn cudaLibraryLoadFromFile(
         library: *mut cudaLibrary_t,
@@ -40,14 +40,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Library
+    /// Wrapped by `library_unload`. Since CUDA 12.8. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html).
     pub fn cudaLibraryUnload(library: cudaLibrary_t) -> cudaError_t;
     static __cudaLibraryUnload: Symbol = (LIBRARY_12, "cudaLibraryUnload", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [Library
+    /// Wrapped by `library_get_kernel`. Since CUDA 12.8. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html).
     pub fn cudaLibraryGetKernel(
         pKernel: *mut cudaKernel_t,
@@ -58,7 +58,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Library
+    /// Wrapped by `library_get_global`. Since CUDA 12.8. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html).
     pub fn cudaLibraryGetGlobal(
         dptr: *mut *mut c_void,
@@ -70,7 +70,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Library
+    /// Wrapped by `library_get_managed`. Since CUDA 12.8. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html).
     pub fn cudaLibraryGetManaged(
         dptr: *mut *mut c_void,
@@ -82,7 +82,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Library
+    /// Wrapped by `library_get_unified_function`. Since CUDA 12.8. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html).
     pub fn cudaLibraryGetUnifiedFunction(
         fptr: *mut *mut c_void,
@@ -93,14 +93,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Library
+    /// Wrapped by `library_get_kernel_count`. Since CUDA 12.8. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html).
     pub fn cudaLibraryGetKernelCount(count: *mut u32, lib: cudaLibrary_t) -> cudaError_t;
     static __cudaLibraryGetKernelCount: Symbol = (LIBRARY_12, "cudaLibraryGetKernelCount", 12, 8);
 }
 
 function! {
-    /// Since CUDA 12.8. See [Library
+    /// Wrapped by `library_enumerate_kernels`. Since CUDA 12.8. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html).
     pub fn cudaLibraryEnumerateKernels(
         kernels: *mut cudaKernel_t,
@@ -111,7 +111,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Library
+    /// Wrapped by `kernel_set_attribute_for_device`. Since CUDA 12.8. See [Library
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html).
     pub fn cudaKernelSetAttributeForDevice(
         kernel: cudaKernel_t,

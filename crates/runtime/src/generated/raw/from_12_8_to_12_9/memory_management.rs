@@ -9,7 +9,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 12.8. See [Memory
+    /// Wrapped by `memcpy_batch_async`. Since CUDA 12.8. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpyBatchAsync(
         dsts: *mut *mut c_void,
@@ -26,7 +26,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Memory
+    /// Wrapped by `memcpy_3d_batch_async`. Since CUDA 12.8. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy3DBatchAsync(
         numOps: usize,

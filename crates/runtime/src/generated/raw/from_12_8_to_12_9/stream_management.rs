@@ -6,14 +6,14 @@ use crate::generated::raw::since_11_8::{cudaError_t, cudaStreamAttrID, cudaStrea
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.8. See [Stream
+    /// Wrapped by `stream_get_device`. Since CUDA 12.8. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamGetDevice(hStream: cudaStream_t, device: *mut i32) -> cudaError_t;
     static __cudaStreamGetDevice: Symbol = (LIBRARY_12, "cudaStreamGetDevice", 12, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_get_attribute`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamGetAttribute(
         hStream: cudaStream_t,
@@ -24,7 +24,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_set_attribute`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamSetAttribute(
         hStream: cudaStream_t,

@@ -10,7 +10,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 12.8. See [Memory
+    /// Wrapped by `memcpy_batch_async`. Since CUDA 12.8. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpyBatchAsync(
         dsts: *const *mut c_void,
@@ -26,7 +26,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Memory
+    /// Wrapped by `memcpy_3d_batch_async`. Since CUDA 12.8. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy3DBatchAsync(
         numOps: usize,
@@ -38,7 +38,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_prefetch_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemPrefetchAsync(
         devPtr: *const c_void,
@@ -51,7 +51,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Memory
+    /// Wrapped by `mem_prefetch_batch_async`. Since CUDA 13.0. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemPrefetchBatchAsync(
         dptrs: *mut *mut c_void,
@@ -67,7 +67,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Memory
+    /// Wrapped by `mem_discard_and_prefetch_batch_async`. Since CUDA 13.0. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemDiscardAndPrefetchBatchAsync(
         dptrs: *mut *mut c_void,
@@ -83,7 +83,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_advise`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemAdvise(
         devPtr: *const c_void,

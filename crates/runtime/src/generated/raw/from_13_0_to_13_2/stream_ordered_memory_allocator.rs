@@ -9,7 +9,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_set_access`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolSetAccess(
         memPool: cudaMemPool_t,
@@ -20,7 +20,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_get_access`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolGetAccess(
         flags: *mut cudaMemAccessFlags,
@@ -31,7 +31,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_create`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolCreate(
         memPool: *mut cudaMemPool_t,
@@ -41,7 +41,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Stream Ordered Memory
+    /// Wrapped by `mem_get_default_mem_pool`. Since CUDA 13.0. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemGetDefaultMemPool(
         memPool: *mut cudaMemPool_t,
@@ -52,7 +52,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Stream Ordered Memory
+    /// Wrapped by `mem_get_mem_pool`. Since CUDA 13.0. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemGetMemPool(
         memPool: *mut cudaMemPool_t,
@@ -63,7 +63,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Stream Ordered Memory
+    /// Wrapped by `mem_set_mem_pool`. Since CUDA 13.0. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemSetMemPool(
         location: *mut cudaMemLocation,

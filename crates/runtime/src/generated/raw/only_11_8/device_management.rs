@@ -12,35 +12,35 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_reset`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceReset() -> cudaError_t;
     static __cudaDeviceReset: Symbol = (LIBRARY_11, "cudaDeviceReset", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_synchronize`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceSynchronize() -> cudaError_t;
     static __cudaDeviceSynchronize: Symbol = (LIBRARY_11, "cudaDeviceSynchronize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_limit`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> cudaError_t;
     static __cudaDeviceSetLimit: Symbol = (LIBRARY_11, "cudaDeviceSetLimit", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_limit`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaError_t;
     static __cudaDeviceGetLimit: Symbol = (LIBRARY_11, "cudaDeviceGetLimit", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_texture_1d_linear_max_width`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetTexture1DLinearMaxWidth(
         maxWidthInElements: *mut usize,
@@ -51,14 +51,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_cache_config`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cudaError_t;
     static __cudaDeviceGetCacheConfig: Symbol = (LIBRARY_11, "cudaDeviceGetCacheConfig", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_stream_priority_range`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetStreamPriorityRange(
         leastPriority: *mut i32,
@@ -68,35 +68,35 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_cache_config`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_t;
     static __cudaDeviceSetCacheConfig: Symbol = (LIBRARY_11, "cudaDeviceSetCacheConfig", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_shared_mem_config`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetSharedMemConfig(pConfig: *mut cudaSharedMemConfig) -> cudaError_t;
     static __cudaDeviceGetSharedMemConfig: Symbol = (LIBRARY_11, "cudaDeviceGetSharedMemConfig", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_shared_mem_config`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceSetSharedMemConfig(config: cudaSharedMemConfig) -> cudaError_t;
     static __cudaDeviceSetSharedMemConfig: Symbol = (LIBRARY_11, "cudaDeviceSetSharedMemConfig", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_by_pci_bus_id`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetByPCIBusId(device: *mut i32, pciBusId: *const c_char) -> cudaError_t;
     static __cudaDeviceGetByPCIBusId: Symbol = (LIBRARY_11, "cudaDeviceGetByPCIBusId", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_pci_bus_id`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetPCIBusId(
         pciBusId: *mut c_char,
@@ -107,7 +107,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `ipc_get_event_handle`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaIpcGetEventHandle(
         handle: *mut cudaIpcEventHandle_t,
@@ -117,7 +117,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `ipc_open_event_handle`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaIpcOpenEventHandle(
         event: *mut cudaEvent_t,
@@ -127,7 +127,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `ipc_get_mem_handle`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaIpcGetMemHandle(
         handle: *mut cudaIpcMemHandle_t,
@@ -137,7 +137,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `ipc_open_mem_handle`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaIpcOpenMemHandle(
         devPtr: *mut *mut c_void,
@@ -148,14 +148,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `ipc_close_mem_handle`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaIpcCloseMemHandle(devPtr: *mut c_void) -> cudaError_t;
     static __cudaIpcCloseMemHandle: Symbol = (LIBRARY_11, "cudaIpcCloseMemHandle", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_flush_gpu_direct_rdma_writes`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceFlushGPUDirectRDMAWrites(
         target: cudaFlushGPUDirectRDMAWritesTarget,
@@ -165,21 +165,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `get_device_count`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaGetDeviceCount(count: *mut i32) -> cudaError_t;
     static __cudaGetDeviceCount: Symbol = (LIBRARY_11, "cudaGetDeviceCount", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `get_device_properties`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaGetDeviceProperties(prop: *mut cudaDeviceProp, device: i32) -> cudaError_t;
     static __cudaGetDeviceProperties: Symbol = (LIBRARY_11, "cudaGetDeviceProperties", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_attribute`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetAttribute(
         value: *mut i32,
@@ -190,7 +190,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_default_mem_pool`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetDefaultMemPool(
         memPool: *mut cudaMemPool_t,
@@ -200,21 +200,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_mem_pool`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceSetMemPool(device: i32, memPool: cudaMemPool_t) -> cudaError_t;
     static __cudaDeviceSetMemPool: Symbol = (LIBRARY_11, "cudaDeviceSetMemPool", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_mem_pool`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetMemPool(memPool: *mut cudaMemPool_t, device: i32) -> cudaError_t;
     static __cudaDeviceGetMemPool: Symbol = (LIBRARY_11, "cudaDeviceGetMemPool", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_nv_sci_sync_attributes`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetNvSciSyncAttributes(
         nvSciSyncAttrList: *mut c_void,
@@ -225,7 +225,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_p2p_attribute`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetP2PAttribute(
         value: *mut i32,
@@ -237,42 +237,42 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `choose_device`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaChooseDevice(device: *mut i32, prop: *const cudaDeviceProp) -> cudaError_t;
     static __cudaChooseDevice: Symbol = (LIBRARY_11, "cudaChooseDevice", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `set_device`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaSetDevice(device: i32) -> cudaError_t;
     static __cudaSetDevice: Symbol = (LIBRARY_11, "cudaSetDevice", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `get_device`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaGetDevice(device: *mut i32) -> cudaError_t;
     static __cudaGetDevice: Symbol = (LIBRARY_11, "cudaGetDevice", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `set_valid_devices`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaSetValidDevices(device_arr: *mut i32, len: i32) -> cudaError_t;
     static __cudaSetValidDevices: Symbol = (LIBRARY_11, "cudaSetValidDevices", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `set_device_flags`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaSetDeviceFlags(flags: u32) -> cudaError_t;
     static __cudaSetDeviceFlags: Symbol = (LIBRARY_11, "cudaSetDeviceFlags", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `get_device_flags`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaGetDeviceFlags(flags: *mut u32) -> cudaError_t;
     static __cudaGetDeviceFlags: Symbol = (LIBRARY_11, "cudaGetDeviceFlags", 11, 8);

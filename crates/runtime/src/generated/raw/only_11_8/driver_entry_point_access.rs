@@ -6,7 +6,7 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Driver Entry Point
+    /// Wrapped by `get_driver_entry_point`. Since CUDA 11.8 or earlier. See [Driver Entry Point
     /// Access](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER__ENTRY__POINT.html).
     pub fn cudaGetDriverEntryPoint(
         symbol: *const c_char,

@@ -5,28 +5,28 @@ use crate::generated::raw::since_11_8::{cudaError_t, cudaEvent_t, cudaStream_t};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_create`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
     pub fn cudaEventCreate(event: *mut cudaEvent_t) -> cudaError_t;
     static __cudaEventCreate: Symbol = (LIBRARY_11, "cudaEventCreate", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_create_with_flags`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
     pub fn cudaEventCreateWithFlags(event: *mut cudaEvent_t, flags: u32) -> cudaError_t;
     static __cudaEventCreateWithFlags: Symbol = (LIBRARY_11, "cudaEventCreateWithFlags", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_record`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
     pub fn cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t) -> cudaError_t;
     static __cudaEventRecord: Symbol = (LIBRARY_11, "cudaEventRecord", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_record_with_flags`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
     pub fn cudaEventRecordWithFlags(
         event: cudaEvent_t,
@@ -37,28 +37,28 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_query`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
     pub fn cudaEventQuery(event: cudaEvent_t) -> cudaError_t;
     static __cudaEventQuery: Symbol = (LIBRARY_11, "cudaEventQuery", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_synchronize`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
     pub fn cudaEventSynchronize(event: cudaEvent_t) -> cudaError_t;
     static __cudaEventSynchronize: Symbol = (LIBRARY_11, "cudaEventSynchronize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_destroy`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
     pub fn cudaEventDestroy(event: cudaEvent_t) -> cudaError_t;
     static __cudaEventDestroy: Symbol = (LIBRARY_11, "cudaEventDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Event
+    /// Wrapped by `event_elapsed_time`. Since CUDA 11.8 or earlier. See [Event
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
     pub fn cudaEventElapsedTime(
         ms: *mut f32,

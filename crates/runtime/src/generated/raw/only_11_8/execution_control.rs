@@ -11,7 +11,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_kernel`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaLaunchKernel(
         func: *const c_void,
@@ -25,7 +25,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_kernel_ex_c`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaLaunchKernelExC(
         config: *const cudaLaunchConfig_t,
@@ -36,7 +36,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_cooperative_kernel`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaLaunchCooperativeKernel(
         func: *const c_void,
@@ -50,7 +50,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `launch_cooperative_kernel_multi_device`. Since CUDA 11.8 or earlier. Deprecated
+    /// in CUDA 11.8. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     #[deprecated]
     pub fn cudaLaunchCooperativeKernelMultiDevice(
@@ -62,7 +63,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_set_cache_config`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncSetCacheConfig(
         func: *const c_void,
@@ -72,7 +73,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_set_shared_mem_config`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncSetSharedMemConfig(
         func: *const c_void,
@@ -82,7 +83,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_get_attributes`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncGetAttributes(
         attr: *mut cudaFuncAttributes,
@@ -92,7 +93,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_set_attribute`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncSetAttribute(
         func: *const c_void,
@@ -103,7 +104,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `set_double_for_device`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     #[deprecated]
     pub fn cudaSetDoubleForDevice(d: *mut f64) -> cudaError_t;
@@ -111,7 +113,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Execution
+    /// Wrapped by `set_double_for_host`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     #[deprecated]
     pub fn cudaSetDoubleForHost(d: *mut f64) -> cudaError_t;
@@ -119,7 +122,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_host_func`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaLaunchHostFunc(
         stream: cudaStream_t,

@@ -14,14 +14,14 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_create`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphCreate(pGraph: *mut cudaGraph_t, flags: u32) -> cudaError_t;
     static __cudaGraphCreate: Symbol = (LIBRARY_11, "cudaGraphCreate", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_kernel_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddKernelNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -34,7 +34,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_kernel_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphKernelNodeGetParams(
         node: cudaGraphNode_t,
@@ -44,7 +44,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_kernel_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphKernelNodeSetParams(
         node: cudaGraphNode_t,
@@ -54,7 +54,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_kernel_node_copy_attributes`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphKernelNodeCopyAttributes(
         hSrc: cudaGraphNode_t,
@@ -64,7 +64,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_kernel_node_get_attribute`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphKernelNodeGetAttribute(
         hNode: cudaGraphNode_t,
@@ -75,7 +75,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_kernel_node_set_attribute`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphKernelNodeSetAttribute(
         hNode: cudaGraphNode_t,
@@ -86,7 +86,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_memcpy_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemcpyNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -99,7 +99,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_memcpy_node_to_symbol`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemcpyNodeToSymbol(
         pGraphNode: *mut cudaGraphNode_t,
@@ -116,7 +116,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_memcpy_node_from_symbol`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemcpyNodeFromSymbol(
         pGraphNode: *mut cudaGraphNode_t,
@@ -133,7 +133,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_memcpy_node_1d`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemcpyNode1D(
         pGraphNode: *mut cudaGraphNode_t,
@@ -149,7 +149,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memcpy_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemcpyNodeGetParams(
         node: cudaGraphNode_t,
@@ -159,7 +159,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memcpy_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemcpyNodeSetParams(
         node: cudaGraphNode_t,
@@ -169,7 +169,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memcpy_node_set_params_to_symbol`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemcpyNodeSetParamsToSymbol(
         node: cudaGraphNode_t,
@@ -183,8 +183,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+    /// Wrapped by `graph_memcpy_node_set_params_from_symbol`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemcpyNodeSetParamsFromSymbol(
         node: cudaGraphNode_t,
         dst: *mut c_void,
@@ -197,7 +197,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memcpy_node_set_params_1d`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemcpyNodeSetParams1D(
         node: cudaGraphNode_t,
@@ -210,7 +210,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_memset_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemsetNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -223,7 +223,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memset_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemsetNodeGetParams(
         node: cudaGraphNode_t,
@@ -233,7 +233,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_memset_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemsetNodeSetParams(
         node: cudaGraphNode_t,
@@ -243,7 +243,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_host_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddHostNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -256,7 +256,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_host_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphHostNodeGetParams(
         node: cudaGraphNode_t,
@@ -266,7 +266,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_host_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphHostNodeSetParams(
         node: cudaGraphNode_t,
@@ -276,7 +276,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_child_graph_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddChildGraphNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -289,7 +289,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_child_graph_node_get_graph`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphChildGraphNodeGetGraph(
         node: cudaGraphNode_t,
@@ -299,7 +299,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_empty_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddEmptyNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -311,7 +311,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_event_record_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddEventRecordNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -324,7 +324,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_event_record_node_get_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphEventRecordNodeGetEvent(
         node: cudaGraphNode_t,
@@ -334,7 +334,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_event_record_node_set_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphEventRecordNodeSetEvent(
         node: cudaGraphNode_t,
@@ -344,7 +344,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_event_wait_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddEventWaitNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -357,7 +357,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_event_wait_node_get_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphEventWaitNodeGetEvent(
         node: cudaGraphNode_t,
@@ -367,7 +367,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_event_wait_node_set_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphEventWaitNodeSetEvent(
         node: cudaGraphNode_t,
@@ -377,8 +377,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+    /// Wrapped by `graph_add_external_semaphores_signal_node`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddExternalSemaphoresSignalNode(
         pGraphNode: *mut cudaGraphNode_t,
         graph: cudaGraph_t,
@@ -390,7 +390,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_external_semaphores_signal_node_get_params`. Since CUDA 11.8 or earlier.
+    /// See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExternalSemaphoresSignalNodeGetParams(
         hNode: cudaGraphNode_t,
@@ -400,7 +401,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_external_semaphores_signal_node_set_params`. Since CUDA 11.8 or earlier.
+    /// See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExternalSemaphoresSignalNodeSetParams(
         hNode: cudaGraphNode_t,
@@ -410,7 +412,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_external_semaphores_wait_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddExternalSemaphoresWaitNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -423,8 +425,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+    /// Wrapped by `graph_external_semaphores_wait_node_get_params`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExternalSemaphoresWaitNodeGetParams(
         hNode: cudaGraphNode_t,
         params_out: *mut cudaExternalSemaphoreWaitNodeParams,
@@ -433,8 +435,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+    /// Wrapped by `graph_external_semaphores_wait_node_set_params`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExternalSemaphoresWaitNodeSetParams(
         hNode: cudaGraphNode_t,
         nodeParams: *const cudaExternalSemaphoreWaitNodeParams,
@@ -443,7 +445,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_mem_alloc_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemAllocNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -456,7 +458,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_mem_alloc_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemAllocNodeGetParams(
         node: cudaGraphNode_t,
@@ -466,7 +468,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_mem_free_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemFreeNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -479,7 +481,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_mem_free_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemFreeNodeGetParams(
         node: cudaGraphNode_t,
@@ -489,14 +491,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `device_graph_mem_trim`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaDeviceGraphMemTrim(device: i32) -> cudaError_t;
     static __cudaDeviceGraphMemTrim: Symbol = (LIBRARY_11, "cudaDeviceGraphMemTrim", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `device_get_graph_mem_attribute`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaDeviceGetGraphMemAttribute(
         device: i32,
@@ -507,7 +509,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `device_set_graph_mem_attribute`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaDeviceSetGraphMemAttribute(
         device: i32,
@@ -518,7 +520,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_clone`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphClone(
         pGraphClone: *mut cudaGraph_t,
@@ -528,7 +530,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_find_in_clone`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeFindInClone(
         pNode: *mut cudaGraphNode_t,
@@ -539,7 +541,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_get_type`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetType(
         node: cudaGraphNode_t,
@@ -549,7 +551,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_get_nodes`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphGetNodes(
         graph: cudaGraph_t,
@@ -560,7 +562,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_get_root_nodes`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphGetRootNodes(
         graph: cudaGraph_t,
@@ -571,7 +573,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_get_edges`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphGetEdges(
         graph: cudaGraph_t,
@@ -583,7 +585,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_get_dependencies`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetDependencies(
         node: cudaGraphNode_t,
@@ -594,7 +596,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_get_dependent_nodes`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetDependentNodes(
         node: cudaGraphNode_t,
@@ -605,7 +607,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_dependencies`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddDependencies(
         graph: cudaGraph_t,
@@ -617,7 +619,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_remove_dependencies`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphRemoveDependencies(
         graph: cudaGraph_t,
@@ -629,14 +631,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_destroy_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphDestroyNode(node: cudaGraphNode_t) -> cudaError_t;
     static __cudaGraphDestroyNode: Symbol = (LIBRARY_11, "cudaGraphDestroyNode", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_instantiate`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphInstantiate(
         pGraphExec: *mut cudaGraphExec_t,
@@ -649,7 +651,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_instantiate_with_flags`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphInstantiateWithFlags(
         pGraphExec: *mut cudaGraphExec_t,
@@ -660,7 +662,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_kernel_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecKernelNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -671,7 +673,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_memcpy_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecMemcpyNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -682,8 +684,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+    /// Wrapped by `graph_exec_memcpy_node_set_params_to_symbol`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecMemcpyNodeSetParamsToSymbol(
         hGraphExec: cudaGraphExec_t,
         node: cudaGraphNode_t,
@@ -697,8 +699,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
-    /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+    /// Wrapped by `graph_exec_memcpy_node_set_params_from_symbol`. Since CUDA 11.8 or earlier. See
+    /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecMemcpyNodeSetParamsFromSymbol(
         hGraphExec: cudaGraphExec_t,
         node: cudaGraphNode_t,
@@ -712,7 +714,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_memcpy_node_set_params_1d`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecMemcpyNodeSetParams1D(
         hGraphExec: cudaGraphExec_t,
@@ -726,7 +728,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_memset_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecMemsetNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -737,7 +739,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_host_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecHostNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -748,7 +750,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_child_graph_node_set_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecChildGraphNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -759,7 +761,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_event_record_node_set_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecEventRecordNodeSetEvent(
         hGraphExec: cudaGraphExec_t,
@@ -770,7 +772,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_event_wait_node_set_event`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecEventWaitNodeSetEvent(
         hGraphExec: cudaGraphExec_t,
@@ -781,7 +783,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_external_semaphores_signal_node_set_params`. Since CUDA 11.8 or
+    /// earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecExternalSemaphoresSignalNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -792,7 +795,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_external_semaphores_wait_node_set_params`. Since CUDA 11.8 or
+    /// earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecExternalSemaphoresWaitNodeSetParams(
         hGraphExec: cudaGraphExec_t,
@@ -803,7 +807,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_set_enabled`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeSetEnabled(
         hGraphExec: cudaGraphExec_t,
@@ -814,7 +818,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_node_get_enabled`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetEnabled(
         hGraphExec: cudaGraphExec_t,
@@ -825,7 +829,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_update`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecUpdate(
         hGraphExec: cudaGraphExec_t,
@@ -837,35 +841,35 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_upload`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphUpload(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t;
     static __cudaGraphUpload: Symbol = (LIBRARY_11, "cudaGraphUpload", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_launch`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphLaunch(graphExec: cudaGraphExec_t, stream: cudaStream_t) -> cudaError_t;
     static __cudaGraphLaunch: Symbol = (LIBRARY_11, "cudaGraphLaunch", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_exec_destroy`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecDestroy(graphExec: cudaGraphExec_t) -> cudaError_t;
     static __cudaGraphExecDestroy: Symbol = (LIBRARY_11, "cudaGraphExecDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_destroy`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphDestroy(graph: cudaGraph_t) -> cudaError_t;
     static __cudaGraphDestroy: Symbol = (LIBRARY_11, "cudaGraphDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_debug_dot_print`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphDebugDotPrint(
         graph: cudaGraph_t,
@@ -876,7 +880,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `user_object_create`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaUserObjectCreate(
         object_out: *mut cudaUserObject_t,
@@ -889,21 +893,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `user_object_retain`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaUserObjectRetain(object: cudaUserObject_t, count: u32) -> cudaError_t;
     static __cudaUserObjectRetain: Symbol = (LIBRARY_11, "cudaUserObjectRetain", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `user_object_release`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaUserObjectRelease(object: cudaUserObject_t, count: u32) -> cudaError_t;
     static __cudaUserObjectRelease: Symbol = (LIBRARY_11, "cudaUserObjectRelease", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_retain_user_object`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphRetainUserObject(
         graph: cudaGraph_t,
@@ -915,7 +919,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_release_user_object`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphReleaseUserObject(
         graph: cudaGraph_t,

@@ -7,7 +7,8 @@ use cudabind_core::__private::function;
 use std::ffi::c_char;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Profiler
+    /// Wrapped by `profiler_initialize`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Profiler
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PROFILER__DEPRECATED.html).
     #[deprecated]
     pub fn cudaProfilerInitialize(
@@ -19,14 +20,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Profiler
+    /// Wrapped by `profiler_start`. Since CUDA 11.8 or earlier. See [Profiler
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PROFILER.html).
     pub fn cudaProfilerStart() -> cudaError_t;
     static __cudaProfilerStart: Symbol = (LIBRARY_11, "cudaProfilerStart", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Profiler
+    /// Wrapped by `profiler_stop`. Since CUDA 11.8 or earlier. See [Profiler
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PROFILER.html).
     pub fn cudaProfilerStop() -> cudaError_t;
     static __cudaProfilerStop: Symbol = (LIBRARY_11, "cudaProfilerStop", 11, 8);

@@ -10,21 +10,21 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_create`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamCreate(pStream: *mut cudaStream_t) -> cudaError_t;
     static __cudaStreamCreate: Symbol = (LIBRARY_11, "cudaStreamCreate", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_create_with_flags`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamCreateWithFlags(pStream: *mut cudaStream_t, flags: u32) -> cudaError_t;
     static __cudaStreamCreateWithFlags: Symbol = (LIBRARY_11, "cudaStreamCreateWithFlags", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_create_with_priority`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamCreateWithPriority(
         pStream: *mut cudaStream_t,
@@ -35,35 +35,35 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_get_priority`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamGetPriority(hStream: cudaStream_t, priority: *mut i32) -> cudaError_t;
     static __cudaStreamGetPriority: Symbol = (LIBRARY_11, "cudaStreamGetPriority", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_get_flags`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamGetFlags(hStream: cudaStream_t, flags: *mut u32) -> cudaError_t;
     static __cudaStreamGetFlags: Symbol = (LIBRARY_11, "cudaStreamGetFlags", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `ctx_reset_persisting_l2_cache`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaCtxResetPersistingL2Cache() -> cudaError_t;
     static __cudaCtxResetPersistingL2Cache: Symbol = (LIBRARY_11, "cudaCtxResetPersistingL2Cache", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_copy_attributes`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamCopyAttributes(dst: cudaStream_t, src: cudaStream_t) -> cudaError_t;
     static __cudaStreamCopyAttributes: Symbol = (LIBRARY_11, "cudaStreamCopyAttributes", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_get_attribute`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamGetAttribute(
         hStream: cudaStream_t,
@@ -74,7 +74,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_set_attribute`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamSetAttribute(
         hStream: cudaStream_t,
@@ -85,14 +85,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_destroy`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamDestroy(stream: cudaStream_t) -> cudaError_t;
     static __cudaStreamDestroy: Symbol = (LIBRARY_11, "cudaStreamDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_wait_event`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamWaitEvent(
         stream: cudaStream_t,
@@ -103,7 +103,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_add_callback`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamAddCallback(
         stream: cudaStream_t,
@@ -115,21 +115,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_synchronize`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamSynchronize(stream: cudaStream_t) -> cudaError_t;
     static __cudaStreamSynchronize: Symbol = (LIBRARY_11, "cudaStreamSynchronize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_query`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamQuery(stream: cudaStream_t) -> cudaError_t;
     static __cudaStreamQuery: Symbol = (LIBRARY_11, "cudaStreamQuery", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_attach_mem_async`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamAttachMemAsync(
         stream: cudaStream_t,
@@ -141,7 +141,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_begin_capture`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamBeginCapture(
         stream: cudaStream_t,
@@ -151,7 +151,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `thread_exchange_stream_capture_mode`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaThreadExchangeStreamCaptureMode(
         mode: *mut cudaStreamCaptureMode,
@@ -160,7 +160,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_end_capture`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamEndCapture(
         stream: cudaStream_t,
@@ -170,7 +170,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_is_capturing`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamIsCapturing(
         stream: cudaStream_t,
@@ -180,7 +180,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_get_capture_info`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamGetCaptureInfo(
         stream: cudaStream_t,
@@ -191,7 +191,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_get_capture_info_v2`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamGetCaptureInfo_v2(
         stream: cudaStream_t,
@@ -205,7 +205,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_update_capture_dependencies`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamUpdateCaptureDependencies(
         stream: cudaStream_t,

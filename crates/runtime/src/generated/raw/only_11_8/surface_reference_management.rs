@@ -9,7 +9,8 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Surface Reference
+    /// Wrapped by `bind_surface_to_array`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Surface Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE.html).
     #[deprecated]
     pub fn cudaBindSurfaceToArray(
@@ -21,7 +22,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Surface Reference
+    /// Wrapped by `get_surface_reference`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Surface Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE.html).
     #[deprecated]
     pub fn cudaGetSurfaceReference(

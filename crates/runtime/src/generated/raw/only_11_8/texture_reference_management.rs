@@ -9,7 +9,8 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `bind_texture`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture
+    /// Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE.html).
     #[deprecated]
     pub fn cudaBindTexture(
@@ -23,7 +24,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `bind_texture_2d`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE.html).
     #[deprecated]
     pub fn cudaBindTexture2D(
@@ -39,7 +41,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `bind_texture_to_array`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE.html).
     #[deprecated]
     pub fn cudaBindTextureToArray(
@@ -51,7 +54,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `bind_texture_to_mipmapped_array`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE.html).
     #[deprecated]
     pub fn cudaBindTextureToMipmappedArray(
@@ -63,7 +67,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `unbind_texture`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE.html).
     #[deprecated]
     pub fn cudaUnbindTexture(texref: *const textureReference) -> cudaError_t;
@@ -71,7 +76,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `get_texture_alignment_offset`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE.html).
     #[deprecated]
     pub fn cudaGetTextureAlignmentOffset(
@@ -82,7 +88,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Texture Reference
+    /// Wrapped by `get_texture_reference`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Texture Reference
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE.html).
     #[deprecated]
     pub fn cudaGetTextureReference(

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{cudaError_t, cudaFuncCache, cudaLimit};
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Thread
+    /// Wrapped by `thread_exit`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Thread
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__THREAD__DEPRECATED.html).
     #[deprecated]
     pub fn cudaThreadExit() -> cudaError_t;
@@ -13,7 +13,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Thread
+    /// Wrapped by `thread_synchronize`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Thread
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__THREAD__DEPRECATED.html).
     #[deprecated]
     pub fn cudaThreadSynchronize() -> cudaError_t;
@@ -21,7 +22,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Thread
+    /// Wrapped by `thread_set_limit`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Thread
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__THREAD__DEPRECATED.html).
     #[deprecated]
     pub fn cudaThreadSetLimit(limit: cudaLimit, value: usize) -> cudaError_t;
@@ -29,7 +31,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Thread
+    /// Wrapped by `thread_get_limit`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See
+    /// [Thread
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__THREAD__DEPRECATED.html).
     #[deprecated]
     pub fn cudaThreadGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaError_t;
@@ -37,7 +40,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Thread
+    /// Wrapped by `thread_get_cache_config`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Thread
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__THREAD__DEPRECATED.html).
     #[deprecated]
     pub fn cudaThreadGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cudaError_t;
@@ -45,7 +49,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8. See [Thread
+    /// Wrapped by `thread_set_cache_config`. Since CUDA 11.8 or earlier. Deprecated in CUDA 11.8.
+    /// See [Thread
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__THREAD__DEPRECATED.html).
     #[deprecated]
     pub fn cudaThreadSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_t;

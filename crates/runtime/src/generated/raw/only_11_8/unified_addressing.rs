@@ -7,7 +7,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Unified
+    /// Wrapped by `pointer_get_attributes`. Since CUDA 11.8 or earlier. See [Unified
     /// Addressing](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__UNIFIED.html).
     pub fn cudaPointerGetAttributes(
         attributes: *mut cudaPointerAttributes,

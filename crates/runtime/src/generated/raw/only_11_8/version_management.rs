@@ -5,14 +5,14 @@ use crate::generated::raw::since_11_8::cudaError_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Version
+    /// Wrapped by `driver_get_version`. Since CUDA 11.8 or earlier. See [Version
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART____VERSION.html).
     pub fn cudaDriverGetVersion(driverVersion: *mut i32) -> cudaError_t;
     static __cudaDriverGetVersion: Symbol = (LIBRARY_11, "cudaDriverGetVersion", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Version
+    /// Wrapped by `runtime_get_version`. Since CUDA 11.8 or earlier. See [Version
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART____VERSION.html).
     pub fn cudaRuntimeGetVersion(runtimeVersion: *mut i32) -> cudaError_t;
     static __cudaRuntimeGetVersion: Symbol = (LIBRARY_11, "cudaRuntimeGetVersion", 11, 8);

@@ -8,7 +8,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_add_node`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -21,7 +21,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_node_set_params`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeSetParams(
         node: cudaGraphNode_t,
@@ -31,7 +31,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_exec_node_set_params`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecNodeSetParams(
         graphExec: cudaGraphExec_t,

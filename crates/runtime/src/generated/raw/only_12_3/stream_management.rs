@@ -6,7 +6,7 @@ use crate::generated::raw::since_11_8::{cudaError_t, cudaStreamAttrID, cudaStrea
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_get_attribute`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamGetAttribute(
         hStream: cudaStream_t,
@@ -17,7 +17,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream
+    /// Wrapped by `stream_set_attribute`. Since CUDA 11.8 or earlier. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamSetAttribute(
         hStream: cudaStream_t,

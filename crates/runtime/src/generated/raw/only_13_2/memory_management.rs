@@ -9,7 +9,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 13.2. See [Memory
+    /// Wrapped by `memcpy_with_attributes_async`. Since CUDA 13.2. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpyWithAttributesAsync(
         dst: *mut c_void,
@@ -22,7 +22,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Memory
+    /// Wrapped by `memcpy_3d_with_attributes_async`. Since CUDA 13.2. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy3DWithAttributesAsync(
         op: *mut cudaMemcpy3DBatchOp,

@@ -32,7 +32,7 @@ pub struct cudaGraphRecaptureCallbackData {
 c_struct!(cudaGraphRecaptureCallbackData);
 
 function! {
-    /// Since CUDA 13.3. See [Stream
+    /// Wrapped by `stream_begin_recapture_to_graph`. Since CUDA 13.3. See [Stream
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
     pub fn cudaStreamBeginRecaptureToGraph(
         stream: cudaStream_t,

@@ -10,7 +10,7 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_set_access`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolSetAccess(
         memPool: cudaMemPool_t,
@@ -21,7 +21,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_get_access`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolGetAccess(
         flags: *mut cudaMemAccessFlags,
@@ -32,7 +32,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_create`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolCreate(
         memPool: *mut cudaMemPool_t,
@@ -42,7 +42,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Stream Ordered Memory
+    /// Wrapped by `mem_get_default_mem_pool`. Since CUDA 13.0. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemGetDefaultMemPool(
         memPool: *mut cudaMemPool_t,
@@ -53,7 +53,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Stream Ordered Memory
+    /// Wrapped by `mem_get_mem_pool`. Since CUDA 13.0. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemGetMemPool(
         memPool: *mut cudaMemPool_t,
@@ -64,7 +64,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Stream Ordered Memory
+    /// Wrapped by `mem_set_mem_pool`. Since CUDA 13.0. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemSetMemPool(
         location: *mut cudaMemLocation,

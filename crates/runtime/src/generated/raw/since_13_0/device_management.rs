@@ -13,35 +13,35 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_reset`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceReset() -> cudaError_t;
     static __cudaDeviceReset: Symbol = (LIBRARY_13, "cudaDeviceReset", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_synchronize`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceSynchronize() -> cudaError_t;
     static __cudaDeviceSynchronize: Symbol = (LIBRARY_13, "cudaDeviceSynchronize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_limit`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> cudaError_t;
     static __cudaDeviceSetLimit: Symbol = (LIBRARY_13, "cudaDeviceSetLimit", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_limit`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetLimit(pValue: *mut usize, limit: cudaLimit) -> cudaError_t;
     static __cudaDeviceGetLimit: Symbol = (LIBRARY_13, "cudaDeviceGetLimit", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_texture_1d_linear_max_width`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetTexture1DLinearMaxWidth(
         maxWidthInElements: *mut usize,
@@ -52,14 +52,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_cache_config`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetCacheConfig(pCacheConfig: *mut cudaFuncCache) -> cudaError_t;
     static __cudaDeviceGetCacheConfig: Symbol = (LIBRARY_13, "cudaDeviceGetCacheConfig", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_stream_priority_range`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetStreamPriorityRange(
         leastPriority: *mut i32,
@@ -69,21 +69,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_cache_config`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache) -> cudaError_t;
     static __cudaDeviceSetCacheConfig: Symbol = (LIBRARY_13, "cudaDeviceSetCacheConfig", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_by_pci_bus_id`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetByPCIBusId(device: *mut i32, pciBusId: *const c_char) -> cudaError_t;
     static __cudaDeviceGetByPCIBusId: Symbol = (LIBRARY_13, "cudaDeviceGetByPCIBusId", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_pci_bus_id`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetPCIBusId(
         pciBusId: *mut c_char,
@@ -94,7 +94,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `ipc_get_event_handle`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaIpcGetEventHandle(
         handle: *mut cudaIpcEventHandle_t,
@@ -104,7 +104,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `ipc_open_event_handle`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaIpcOpenEventHandle(
         event: *mut cudaEvent_t,
@@ -114,7 +114,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `ipc_get_mem_handle`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaIpcGetMemHandle(
         handle: *mut cudaIpcMemHandle_t,
@@ -124,7 +124,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `ipc_open_mem_handle`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaIpcOpenMemHandle(
         devPtr: *mut *mut c_void,
@@ -135,14 +135,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `ipc_close_mem_handle`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaIpcCloseMemHandle(devPtr: *mut c_void) -> cudaError_t;
     static __cudaIpcCloseMemHandle: Symbol = (LIBRARY_13, "cudaIpcCloseMemHandle", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_flush_gpu_direct_rdma_writes`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceFlushGPUDirectRDMAWrites(
         target: cudaFlushGPUDirectRDMAWritesTarget,
@@ -152,7 +152,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Device
+    /// Wrapped by `device_register_async_notification`. Since CUDA 12.4. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceRegisterAsyncNotification(
         device: i32,
@@ -164,7 +164,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.4. See [Device
+    /// Wrapped by `device_unregister_async_notification`. Since CUDA 12.4. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceUnregisterAsyncNotification(
         device: i32,
@@ -174,7 +174,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [Device
+    /// Wrapped by `device_get_shared_mem_config`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0.
+    /// See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE__DEPRECATED.html).
     #[deprecated]
     pub fn cudaDeviceGetSharedMemConfig(pConfig: *mut cudaSharedMemConfig) -> cudaError_t;
@@ -182,7 +183,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [Device
+    /// Wrapped by `device_set_shared_mem_config`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0.
+    /// See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE__DEPRECATED.html).
     #[deprecated]
     pub fn cudaDeviceSetSharedMemConfig(config: cudaSharedMemConfig) -> cudaError_t;
@@ -190,21 +192,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `get_device_count`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaGetDeviceCount(count: *mut i32) -> cudaError_t;
     static __cudaGetDeviceCount: Symbol = (LIBRARY_13, "cudaGetDeviceCount", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `get_device_properties`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaGetDeviceProperties(prop: *mut cudaDeviceProp, device: i32) -> cudaError_t;
     static __cudaGetDeviceProperties: Symbol = (LIBRARY_13, "cudaGetDeviceProperties", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_attribute`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetAttribute(
         value: *mut i32,
@@ -215,7 +217,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Device
+    /// Wrapped by `device_get_host_atomic_capabilities`. Since CUDA 13.0. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetHostAtomicCapabilities(
         capabilities: *mut u32,
@@ -227,7 +229,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_default_mem_pool`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetDefaultMemPool(
         memPool: *mut cudaMemPool_t,
@@ -237,21 +239,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_set_mem_pool`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceSetMemPool(device: i32, memPool: cudaMemPool_t) -> cudaError_t;
     static __cudaDeviceSetMemPool: Symbol = (LIBRARY_13, "cudaDeviceSetMemPool", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_mem_pool`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetMemPool(memPool: *mut cudaMemPool_t, device: i32) -> cudaError_t;
     static __cudaDeviceGetMemPool: Symbol = (LIBRARY_13, "cudaDeviceGetMemPool", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_nv_sci_sync_attributes`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetNvSciSyncAttributes(
         nvSciSyncAttrList: *mut c_void,
@@ -262,7 +264,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_get_p2p_attribute`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetP2PAttribute(
         value: *mut i32,
@@ -274,7 +276,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Device
+    /// Wrapped by `device_get_p2p_atomic_capabilities`. Since CUDA 13.0. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaDeviceGetP2PAtomicCapabilities(
         capabilities: *mut u32,
@@ -287,49 +289,49 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `choose_device`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaChooseDevice(device: *mut i32, prop: *const cudaDeviceProp) -> cudaError_t;
     static __cudaChooseDevice: Symbol = (LIBRARY_13, "cudaChooseDevice", 11, 8);
 }
 
 function! {
-    /// Since CUDA 12.0. See [Device
+    /// Wrapped by `init_device`. Since CUDA 12.0. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaInitDevice(device: i32, deviceFlags: u32, flags: u32) -> cudaError_t;
     static __cudaInitDevice: Symbol = (LIBRARY_13, "cudaInitDevice", 12, 0);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `set_device`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaSetDevice(device: i32) -> cudaError_t;
     static __cudaSetDevice: Symbol = (LIBRARY_13, "cudaSetDevice", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `get_device`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaGetDevice(device: *mut i32) -> cudaError_t;
     static __cudaGetDevice: Symbol = (LIBRARY_13, "cudaGetDevice", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `set_valid_devices`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaSetValidDevices(device_arr: *mut i32, len: i32) -> cudaError_t;
     static __cudaSetValidDevices: Symbol = (LIBRARY_13, "cudaSetValidDevices", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `set_device_flags`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaSetDeviceFlags(flags: u32) -> cudaError_t;
     static __cudaSetDeviceFlags: Symbol = (LIBRARY_13, "cudaSetDeviceFlags", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `get_device_flags`. Since CUDA 11.8 or earlier. See [Device
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
     pub fn cudaGetDeviceFlags(flags: *mut u32) -> cudaError_t;
     static __cudaGetDeviceFlags: Symbol = (LIBRARY_13, "cudaGetDeviceFlags", 11, 8);

@@ -7,7 +7,8 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [Driver Entry Point
+    /// Wrapped by `get_driver_entry_point`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0.
+    /// See [Driver Entry Point
     /// Access](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER__ENTRY__POINT.html).
     #[deprecated]
     pub fn cudaGetDriverEntryPoint(
@@ -20,7 +21,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.5. See [Driver Entry Point
+    /// Wrapped by `get_driver_entry_point_by_version`. Since CUDA 12.5. See [Driver Entry Point
     /// Access](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER__ENTRY__POINT.html).
     pub fn cudaGetDriverEntryPointByVersion(
         symbol: *const c_char,

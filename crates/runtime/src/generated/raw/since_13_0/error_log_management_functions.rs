@@ -15,7 +15,7 @@ pub type cudaLogsCallback_t = Option<
 >;
 
 function! {
-    /// Since CUDA 13.0. See [Error Log Management
+    /// Wrapped by `logs_register_callback`. Since CUDA 13.0. See [Error Log Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html).
     pub fn cudaLogsRegisterCallback(
         callbackFunc: cudaLogsCallback_t,
@@ -26,21 +26,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Error Log Management
+    /// Wrapped by `logs_unregister_callback`. Since CUDA 13.0. See [Error Log Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html).
     pub fn cudaLogsUnregisterCallback(callback: cudaLogsCallbackHandle) -> cudaError_t;
     static __cudaLogsUnregisterCallback: Symbol = (LIBRARY_13, "cudaLogsUnregisterCallback", 13, 0);
 }
 
 function! {
-    /// Since CUDA 13.0. See [Error Log Management
+    /// Wrapped by `logs_current`. Since CUDA 13.0. See [Error Log Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html).
     pub fn cudaLogsCurrent(iterator_out: *mut cudaLogIterator, flags: u32) -> cudaError_t;
     static __cudaLogsCurrent: Symbol = (LIBRARY_13, "cudaLogsCurrent", 13, 0);
 }
 
 function! {
-    /// Since CUDA 13.0. See [Error Log Management
+    /// Wrapped by `logs_dump_to_file`. Since CUDA 13.0. See [Error Log Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html).
     pub fn cudaLogsDumpToFile(
         iterator: *mut cudaLogIterator,
@@ -51,7 +51,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Error Log Management
+    /// Wrapped by `logs_dump_to_memory`. Since CUDA 13.0. See [Error Log Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html).
     pub fn cudaLogsDumpToMemory(
         iterator: *mut cudaLogIterator,

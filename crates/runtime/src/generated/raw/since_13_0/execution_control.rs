@@ -9,7 +9,7 @@ use cudabind_core::__private::function;
 use std::ffi::{c_char, c_void};
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_kernel`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaLaunchKernel(
         func: *const c_void,
@@ -23,7 +23,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_cooperative_kernel`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaLaunchCooperativeKernel(
         func: *const c_void,
@@ -37,7 +37,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_set_cache_config`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncSetCacheConfig(
         func: *const c_void,
@@ -47,7 +47,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `func_set_attribute`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncSetAttribute(
         func: *const c_void,
@@ -58,14 +58,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.3. See [Execution
+    /// Wrapped by `func_get_name`. Since CUDA 12.3. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncGetName(name: *mut *const c_char, func: *const c_void) -> cudaError_t;
     static __cudaFuncGetName: Symbol = (LIBRARY_13, "cudaFuncGetName", 12, 3);
 }
 
 function! {
-    /// Since CUDA 12.4. See [Execution
+    /// Wrapped by `func_get_param_info`. Since CUDA 12.4. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncGetParamInfo(
         func: *const c_void,
@@ -77,7 +77,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_host_func`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaLaunchHostFunc(
         stream: cudaStream_t,
@@ -88,7 +88,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [Execution
+    /// Wrapped by `func_set_shared_mem_config`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0.
+    /// See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__DEPRECATED.html).
     #[deprecated]
     pub fn cudaFuncSetSharedMemConfig(

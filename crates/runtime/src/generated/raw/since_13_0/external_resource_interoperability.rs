@@ -14,7 +14,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `import_external_memory`. Since CUDA 11.8 or earlier. See [External Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html).
     pub fn cudaImportExternalMemory(
         extMem_out: *mut cudaExternalMemory_t,
@@ -24,7 +24,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `external_memory_get_mapped_buffer`. Since CUDA 11.8 or earlier. See [External
+    /// Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html).
     pub fn cudaExternalMemoryGetMappedBuffer(
         devPtr: *mut *mut c_void,
@@ -35,7 +36,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `external_memory_get_mapped_mipmapped_array`. Since CUDA 11.8 or earlier. See
+    /// [External Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html).
     pub fn cudaExternalMemoryGetMappedMipmappedArray(
         mipmap: *mut cudaMipmappedArray_t,
@@ -46,14 +48,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `destroy_external_memory`. Since CUDA 11.8 or earlier. See [External Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html).
     pub fn cudaDestroyExternalMemory(extMem: cudaExternalMemory_t) -> cudaError_t;
     static __cudaDestroyExternalMemory: Symbol = (LIBRARY_13, "cudaDestroyExternalMemory", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `import_external_semaphore`. Since CUDA 11.8 or earlier. See [External Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html).
     pub fn cudaImportExternalSemaphore(
         extSem_out: *mut cudaExternalSemaphore_t,
@@ -63,7 +65,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `signal_external_semaphores_async`. Since CUDA 11.8 or earlier. See [External
+    /// Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html).
     pub fn cudaSignalExternalSemaphoresAsync(
         extSemArray: *const cudaExternalSemaphore_t,
@@ -75,7 +78,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `wait_external_semaphores_async`. Since CUDA 11.8 or earlier. See [External
+    /// Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html).
     pub fn cudaWaitExternalSemaphoresAsync(
         extSemArray: *const cudaExternalSemaphore_t,
@@ -87,7 +91,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [External Resource
+    /// Wrapped by `destroy_external_semaphore`. Since CUDA 11.8 or earlier. See [External Resource
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXTRES__INTEROP.html).
     pub fn cudaDestroyExternalSemaphore(extSem: cudaExternalSemaphore_t) -> cudaError_t;
     static __cudaDestroyExternalSemaphore: Symbol = (LIBRARY_13, "cudaDestroyExternalSemaphore", 11, 8);

@@ -7,8 +7,8 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Interactions with the CUDA Driver
-    /// API](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER.html).
+    /// Wrapped by `get_func_by_symbol`. Since CUDA 11.8 or earlier. See [Interactions with the CUDA
+    /// Driver API](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER.html).
     pub fn cudaGetFuncBySymbol(
         functionPtr: *mut cudaFunction_t,
         symbolPtr: *const c_void,
@@ -17,7 +17,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.1. See [Interactions with the CUDA Driver
+    /// Wrapped by `get_kernel`. Since CUDA 12.1. See [Interactions with the CUDA Driver
     /// API](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER.html).
     pub fn cudaGetKernel(
         kernelPtr: *mut cudaKernel_t,

@@ -11,7 +11,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `malloc_managed`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMallocManaged(
         devPtr: *mut *mut c_void,
@@ -22,21 +22,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `malloc`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMalloc(devPtr: *mut *mut c_void, size: usize) -> cudaError_t;
     static __cudaMalloc: Symbol = (LIBRARY_13, "cudaMalloc", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `malloc_host`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMallocHost(ptr: *mut *mut c_void, size: usize) -> cudaError_t;
     static __cudaMallocHost: Symbol = (LIBRARY_13, "cudaMallocHost", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `malloc_pitch`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMallocPitch(
         devPtr: *mut *mut c_void,
@@ -48,7 +48,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `malloc_array`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMallocArray(
         array: *mut cudaArray_t,
@@ -61,56 +61,56 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `free`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaFree(devPtr: *mut c_void) -> cudaError_t;
     static __cudaFree: Symbol = (LIBRARY_13, "cudaFree", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `free_host`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaFreeHost(ptr: *mut c_void) -> cudaError_t;
     static __cudaFreeHost: Symbol = (LIBRARY_13, "cudaFreeHost", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `free_array`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaFreeArray(array: cudaArray_t) -> cudaError_t;
     static __cudaFreeArray: Symbol = (LIBRARY_13, "cudaFreeArray", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `free_mipmapped_array`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaFreeMipmappedArray(mipmappedArray: cudaMipmappedArray_t) -> cudaError_t;
     static __cudaFreeMipmappedArray: Symbol = (LIBRARY_13, "cudaFreeMipmappedArray", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `host_alloc`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaHostAlloc(pHost: *mut *mut c_void, size: usize, flags: u32) -> cudaError_t;
     static __cudaHostAlloc: Symbol = (LIBRARY_13, "cudaHostAlloc", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `host_register`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaHostRegister(ptr: *mut c_void, size: usize, flags: u32) -> cudaError_t;
     static __cudaHostRegister: Symbol = (LIBRARY_13, "cudaHostRegister", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `host_unregister`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaHostUnregister(ptr: *mut c_void) -> cudaError_t;
     static __cudaHostUnregister: Symbol = (LIBRARY_13, "cudaHostUnregister", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `host_get_device_pointer`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaHostGetDevicePointer(
         pDevice: *mut *mut c_void,
@@ -121,14 +121,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `host_get_flags`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaHostGetFlags(pFlags: *mut u32, pHost: *mut c_void) -> cudaError_t;
     static __cudaHostGetFlags: Symbol = (LIBRARY_13, "cudaHostGetFlags", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `malloc_3d`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMalloc3D(
         pitchedDevPtr: *mut cudaPitchedPtr,
@@ -138,7 +138,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `malloc_3d_array`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMalloc3DArray(
         array: *mut cudaArray_t,
@@ -150,7 +150,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `malloc_mipmapped_array`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMallocMipmappedArray(
         mipmappedArray: *mut cudaMipmappedArray_t,
@@ -163,7 +163,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `get_mipmapped_array_level`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaGetMipmappedArrayLevel(
         levelArray: *mut cudaArray_t,
@@ -174,21 +174,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_3d`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy3D(p: *const cudaMemcpy3DParms) -> cudaError_t;
     static __cudaMemcpy3D: Symbol = (LIBRARY_13, "cudaMemcpy3D", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_3d_peer`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy3DPeer(p: *const cudaMemcpy3DPeerParms) -> cudaError_t;
     static __cudaMemcpy3DPeer: Symbol = (LIBRARY_13, "cudaMemcpy3DPeer", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_3d_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy3DAsync(
         p: *const cudaMemcpy3DParms,
@@ -198,7 +198,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_3d_peer_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy3DPeerAsync(
         p: *const cudaMemcpy3DPeerParms,
@@ -208,14 +208,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_get_info`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemGetInfo(free: *mut usize, total: *mut usize) -> cudaError_t;
     static __cudaMemGetInfo: Symbol = (LIBRARY_13, "cudaMemGetInfo", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `array_get_info`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaArrayGetInfo(
         desc: *mut cudaChannelFormatDesc,
@@ -227,7 +227,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `array_get_plane`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaArrayGetPlane(
         pPlaneArray: *mut cudaArray_t,
@@ -238,7 +238,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `array_get_memory_requirements`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaArrayGetMemoryRequirements(
         memoryRequirements: *mut cudaArrayMemoryRequirements,
@@ -249,7 +249,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mipmapped_array_get_memory_requirements`. Since CUDA 11.8 or earlier. See
+    /// [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMipmappedArrayGetMemoryRequirements(
         memoryRequirements: *mut cudaArrayMemoryRequirements,
@@ -260,7 +261,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `array_get_sparse_properties`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaArrayGetSparseProperties(
         sparseProperties: *mut cudaArraySparseProperties,
@@ -270,7 +271,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mipmapped_array_get_sparse_properties`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMipmappedArrayGetSparseProperties(
         sparseProperties: *mut cudaArraySparseProperties,
@@ -280,7 +281,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy(
         dst: *mut c_void,
@@ -292,7 +293,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_peer`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpyPeer(
         dst: *mut c_void,
@@ -305,7 +306,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_2d`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy2D(
         dst: *mut c_void,
@@ -320,7 +321,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_2d_to_array`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy2DToArray(
         dst: cudaArray_t,
@@ -336,7 +337,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_2d_from_array`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy2DFromArray(
         dst: *mut c_void,
@@ -352,7 +353,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_2d_array_to_array`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy2DArrayToArray(
         dst: cudaArray_t,
@@ -369,7 +370,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_to_symbol`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpyToSymbol(
         symbol: *const c_void,
@@ -382,7 +383,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_from_symbol`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpyFromSymbol(
         dst: *mut c_void,
@@ -395,7 +396,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpyAsync(
         dst: *mut c_void,
@@ -408,7 +409,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_peer_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpyPeerAsync(
         dst: *mut c_void,
@@ -422,7 +423,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_2d_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy2DAsync(
         dst: *mut c_void,
@@ -438,7 +439,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_2d_to_array_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy2DToArrayAsync(
         dst: cudaArray_t,
@@ -455,7 +456,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_2d_from_array_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy2DFromArrayAsync(
         dst: *mut c_void,
@@ -472,7 +473,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_to_symbol_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpyToSymbolAsync(
         symbol: *const c_void,
@@ -486,7 +487,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memcpy_from_symbol_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpyFromSymbolAsync(
         dst: *mut c_void,
@@ -500,14 +501,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemset(devPtr: *mut c_void, value: i32, count: usize) -> cudaError_t;
     static __cudaMemset: Symbol = (LIBRARY_13, "cudaMemset", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_2d`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemset2D(
         devPtr: *mut c_void,
@@ -520,7 +521,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_3d`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemset3D(
         pitchedDevPtr: cudaPitchedPtr,
@@ -531,7 +532,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemsetAsync(
         devPtr: *mut c_void,
@@ -543,7 +544,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_2d_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemset2DAsync(
         devPtr: *mut c_void,
@@ -557,7 +558,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `memset_3d_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemset3DAsync(
         pitchedDevPtr: cudaPitchedPtr,
@@ -569,7 +570,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `get_symbol_address`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaGetSymbolAddress(
         devPtr: *mut *mut c_void,
@@ -579,14 +580,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `get_symbol_size`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaGetSymbolSize(size: *mut usize, symbol: *const c_void) -> cudaError_t;
     static __cudaGetSymbolSize: Symbol = (LIBRARY_13, "cudaGetSymbolSize", 11, 8);
 }
 
 function! {
-    /// Since CUDA 13.0. See [Memory
+    /// Wrapped by `mem_discard_batch_async`. Since CUDA 13.0. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemDiscardBatchAsync(
         dptrs: *mut *mut c_void,
@@ -599,7 +600,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_range_get_attribute`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemRangeGetAttribute(
         data: *mut c_void,
@@ -612,7 +613,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_range_get_attributes`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemRangeGetAttributes(
         data: *mut *mut c_void,
@@ -626,7 +627,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [Memory
+    /// Wrapped by `memcpy_to_array`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See
+    /// [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html).
     #[deprecated]
     pub fn cudaMemcpyToArray(
@@ -641,7 +643,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [Memory
+    /// Wrapped by `memcpy_from_array`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See
+    /// [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html).
     #[deprecated]
     pub fn cudaMemcpyFromArray(
@@ -656,7 +659,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [Memory
+    /// Wrapped by `memcpy_array_to_array`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See
+    /// [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html).
     #[deprecated]
     pub fn cudaMemcpyArrayToArray(
@@ -673,7 +677,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [Memory
+    /// Wrapped by `memcpy_to_array_async`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See
+    /// [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html).
     #[deprecated]
     pub fn cudaMemcpyToArrayAsync(
@@ -689,7 +694,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [Memory
+    /// Wrapped by `memcpy_from_array_async`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0.
+    /// See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html).
     #[deprecated]
     pub fn cudaMemcpyFromArrayAsync(

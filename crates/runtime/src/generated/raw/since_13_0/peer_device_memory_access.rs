@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::cudaError_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Peer Device Memory
+    /// Wrapped by `device_can_access_peer`. Since CUDA 11.8 or earlier. See [Peer Device Memory
     /// Access](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html).
     pub fn cudaDeviceCanAccessPeer(
         canAccessPeer: *mut i32,
@@ -16,14 +16,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Peer Device Memory
+    /// Wrapped by `device_enable_peer_access`. Since CUDA 11.8 or earlier. See [Peer Device Memory
     /// Access](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html).
     pub fn cudaDeviceEnablePeerAccess(peerDevice: i32, flags: u32) -> cudaError_t;
     static __cudaDeviceEnablePeerAccess: Symbol = (LIBRARY_13, "cudaDeviceEnablePeerAccess", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Peer Device Memory
+    /// Wrapped by `device_disable_peer_access`. Since CUDA 11.8 or earlier. See [Peer Device Memory
     /// Access](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html).
     pub fn cudaDeviceDisablePeerAccess(peerDevice: i32) -> cudaError_t;
     static __cudaDeviceDisablePeerAccess: Symbol = (LIBRARY_13, "cudaDeviceDisablePeerAccess", 11, 8);

@@ -5,14 +5,14 @@ use crate::generated::raw::since_11_8::cudaError_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Profiler
+    /// Wrapped by `profiler_start`. Since CUDA 11.8 or earlier. See [Profiler
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PROFILER.html).
     pub fn cudaProfilerStart() -> cudaError_t;
     static __cudaProfilerStart: Symbol = (LIBRARY_13, "cudaProfilerStart", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Profiler
+    /// Wrapped by `profiler_stop`. Since CUDA 11.8 or earlier. See [Profiler
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PROFILER.html).
     pub fn cudaProfilerStop() -> cudaError_t;
     static __cudaProfilerStop: Symbol = (LIBRARY_13, "cudaProfilerStop", 11, 8);

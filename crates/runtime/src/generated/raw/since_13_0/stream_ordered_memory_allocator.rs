@@ -9,7 +9,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `malloc_async`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMallocAsync(
         devPtr: *mut *mut c_void,
@@ -20,21 +20,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `free_async`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaFreeAsync(devPtr: *mut c_void, hStream: cudaStream_t) -> cudaError_t;
     static __cudaFreeAsync: Symbol = (LIBRARY_13, "cudaFreeAsync", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_trim_to`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolTrimTo(memPool: cudaMemPool_t, minBytesToKeep: usize) -> cudaError_t;
     static __cudaMemPoolTrimTo: Symbol = (LIBRARY_13, "cudaMemPoolTrimTo", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_set_attribute`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolSetAttribute(
         memPool: cudaMemPool_t,
@@ -45,7 +45,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_get_attribute`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolGetAttribute(
         memPool: cudaMemPool_t,
@@ -56,14 +56,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_destroy`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolDestroy(memPool: cudaMemPool_t) -> cudaError_t;
     static __cudaMemPoolDestroy: Symbol = (LIBRARY_13, "cudaMemPoolDestroy", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `malloc_from_pool_async`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMallocFromPoolAsync(
         ptr: *mut *mut c_void,
@@ -75,7 +75,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_export_to_shareable_handle`. Since CUDA 11.8 or earlier. See [Stream
+    /// Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolExportToShareableHandle(
         shareableHandle: *mut c_void,
@@ -87,7 +88,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_import_from_shareable_handle`. Since CUDA 11.8 or earlier. See [Stream
+    /// Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolImportFromShareableHandle(
         memPool: *mut cudaMemPool_t,
@@ -99,7 +101,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_export_pointer`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolExportPointer(
         exportData: *mut cudaMemPoolPtrExportData,
@@ -109,7 +111,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Stream Ordered Memory
+    /// Wrapped by `mem_pool_import_pointer`. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
     /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
     pub fn cudaMemPoolImportPointer(
         ptr: *mut *mut c_void,

@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_0::cudaResourceDesc;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Surface Object
+    /// Wrapped by `create_surface_object`. Since CUDA 11.8 or earlier. See [Surface Object
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html).
     pub fn cudaCreateSurfaceObject(
         pSurfObject: *mut cudaSurfaceObject_t,
@@ -16,14 +16,15 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Surface Object
+    /// Wrapped by `destroy_surface_object`. Since CUDA 11.8 or earlier. See [Surface Object
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html).
     pub fn cudaDestroySurfaceObject(surfObject: cudaSurfaceObject_t) -> cudaError_t;
     static __cudaDestroySurfaceObject: Symbol = (LIBRARY_13, "cudaDestroySurfaceObject", 11, 8);
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Surface Object
+    /// Wrapped by `get_surface_object_resource_desc`. Since CUDA 11.8 or earlier. See [Surface
+    /// Object
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html).
     pub fn cudaGetSurfaceObjectResourceDesc(
         pResDesc: *mut cudaResourceDesc,

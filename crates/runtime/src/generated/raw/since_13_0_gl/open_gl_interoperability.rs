@@ -9,7 +9,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [OpenGL
+    /// Wrapped by `gl_get_devices`. Since CUDA 11.8 or earlier. See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html).
     pub fn cudaGLGetDevices(
         pCudaDeviceCount: *mut u32,
@@ -21,7 +21,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [OpenGL
+    /// Wrapped by `graphics_gl_register_image`. Since CUDA 11.8 or earlier. See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html).
     pub fn cudaGraphicsGLRegisterImage(
         resource: *mut *mut cudaGraphicsResource,
@@ -33,7 +33,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [OpenGL
+    /// Wrapped by `graphics_gl_register_buffer`. Since CUDA 11.8 or earlier. See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html).
     pub fn cudaGraphicsGLRegisterBuffer(
         resource: *mut *mut cudaGraphicsResource,
@@ -44,7 +44,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [OpenGL
+    /// Wrapped by `gl_set_gl_device`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See
+    /// [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html).
     #[deprecated]
     pub fn cudaGLSetGLDevice(device: i32) -> cudaError_t;
@@ -52,7 +53,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [OpenGL
+    /// Wrapped by `gl_register_buffer_object`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0.
+    /// See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html).
     #[deprecated]
     pub fn cudaGLRegisterBufferObject(bufObj: GLuint) -> cudaError_t;
@@ -60,7 +62,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [OpenGL
+    /// Wrapped by `gl_map_buffer_object`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See
+    /// [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html).
     #[deprecated]
     pub fn cudaGLMapBufferObject(devPtr: *mut *mut c_void, bufObj: GLuint) -> cudaError_t;
@@ -68,7 +71,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [OpenGL
+    /// Wrapped by `gl_unmap_buffer_object`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0.
+    /// See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html).
     #[deprecated]
     pub fn cudaGLUnmapBufferObject(bufObj: GLuint) -> cudaError_t;
@@ -76,7 +80,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [OpenGL
+    /// Wrapped by `gl_unregister_buffer_object`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0.
+    /// See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html).
     #[deprecated]
     pub fn cudaGLUnregisterBufferObject(bufObj: GLuint) -> cudaError_t;
@@ -84,7 +89,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [OpenGL
+    /// Wrapped by `gl_set_buffer_object_map_flags`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0.
+    /// See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html).
     #[deprecated]
     pub fn cudaGLSetBufferObjectMapFlags(bufObj: GLuint, flags: u32) -> cudaError_t;
@@ -92,7 +98,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [OpenGL
+    /// Wrapped by `gl_map_buffer_object_async`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0.
+    /// See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html).
     #[deprecated]
     pub fn cudaGLMapBufferObjectAsync(
@@ -104,7 +111,8 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0. See [OpenGL
+    /// Wrapped by `gl_unmap_buffer_object_async`. Since CUDA 11.8 or earlier. Deprecated in CUDA 13.0.
+    /// See [OpenGL
     /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html).
     #[deprecated]
     pub fn cudaGLUnmapBufferObjectAsync(bufObj: GLuint, stream: cudaStream_t) -> cudaError_t;

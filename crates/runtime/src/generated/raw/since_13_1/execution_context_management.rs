@@ -6,7 +6,7 @@ use crate::generated::raw::since_13_1::{cudaDevResourceDesc_t, cudaExecutionCont
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `green_ctx_create`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaGreenCtxCreate(
         phCtx: *mut cudaExecutionContext_t,
@@ -18,14 +18,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `execution_ctx_destroy`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaExecutionCtxDestroy(ctx: cudaExecutionContext_t) -> cudaError_t;
     static __cudaExecutionCtxDestroy: Symbol = (LIBRARY_13, "cudaExecutionCtxDestroy", 13, 1);
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `execution_ctx_get_device`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaExecutionCtxGetDevice(
         device: *mut i32,
@@ -35,7 +35,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `execution_ctx_get_id`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaExecutionCtxGetId(
         ctx: cudaExecutionContext_t,
@@ -45,7 +45,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `execution_ctx_stream_create`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaExecutionCtxStreamCreate(
         phStream: *mut cudaStream_t,
@@ -57,14 +57,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `execution_ctx_synchronize`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> cudaError_t;
     static __cudaExecutionCtxSynchronize: Symbol = (LIBRARY_13, "cudaExecutionCtxSynchronize", 13, 1);
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `execution_ctx_record_event`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaExecutionCtxRecordEvent(
         ctx: cudaExecutionContext_t,
@@ -74,7 +74,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `execution_ctx_wait_event`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaExecutionCtxWaitEvent(
         ctx: cudaExecutionContext_t,
@@ -84,7 +84,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `device_get_execution_ctx`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaDeviceGetExecutionCtx(
         ctx: *mut cudaExecutionContext_t,

@@ -9,7 +9,7 @@ use crate::generated::raw::since_13_1::cudaExecutionContext_t;
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.1. See [Graph
+    /// Wrapped by `graph_node_get_containing_graph`. Since CUDA 13.1. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetContainingGraph(
         hNode: cudaGraphNode_t,
@@ -19,14 +19,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Graph
+    /// Wrapped by `graph_node_get_local_id`. Since CUDA 13.1. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t, nodeId: *mut u32) -> cudaError_t;
     static __cudaGraphNodeGetLocalId: Symbol = (LIBRARY_13, "cudaGraphNodeGetLocalId", 13, 1);
 }
 
 function! {
-    /// Since CUDA 13.1. See [Graph
+    /// Wrapped by `graph_node_get_tools_id`. Since CUDA 13.1. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetToolsId(
         hNode: cudaGraphNode_t,
@@ -36,21 +36,21 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Graph
+    /// Wrapped by `graph_get_id`. Since CUDA 13.1. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphGetId(hGraph: cudaGraph_t, graphID: *mut u32) -> cudaError_t;
     static __cudaGraphGetId: Symbol = (LIBRARY_13, "cudaGraphGetId", 13, 1);
 }
 
 function! {
-    /// Since CUDA 13.1. See [Graph
+    /// Wrapped by `graph_exec_get_id`. Since CUDA 13.1. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecGetId(hGraphExec: cudaGraphExec_t, graphID: *mut u32) -> cudaError_t;
     static __cudaGraphExecGetId: Symbol = (LIBRARY_13, "cudaGraphExecGetId", 13, 1);
 }
 
 function! {
-    /// Since CUDA 13.1. See [Graph
+    /// Wrapped by `graph_conditional_handle_create_v2`. Since CUDA 13.1. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphConditionalHandleCreate_v2(
         pHandle_out: *mut cudaGraphConditionalHandle,

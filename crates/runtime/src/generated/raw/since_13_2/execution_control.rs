@@ -7,7 +7,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Execution
+    /// Wrapped by `launch_kernel_ex_c`. Since CUDA 11.8 or earlier. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaLaunchKernelExC(
         config: *const cudaLaunchConfig_t,
@@ -18,14 +18,14 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Execution
+    /// Wrapped by `func_get_param_count`. Since CUDA 13.2. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaFuncGetParamCount(func: *const c_void, paramCount: *mut usize) -> cudaError_t;
     static __cudaFuncGetParamCount: Symbol = (LIBRARY_13, "cudaFuncGetParamCount", 13, 2);
 }
 
 function! {
-    /// Since CUDA 13.2. See [Execution
+    /// Wrapped by `launch_host_func_v2`. Since CUDA 13.2. See [Execution
     /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
     pub fn cudaLaunchHostFunc_v2(
         stream: cudaStream_t,

@@ -7,7 +7,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `occupancy_max_potential_cluster_size`. Since CUDA 11.8 or earlier. See
     /// [Occupancy](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html).
     pub fn cudaOccupancyMaxPotentialClusterSize(
         clusterSize: *mut i32,
@@ -18,7 +18,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See
+    /// Wrapped by `occupancy_max_active_clusters`. Since CUDA 11.8 or earlier. See
     /// [Occupancy](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html).
     pub fn cudaOccupancyMaxActiveClusters(
         numClusters: *mut i32,

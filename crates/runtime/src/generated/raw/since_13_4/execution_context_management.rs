@@ -9,7 +9,7 @@ use crate::generated::raw::since_13_4::{cudaDevResource, cudaDevSmResourceGroupP
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `device_get_dev_resource`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaDeviceGetDevResource(
         device: i32,
@@ -20,7 +20,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `dev_sm_resource_split_by_count`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaDevSmResourceSplitByCount(
         result: *mut cudaDevResource,
@@ -34,7 +34,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `dev_sm_resource_split`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaDevSmResourceSplit(
         result: *mut cudaDevResource,
@@ -48,7 +48,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `dev_resource_generate_desc`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaDevResourceGenerateDesc(
         phDesc: *mut cudaDevResourceDesc_t,
@@ -59,7 +59,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `execution_ctx_get_dev_resource`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaExecutionCtxGetDevResource(
         ctx: cudaExecutionContext_t,
@@ -70,7 +70,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `stream_get_dev_resource`. Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaStreamGetDevResource(
         hStream: cudaStream_t,

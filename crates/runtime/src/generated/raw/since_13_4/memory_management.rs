@@ -9,7 +9,7 @@ use cudabind_core::__private::function;
 use std::ffi::c_void;
 
 function! {
-    /// Since CUDA 12.8. See [Memory
+    /// Wrapped by `memcpy_batch_async`. Since CUDA 12.8. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpyBatchAsync(
         dsts: *const *mut c_void,
@@ -25,7 +25,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.8. See [Memory
+    /// Wrapped by `memcpy_3d_batch_async`. Since CUDA 12.8. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy3DBatchAsync(
         numOps: usize,
@@ -37,7 +37,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Memory
+    /// Wrapped by `memcpy_with_attributes_async`. Since CUDA 13.2. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpyWithAttributesAsync(
         dst: *mut c_void,
@@ -50,7 +50,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Memory
+    /// Wrapped by `memcpy_3d_with_attributes_async`. Since CUDA 13.2. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemcpy3DWithAttributesAsync(
         op: *mut cudaMemcpy3DBatchOp,
@@ -61,7 +61,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_prefetch_async`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemPrefetchAsync(
         devPtr: *const c_void,
@@ -74,7 +74,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Memory
+    /// Wrapped by `mem_prefetch_batch_async`. Since CUDA 13.0. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemPrefetchBatchAsync(
         dptrs: *mut *mut c_void,
@@ -90,7 +90,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.0. See [Memory
+    /// Wrapped by `mem_discard_and_prefetch_batch_async`. Since CUDA 13.0. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemDiscardAndPrefetchBatchAsync(
         dptrs: *mut *mut c_void,
@@ -106,7 +106,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.4. See [Memory
+    /// Wrapped by `mem_get_location_info`. Since CUDA 13.4. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemGetLocationInfo(
         devPtr: *mut c_void,
@@ -119,7 +119,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mem_advise`. Since CUDA 11.8 or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
     pub fn cudaMemAdvise(
         devPtr: *const c_void,

@@ -9,7 +9,7 @@ use crate::generated::raw::since_13_5::{cudaGraphNodeParams, cudaMemAllocNodePar
 use cudabind_core::__private::function;
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_add_mem_alloc_node`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddMemAllocNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -22,7 +22,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 11.8 or earlier. See [Graph
+    /// Wrapped by `graph_mem_alloc_node_get_params`. Since CUDA 11.8 or earlier. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphMemAllocNodeGetParams(
         node: cudaGraphNode_t,
@@ -32,7 +32,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_add_node`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphAddNode(
         pGraphNode: *mut cudaGraphNode_t,
@@ -46,7 +46,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_node_set_params`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeSetParams(
         node: cudaGraphNode_t,
@@ -56,7 +56,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 13.2. See [Graph
+    /// Wrapped by `graph_node_get_params`. Since CUDA 13.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphNodeGetParams(
         node: cudaGraphNode_t,
@@ -66,7 +66,7 @@ function! {
 }
 
 function! {
-    /// Since CUDA 12.2. See [Graph
+    /// Wrapped by `graph_exec_node_set_params`. Since CUDA 12.2. See [Graph
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
     pub fn cudaGraphExecNodeSetParams(
         graphExec: cudaGraphExec_t,

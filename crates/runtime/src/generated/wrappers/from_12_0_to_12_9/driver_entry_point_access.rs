@@ -9,6 +9,8 @@ use std::ffi::{CStr, c_void};
 
 /// Calls [`cudaGetDriverEntryPoint`]. Since CUDA 11.8 or earlier. See [Driver Entry Point
 /// Access](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER__ENTRY__POINT.html).
+///
+/// The result is `(func_ptr, driver_status)`.
 #[doc(alias("cudaGetDriverEntryPoint"))]
 #[inline]
 pub fn get_driver_entry_point(

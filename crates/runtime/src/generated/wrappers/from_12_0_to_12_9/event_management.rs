@@ -64,7 +64,7 @@ pub fn event_record_with_flags<'h>(
 /// Calls [`cudaEventQuery`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
 ///
-/// `cudaErrorNotReady` is no error: it gives `false` or `None`.
+/// `cudaErrorNotReady` is no error: it gives `false`.
 #[doc(alias("cudaEventQuery"))]
 #[inline]
 pub fn event_query<'h>(event: impl Into<Event<'h>>) -> Result<bool> {

@@ -15,6 +15,8 @@ use cudabind_core::{Result, __private as rt};
 /// Calls [`cudaGraphGetEdges_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// The result is `(from, to, edge_data)`.
+///
 /// Returns every entry. [`graph_get_edges_v2_into`] allocates nothing.
 #[doc(alias("cudaGraphGetEdges_v2"))]
 #[inline]
@@ -53,6 +55,8 @@ pub fn graph_get_edges_v2<'a>(
 /// Calls [`cudaGraphGetEdges_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// The result is `(from, to, edge_data)`.
+///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("cudaGraphGetEdges_v2"))]
 #[inline]
@@ -89,6 +93,8 @@ pub fn graph_get_edges_v2_into<'a, 'b>(
 /// Calls [`cudaGraphNodeGetDependencies_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// The result is `(dependencies, edge_data)`.
+///
 /// Returns every entry. [`graph_node_get_dependencies_v2_into`] allocates nothing.
 #[doc(alias("cudaGraphNodeGetDependencies_v2"))]
 #[inline]
@@ -123,6 +129,8 @@ pub fn graph_node_get_dependencies_v2<'a>(
 /// Calls [`cudaGraphNodeGetDependencies_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// The result is `(dependencies, edge_data)`.
+///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("cudaGraphNodeGetDependencies_v2"))]
 #[inline]
@@ -151,6 +159,8 @@ pub fn graph_node_get_dependencies_v2_into<'a, 'b>(
 
 /// Calls [`cudaGraphNodeGetDependentNodes_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// The result is `(dependent_nodes, edge_data)`.
 ///
 /// Returns every entry. [`graph_node_get_dependent_nodes_v2_into`] allocates nothing.
 #[doc(alias("cudaGraphNodeGetDependentNodes_v2"))]
@@ -186,6 +196,8 @@ pub fn graph_node_get_dependent_nodes_v2<'a>(
 
 /// Calls [`cudaGraphNodeGetDependentNodes_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// The result is `(dependent_nodes, edge_data)`.
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("cudaGraphNodeGetDependentNodes_v2"))]

@@ -9,6 +9,8 @@ use std::ffi::{CStr, c_void};
 
 /// Calls [`cudaGetDriverEntryPointByVersion`]. Since CUDA 12.5. See [Driver Entry Point
 /// Access](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER__ENTRY__POINT.html).
+///
+/// The result is `(func_ptr, driver_status)`.
 #[doc(alias("cudaGetDriverEntryPointByVersion"))]
 #[inline]
 pub fn get_driver_entry_point_by_version(

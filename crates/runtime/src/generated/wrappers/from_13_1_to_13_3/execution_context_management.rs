@@ -28,6 +28,8 @@ pub fn device_get_dev_resource(
 /// Calls [`cudaDevSmResourceSplitByCount`]. Since CUDA 13.1. See [Execution Context
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
 ///
+/// The result is `(result, remaining)`.
+///
 /// Returns the filled start of the buffer.
 ///
 /// # Safety

@@ -1177,6 +1177,8 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
 /// Calls [`cudaGraphGetEdges`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// The result is `(from, to)`.
+///
 /// Returns every entry. [`graph_get_edges_into`] allocates nothing.
 #[doc(alias("cudaGraphGetEdges"))]
 #[inline]
@@ -1211,6 +1213,8 @@ pub fn graph_get_edges<'a>(
 
 /// Calls [`cudaGraphGetEdges`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// The result is `(from, to)`.
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("cudaGraphGetEdges"))]

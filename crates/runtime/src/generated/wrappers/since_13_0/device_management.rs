@@ -110,6 +110,8 @@ pub fn device_get_cache_config() -> Result<cudaFuncCache> {
 
 /// Calls [`cudaDeviceGetStreamPriorityRange`]. Since CUDA 11.8 or earlier. See [Device
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html).
+///
+/// The result is `(least_priority, greatest_priority)`.
 #[doc(alias("cudaDeviceGetStreamPriorityRange"))]
 #[inline]
 pub fn device_get_stream_priority_range() -> Result<(i32, i32)> {

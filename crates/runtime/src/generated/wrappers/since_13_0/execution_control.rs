@@ -131,6 +131,8 @@ pub unsafe fn func_get_name(func: *const c_void) -> Result<&'static CStr> {
 /// Calls [`cudaFuncGetParamInfo`]. Since CUDA 12.4. See [Execution
 /// Control](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html).
 ///
+/// The result is `(param_offset, param_size)`.
+///
 /// # Safety
 ///
 /// - `func`: must be valid for all that the function does with it, for as long as the library

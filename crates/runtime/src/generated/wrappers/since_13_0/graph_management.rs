@@ -1101,6 +1101,8 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
 /// Calls [`cudaGraphGetEdges`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// The result is `(from, to, edge_data)`.
+///
 /// Returns every entry. [`graph_get_edges_into`] allocates nothing.
 #[doc(alias("cudaGraphGetEdges"))]
 #[inline]
@@ -1139,6 +1141,8 @@ pub fn graph_get_edges<'a>(
 /// Calls [`cudaGraphGetEdges`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// The result is `(from, to, edge_data)`.
+///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("cudaGraphGetEdges"))]
 #[inline]
@@ -1175,6 +1179,8 @@ pub fn graph_get_edges_into<'a, 'b>(
 /// Calls [`cudaGraphNodeGetDependencies`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// The result is `(dependencies, edge_data)`.
+///
 /// Returns every entry. [`graph_node_get_dependencies_into`] allocates nothing.
 #[doc(alias("cudaGraphNodeGetDependencies"))]
 #[inline]
@@ -1209,6 +1215,8 @@ pub fn graph_node_get_dependencies<'a>(
 /// Calls [`cudaGraphNodeGetDependencies`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// The result is `(dependencies, edge_data)`.
+///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("cudaGraphNodeGetDependencies"))]
 #[inline]
@@ -1237,6 +1245,8 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
 
 /// Calls [`cudaGraphNodeGetDependentNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// The result is `(dependent_nodes, edge_data)`.
 ///
 /// Returns every entry. [`graph_node_get_dependent_nodes_into`] allocates nothing.
 #[doc(alias("cudaGraphNodeGetDependentNodes"))]
@@ -1272,6 +1282,8 @@ pub fn graph_node_get_dependent_nodes<'a>(
 
 /// Calls [`cudaGraphNodeGetDependentNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// The result is `(dependent_nodes, edge_data)`.
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
 #[doc(alias("cudaGraphNodeGetDependentNodes"))]

@@ -93,6 +93,8 @@ pub unsafe fn graphics_unmap_resources<'h>(
 
 /// Calls [`cudaGraphicsResourceGetMappedPointer`]. Since CUDA 11.8 or earlier. See [Graphics
 /// Interoperability](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html).
+///
+/// The result is `(dev_ptr, size)`.
 #[doc(alias("cudaGraphicsResourceGetMappedPointer"))]
 #[inline]
 pub fn graphics_resource_get_mapped_pointer<'h>(

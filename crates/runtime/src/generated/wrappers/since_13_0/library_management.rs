@@ -136,6 +136,8 @@ pub fn library_get_kernel<'a>(
 
 /// Calls [`cudaLibraryGetGlobal`]. Since CUDA 12.8. See [Library
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html).
+///
+/// The result is `(dptr, bytes)`.
 #[doc(alias("cudaLibraryGetGlobal"))]
 #[inline]
 pub fn library_get_global<'h>(
@@ -151,6 +153,8 @@ pub fn library_get_global<'h>(
 
 /// Calls [`cudaLibraryGetManaged`]. Since CUDA 12.8. See [Library
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html).
+///
+/// The result is `(dptr, bytes)`.
 #[doc(alias("cudaLibraryGetManaged"))]
 #[inline]
 pub fn library_get_managed<'h>(

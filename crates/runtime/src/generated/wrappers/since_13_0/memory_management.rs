@@ -75,6 +75,8 @@ pub fn malloc_host(size: usize) -> Result<*mut c_void> {
 
 /// Calls [`cudaMallocPitch`]. Since CUDA 11.8 or earlier. See [Memory
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
+///
+/// The result is `(dev_ptr, pitch)`.
 #[doc(alias("cudaMallocPitch"))]
 #[inline]
 pub fn malloc_pitch(width: usize, height: usize) -> Result<(*mut c_void, usize)> {
@@ -368,6 +370,8 @@ pub unsafe fn memcpy_3d_peer_async<'h>(
 
 /// Calls [`cudaMemGetInfo`]. Since CUDA 11.8 or earlier. See [Memory
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html).
+///
+/// The result is `(free, total)`.
 #[doc(alias("cudaMemGetInfo"))]
 #[inline]
 pub fn mem_get_info() -> Result<(usize, usize)> {

@@ -197,7 +197,7 @@ pub fn stream_synchronize<'h>(stream: impl Into<Stream<'h>>) -> Result<()> {
 /// Calls [`cudaStreamQuery`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
-/// `cudaErrorNotReady` is no error: it gives `false` or `None`.
+/// `cudaErrorNotReady` is no error: it gives `false`.
 #[doc(alias("cudaStreamQuery"))]
 #[inline]
 pub fn stream_query<'h>(stream: impl Into<Stream<'h>>) -> Result<bool> {
