@@ -55,11 +55,18 @@ pub(super) fn functions<'a>(scope: &'a Scope, context: &Context<'_>) -> Vec<Name
     exported.iter().for_each(|(_, c_name)| *versions.entry(stem(c_name)).or_default() += 1);
 
     let policy = context.policy;
+    let prefix = &policy.library.prefix;
+    if let Some((_, first)) = exported.first()
+        && !exported.iter().any(|(_, c_name)| c_name.starts_with(prefix))
+    {
+        let message = format!("no function's name starts with this; the first is `{first}`");
+        context.audit.error(&["library", "prefix"], message);
+    }
     let mut taken: HashMap<String, &str> =
         TAKEN.iter().map(|&name| (name.to_owned(), "the module")).collect();
     let name = |(function, c_name): (&'a Arc<Item>, &'a str)| {
         let kept = if versions[stem(c_name)] > 1 { c_name } else { stem(c_name) };
-        let wrapper = snake(kept.strip_prefix(&policy.library.prefix).unwrap_or(kept), policy);
+        let wrapper = snake(kept.strip_prefix(prefix).unwrap_or(kept), policy);
         if let Some(other) =
             taken.insert(wrapper.clone(), c_name).filter(|_| !policy.raw_only.contains_key(c_name))
         {
