@@ -2,6 +2,7 @@
 
 #![cfg(all(test, target_os = "linux"))]
 
+mod doctor;
 mod failures;
 mod lifetime;
 mod order;

@@ -41,7 +41,7 @@ pub fn get_parameter_bool(param: CUFileBoolConfigParameter_t) -> Result<bool> {
 pub fn get_parameter_string(param: CUFileStringConfigParameter_t) -> Result<String> {
     let symbol = &__cuFileGetParameterString;
     let mut desc_str: Vec<u8> = Vec::new();
-    let mut sizing = rt::Sizing::text(symbol, 0);
+    let mut sizing = rt::Sizing::text(symbol, 5022);
     loop {
         let outcome = unsafe {
             cuFileGetParameterString(

@@ -1,6 +1,6 @@
 //! Runs `doctor` with no library, and with stand-ins and real libraries.
-
-#![cfg(target_os = "linux")]
+//!
+//! This is not beside the example, which would then have to wait for the generator to build.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -10,14 +10,16 @@ use serde_json::{Value, json};
 
 /// The text and the JSON's libraries. Every other library is absent, whatever this machine has.
 fn doctor(files: &[(Library, PathBuf)]) -> (String, Vec<Value>) {
-    // `cargo test` builds the examples beside the folder of the tests.
+    // A test of the whole workspace builds the examples beside the folder of the tests.
     let program = std::env::current_exe().unwrap().with_file_name("../examples/doctor");
+    assert!(program.is_file(), "the examples are not built: run `cargo xtask test`");
+    let folder = tempfile::tempdir().unwrap();
     let run = |arguments: &[&str]| {
         let absent =
             [DRIVER, RUNTIME, NVML, CUFILE, NVRTC].map(|each| (each.variable(), "/absent/lib.so"));
         let done = Command::new(&program)
             .args(arguments)
-            .current_dir(env!("CARGO_TARGET_TMPDIR"))
+            .current_dir(&folder)
             .envs(absent)
             .envs(files.iter().map(|(library, file)| (library.variable(), file)))
             .output()
