@@ -5,9 +5,9 @@ use std::fmt;
 /// Why the generator stopped. Its text names the cause and, where there is one, the cure.
 pub struct Error(anyhow::Error);
 
-impl From<anyhow::Error> for Error {
-    #[doc(hidden)]
-    fn from(error: anyhow::Error) -> Self {
+impl Error {
+    /// Not a `From`, which would make `anyhow` part of the public interface.
+    pub(crate) fn new(error: anyhow::Error) -> Self {
         Self(error)
     }
 }

@@ -40,7 +40,8 @@ pub use release::Release;
 
 /// Every generated file's text, by its path from the project's root. Reads and writes nothing.
 pub fn generate(inputs: &Inputs) -> Result<BTreeMap<String, String>, Error> {
-    let mut emitted = emit::emit(inputs, &analysis::analyse(inputs)?)?;
+    let analysed = analysis::analyse(inputs).map_err(Error::new)?;
+    let mut emitted = emit::emit(inputs, &analysed).map_err(Error::new)?;
     guard::record(&mut emitted);
     Ok(emitted.output.files)
 }

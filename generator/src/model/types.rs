@@ -122,12 +122,8 @@ pub(crate) struct Member {
 impl Member {
     /// Whether the name marks bytes that have no meaning yet.
     pub fn is_reserved(&self) -> bool {
-        is_reserved(&self.name)
+        ["reserved", "pad", "unused", "_"].iter().any(|start| self.name.starts_with(start))
     }
-}
-
-pub(crate) fn is_reserved(name: &str) -> bool {
-    ["reserved", "pad", "unused", "_"].iter().any(|start| name.starts_with(start))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -33,8 +33,9 @@ impl Project {
     /// Opens the project whose `headers-config` is in `root`.
     pub fn open(root: impl AsRef<Path>) -> Result<Self, Error> {
         let root = root.as_ref();
-        let sources = Sources::open(&config_dir(root)?)?;
-        Ok(Self { root: root.to_owned(), sources, cache: Cache::open()? })
+        let sources = config_dir(root).and_then(|config| Sources::open(&config));
+        let sources = sources.map_err(Error::new)?;
+        Ok(Self { root: root.to_owned(), sources, cache: Cache::open().map_err(Error::new)? })
     }
 
     /// Opens the project once no other run is at work in it, since that one may change the lock.
@@ -52,17 +53,17 @@ impl Project {
     /// A folder with a release's headers in `include` and its real libraries in `lib`, fetched if
     /// need be. The libraries of components marked `large` are there only with `large`.
     pub fn toolkit(&self, release: Release, large: bool) -> Result<PathBuf, Error> {
-        Ok(self.sources.toolkit(&self.cache, release, large)?)
+        self.sources.toolkit(&self.cache, release, large).map_err(Error::new)
     }
 
     /// The pinned libclang, fetched if need be, or `None` if the system has one that will do.
     pub fn libclang(&self) -> Result<Option<PathBuf>, Error> {
-        Ok(self.sources.libclang(&self.cache)?)
+        self.sources.libclang(&self.cache).map_err(Error::new)
     }
 
     /// Reads the policies, and fetches and parses whatever headers the cache lacks.
     pub fn inputs(&self) -> Result<Inputs, Error> {
-        Ok(self.gather(false)?)
+        self.gather(false).map_err(Error::new)
     }
 
     /// With `reparse`, earlier results of parsing are not used.

@@ -17,7 +17,7 @@ use crate::analysis::ReleaseInput;
 use crate::parse::{self, Parsed};
 use crate::policy::PolicyFile;
 use crate::release::Release;
-use crate::sources::{say, use_libclang};
+use crate::sources::{hex, say, use_libclang};
 
 /// One library in one release.
 struct Job<'a> {
@@ -117,10 +117,6 @@ impl Job<'_> {
             .for_each(|pin| key.update(&pin.headers));
         Ok(project.cache.root().join("parsed").join(hex(&key.finalize()[..16])))
     }
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// An entry is the SHA-256 of its JSON, then the JSON. A damaged one is as good as none.

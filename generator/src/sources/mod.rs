@@ -20,7 +20,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 
 pub(crate) use cache::{Cache, Guard};
-pub(crate) use files::is_plain;
+pub(crate) use files::{hex, is_plain};
 pub(crate) use libclang::use_libclang;
 pub(crate) use pins::Pin;
 
