@@ -76,7 +76,7 @@ pub(crate) fn analyse(inputs: &Inputs) -> Result<Vec<Library<'_>>> {
     let problems = problems.concat();
     if !problems.is_empty() {
         bail!(
-            "{}\nerror: policy needs {} changes; nothing was written",
+            "{}\nerror: nothing was written; changes that policy needs: {}",
             problems.join("\n"),
             problems.len()
         );

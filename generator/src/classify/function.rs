@@ -1,14 +1,14 @@
 //! Puts one function's wrapper together from the roles of its parameters.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::entries::Entries;
 use super::naming::Named;
 use super::roles::{self, Choice, Decision, WHOLE};
 use super::shape::flatten;
-use super::{Context, Filling, Returns, Rule, Slot, Usage, Wrapper, item_id};
-use crate::hazard::Hazards;
+use super::{Access, Context, Filling, Returns, Rule, Slot, Usage, Wrapper, item_id};
+use crate::hazard::{Check, Hazards};
 use crate::merge::Scope;
 use crate::model::{Kind, Lookup, Member, Prim, Signature, Type};
 use crate::policy::{Entry, Roles, Verb};
@@ -44,6 +44,7 @@ impl<'a> Function<'a> {
         let level = Level { members: params, are_fields: false, params, found: &found };
         let slots = self.slots(&level, &self.decide(params))?;
         let Found { filling, lenders } = found.into_inner();
+        let checks = hazards.checks(self.named.function, self.scope.release);
         let mut wrapper = Wrapper {
             name: self.named.wrapper.clone(),
             c_name: self.named.c_name.to_owned(),
@@ -54,7 +55,8 @@ impl<'a> Function<'a> {
             lenders,
             until: self.entries.until.map(str::to_owned),
             conditions: self.conditions(&slots),
-            checks: hazards.checks(self.named.function, self.scope.release),
+            translated: self.translated(&slots, &checks)?,
+            checks,
             slots,
         };
         for &index in hazards.needs_room(self.named.function, self.scope.release) {
@@ -62,10 +64,8 @@ impl<'a> Function<'a> {
                 wrapper.slots[index].usage,
                 Usage::Out(_) | Usage::InOut(_) | Usage::Fields { .. }
             ) {
-                self.ask(&[(
-                    &params[index],
-                    "its struct grew, so it must be `out`, `inout` or a table of fields".to_owned(),
-                )]);
+                let param = &params[index].name;
+                self.demand(&format!("the struct of `{param}` grew, so it must be `out`, `inout` or a table of fields"));
             }
         }
         self.verify(&mut wrapper).then_some(wrapper)
@@ -85,6 +85,33 @@ impl<'a> Function<'a> {
         self.context
             .destroyer(self.scope, kind)
             .is_some_and(|function| function.id() == self.named.function.id())
+    }
+
+    /// `None` if a struct to translate is not in an array that the wrapper may rewrite.
+    fn translated(&self, slots: &[Slot], checks: &[Check]) -> Option<BTreeMap<String, usize>> {
+        let mut translated = BTreeMap::new();
+        for check in checks {
+            let Check::Translate { record, .. } = check else { continue };
+            let position = slots.iter().position(|slot| match &slot.usage {
+                Usage::Slice { element, access: Access::Write, .. } => {
+                    self.scope.nominal(&element.ty).is_some_and(|(name, _)| name == record)
+                }
+                _ => false,
+            });
+            if position.is_none() {
+                self.demand(&format!("`{record}` is translated, so it must be an `update` array"));
+            }
+            translated.insert(record.clone(), position?);
+        }
+        Some(translated)
+    }
+
+    /// Asks for a role that a hazard needs. `raw` will not do, so the way out is no wrapper.
+    fn demand(&self, need: &str) {
+        let (name, release) = (self.named.c_name, self.scope.release);
+        let question = format!("in `{name}`, from CUDA {release}, {need}. If it cannot be:");
+        let entry = format!("{name} = \"no role is right across its hazard\"");
+        self.context.audit.decide("raw_only", name, question, entry);
     }
 
     fn slots(&self, level: &Level<'_>, decisions: &[Option<Decision<'a>>]) -> Option<Vec<Slot>> {

@@ -1,6 +1,6 @@
 //! The shape of a wrapper: what becomes of each parameter, with nothing left to check.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::hazard::Check;
 use crate::model::Type;
@@ -28,6 +28,8 @@ pub(crate) struct Wrapper {
     /// What a caller must uphold. A wrapper with none is safe.
     pub conditions: Vec<String>,
     pub checks: Vec<Check>,
+    /// For each struct that a check translates, the position of the slot with its array.
+    pub translated: BTreeMap<String, usize>,
 }
 
 impl Wrapper {

@@ -35,3 +35,9 @@ fn everything_wrong_with_a_policy_comes_in_one_run() {
     let error = generate(&case("misclassified", &["1.0"]).unwrap()).unwrap_err();
     assert_golden("misclassified", &format!("{error}\n"));
 }
+
+#[test]
+fn a_translated_struct_must_be_in_an_update_array() {
+    let error = generate(&case("untranslatable", &["1.0", "1.1"]).unwrap()).unwrap_err();
+    assert_golden("untranslatable", &format!("{error}\n"));
+}

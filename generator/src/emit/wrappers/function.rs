@@ -1,24 +1,22 @@
 //! Assembles a wrapper's statements around the call, and its outputs into a result.
 
-use anyhow::{Context, Result};
 use heck::ToUpperCamelCase;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::body::{Body, Form, Output, Parameter};
 use super::{Items, docs, forms};
-use crate::classify::{Access, Filling, Life, Method, Returns, Usage, Variant, Wrapper};
+use crate::classify::{Filling, Life, Method, Returns, Usage, Variant, Wrapper};
 use crate::emit::names::Names;
 use crate::emit::text::{ident, number};
 use crate::hazard::Check;
-use crate::model::Lookup;
 use crate::release::Release;
 
-pub(super) fn items(names: &Names<'_>, variant: &Variant, wrapper: &Wrapper) -> Result<Items> {
+pub(super) fn items(names: &Names<'_>, variant: &Variant, wrapper: &Wrapper) -> Items {
     let mut items = Items { tokens: Vec::new(), offers: Vec::new() };
     for &(form, suffix) in forms(wrapper) {
         let Finished { lifetimes, parameters, output, tuple, block, record } =
-            Body::new(names, wrapper, form).finish()?;
+            Body::new(names, wrapper, form).finish();
         let (name, attributes) = (
             ident(&format!("{}{suffix}", wrapper.name)),
             docs::attributes(names, variant, wrapper, form, &tuple),
@@ -41,7 +39,7 @@ pub(super) fn items(names: &Names<'_>, variant: &Variant, wrapper: &Wrapper) -> 
             items.tokens.push(tokens);
         }
     }
-    Ok(items)
+    items
 }
 
 pub(super) struct Finished {
@@ -62,8 +60,8 @@ struct Record {
 }
 
 impl Body<'_> {
-    pub(super) fn finish(mut self) -> Result<Finished> {
-        let checks = self.guard()?;
+    pub(super) fn finish(mut self) -> Finished {
+        let checks = self.guard();
         self.returned();
         let (mut output, mut value, record) = self.result();
         let is_answered = !self.wrapper.answers.is_empty() && self.form == Form::Plain;
@@ -162,7 +160,7 @@ impl Body<'_> {
         let tuple =
             if record.is_none() && self.outputs.len() > 1 { names.collect() } else { Vec::new() };
         self.parameters.append(&mut self.buffers);
-        Ok(Finished { lifetimes, parameters: self.parameters, output, tuple, block, record })
+        Finished { lifetimes, parameters: self.parameters, output, tuple, block, record }
     }
 
     /// Whether making the outputs owns or reads something, which a failed call does not allow.
@@ -233,7 +231,7 @@ impl Body<'_> {
     }
 
     /// The checks against the loaded version. A translation goes around the call instead.
-    fn guard(&mut self) -> Result<TokenStream> {
+    fn guard(&mut self) -> TokenStream {
         let release = |release: &Release| {
             let (major, minor) = (number(release.major), number(release.minor));
             quote!(cudabind_core::Release::new(#major, #minor))
@@ -247,24 +245,12 @@ impl Body<'_> {
                 checks.extend(quote!(#table.check(#symbol, #variant)?;));
                 continue;
             };
-            let holds = |usage: &Usage| match usage {
-                Usage::Slice { element, access: Access::Write, .. } => {
-                    self.names.scope.nominal(&element.ty).is_some_and(|(name, _)| name == record)
-                }
-                _ => false,
-            };
-            let slot = self.wrapper.slots.iter().find(|slot| holds(&slot.usage));
-            let slot = slot.with_context(|| {
-                format!(
-                    "to translate `{record}`, `{}` must take it in an `update` array",
-                    self.wrapper.c_name
-                )
-            })?;
+            let slot = &self.wrapper.slots[self.wrapper.translated[record]];
             let (entries, field) = (self.local(slot), ident(field));
             self.before.push(quote!(let renumbered = #table.forward(#symbol, #variant, #entries, |entry| &mut entry.#field)?;));
             self.always.push(quote!(renumbered.back(#entries, |entry| &mut entry.#field);));
         }
-        Ok(checks)
+        checks
     }
 }
 

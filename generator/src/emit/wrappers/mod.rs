@@ -51,14 +51,13 @@ pub(super) fn forms(wrapper: &Wrapper) -> &'static [(Form, &'static str)] {
 }
 
 fn pieces(krate: Crate<'_>, variant: &Variant, wrapper: &Wrapper) -> Result<Vec<Piece>> {
-    let piece = |releases: &[crate::release::Release],
-                 make: &dyn Fn(&Names<'_>) -> Result<Items>| {
+    let piece = |releases: &[crate::release::Release], make: &dyn Fn(&Names<'_>) -> Items| {
         let merged = &krate.library.merged;
         let names = Names::new(
             krate,
             merged.scope(releases[0]).unwrap_or(merged.scope_of(&variant.function)),
         );
-        let Items { tokens, offers } = make(&names)?;
+        let Items { tokens, offers } = make(&names);
         let group = Group { releases: releases.to_vec(), ..Group::of(&variant.function) };
         let promise = |(name, facts): &(String, String)| Promise {
             name: name.clone(),
@@ -83,7 +82,7 @@ fn pieces(krate: Crate<'_>, variant: &Variant, wrapper: &Wrapper) -> Result<Vec<
             function::items(names, variant, wrapper)
         })?]);
     };
-    let closer = piece(&variant.releases, &|names| Ok(closer(names, variant, wrapper, element)));
+    let closer = piece(&variant.releases, &|names| closer(names, variant, wrapper, element));
     // The owner holds for all of the function's releases, whatever its wrapper is called in each.
     let is_first = variant.releases[0] == variant.function.releases[0];
     let owner = is_first
@@ -96,7 +95,7 @@ fn kind_of(element: &Element) -> &str {
 }
 
 /// The owned form of a handle, which a destroy function's wrapper ends.
-fn owner(names: &Names<'_>, wrapper: &Wrapper, element: &Element) -> Result<Items> {
+fn owner(names: &Names<'_>, wrapper: &Wrapper, element: &Element) -> Items {
     let kind = kind_of(element);
     let (owned, destroyer, raw) =
         (ident(&format!("Owned{kind}")), ident(&format!("{kind}Destroyer")), names.ty(&element.ty));
@@ -108,7 +107,7 @@ fn owner(names: &Names<'_>, wrapper: &Wrapper, element: &Element) -> Result<Item
     let (kinds, kind) = (names.import(handles::MODULE, "kind"), ident(kind));
     let (result, block) = (
         names.import("cudabind_core", "Result"),
-        Body::new(names, wrapper, Form::Plain).finish()?.block,
+        Body::new(names, wrapper, Form::Plain).finish().block,
     );
     let tokens = vec![
         quote!(#docs pub type #owned = cudabind_core::Owned<#destroyer>;),
@@ -122,7 +121,7 @@ fn owner(names: &Names<'_>, wrapper: &Wrapper, element: &Element) -> Result<Item
             }
         },
     ];
-    Ok(Items { tokens, offers: vec![(owned.to_string(), wrapper.function.0.clone())] })
+    Items { tokens, offers: vec![(owned.to_string(), wrapper.function.0.clone())] }
 }
 
 fn closer(names: &Names<'_>, variant: &Variant, wrapper: &Wrapper, element: &Element) -> Items {
