@@ -1,6 +1,7 @@
 //! Parses the C expressions that macros expand to.
 
 use super::{Lookup, Prim, Type};
+use crate::parse::is_word;
 
 /// Deeper expressions are refused, which keeps every walk over one off the end of the stack.
 const MAX_DEPTH: usize = 200;
@@ -46,10 +47,6 @@ pub(crate) fn parse(text: &str, types: &dyn Lookup) -> Option<Expr> {
 pub(crate) fn parse_type(text: &str, types: &dyn Lookup) -> Option<Type> {
     let mut parser = Parser { tokens: tokenize(text), next: 0, depth: 0, types };
     parser.type_name().filter(|_| parser.next == parser.tokens.len())
-}
-
-fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
 }
 
 fn tokenize(text: &str) -> Vec<&str> {

@@ -23,6 +23,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::{Kind, Topic};
 use crate::policy::Parse;
 use scan::Headers;
+pub(crate) use scan::is_word;
 
 /// Changes whenever this stage may give another result for the same headers.
 pub(crate) const SOURCES: &[&str] = &[

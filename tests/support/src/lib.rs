@@ -67,11 +67,7 @@ pub fn toolkit(release: &str) -> PathBuf {
     fetch(release, false)
 }
 
-/// As [`toolkit`], with NVRTC's libraries too. That is a download of about 90 MB.
-pub fn large_toolkit(release: &str) -> PathBuf {
-    fetch(release, true)
-}
-
+/// With `large`, NVRTC's libraries too. That is a download of about 90 MB.
 fn fetch(release: &str, large: bool) -> PathBuf {
     // The generator checks every file's digest each time it is asked.
     static KNOWN: Mutex<BTreeMap<(String, bool), PathBuf>> = Mutex::new(BTreeMap::new());

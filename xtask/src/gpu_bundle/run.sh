@@ -6,7 +6,6 @@ bundle=$(cd "$(dirname "$0")" && pwd)
 limit=${CUDABIND_TIME_LIMIT:-120}
 
 # Programs that compare libraries look in lib/<release>. The others get the newest of each major.
-export CUDABIND_BUNDLE="$bundle"
 export LD_LIBRARY_PATH="$bundle/lib/13.5:$bundle/lib/12.9:$bundle/lib/11.8${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 
 # libcufile leaves a log in the working directory.
