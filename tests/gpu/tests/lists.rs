@@ -17,10 +17,13 @@ fn is_query(name: &str) -> bool {
 }
 
 fn holds_for_13_5(releases: &str) -> bool {
-    let number = |text: &str| text.parse::<f32>().ok();
+    let number = |text: &str| {
+        let (major, minor) = text.split_once('.')?;
+        Some((major.parse::<u8>().ok()?, minor.parse::<u8>().ok()?))
+    };
     releases.split(',').any(|run| {
         let (first, last) = run.split_once('-').unwrap_or((run, run));
-        number(first) <= Some(13.5) && number(last).is_none_or(|last| last >= 13.5)
+        number(first) <= Some((13, 5)) && number(last).is_none_or(|last| last >= (13, 5))
     })
 }
 
