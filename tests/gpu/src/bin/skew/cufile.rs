@@ -4,21 +4,8 @@ use cudabind_core::{Error, Result};
 use cudabind_driver::v13_0 as cu;
 use cudabind_tests_gpu::{Checked, ensure};
 
-use crate::{bundled, rows};
-
-const GUARD: [u8; 2048] = [0xa5; 2048];
-
-#[repr(C)]
-struct Guarded<T>([u8; 2048], T, [u8; 2048]);
-
-impl<T> Guarded<T> {
-    /// How far behind the value something wrote. Nothing may write in front of it.
-    fn overrun(&self) -> Checked<usize> {
-        let Self(before, _, after) = std::hint::black_box(self);
-        ensure(*before == GUARD, "an underrun")?;
-        Ok(after.iter().rposition(|&byte| byte != GUARD[0]).map_or(0, |last| last + 1))
-    }
-}
+use crate::guarded::Guarded;
+use crate::{bundled, cufile_getters, rows};
 
 /// What becomes of one output through its wrapper, and by how much the raw call overruns it.
 fn output<T: Default>(
@@ -27,11 +14,11 @@ fn output<T: Default>(
     raw: impl Fn(*mut T),
     is_right: impl Fn(&T) -> bool,
 ) -> Checked<String> {
-    let mut bare = Guarded(GUARD, T::default(), GUARD);
-    raw(std::ptr::from_mut(&mut bare).wrapping_byte_add(GUARD.len()).cast());
-    let wrapped = Guarded(GUARD, wrapper(), GUARD);
+    let mut bare = Guarded::new(T::default());
+    raw(bare.start());
+    let wrapped = Guarded::new(wrapper());
     ensure(wrapped.overrun()? == 0, format!("the wrapper overran {name}"))?;
-    let verdict = match &wrapped.1 {
+    let verdict = match &wrapped.value {
         Ok(value) => {
             ensure(is_right(value), format!("wrong {name}")).map(|()| "right".to_owned())?
         }
@@ -100,8 +87,12 @@ pub fn check(release: &str) -> Checked {
     let newer = rows!(statistics: v13_0 v13_1 v13_2 v13_3 v13_4 v13_5);
     let version = cufile::library().version().ok_or("no version")?;
     let outcome = crate::print(&format!("libcufile {version}"), &[&older[..], &newer].concat());
+    let outcome = outcome.and(cufile_getters::check());
+    // Transfers come last, since they add to the statistics.
+    #[cfg(unix)]
+    let outcome = outcome.and(crate::cufile_transfers::check());
     // libcufile 1.15 may crash at exit if it is left open, in C programs too.
-    // SAFETY: no handle was made, and nothing uses the buffer.
+    // SAFETY: no handle is left, and nothing uses the buffer.
     unsafe { cufile::buf_deregister(buffer).and(cufile::driver_close()) }?;
     outcome
 }

@@ -3,7 +3,11 @@
 //! A process can load only one library of a soname, so each set of them gets a child.
 
 mod cufile;
+mod cufile_getters;
+#[cfg(unix)]
+mod cufile_transfers;
 mod driver;
+mod guarded;
 mod nvml;
 mod runtime;
 
