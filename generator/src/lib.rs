@@ -11,6 +11,7 @@
 //! ```
 
 mod analysis;
+mod c;
 mod classify;
 mod cli;
 mod diff;

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::{Accessor, ItemId, item_id, snake};
+use crate::c::{Kind, Lookup, Member, Prim, Record, Type};
 use crate::merge::{Item, Merged, Scope};
-use crate::model::{Kind, Lookup, Member, Prim, Record, Type};
 use crate::policy::{Audit, Policy, Role, Verb, matches};
 
 pub(super) fn all(

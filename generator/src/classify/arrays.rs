@@ -3,7 +3,7 @@
 use super::function::{Function, Level};
 use super::usage::{Fit, refuse};
 use super::{Access, Content, Element, Filling, Life, Method, Usage, item_id};
-use crate::model::{Kind, Lookup, Member, Prim, Type};
+use crate::c::{Kind, Lookup, Member, Prim, Type};
 use crate::policy::{Role, Verb};
 
 impl Function<'_> {

@@ -8,9 +8,9 @@ use super::naming::Named;
 use super::roles::{self, Choice, Decision, WHOLE};
 use super::shape::flatten;
 use super::{Access, Context, Filling, Returns, Rule, Slot, Usage, Wrapper, item_id};
+use crate::c::{Kind, Lookup, Member, Prim, Signature, Type};
 use crate::hazard::{Check, Hazards};
 use crate::merge::Scope;
-use crate::model::{Kind, Lookup, Member, Prim, Signature, Type};
 use crate::policy::{Entry, Roles, Verb};
 
 /// One function in one release.

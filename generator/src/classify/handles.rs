@@ -1,8 +1,8 @@
 //! Settles each handle's C type, and recognises it among parameters.
 
 use super::{Classified, Context, HandleKind};
+use crate::c::{Kind, Lookup, Type};
 use crate::merge::{Merged, Scope};
-use crate::model::{Kind, Lookup, Type};
 use crate::policy::{Audit, Handle, Policy};
 
 /// `ty` without aliases, if it is an integer or a pointer to nothing that C can look into.

@@ -20,9 +20,9 @@ pub(crate) use shape::{
     Returns, Rule, Slot, Usage, Wrapper,
 };
 
+use crate::c::Kind;
 use crate::hazard::Hazards;
 use crate::merge::{Item, Merged, Scope};
-use crate::model::Kind;
 use crate::policy::{Audit, Policy};
 use crate::release::Release;
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use heck::ToSnakeCase;
 
 use super::Context;
+use crate::c::{Kind, PER_THREAD};
 use crate::merge::{Item, Scope};
-use crate::model::{Kind, PER_THREAD};
 use crate::policy::Policy;
 
 /// What every release module defines besides its wrappers.

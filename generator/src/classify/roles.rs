@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::function::Function;
 use super::shape::Rule;
-use crate::model::{Kind, Lookup, Member, Prim, Type};
+use crate::c::{Kind, Lookup, Member, Prim, Type};
 use crate::policy::{Entry, Policy, Role, Roles, Verb, matches, matches_any};
 
 /// The key under which a table of fields says that the whole struct is returned.

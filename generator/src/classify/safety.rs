@@ -3,7 +3,7 @@
 use super::function::Function;
 use super::shape::flatten;
 use super::{Access, Element, Pointee, Slot, Usage, snake};
-use crate::model::{Lookup, Type};
+use crate::c::{Lookup, Type};
 use crate::policy::matches_any;
 
 impl Function<'_> {

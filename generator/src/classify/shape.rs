@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::c::Type;
 use crate::hazard::Check;
-use crate::model::Type;
 use crate::policy::Role;
 use crate::release::Release;
 
@@ -249,7 +249,7 @@ pub(crate) enum Accessor {
     /// Reads the member that each value of the `tag` enum names.
     Decode {
         tag: Type,
-        members: Vec<(i128, crate::model::Prim)>,
+        members: Vec<(i128, crate::c::Prim)>,
     },
     /// Decodes a union field by the tag beside it.
     Tagged {

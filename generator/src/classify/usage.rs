@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::function::{Function, Level};
 use super::{Access, Accessor, Element, Life, Pointee, Usage, item_id};
+use crate::c::{Kind, Lookup, Member, Prim, Type};
 use crate::hazard::LEAST_ROOM;
 use crate::merge::Merged;
-use crate::model::{Kind, Lookup, Member, Prim, Type};
 use crate::policy::{Role, Verb};
 
 pub(super) type Fit<T> = Result<T, String>;

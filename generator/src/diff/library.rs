@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{Changed, Functions, Hazard, Layout, Library, Section};
+use crate::c::{Kind, Lookup, PER_THREAD, Type};
 use crate::hazard::{Comparison, Finding, Hazards, symbol, value_text};
 use crate::merge::{Item, Merged, Scope};
-use crate::model::{Kind, Lookup, PER_THREAD, Type};
 use crate::release::Release;
 
 /// `None` if neither release has the library.

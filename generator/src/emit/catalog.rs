@@ -3,8 +3,8 @@
 use super::Crate;
 use super::names::bare;
 use super::text::NOTICE;
+use crate::c::Kind;
 use crate::merge::Item;
-use crate::model::Kind;
 use crate::release::{Release, runs};
 
 pub(super) fn emit(krate: Crate<'_>) -> String {

@@ -1,7 +1,7 @@
 //! A group: the items that hold for the same releases. It is one module, which each of them imports.
 
+use crate::c::PER_THREAD;
 use crate::merge::Item;
-use crate::model::PER_THREAD;
 use crate::release::{Release, runs};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -10,7 +10,7 @@ use super::group::Group;
 use super::names::Imports;
 use super::text::{NOTICE, ident, pretty};
 use super::{Part, Promise};
-use crate::model::Topic;
+use crate::c::Topic;
 use crate::release::Release;
 
 /// Some items, formatted, and what they need around them.

@@ -9,8 +9,8 @@ use quote::{ToTokens, quote};
 use super::Crate;
 use super::group::Group;
 use super::text::{ident, number};
+use crate::c::{Kind, Lookup, PER_THREAD, Prim, Signature, Type};
 use crate::merge::{Item, Scope};
-use crate::model::{Kind, Lookup, PER_THREAD, Prim, Signature, Type};
 
 /// Names by the path of the module that has them.
 pub(super) type Imports = BTreeMap<String, BTreeSet<String>>;

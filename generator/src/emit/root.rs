@@ -9,7 +9,7 @@ use quote::quote;
 use super::Crate;
 use super::text::{NOTICE, ident, link, module_docs, number, pretty};
 use crate::analysis::ReleaseInput;
-use crate::model::{Kind, Lookup, Type};
+use crate::c::{Kind, Lookup, Type};
 use crate::release::Release;
 
 pub(super) fn lib(krate: Crate<'_>) -> Result<String> {

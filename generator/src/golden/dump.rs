@@ -4,8 +4,9 @@
 
 use std::fmt::Write;
 
+use crate::c::{Kind, Record, Topic, Type};
 use crate::merge::Merged;
-use crate::model::{Api, Kind, Record, Topic, Type};
+use crate::model::Api;
 use crate::parse::Parsed;
 
 pub(super) fn parsed(parsed: &Parsed) -> Vec<String> {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::finding::Rule;
+use crate::c::{Kind, Lookup, Prim, Signature, Type};
 use crate::merge::{Item, Scope};
-use crate::model::{Kind, Lookup, Prim, Signature, Type};
 
 /// Where a type stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::compare::{Change, Comparison, Place};
 use super::finding::Rule;
+use crate::c::{Lookup, Record, Type};
 use crate::merge::Scope;
-use crate::model::{Lookup, Record, Type};
 
 /// A field that has a meaning, as C reaches it: anonymous members are opened up.
 struct Slot<'a> {

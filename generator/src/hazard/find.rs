@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::compare::{Change, Comparison, Place};
 use super::finding::{Finding, Rule, Subject, Verdict, symbol, value_text};
+use crate::c::{Kind, Lookup, Type};
 use crate::merge::{Item, Merged, Scope};
-use crate::model::{Kind, Lookup, Type};
 use crate::policy::{Audit, Policy};
 use crate::release::Release;
 
@@ -38,7 +38,8 @@ pub(super) fn find(merged: &Merged, policy: &Policy, audit: &Audit) -> Vec<Findi
     let mut findings = Vec::new();
     for ((from, to), changed) in steps(merged, policy) {
         let (Some(old), Some(new)) = (merged.scope(from), merged.scope(to)) else { continue };
-        let mut step = Step { comparison: Comparison::new(old, new), found: Found::default() };
+        let mut step =
+            Step { comparison: Comparison::new(old, new), findings: Findings::default() };
         let (scope, sentinels, mut users) = (new, Sentinels::new(new, policy), None);
         for (old, new) in changed {
             if let (Kind::Function(before), Kind::Function(after)) =
@@ -53,7 +54,7 @@ pub(super) fn find(merged: &Merged, policy: &Policy, audit: &Audit) -> Vec<Findi
                 finding.functions = users.get_or_insert_with(|| Users::new(scope)).of(ty).clone();
             }
         }
-        findings.extend(step.found.0.into_values());
+        findings.extend(step.findings.0.into_values());
     }
     findings.sort_by(|a, b| (a.to, &a.name).cmp(&(b.to, &b.name)));
     findings
@@ -61,9 +62,9 @@ pub(super) fn find(merged: &Merged, policy: &Policy, audit: &Audit) -> Vec<Findi
 
 /// Findings by name, former name and rule.
 #[derive(Default)]
-struct Found(BTreeMap<(String, String, Option<Rule>), Finding>);
+struct Findings(BTreeMap<(String, String, Option<Rule>), Finding>);
 
-impl Found {
+impl Findings {
     fn entry(
         &mut self,
         comparison: &Comparison,
@@ -89,19 +90,20 @@ impl Found {
 
 struct Step<'a> {
     comparison: Comparison<'a>,
-    found: Found,
+    findings: Findings,
 }
 
 impl Step<'_> {
     fn function(&mut self, name: &str, change: &Change) {
-        let Self { comparison, found } = self;
+        let Self { comparison, findings } = self;
         let own = (symbol(name), symbol(name));
         let rules: Vec<_> = match change.details[..] {
             [] => change.rules.iter().copied().map(Some).collect(),
             _ => vec![None],
         };
         for rule in rules {
-            let finding = found.entry(comparison, Subject::Signature, own, rule, &change.details);
+            let finding =
+                findings.entry(comparison, Subject::Signature, own, rule, &change.details);
             finding.functions.insert(name.to_owned());
         }
 
@@ -119,7 +121,7 @@ impl Step<'_> {
             };
             for rule in rules {
                 let names = (pair.old.name(), pair.new.name());
-                let finding = found.entry(comparison, Subject::Layout, names, rule, details);
+                let finding = findings.entry(comparison, Subject::Layout, names, rule, details);
                 finding.functions.insert(name.to_owned());
                 if rule == Some(Rule::Spelling) {
                     finding.details.clone_from(remarks);
@@ -151,7 +153,7 @@ impl Step<'_> {
         let name = new.name();
         let details = [format!("`{before}` became `{after}`")];
         let rule = is_sentinel().then_some(Rule::Sentinel);
-        Some(self.found.entry(&self.comparison, Subject::Constant, (name, name), rule, &details))
+        Some(self.findings.entry(&self.comparison, Subject::Constant, (name, name), rule, &details))
     }
 }
 

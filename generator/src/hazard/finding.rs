@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Kind, PER_THREAD};
+use crate::c::{Kind, PER_THREAD};
 use crate::policy::Resolution;
 use crate::release::Release;
 

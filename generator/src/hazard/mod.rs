@@ -20,8 +20,8 @@ pub(crate) use finding::{Finding, Verdict, symbol, value_text};
 pub(crate) use renumber::Renumbering;
 pub(crate) use resolve::LEAST_ROOM;
 
+use crate::c::Kind;
 use crate::merge::{Item, Merged};
-use crate::model::Kind;
 use crate::policy::{Audit, Policy};
 use crate::release::Release;
 

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::Eras;
 use super::find::Users;
 use super::resolve::{keys, table_name};
+use crate::c::{Kind, Lookup, Prim, Type};
 use crate::merge::{Merged, Scope};
-use crate::model::{Kind, Lookup, Prim, Type};
 use crate::policy::{Audit, Policy, matches};
 use crate::release::Release;
 

@@ -6,8 +6,8 @@ use heck::ToShoutySnakeCase;
 
 use super::finding::{Finding, Subject, Verdict, symbol};
 use super::{Eras, Guard, Hazards, Key, Renumbering};
+use crate::c::{Kind, Lookup, Type};
 use crate::merge::Merged;
-use crate::model::{Kind, Lookup, Type};
 use crate::policy::{Action, Audit, Policy, Resolution, matches};
 use crate::release::Release;
 

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use super::finding::Rule;
 use super::{Check, Hazards, Verdict, detect};
+use crate::c::{Decl, Kind, Member, Prim, Record, Signature, Type};
 use crate::input::Source;
 use crate::merge::{Merged, merge};
-use crate::model::{Api, Decl, Kind, Member, Prim, Record, Signature, Type};
+use crate::model::Api;
 use crate::policy::{Audit, PolicyFile};
 use crate::release::Release;
 
@@ -35,13 +36,13 @@ fn ty(text: &str) -> Type {
 fn members(text: &str) -> Vec<Member> {
     let member = |text: &str| {
         let (kind, name) = text.rsplit_once(' ').unwrap();
-        Member { name: name.into(), ty: ty(kind), anonymous: name.ends_with("_union") }
+        Member { anonymous: name.ends_with("_union"), ..Member::new(name.into(), ty(kind)) }
     };
     text.split(", ").filter(|text| !text.is_empty()).map(member).collect()
 }
 
 fn signature(params: &str) -> Signature {
-    Signature { params: members(params), ret: Type::Void }
+    Signature { params: members(params), ret: Type::Void, label: None }
 }
 
 /// Reads `<kind> <name> <rest>`. Fields and parameters are `type name`, as in `int[4] a, S* b`.

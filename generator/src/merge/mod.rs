@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 pub(crate) use shape::{Digest, digest};
 
-use crate::model::{Api, Decl, Kind, Lookup, Type};
+use crate::c::{Decl, Kind, Lookup, Type};
+use crate::model::Api;
 use crate::policy::{Audit, Policy};
 use crate::release::Release;
 

@@ -5,7 +5,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::shape::{Digest, Shapes};
-use crate::model::{Api, Decl, Kind, Lookup, Record, Type};
+use crate::c::{Decl, Kind, Lookup, Record, Type};
+use crate::model::Api;
 
 pub(super) fn settle(apis: Vec<Api>) -> Vec<Api> {
     // For each distinct type, the names that all its releases share, best first.

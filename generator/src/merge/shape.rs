@@ -5,7 +5,8 @@ use std::fmt::Write;
 
 use sha2::{Digest as _, Sha256};
 
-use crate::model::{Api, Kind, Lookup, Record, Signature, Type};
+use crate::c::{Kind, Lookup, Record, Signature, Type};
+use crate::model::Api;
 
 /// The same on every host and in every version, since the API record holds it.
 pub(crate) type Digest = u64;

@@ -1,7 +1,7 @@
 //! Checks the names in the sections of a policy that the raw layer is emitted from.
 
 use super::{Item, Merged};
-use crate::model::{Kind, Lookup, PER_THREAD, Type};
+use crate::c::{Kind, Lookup, PER_THREAD, Type};
 use crate::policy::{Audit, Policy};
 
 pub(super) fn verify(merged: &Merged, policy: &Policy, audit: &Audit) {

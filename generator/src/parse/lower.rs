@@ -7,7 +7,7 @@ use quote::ToTokens;
 use syn::{Expr, Item, Lit};
 
 use super::PROBE;
-use crate::model::{Kind, Member, Prim, Record, Signature, Type};
+use crate::c::{Kind, Member, Prim, Record, Signature, Type};
 
 type Decls = Vec<(String, Kind)>;
 
@@ -150,7 +150,7 @@ fn record<'a>(
         if !name.starts_with("__bindgen_padding") {
             let anonymous = name.starts_with("__bindgen_anon");
             let name = if anonymous { String::new() } else { unmangle(name) };
-            record.fields.push(Member { name, ty: lower_type(&field.ty)?, anonymous });
+            record.fields.push(Member { anonymous, ..Member::new(name, lower_type(&field.ty)?) });
         }
     }
     Ok(Kind::Record(record))
@@ -184,14 +184,13 @@ fn signature<'a>(
     params: impl Iterator<Item = (String, &'a syn::Type)>,
     output: &syn::ReturnType,
 ) -> Result<Signature> {
-    let member = |(name, ty): (String, &syn::Type)| {
-        Ok(Member { name: unmangle(name), ty: lower_type(ty)?, anonymous: false })
-    };
+    let member =
+        |(name, ty): (String, &syn::Type)| Ok(Member::new(unmangle(name), lower_type(ty)?));
     let ret = match output {
         syn::ReturnType::Default => Type::Void,
         syn::ReturnType::Type(_, ty) => lower_type(ty)?,
     };
-    Ok(Signature { params: params.map(member).collect::<Result<_>>()?, ret })
+    Ok(Signature { params: params.map(member).collect::<Result<_>>()?, ret, label: None })
 }
 
 fn lower_type(ty: &syn::Type) -> Result<Type> {

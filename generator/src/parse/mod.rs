@@ -20,10 +20,9 @@ use bindgen::callbacks::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Kind, Topic};
+use crate::c::{Kind, Topic};
 use crate::policy::Parse;
 use scan::Headers;
-pub(crate) use scan::is_word;
 
 /// Changes whenever this stage may give another result for the same headers.
 pub(crate) const SOURCES: &[&str] = &[
@@ -40,7 +39,7 @@ const PROBE: &str = "cudabind_probe_";
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Parsed {
     pub topics: Vec<Topic>,
-    pub decls: Vec<Found>,
+    pub decls: Vec<Declared>,
     pub macros: Vec<Macro>,
     /// Functions that the header defines itself.
     pub inline: BTreeSet<String>,
@@ -50,11 +49,14 @@ pub(crate) struct Parsed {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Found {
+pub(crate) struct Declared {
     pub name: String,
     pub kind: Kind,
     pub deprecated: bool,
     pub topic: usize,
+    /// A function's doc comment, without its comment marks. It never leaves the cache.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub doc: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -101,7 +103,7 @@ pub(crate) fn parse(settings: &Parse, include: &[PathBuf]) -> Result<Parsed> {
     let mut placed = Vec::new();
     for (name, kind) in decls {
         let owner = match &kind {
-            Kind::Enumerator { ty: crate::model::Type::Named(owner), .. } => owner,
+            Kind::Enumerator { ty: crate::c::Type::Named(owner), .. } => owner,
             _ => &name,
         };
         let place =
@@ -109,11 +111,16 @@ pub(crate) fn parse(settings: &Parse, include: &[PathBuf]) -> Result<Parsed> {
         let marked = place.is_some_and(|(file, offset)| {
             *owner == name && headers.is_deprecated(file, offset, &expansions)
         });
-        placed.push((place, Found { deprecated: marked, topic: headers.topic(place), name, kind }));
+        let doc = match (&kind, place) {
+            (Kind::Function(_), Some(place)) => headers.doc(place),
+            _ => String::new(),
+        };
+        let topic = headers.topic(place);
+        placed.push((place, Declared { deprecated: marked, topic, name, kind, doc }));
     }
     // libclang's own order is not part of its interface, and the sort keeps an enum's members in theirs.
     placed.sort_by_key(|(place, _)| *place);
-    parsed.decls = placed.into_iter().map(|(_, found)| found).collect();
+    parsed.decls = placed.into_iter().map(|(_, declared)| declared).collect();
     for define in headers.defines() {
         if let Some(expansion) = expansions.remove(&define.name) {
             let topic = headers.topic(Some(define.place));

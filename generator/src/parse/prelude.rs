@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::policy::{Parse, is_identifier};
+use crate::c::is_identifier;
+use crate::policy::Parse;
 
 /// What the vendor's headers use of C and POSIX, for x86_64 Linux.
 const PRELUDE: &str = "#pragma once

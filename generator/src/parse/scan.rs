@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::model::Topic;
-use crate::policy::{Parse, is_identifier, matches_any};
+use crate::c::{Topic, is_identifier, is_word};
+use crate::policy::{Parse, matches_any};
 
 /// A file's index, and an offset in it.
 pub(super) type Place = (usize, usize);
@@ -29,6 +29,8 @@ struct File {
     code: String,
     /// The group that is open from each offset on.
     groups: Vec<(usize, Option<String>)>,
+    /// The other doc comments, each with the offset of its end.
+    comments: Vec<(usize, String)>,
 }
 
 pub(super) struct Define {
@@ -131,6 +133,18 @@ impl Headers {
         marks.any(|mark| expansions.get(mark).is_none_or(|text| !text.is_empty()))
     }
 
+    /// The doc comments between the previous declaration and the one whose name is at `place`.
+    pub fn doc(&self, (file, offset): Place) -> String {
+        let file = &self.files[file];
+        let before = file.code.get(..offset).unwrap_or_default();
+        let previous = before.rfind([';', '}']).unwrap_or(0);
+        let index = |offset: usize| file.comments.partition_point(|(end, _)| *end <= offset);
+        let comments = &file.comments[index(previous)..index(offset)];
+        let lines = comments.iter().flat_map(|(_, text)| text.trim_end_matches("*/").lines());
+        let lines = lines.map(|line| line.trim_start().trim_start_matches('*').trim());
+        lines.collect::<Vec<_>>().join("\n").trim().to_owned()
+    }
+
     /// The index of the topic at `place`. Outside the library's headers there is one for all.
     pub fn topic(&mut self, place: Option<Place>) -> usize {
         let topic = match place {
@@ -159,10 +173,6 @@ impl Headers {
     }
 }
 
-pub(crate) fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
-}
-
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word(c)).filter(|word| !word.is_empty())
 }
@@ -181,8 +191,8 @@ impl File {
         bytes.iter_mut().filter(|byte| !byte.is_ascii()).for_each(|byte| *byte = b' ');
         let text = String::from_utf8(bytes).with_context(context)?;
 
-        let mut file =
-            Self { path, feature, code: String::with_capacity(text.len()), groups: Vec::new() };
+        let code = String::with_capacity(text.len());
+        let mut file = Self { path, feature, code, groups: Vec::new(), comments: Vec::new() };
         let mut open = Vec::new();
         let mut rest = text.as_str();
         while let Some(start) = rest.find(['/', '"']) {
@@ -206,6 +216,10 @@ impl File {
             let comment = &rest[..length];
             if comment.starts_with("/**") && follow_groups(comment, &mut open, titles) {
                 file.groups.push((file.code.len(), open.last().cloned().flatten()));
+            } else if ["/**", "/*!", "///", "//!"].iter().any(|mark| comment.starts_with(mark))
+                && !comment[3..].starts_with('<')
+            {
+                file.comments.push((file.code.len() + length, comment[3..].to_owned()));
             }
             file.code.extend(comment.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
             rest = &rest[length..];

@@ -15,6 +15,7 @@ pub(crate) use raw::{Load, Parse, Raw, Status};
 pub(crate) use role::{Role, Verb};
 pub(crate) use wrappers::{Action, Conventions, Entry, Handle, Hazards, Resolution, Roles, Tagged};
 
+use crate::c::is_identifier;
 use crate::input::Source;
 use crate::release::Release;
 
@@ -130,11 +131,6 @@ fn is_lower_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_lowercase())
         && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
         && name != "core"
-}
-
-pub(crate) fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// Whether `name` matches `pattern`: alternatives split by `|`, in which `*` is any text.

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::is_identifier;
+use crate::c::is_identifier;
 use crate::input::suggest;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]

@@ -48,7 +48,7 @@ impl Sources {
     ) -> Result<BTreeMap<String, Pin>> {
         let mut pins = BTreeMap::new();
         for found in installed::read(&self.config, release, toolkit)? {
-            let installed::Found { name, component, version, headers } = found;
+            let installed::InstalledComponent { name, component, version, headers } = found;
             let pin = Pin { version, headers: headers.digest(), wheel: None };
             store(writer, &Item { release, name, component, pin: &pin }, &headers)?;
             pins.insert(name.to_owned(), pin);

@@ -9,7 +9,7 @@ use super::config::{Component, Config, ReleaseMacro, Word};
 use super::files::{Files, matcher};
 use crate::release::Release;
 
-pub(super) struct Found<'a> {
+pub(super) struct InstalledComponent<'a> {
     pub(super) name: &'a str,
     pub(super) component: &'a Component,
     pub(super) version: String,
@@ -21,7 +21,7 @@ pub(super) fn read<'a>(
     config: &'a Config,
     release: Release,
     toolkit: &Path,
-) -> Result<Vec<Found<'a>>> {
+) -> Result<Vec<InstalledComponent<'a>>> {
     let include = include_dir(toolkit).with_context(|| {
         format!("{} has no `include` folder: give `--from` a toolkit's root", toolkit.display())
     })?;
@@ -44,7 +44,7 @@ pub(super) fn read<'a>(
             Word::try_from(entry.get("version")?.as_str()?.to_owned()).ok()
         };
         let version = stated().map_or_else(|| release.to_string(), |version| version.0);
-        found.push(Found { name, component, version, headers: headers.into_text() });
+        found.push(InstalledComponent { name, component, version, headers: headers.into_text() });
     }
     ensure!(
         !found.is_empty(),

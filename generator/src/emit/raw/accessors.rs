@@ -4,12 +4,12 @@ use anyhow::Result;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use crate::c::Prim;
 use crate::classify::{Accessor, item_id};
 use crate::emit::Promise;
 use crate::emit::names::Names;
 use crate::emit::text::{docs, ident, number, plain, pretty};
 use crate::merge::{Item, digest};
-use crate::model::Prim;
 
 struct Method {
     name: String,

@@ -8,11 +8,11 @@ use proc_macro2::{Delimiter, Group, Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::facts;
+use crate::c::{Formula, Kind, Term, Type};
 use crate::emit::Crate;
 use crate::emit::names::Names;
 use crate::emit::text::{docs, ident, invoke, number, pretty};
 use crate::merge::Item;
-use crate::model::{Formula, Kind, Term, Type};
 
 /// The enum of an enumerator that needs no docs of its own.
 fn listed<'a>(krate: Crate<'_>, item: &'a Item) -> Option<&'a str> {

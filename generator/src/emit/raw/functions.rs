@@ -5,11 +5,11 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 use super::facts;
+use crate::c::{Kind, Signature};
 use crate::classify::item_id;
 use crate::emit::names::{Names, bare};
 use crate::emit::text::{docs, ident, invoke, number, pretty};
 use crate::merge::Item;
-use crate::model::{Kind, Signature};
 
 /// The attributes and the parameters of a function.
 fn head(

@@ -14,8 +14,8 @@ use super::layer::{Layer, Piece, file_name};
 use super::names::{Names, bare};
 use super::text::{NOTICE, docs, ident, link, plain, pretty};
 use super::{Crate, Promise};
+use crate::c::{Kind, Lookup, Topic};
 use crate::merge::{Item, Scope, digest};
-use crate::model::{Kind, Lookup, Topic};
 
 pub(super) fn emit(krate: Crate<'_>) -> Result<Layer<'_>> {
     let merged = &krate.library.merged;

@@ -6,11 +6,11 @@ use anyhow::Result;
 use quote::quote;
 
 use super::{facts, rename};
+use crate::c::{Kind, Lookup, Prim, Record, Type};
 use crate::emit::names::Names;
 use crate::emit::text::{docs, ident, invoke, lines, number, pretty};
 use crate::emit::{Crate, Promise};
 use crate::merge::{Item, digest};
-use crate::model::{Kind, Lookup, Prim, Record, Type};
 use crate::policy::matches_any;
 use crate::release::Release;
 

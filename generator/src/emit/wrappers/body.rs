@@ -6,10 +6,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::handles;
+use crate::c::{Lookup, Type};
 use crate::classify::{Element, Life, Pointee, Slot, Usage, Wrapper, snake};
 use crate::emit::names::Names;
 use crate::emit::text::{ident, number};
-use crate::model::{Lookup, Type};
 
 /// The names that a wrapper's own statements use.
 const OWN_NAMES: &[&str] =

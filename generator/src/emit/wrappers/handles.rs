@@ -4,13 +4,13 @@ use anyhow::Result;
 use proc_macro2::Ident;
 use quote::quote;
 
+use crate::c::Type;
 use crate::classify::{HandleKind, Life};
 use crate::emit::group::Group;
 use crate::emit::names::Names;
 use crate::emit::text::{NOTICE, docs, ident, number, pretty};
 use crate::emit::{Crate, Promise};
 use crate::merge::digest;
-use crate::model::Type;
 use crate::release::Release;
 
 pub(super) const MODULE: &str = "crate::generated::handles";

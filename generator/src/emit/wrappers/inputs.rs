@@ -5,9 +5,9 @@ use quote::quote;
 
 use super::body::{At, Body, Parameter};
 use super::handles;
+use crate::c::{Lookup, Prim, Type};
 use crate::classify::{Access, Element, Life, Pointee, Slot, Usage};
 use crate::emit::text::{ident, number};
-use crate::model::{Lookup, Prim, Type};
 
 impl Body<'_> {
     fn take(&mut self, at: At<'_>, ty: TokenStream) -> proc_macro2::Ident {

@@ -5,9 +5,9 @@ use quote::quote;
 
 use super::body::{At, Body, Form, Output, Parameter};
 use super::handles;
+use crate::c::{Lookup, Type};
 use crate::classify::{Content, Element, Life, Pointee, Usage};
 use crate::emit::text::ident;
-use crate::model::{Lookup, Type};
 
 impl Body<'_> {
     fn returns(&mut self, at: At<'_>, ty: TokenStream, value: TokenStream) {

@@ -4,9 +4,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::body::{Body, Form, symbol};
+use crate::c::Lookup;
 use crate::classify::{Content, ItemId, Method};
 use crate::emit::text::number;
-use crate::model::Lookup;
 
 impl Body<'_> {
     fn too_small(&self) -> proc_macro2::Literal {

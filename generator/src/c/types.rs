@@ -107,6 +107,9 @@ pub(crate) enum Type {
 pub(crate) struct Signature {
     pub params: Vec<Member>,
     pub ret: Type,
+    /// The symbol that an assembler label gives a function in place of its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
 }
 
 /// A parameter or a field. An anonymous struct or union member has an empty name until merging.
@@ -117,15 +120,33 @@ pub(crate) struct Member {
     /// Whether C reaches this member's own members directly.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub anonymous: bool,
+    /// The length of a parameter that is declared as an array. Its `ty` is the pointer that C passes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extent: Option<Extent>,
+}
+
+/// What stands between the brackets of an array parameter, directly or in a typedef.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Extent {
+    Constant(u64),
+    /// The name of another parameter.
+    Parameter(String),
+    /// Nothing, or an expression that is neither of those.
+    Unstated,
 }
 
 impl Member {
+    pub fn new(name: String, ty: Type) -> Self {
+        Self { name, ty, anonymous: false, extent: None }
+    }
+
     /// Whether the name marks bytes that have no meaning yet.
     pub fn is_reserved(&self) -> bool {
         ["reserved", "pad", "unused", "_"].iter().any(|start| self.name.starts_with(start))
     }
 }
 
+/// A struct or a union.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Record {
     pub union: bool,

@@ -42,7 +42,7 @@ impl Formula {
                 param.ty = param.ty.clone().pointer(false);
             }
         }
-        Some(Self { signature: Signature { params, ret }, number, body: term })
+        Some(Self { signature: Signature { params, ret, label: None }, number, body: term })
     }
 }
 

@@ -1,18 +1,9 @@
 //! The model stage: what one release's headers declare, with every macro accounted for.
 
-mod decl;
-mod eval;
-mod expr;
-mod formula;
-mod types;
-
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub(crate) use decl::{Decl, Kind, Lookup, PER_THREAD, Topic};
-pub(crate) use formula::{Formula, Term};
-pub(crate) use types::{Member, Prim, Record, Signature, Type};
-
+use crate::c::{Decl, Formula, Kind, Lookup, Member, PER_THREAD, Prim, Topic, Type, eval, expr};
 use crate::parse::{Macro, Parsed};
 use crate::policy::{Audit, Raw};
 
@@ -41,28 +32,28 @@ impl Api {
     pub fn build(parsed: &Parsed, policy: &Raw, audit: &Audit) -> Self {
         let topics: Vec<Arc<Topic>> = parsed.topics.iter().cloned().map(Arc::new).collect();
         let topic = |index: usize| topics.get(index).cloned().unwrap_or_default();
-        let declared = parsed.decls.iter().map(|found| Decl {
-            name: found.name.clone(),
-            kind: found.kind.clone(),
-            deprecated: found.deprecated,
-            topic: topic(found.topic),
+        let decls = parsed.decls.iter().map(|declared| Decl {
+            name: declared.name.clone(),
+            kind: declared.kind.clone(),
+            deprecated: declared.deprecated,
+            topic: topic(declared.topic),
         });
-        let mut api: Self = declared.collect();
+        let mut api: Self = decls.collect();
         for name in &parsed.inline {
             skip_or_ask(name, "is an inline function, which has no symbol", policy, audit);
         }
         // Decided against the declarations alone: the preprocessor has already expanded other macros.
         let mut macros = Vec::new();
-        for found in &parsed.macros {
-            if found.expansion.is_empty() || found.expansion == found.name {
+        for declared in &parsed.macros {
+            if declared.expansion.is_empty() || declared.expansion == declared.name {
                 continue;
             }
-            match api.meaning(found, policy, audit) {
+            match api.meaning(declared, policy, audit) {
                 Some(kind) => {
-                    macros.push(api.derived(found.name.clone(), kind, topic(found.topic)))
+                    macros.push(api.derived(declared.name.clone(), kind, topic(declared.topic)))
                 }
                 None => skip_or_ask(
-                    &found.name,
+                    &declared.name,
                     "is a macro that is no constant, name or formula",
                     policy,
                     audit,
@@ -113,16 +104,16 @@ impl Api {
         Decl { name, kind, deprecated, topic }
     }
 
-    fn meaning(&self, found: &Macro, policy: &Raw, audit: &Audit) -> Option<Kind> {
-        let text = found.expansion.as_str();
-        if let Some(names) = &found.params {
-            let types = audit.lookup(&["raw", "macros"], &policy.macros, &found.name);
+    fn meaning(&self, declared: &Macro, policy: &Raw, audit: &Audit) -> Option<Kind> {
+        let text = declared.expansion.as_str();
+        if let Some(names) = &declared.params {
+            let types = audit.lookup(&["raw", "macros"], &policy.macros, &declared.name);
             let param = |name: &String| {
                 let ty = match types.and_then(|types| types.get(name)) {
                     Some(text) => expr::parse_type(text, self)?,
                     None => Type::Prim(Prim::U32),
                 };
-                Some(Member { name: name.clone(), ty, anonymous: false })
+                Some(Member::new(name.clone(), ty))
             };
             let params = names.iter().map(param).collect::<Option<_>>()?;
             return Formula::new(params, &expr::parse(text, self)?, self).map(Kind::Formula);

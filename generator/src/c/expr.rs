@@ -1,7 +1,6 @@
 //! Parses the C expressions that macros expand to.
 
-use super::{Lookup, Prim, Type};
-use crate::parse::is_word;
+use super::{Lookup, Prim, Type, is_word};
 
 /// Deeper expressions are refused, which keeps every walk over one off the end of the stack.
 const MAX_DEPTH: usize = 200;

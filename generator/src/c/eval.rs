@@ -100,7 +100,8 @@ pub(super) fn evaluate(expr: &Expr, names: &dyn Lookup) -> Option<(i128, Prim)> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Api, expr};
+    use crate::c::expr;
+    use crate::model::Api;
 
     fn value(text: &str) -> Option<(String, i128)> {
         let names = Api::default();
