@@ -22,9 +22,11 @@ mod golden;
 mod guard;
 mod hazard;
 mod input;
+mod markdown;
 mod merge;
 mod model;
 mod parse;
+mod plan;
 mod policy;
 mod project;
 mod release;
@@ -42,7 +44,8 @@ pub use release::Release;
 /// Every generated file's text, by its path from the project's root. Reads and writes nothing.
 pub fn generate(inputs: &Inputs) -> Result<BTreeMap<String, String>, Error> {
     let analysed = analysis::analyse(inputs).map_err(Error::new)?;
-    let mut emitted = emit::emit(inputs, &analysed).map_err(Error::new)?;
-    guard::record(&mut emitted);
-    Ok(emitted.output.files)
+    let plans = plan::plan(&analysed);
+    let mut output = emit::emit(inputs, &plans).map_err(Error::new)?;
+    guard::record(&plans, &mut output);
+    Ok(output.files)
 }

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::{Accessor, ItemId, item_id, snake};
+use super::naming::snake;
+use super::shape::{Accessor, ItemId, item_id};
 use crate::c::{Kind, Lookup, Member, Prim, Record, Type};
 use crate::merge::{Item, Merged, Scope};
-use crate::policy::{Audit, Policy, Role, Verb, matches};
+use crate::policy::{Audit, Policy, Role};
 
 pub(super) fn all(
     merged: &Merged,
@@ -14,7 +15,7 @@ pub(super) fn all(
 ) -> HashMap<ItemId, Vec<Accessor>> {
     let of = |item: &Item| {
         let Kind::Record(record) = &item.decl.kind else { return None };
-        let subject = Subject {
+        let holder = Holder {
             item,
             scope: merged.scope_of(item),
             newest: merged.scope(*item.releases.last()?)?,
@@ -22,12 +23,13 @@ pub(super) fn all(
             policy,
             audit,
         };
-        Some((item_id(item), if record.union { subject.of_union() } else { subject.of_struct() }))
+        Some((item_id(item), if record.union { holder.of_union() } else { holder.of_struct() }))
     };
     merged.items.iter().filter_map(|item| of(item)).collect()
 }
 
-struct Subject<'a> {
+/// A struct or union whose methods are being decided.
+struct Holder<'a> {
     item: &'a Item,
     scope: &'a Scope,
     newest: &'a Scope,
@@ -36,7 +38,7 @@ struct Subject<'a> {
     audit: &'a Audit,
 }
 
-impl Subject<'_> {
+impl Holder<'_> {
     fn name(&self, field: &Member) -> String {
         snake(&field.name, self.policy)
     }
@@ -63,9 +65,9 @@ impl Subject<'_> {
     }
 
     fn stated(&self, field: &Member) -> Option<Accessor> {
-        let mut entries =
-            self.policy.structs.iter().filter(|(key, _)| matches(key, self.item.name()));
-        let (key, role) = entries.find_map(|(key, roles)| {
+        let entries = self.policy.structs.matching(self.item.name());
+        let (key, role) = entries.into_iter().find_map(|(key, roles)| {
+            let key = key.as_str();
             Some((key, self.audit.lookup(&["structs", key], roles, &field.name)?))
         })?;
         self.audit.used(&["structs", key]);
@@ -77,7 +79,7 @@ impl Subject<'_> {
     }
 
     fn array(&self, field: &Member, role: &Role) -> Result<Accessor, &'static str> {
-        let count = role.arguments.first().cloned();
+        let count = role.counts().next().map(str::to_owned);
         if count.as_ref().is_some_and(|count| {
             self.record.field(count).and_then(|count| self.scope.prim(&count.ty)).is_none()
         }) {
@@ -85,11 +87,11 @@ impl Subject<'_> {
         }
         let (name, ty, field) =
             (self.name(field), self.scope.resolve(&field.ty), field.name.clone());
-        match (role.verb, ty, count) {
-            (Verb::Inline, Type::Array(element, _), Some(count)) => {
+        match (role, ty, count) {
+            (Role::Inline { .. }, Type::Array(element, _), Some(count)) => {
                 Ok(Accessor::Inline { name, field, count, element: (**element).clone() })
             }
-            (Verb::View, Type::Pointer { to, .. }, count) => {
+            (Role::View { .. }, Type::Pointer { to, .. }, count) => {
                 let subject = self.item.name();
                 let mut views = self.policy.views.iter();
                 let until = views

@@ -1,117 +1,116 @@
 //! The usages of arrays: the caller's, those that the library fills, and the library's own.
 
-use super::function::{Function, Level};
-use super::usage::{Fit, refuse};
-use super::{Access, Content, Element, Filling, Life, Method, Usage, item_id};
+use super::context::Callee;
+use super::elements::{Misfit, Siblings};
+use super::shape::{Access, Content, Element, Filling, Life, Sizing, Usage, item_id};
 use crate::c::{Kind, Lookup, Member, Prim, Type};
-use crate::policy::{Role, Verb};
+use crate::policy::{Amount, Owner, Role};
 
-impl Function<'_> {
-    pub(super) fn slice(&self, member: &Member, role: &Role) -> Fit<Usage> {
-        let count = role.arguments.first().cloned();
-        if let (Verb::Update, Type::Array(element, length)) =
-            (role.verb, self.scope.resolve(&member.ty))
+impl Callee<'_> {
+    /// An array of the caller's.
+    pub(super) fn slice(&self, member: &Member, role: &Role) -> Result<Usage, Misfit> {
+        let count = role.counts().next().map(str::to_owned);
+        if let (Role::Update { .. }, Type::Array(element, length)) =
+            (role, self.scope.resolve(&member.ty))
         {
-            return Ok(Usage::Slice {
-                element: self.plain(element),
-                count,
-                access: Access::Inline(*length),
-            });
+            let (element, access) = (Element::plain(element), Access::Inline(*length));
+            return Ok(Usage::Slice { element, count, access });
         }
         let (to, constant) = self.pointee(&member.ty).ok_or("this role is for a pointer")?;
-        let entry = self.entry(to)?;
-        let (element, access) = match role.verb {
-            Verb::Slice => (self.input(&entry), Access::Read),
-            Verb::Update if !constant => (self.plain(&entry), Access::Write),
-            Verb::Bytes if *self.scope.resolve(to) == Type::Void => {
-                (self.plain(&entry), Access::Bytes { write: !constant })
-            }
-            Verb::Slots if *self.scope.resolve(to) == Type::Void.pointer(false) => {
-                (self.plain(&entry), Access::OptionSlots)
-            }
-            Verb::Strings if *self.scope.resolve(to) == Type::Prim(Prim::Char).pointer(true) => {
-                (self.plain(&entry), Access::Strings)
+        let (entry, target) = (self.entry(to)?, self.scope.resolve(to));
+        let access = match role {
+            Role::Slice { .. } => Access::Read,
+            Role::Update { .. } if !constant => Access::Write,
+            Role::Bytes { .. } if *target == Type::Void => Access::Bytes { write: !constant },
+            Role::Slots { .. } if *target == Type::Void.pointer(false) => Access::OptionSlots,
+            Role::Strings { .. } if *target == Type::Prim(Prim::Char).pointer(true) => {
+                Access::Strings
             }
             _ => {
-                return refuse(
-                    "`update` is for a mutable pointer, `strings` for `const char**`, `bytes` for `void*`, and `slots` for `void**`",
-                );
+                return Err("`update` is for a mutable pointer, `strings` for `const char**`, `bytes` for `void*`, and `slots` for `void**`".into());
             }
         };
+        let element =
+            if access == Access::Read { self.input(&entry) } else { Element::plain(&entry) };
         Ok(Usage::Slice { element, count, access })
     }
 
-    fn counted(&self, level: &Level<'_>, name: &str) -> Fit<Method> {
-        let function = self.scope.function(name).ok_or(format!("there is no function `{name}`"))?;
+    fn counted(&self, name: &str) -> Result<Sizing, Misfit> {
+        let function =
+            self.scope.function(name).ok_or_else(|| format!("there is no function `{name}`"))?;
         let Kind::Function(signature) = &function.decl.kind else {
-            return refuse("the function that counts must be exported");
+            return Err("the function that counts must be exported".into());
         };
         let argument = |wanted: &Member| match self.pointee(&wanted.ty) {
             Some((to, false)) if self.scope.prim(to).is_some_and(Prim::is_integer) => Ok(None),
-            _ => level
-                .params
-                .iter()
+            _ => (self.signature.params.iter())
                 .find(|param| param.ty == wanted.ty)
                 .map(|param| Some(param.name.clone()))
-                .ok_or(format!("nothing here is the `{}` of `{name}`", wanted.name)),
+                .ok_or_else(|| format!("nothing here is the `{}` of `{name}`", wanted.name)),
         };
         let arguments: Vec<_> = signature.params.iter().map(argument).collect::<Result<_, _>>()?;
         if arguments.iter().filter(|argument| argument.is_none()).count() != 1 {
-            return Err(format!("`{name}` does not write exactly one count"));
+            return Err(format!("`{name}` does not write exactly one count").into());
         }
-        Ok(Method::Counted { function: item_id(function), arguments })
+        Ok(Sizing::Counted { function: item_id(function), arguments })
     }
 
-    pub(super) fn fill(&self, level: &Level<'_>, to: &Type, role: &Role) -> Fit<Usage> {
-        let first = role.arguments[0].as_str();
-        let (method, content) = match role.verb {
-            Verb::Buffer => (Method::Caller, Content::Entries),
-            Verb::List => (Method::List, Content::Entries),
-            Verb::Probed => (Method::Probed, Content::Entries),
-            Verb::Bounded => (Method::Bounded(self.length(&role.arguments[1])?), Content::Entries),
-            Verb::Counted => (self.counted(level, first)?, Content::Entries),
-            Verb::Flexible => (Method::Probed, Content::Flexible),
-            _ if self.scope.prim(to) != Some(Prim::Char) => {
-                return refuse("text is a pointer to `char`");
-            }
-            _ if level.members.iter().any(|other| other.name == first) => {
-                (Method::List, Content::Text)
-            }
-            _ if self.scope.function(first).is_some() => {
-                (self.counted(level, first)?, Content::Text)
-            }
-            _ => (Method::Bounded(self.length(first)?), Content::Text),
-        };
-        let filling = (Filling { method, content }, role.arguments.clone());
-        match level.found.borrow_mut().filling.replace(filling.clone()) {
-            Some(earlier) if earlier != filling || content != Content::Entries => {
-                return refuse("a wrapper's filled arrays must all have one role and one count");
-            }
-            _ => {}
+    fn text_sizing(&self, siblings: Siblings<'_>, length: &Amount) -> Result<Sizing, Misfit> {
+        match length {
+            Amount::Named(name) if siblings.get(name).is_ok() => Ok(Sizing::List),
+            Amount::Named(name) if self.scope.function(name).is_some() => self.counted(name),
+            _ => Ok(Sizing::Bounded(self.length(length)?)),
         }
-        Ok(Usage::Filled(self.output(level, &self.entry(to)?, role)?))
     }
 
-    pub(super) fn library_memory(&self, level: &Level<'_>, to: &Type, role: &Role) -> Fit<Usage> {
-        let (count, entry) = (role.counts().first().cloned(), self.entry(to)?);
-        let tied = match (role.verb, role.arguments[0].as_str()) {
-            (Verb::Lent, "static") => false,
-            (Verb::Lent, lender) => self.borrow(level, lender)?,
-            _ => self
-                .first_handle(level, |_| true)
-                .map_or(Ok(false), |lender| self.borrow(level, lender))?,
+    /// An array of `to` that the library fills.
+    pub(super) fn filled(
+        &self,
+        siblings: Siblings<'_>,
+        to: &Type,
+        role: &Role,
+    ) -> Result<Usage, Misfit> {
+        let (sizing, content) = match role {
+            Role::List { .. } => (Sizing::List, Content::Entries),
+            Role::Probed { .. } => (Sizing::Probed, Content::Entries),
+            Role::Bounded { most, .. } => (Sizing::Bounded(self.length(most)?), Content::Entries),
+            Role::Counted { function, .. } => (self.counted(function)?, Content::Entries),
+            Role::Flexible { .. } => (Sizing::Probed, Content::Flexible),
+            Role::Text { .. } if self.scope.prim(to) != Some(Prim::Char) => {
+                return Err("text is a pointer to `char`".into());
+            }
+            Role::Text { length } => (self.text_sizing(siblings, length)?, Content::Text),
+            _ => (Sizing::Caller, Content::Entries),
         };
+        let filling = (Filling { sizing, content }, role.clone());
+        let earlier = siblings.ties.borrow_mut().filling.replace(filling.clone());
+        if earlier.is_some_and(|earlier| earlier != filling || content != Content::Entries) {
+            return Err("a wrapper's filled arrays must all have one role and one count".into());
+        }
+        Ok(Usage::Filled(self.output(siblings, &self.entry(to)?, &Owner::ByKind, false)?))
+    }
+
+    /// An array of `to` that stays the library's.
+    pub(super) fn library_memory(
+        &self,
+        siblings: Siblings<'_>,
+        to: &Type,
+        role: &Role,
+    ) -> Result<Usage, Misfit> {
+        let (count, entry) = (role.counts().next().map(str::to_owned), self.entry(to)?);
+        let lender = match role {
+            Role::Lent { lender, .. } => lender.as_deref(),
+            _ => self.first_handle(|_| true),
+        };
+        let tied = lender.map_or(Ok(false), |lender| self.borrow(siblings, lender))?;
         let life = |forever: bool| if tied && !forever { Life::Tied } else { Life::Forever };
-        let handle = self
-            .context
-            .handle(self.scope, &entry)
-            .map(|kind| (kind.name.clone(), life(kind.forever)));
+        let handle = self.handle(&entry).map(|kind| (kind.name.clone(), life(kind.forever)));
         let element = Element { ty: entry, handle };
-        match (role.verb, count) {
-            (Verb::View, Some(count)) => Ok(Usage::View { element, count, tied }),
-            (Verb::View, None) => refuse("a parameter's view needs a count"),
+        match (role, count) {
+            (Role::View { .. }, Some(count)) => Ok(Usage::View { element, count, tied }),
+            (Role::View { .. }, None) => Err("a parameter's view needs a count".into()),
             (_, None) if self.scope.prim(to) != Some(Prim::Char) => {
-                refuse("only a string needs no count")
+                Err("only a string needs no count".into())
             }
             (_, count) => Ok(Usage::Lent { element, count, tied }),
         }

@@ -1,6 +1,6 @@
 //! Settles each handle's C type, and recognises it among parameters.
 
-use super::{Classified, Context, HandleKind};
+use super::shape::HandleKind;
 use crate::c::{Kind, Lookup, Type};
 use crate::merge::{Merged, Scope};
 use crate::policy::{Audit, Handle, Policy};
@@ -24,7 +24,7 @@ fn is_distinct(raw: &Type) -> bool {
 
 pub(super) fn kinds(
     merged: &Merged,
-    base: Option<&Classified>,
+    of_base: &[HandleKind],
     policy: &Policy,
     audit: &Audit,
 ) -> Vec<HandleKind> {
@@ -84,8 +84,7 @@ pub(super) fn kinds(
             }
             Some((constant.clone(), number?))
         };
-        let inherited = base
-            .and_then(|base| base.handles.iter().find(|kind| is_distinct(&raw) && kind.raw == raw));
+        let inherited = of_base.iter().find(|kind| is_distinct(&raw) && kind.raw == raw);
         if inherited.is_some_and(|kind| {
             (kind.forever, kind.one_thread) != (handle.forever, handle.one_thread)
         }) {
@@ -108,20 +107,22 @@ pub(super) fn kinds(
     policy.handles.iter().filter_map(kind).collect()
 }
 
-impl Context<'_> {
-    /// The handle that `ty` is in this release.
-    pub(super) fn handle(&self, scope: &Scope, ty: &Type) -> Option<&HandleKind> {
-        let (raw, spellings) = (raw(scope, ty)?, scope.spellings(ty));
-        // A pointer to `const` is how C says that a function only reads the handle's object.
-        let mutable = if let Type::Pointer { to, .. } = &raw {
-            (**to).clone().pointer(false)
-        } else {
-            raw.clone()
-        };
-        let is = |kind: &&HandleKind| {
-            (kind.raw == raw || kind.raw == mutable)
-                && (is_distinct(&raw) || spellings.contains(&kind.c_name.as_str()))
-        };
-        self.handles.iter().filter(is).find(|kind| kind.releases.contains(&scope.release))
-    }
+/// Which of `kinds` the type `ty` is in this release.
+pub(super) fn recognise<'k>(
+    kinds: &'k [HandleKind],
+    scope: &Scope,
+    ty: &Type,
+) -> Option<&'k HandleKind> {
+    let (raw, spellings) = (raw(scope, ty)?, scope.spellings(ty));
+    // A pointer to `const` is how C says that a function only reads the handle's object.
+    let mutable = if let Type::Pointer { to, .. } = &raw {
+        (**to).clone().pointer(false)
+    } else {
+        raw.clone()
+    };
+    let is = |kind: &&HandleKind| {
+        (kind.raw == raw || kind.raw == mutable)
+            && (is_distinct(&raw) || spellings.contains(&kind.c_name.as_str()))
+    };
+    kinds.iter().filter(is).find(|kind| kind.releases.contains(&scope.release))
 }

@@ -1,67 +1,72 @@
-//! The classify stage: decides each function's wrapper, by exception, then type, then convention.
+//! The classify stage: decides what each function's wrapper does with each parameter.
+//!
+//! Each module below uses only those before it.
+
+// The result.
+mod shape;
+// What holds for a whole library.
+mod naming;
 
 mod accessors;
-mod arrays;
 mod entries;
-mod function;
 mod handles;
-mod naming;
-mod roles;
-mod safety;
-mod shape;
+
+mod context;
+// From a function's parameters to their roles,
+mod conventions;
+mod decide;
+// from each role to a usage,
+mod elements;
+
+mod arrays;
 mod usage;
 
-use std::collections::{BTreeSet, HashMap};
+mod slots;
+// and from those to a wrapper.
+mod safety;
+mod wrapper;
+
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(crate) use naming::snake;
 pub(crate) use shape::{
-    Access, Accessor, Content, Element, Filling, HandleKind, ItemId, Life, Method, Pointee,
-    Returns, Rule, Slot, Usage, Wrapper,
+    Access, Accessor, Content, Duty, Element, Filling, HandleKind, InlineArray, ItemId, Life,
+    Obligation, Origin, Pointee, Returns, Sizing, Slot, Usage, Wrapper, item_id,
 };
 
 use crate::c::Kind;
 use crate::hazard::Hazards;
-use crate::merge::{Item, Merged, Scope};
+use crate::merge::{Item, Merged};
 use crate::policy::{Audit, Policy};
 use crate::release::Release;
+use context::{Callee, Context};
+use entries::Entries;
 
 /// What becomes of one function in some of its releases.
 pub(crate) struct Variant {
     pub function: Arc<Item>,
     pub releases: Vec<Release>,
-    pub verdict: Verdict,
+    pub treatment: Treatment,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Verdict {
+pub(crate) enum Treatment {
     Wrapped(Box<Wrapper>),
-    /// With the reason.
-    RawOnly(String),
+    RawOnly { reason: String },
+}
+
+impl Variant {
+    pub fn wrapper(&self) -> Option<&Wrapper> {
+        if let Treatment::Wrapped(wrapper) = &self.treatment { Some(wrapper) } else { None }
+    }
 }
 
 pub(crate) struct Classified {
     /// In the order of the headers, oldest first.
     pub variants: Vec<Variant>,
-    /// The names of each function's wrapper, which may differ between its releases.
-    pub wrappers: HashMap<ItemId, BTreeSet<String>>,
     pub handles: Vec<HandleKind>,
     pub accessors: HashMap<ItemId, Vec<Accessor>>,
-}
-
-/// What holds for a whole library.
-struct Context<'a> {
-    policy: &'a Policy,
-    audit: &'a Audit,
-    handles: Vec<HandleKind>,
-    accessors: HashMap<ItemId, Vec<Accessor>>,
-    /// The largest size that a struct of each name has in any release.
-    largest: HashMap<&'a str, u64>,
-    types: roles::TypeRules<'a>,
-}
-
-pub(crate) fn item_id(item: &Item) -> ItemId {
-    (item.name().to_owned(), item.releases[0])
 }
 
 pub(crate) fn classify(
@@ -71,57 +76,33 @@ pub(crate) fn classify(
     policy: &Policy,
     audit: &Audit,
 ) -> Classified {
-    let context = Context {
-        policy,
-        audit,
-        handles: handles::kinds(merged, base, policy, audit),
-        accessors: accessors::all(merged, policy, audit),
-        largest: usage::largest(merged),
-        types: roles::TypeRules::new(policy),
-    };
+    let inherited = base.map_or(&[][..], |base| &base.handles);
+    let context = Context::new(merged, hazards, inherited, policy, audit);
     let mut variants: Vec<Variant> = Vec::new();
-    let mut known: HashMap<(ItemId, Verdict), usize> = HashMap::new();
+    let mut known: HashMap<(ItemId, Treatment), usize> = HashMap::new();
     let mut entries = HashMap::new();
     for scope in &merged.scopes {
-        for named in naming::functions(scope, &context) {
+        for named in naming::functions(scope, policy, audit) {
             let item = named.function;
             let Kind::Function(signature) = &item.decl.kind else { continue };
             let entries = entries
                 .entry((item.name(), named.c_name))
-                .or_insert_with(|| entries::Entries::of(&named, &context));
-            let verdict = match entries.raw_only {
-                Some(reason) => Verdict::RawOnly(reason.clone()),
-                None => {
-                    let function =
-                        function::Function { context: &context, scope, named: &named, entries };
-                    let Some(wrapper) = function.wrapper(signature, hazards) else { continue };
-                    Verdict::Wrapped(Box::new(wrapper))
-                }
+                .or_insert_with(|| Entries::of(&named, policy, audit));
+            let callee = Callee { context: &context, scope, named: &named, signature, entries };
+            let treatment = match entries.raw_only {
+                Some(reason) => Treatment::RawOnly { reason: reason.clone() },
+                None => match callee.wrapper() {
+                    Some(wrapper) => Treatment::Wrapped(Box::new(wrapper)),
+                    None => continue,
+                },
             };
-            let index =
-                *known.entry((item_id(item), verdict)).or_insert_with_key(|(_, verdict)| {
-                    variants.push(Variant {
-                        function: item.clone(),
-                        releases: Vec::new(),
-                        verdict: verdict.clone(),
-                    });
-                    variants.len() - 1
-                });
+            let index = *known.entry((item_id(item), treatment)).or_insert_with_key(|key| {
+                let (function, treatment) = (item.clone(), key.1.clone());
+                variants.push(Variant { function, releases: Vec::new(), treatment });
+                variants.len() - 1
+            });
             variants[index].releases.push(scope.release);
         }
     }
-    let mut wrappers = HashMap::<_, BTreeSet<_>>::new();
-    for variant in &variants {
-        if let Verdict::Wrapped(wrapper) = &variant.verdict {
-            wrappers.entry(wrapper.function.clone()).or_default().insert(wrapper.name.clone());
-        }
-    }
-    Classified { variants, wrappers, handles: context.handles, accessors: context.accessors }
-}
-
-impl Context<'_> {
-    /// The function that destroys handles called `kind` in this release.
-    fn destroyer<'s>(&self, scope: &'s Scope, kind: &str) -> Option<&'s Arc<Item>> {
-        scope.function(self.policy.handles.get(kind)?.destroy.as_deref()?)
-    }
+    Classified { variants, handles: context.handles, accessors: context.accessors }
 }

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use heck::ToSnakeCase;
 
-use super::Context;
 use crate::c::{Kind, PER_THREAD};
 use crate::merge::{Item, Scope};
-use crate::policy::Policy;
+use crate::policy::{Audit, Policy};
 
 /// What every release module defines besides its wrappers.
 const TAKEN: &[&str] = &["library", "load", "load_from", "is_available", "require", "sys"];
@@ -37,7 +36,7 @@ pub(crate) fn snake(name: &str, policy: &Policy) -> String {
     policy.conventions.words.iter().fold(name.to_owned(), whole).to_snake_case()
 }
 
-pub(super) fn functions<'a>(scope: &'a Scope, context: &Context<'_>) -> Vec<Named<'a>> {
+pub(super) fn functions<'a>(scope: &'a Scope, policy: &Policy, audit: &Audit) -> Vec<Named<'a>> {
     let own = || scope.items.iter().filter(|item| !item.name().starts_with(PER_THREAD));
     let mut public = HashMap::new();
     for item in own() {
@@ -54,13 +53,12 @@ pub(super) fn functions<'a>(scope: &'a Scope, context: &Context<'_>) -> Vec<Name
     let mut versions = HashMap::<&str, usize>::new();
     exported.iter().for_each(|(_, c_name)| *versions.entry(stem(c_name)).or_default() += 1);
 
-    let policy = context.policy;
     let prefix = &policy.library.prefix;
     if let Some((_, first)) = exported.first()
         && !exported.iter().any(|(_, c_name)| c_name.starts_with(prefix))
     {
         let message = format!("no function's name starts with this; the first is `{first}`");
-        context.audit.error(&["library", "prefix"], message);
+        audit.error(&["library", "prefix"], message);
     }
     let mut taken: HashMap<String, &str> =
         TAKEN.iter().map(|&name| (name.to_owned(), "the module")).collect();
@@ -68,12 +66,12 @@ pub(super) fn functions<'a>(scope: &'a Scope, context: &Context<'_>) -> Vec<Name
         let kept = if versions[stem(c_name)] > 1 { c_name } else { stem(c_name) };
         let wrapper = snake(kept.strip_prefix(prefix).unwrap_or(kept), policy);
         if let Some(other) =
-            taken.insert(wrapper.clone(), c_name).filter(|_| !policy.raw_only.contains_key(c_name))
+            taken.insert(wrapper.clone(), c_name).filter(|_| policy.raw_only.get(c_name).is_none())
         {
             let question = format!(
                 "the wrapper of `{c_name}` would be `{wrapper}`, which {other} has already"
             );
-            context.audit.decide(
+            audit.decide(
                 "raw_only",
                 c_name,
                 question,

@@ -2,13 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::c::Type;
+use serde::Serialize;
+
+use crate::c::{Prim, Type};
 use crate::hazard::Check;
+use crate::merge::Item;
 use crate::policy::Role;
 use crate::release::Release;
 
 /// A raw item, by its name and its first release.
 pub(crate) type ItemId = (String, Release);
+
+pub(crate) fn item_id(item: &Item) -> ItemId {
+    (item.name().to_owned(), item.releases[0])
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Wrapper {
@@ -26,7 +33,7 @@ pub(crate) struct Wrapper {
     /// When the views among the outputs end.
     pub until: Option<String>,
     /// What a caller must uphold. A wrapper with none is safe.
-    pub conditions: Vec<String>,
+    pub obligations: Vec<Obligation>,
     pub checks: Vec<Check>,
     /// For each struct that a check translates, the position of the slot with its array.
     pub translated: BTreeMap<String, usize>,
@@ -37,6 +44,37 @@ impl Wrapper {
     pub fn all_slots(&self) -> Vec<&Slot> {
         flatten(&self.slots)
     }
+
+    pub fn is_safe(&self) -> bool {
+        self.obligations.is_empty()
+    }
+}
+
+/// Something that a wrapper cannot check, and so its caller must uphold.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub(crate) enum Obligation {
+    /// Follows from the type and role of the parameter or field `name`, which may have several.
+    Argument { name: String, duty: Duty },
+    /// Stated by policy.
+    Condition { text: String },
+}
+
+/// What must be true of an argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub(crate) enum Duty {
+    DeviceAddress,
+    SoundCallback,
+    LiveHandle,
+    ValidPointer,
+    /// Of a struct or array that holds pointers, handles or addresses.
+    ValidContents,
+    FittingSlots,
+    /// Of a slice that is read as bytes.
+    NoPadding,
+    /// Of a slice that is written as bytes.
+    AnyBytes,
+    /// Of bytes whose length the library works out from their content.
+    WholeImage,
 }
 
 pub(super) fn flatten(slots: &[Slot]) -> Vec<&Slot> {
@@ -63,12 +101,12 @@ pub(crate) enum Returns {
 /// How the arrays that the library fills get their room. A wrapper's arrays all share one count.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Filling {
-    pub method: Method,
+    pub sizing: Sizing,
     pub content: Content,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Method {
+pub(crate) enum Sizing {
     /// Only the caller provides it.
     Caller,
     /// A likely size is tried, then more.
@@ -81,7 +119,7 @@ pub(crate) enum Method {
     Counted { function: ItemId, arguments: Vec<Option<String>> },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub(crate) enum Content {
     Entries,
     Text,
@@ -94,14 +132,21 @@ pub(crate) struct Slot {
     pub name: String,
     pub ty: Type,
     pub usage: Usage,
-    pub optional: bool,
     /// The role that gave the usage. A count has none, being named by its array's.
     pub role: Option<Role>,
-    pub rule: Rule,
+    pub origin: Origin,
 }
 
+impl Slot {
+    pub fn is_optional(&self) -> bool {
+        self.role.as_ref().is_some_and(Role::is_optional)
+    }
+}
+
+/// What gave a slot its role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Rule {
+pub(crate) enum Origin {
+    /// An entry for its function.
     Exception,
     Type,
     Convention,
@@ -158,7 +203,7 @@ pub(crate) enum Usage {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub(crate) enum Access {
     Read,
     Write,
@@ -173,11 +218,23 @@ pub(crate) enum Access {
     Inline(u64),
 }
 
+impl Access {
+    pub fn writes(self) -> bool {
+        matches!(self, Access::Write | Access::Bytes { write: true } | Access::Inline(_))
+    }
+}
+
 /// A C type, and the handle that stands for it in the wrapper's signature.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Element {
     pub ty: Type,
     pub handle: Option<(String, Life)>,
+}
+
+impl Element {
+    pub(super) fn plain(ty: &Type) -> Self {
+        Self { ty: ty.clone(), handle: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -199,10 +256,17 @@ pub(crate) struct Pointee {
     pub spare: Option<u64>,
     /// A struct's version field and its value.
     pub version: Option<(String, i128)>,
-    /// A struct's inline arrays, each with its count.
-    pub inline: Vec<(String, String)>,
+    pub inline: Vec<InlineArray>,
     /// Whether a struct holds a string, which safe code can leave unterminated.
     pub has_text: bool,
+}
+
+/// An array in a struct, of which the field `count` says how much is used.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub(crate) struct InlineArray {
+    pub accessor: String,
+    pub field: String,
+    pub count: String,
 }
 
 /// A handle type, the same in every release.
@@ -249,7 +313,7 @@ pub(crate) enum Accessor {
     /// Reads the member that each value of the `tag` enum names.
     Decode {
         tag: Type,
-        members: Vec<(i128, crate::c::Prim)>,
+        members: Vec<(i128, Prim)>,
     },
     /// Decodes a union field by the tag beside it.
     Tagged {

@@ -7,7 +7,7 @@ use crate::analysis::{self, Inputs, Library};
 use crate::project::Project;
 use crate::sources::say;
 use crate::tree::{self, Difference, Output};
-use crate::{emit, guard};
+use crate::{emit, guard, plan};
 
 /// Further changed files are only named, since one edit to the generator can change hundreds.
 const MAX_DIFFS: usize = 10;
@@ -32,9 +32,10 @@ pub(super) fn generate(
     inputs: &Inputs,
     libraries: &[Library<'_>],
 ) -> Result<(Output, Result<()>)> {
-    let mut emitted = emit::emit(inputs, libraries)?;
-    guard::record(&mut emitted);
-    Ok((emitted.output, guard::check(&project.root, &emitted.surface)))
+    let plans = plan::plan(libraries);
+    let mut output = emit::emit(inputs, &plans)?;
+    guard::record(&plans, &mut output);
+    Ok((output, guard::check(&project.root, &plans)))
 }
 
 fn check(project: &Project, output: &Output) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::{Changed, Diff, Hazard, Layout, Library};
-use crate::emit::text::plain;
+use crate::markdown::plain;
 
 /// Longer lists are folded, so that the headings fit on a screen or two.
 const LONGEST_OPEN_LIST: usize = 15;

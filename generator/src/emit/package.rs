@@ -2,44 +2,47 @@
 
 use std::collections::BTreeMap;
 
-use super::Crate;
-use super::text::{NOTICE, link};
+use super::text::NOTICE;
+use crate::markdown::link;
+use crate::plan::CratePlan;
 
 /// The files, by their path from the crate's folder.
-pub(super) fn emit(krate: Crate<'_>) -> [(String, String); 4] {
+pub(super) fn files(plan: &CratePlan<'_>) -> [(String, String); 4] {
     // A Windows checkout may have converted the generator's own files.
     let unix = |text: &str| text.replace("\r\n", "\n");
     [
-        ("Cargo.toml".to_owned(), manifest(krate)),
-        ("README.md".to_owned(), readme(krate)),
+        ("Cargo.toml".to_owned(), manifest(plan)),
+        ("README.md".to_owned(), readme(plan)),
         ("LICENSE-APACHE".to_owned(), unix(include_str!("../../LICENSE-APACHE"))),
         ("LICENSE-MIT".to_owned(), unix(include_str!("../../LICENSE-MIT"))),
     ]
 }
 
-fn manifest(krate: Crate<'_>) -> String {
-    let (name, policy, releases) = (krate.name(), krate.policy(), &krate.library.merged.releases);
+fn manifest(plan: &CratePlan<'_>) -> String {
+    let CratePlan { name, releases, .. } = plan;
     let (version, rust) = (env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_RUST_VERSION"));
     let description = toml::Value::from(format!(
         "{} bindings for every CUDA release, loaded at run time",
-        policy.library.title
+        plan.title
     ));
     // A page for each item in each of the releases would be more than docs.rs builds in its time.
     let newest: BTreeMap<_, _> =
         releases.iter().map(|release| (release.major, release.module())).collect();
-    let documented: Vec<_> = newest.values().chain(policy.parse.features.keys()).collect();
+    let documented: Vec<_> =
+        newest.values().map(String::as_str).chain(plan.features.clone()).collect();
     let dependency = |name: &str| {
         format!("cudabind-{name} = {{ path = \"../{name}\", version = \"={version}\" }}\n")
     };
-    let dependencies: String =
-        ["core"].into_iter().chain(krate.base().map(Crate::name)).map(dependency).collect();
+    let dependencies: String = ["core"].into_iter().chain(plan.base).map(dependency).collect();
     let mut features = String::new();
     for module in releases.iter().map(|release| release.module()) {
-        let forwarded =
-            krate.included().map(|base| format!("\"cudabind-{}/{module}\"", base.name()));
+        let forwarded = plan
+            .base
+            .filter(|_| plan.includes_base)
+            .map(|base| format!("\"cudabind-{base}/{module}\""));
         features += &format!("{module} = [{}]\n", forwarded.unwrap_or_default());
     }
-    features.extend(policy.parse.features.keys().map(|feature| format!("{feature} = []\n")));
+    features.extend(plan.features.iter().map(|feature| format!("{feature} = []\n")));
     format!(
         r#"# {NOTICE}
 
@@ -69,12 +72,11 @@ doctest = false
     )
 }
 
-fn readme(krate: Crate<'_>) -> String {
-    let (name, policy, releases) = (krate.name(), krate.policy(), &krate.library.merged.releases);
-    let (library, upper) = (link(&policy.library.title, &policy.library.docs), name.to_uppercase());
+fn readme(plan: &CratePlan<'_>) -> String {
+    let CratePlan { name, releases, .. } = plan;
+    let (library, upper) = (link(plan.title, plan.reference), name.to_uppercase());
     let (oldest, newest) = (releases[0].module(), releases[releases.len() - 1].module());
-    let extras: Vec<_> =
-        policy.parse.features.keys().map(|feature| format!("`{feature}`")).collect();
+    let extras: Vec<_> = plan.features.iter().map(|feature| format!("`{feature}`")).collect();
     let extras = if extras.is_empty() {
         String::new()
     } else {

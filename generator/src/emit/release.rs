@@ -1,59 +1,61 @@
-//! A release's module, which imports the groups that hold for it.
+//! Prints a release's module, which imports the groups that hold for it.
 
 use anyhow::Result;
+use quote::quote;
 
-use super::Crate;
 use super::layer::Layer;
-use super::text::{NOTICE, module_docs, plain};
-use crate::merge::Scope;
+use super::spell::{module, path};
+use super::text::{NOTICE, block, docs, ident, item_docs, line, module_docs, number, pretty};
+use crate::plan::{CratePlan, ReleaseModule};
 
-pub(super) fn emit(
-    krate: Crate<'_>,
-    scope: &Scope,
+const ABOUT_SYS: &str = "\
+    /// Everything that a C program can name after including this release's headers.\n\
+    ///\n\
+    /// Every function is unsafe, and needs what the vendor's reference says. If the library or the\n\
+    /// function is missing, a call returns a failing status.\n";
+
+pub(super) fn file(
+    plan: &CratePlan<'_>,
+    own: &ReleaseModule,
     raw: &Layer<'_>,
     wrappers: &Layer<'_>,
 ) -> Result<String> {
-    let (release, title) = (scope.release, plain(&krate.policy().library.title));
-    let mut text = format!("// {NOTICE}\n\n");
-    text += &module_docs(&[format!(
-        "{title} as of CUDA {release}: wrappers here, and the C interface in [`sys`]."
-    )]);
-    text += "//!\n";
-    text += &super::wrappers::index(krate, scope);
-    let library = krate.instance(release);
-    text += &format!(
-        "\ncudabind_core::__private::release!({library}, {}, {});\n\n",
-        release.major, release.minor
-    );
-
-    text += &super::wrappers::exports(krate, release)?;
-    text += &wrappers.globs(release, false);
-    text += "\n";
-
-    let mut sys = raw.globs(release, false) + &super::raw::deprecated_types(krate, scope)?;
-    if let Some(base) = krate.included() {
-        sys += &format!(
-            "#[doc(no_inline)]\npub use cudabind_{}::{}::sys::*;\n",
-            base.name(),
-            release.module()
-        );
+    let mut text = format!("// {NOTICE}\n\n{}//!\n", module_docs(&[&own.summary]));
+    for (title, entries) in &own.index {
+        text += &format!("//! # {title}\n//! {}\n", entries.join(", "));
     }
-    let per_thread = raw.globs(release, true);
-    if !per_thread.is_empty() {
-        let docs =
-            "The functions that differ with a per-thread default stream, under their usual names.";
-        sys += &module(docs, "per_thread", &per_thread);
+    let (library, major, minor) =
+        (ident(&own.library), number(own.release.major), number(own.release.minor));
+    let loader = line(quote!(cudabind_core::__private::release!(#library, #major, #minor);));
+    text.extend(["\n", &loader, "\n"]);
+    if !own.handles.is_empty() {
+        let handles = own.handles.iter().map(|name| ident(name));
+        text += &pretty(quote!(pub use crate::generated::handles::{#(#handles),*};))?;
     }
-    let docs = "Everything that a C program can name after including this release's headers.\n\n\
-        Every function is unsafe, and needs what the vendor's reference says. If the library or the\n\
-        function is missing, a call returns a failing status.";
-    Ok(text + &module(docs, "sys", &sys))
+    let sys = block(quote!(pub mod sys), &sys(plan, own, raw)?);
+    text.extend([&wrappers.globs(own.release, false), "\n", ABOUT_SYS, &sys]);
+    Ok(text)
 }
 
-fn module(docs: &str, name: &str, body: &str) -> String {
-    let docs: String =
-        docs.lines().map(|line| format!("/// {line}").trim_end().to_owned() + "\n").collect();
-    let body: String =
-        body.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n").collect();
-    format!("{docs}pub mod {name} {{\n{body}}}\n")
+fn sys(plan: &CratePlan<'_>, own: &ReleaseModule, raw: &Layer<'_>) -> Result<String> {
+    let mut text = raw.globs(own.release, false);
+    for alias in &own.deprecated_types {
+        let (name, docs, target) = (ident(&alias.name), docs(&alias.docs), path(&alias.target));
+        let gate = alias.feature.iter();
+        text += &pretty(
+            quote!(#docs #(#[cfg(feature = #gate)])* #[deprecated] pub type #name = #target;),
+        )?;
+    }
+    if let Some(base) = plan.base.filter(|_| plan.includes_base) {
+        let base = module(&format!("cudabind_{base}::{}", own.release.module()));
+        text += &(line(quote!(#[doc(no_inline)])) + &line(quote!(pub use #base::sys::*;)));
+    }
+    let per_thread = raw.globs(own.release, true);
+    if !per_thread.is_empty() {
+        text += &item_docs(&[
+            "The functions that differ with a per-thread default stream, under their usual names.",
+        ]);
+        text += &block(quote!(pub mod per_thread), &per_thread);
+    }
+    Ok(text)
 }

@@ -2,18 +2,18 @@
 
 use std::fmt::Write;
 
-use super::Crate;
 use super::text::NOTICE;
-use crate::classify::{Life, Rule, Slot, Usage, Variant, Verdict};
+use crate::classify::{Life, Origin, Slot, Treatment, Usage, Variant, Wrapper};
+use crate::plan::CratePlan;
 use crate::release::runs;
 
-pub(super) fn emit(krate: Crate<'_>) -> String {
-    let (all, classified) = (&krate.library.merged.releases, &krate.library.classified);
+pub(super) fn file(plan: &CratePlan<'_>) -> String {
+    let all = plan.releases;
     let mut text = format!(
         "# {NOTICE}\n\
          # symbol | releases | wrapper | safety | each parameter's role, and the rule unless it is a convention\n"
     );
-    let mut variants: Vec<_> = classified.variants.iter().collect();
+    let mut variants: Vec<_> = plan.functions.iter().collect();
     variants.sort_by_key(|variant| (variant.function.name(), variant.releases[0]));
     for variant in &variants {
         let run = |(first, last)| match last {
@@ -38,10 +38,8 @@ pub(super) fn emit(krate: Crate<'_>) -> String {
                 .filter(|variant| variant.releases.contains(release) && test(variant))
                 .count()
         };
-        let is_raw = |variant: &Variant| matches!(variant.verdict, Verdict::RawOnly(_));
-        let safe = count(
-            &|variant| matches!(&variant.verdict, Verdict::Wrapped(wrapper) if wrapper.conditions.is_empty()),
-        );
+        let is_raw = |variant: &Variant| variant.wrapper().is_none();
+        let safe = count(&|variant| variant.wrapper().is_some_and(Wrapper::is_safe));
         let (total, raw, current) = (
             count(&|_| true),
             count(&is_raw),
@@ -53,16 +51,16 @@ pub(super) fn emit(krate: Crate<'_>) -> String {
 }
 
 fn decision(variant: &Variant) -> String {
-    let wrapper = match &variant.verdict {
-        Verdict::RawOnly(reason) => {
+    let wrapper = match &variant.treatment {
+        Treatment::RawOnly { reason } => {
             return format!(
                 "- | raw-only | {}",
                 reason.split_whitespace().collect::<Vec<_>>().join(" ")
             );
         }
-        Verdict::Wrapped(wrapper) => wrapper,
+        Treatment::Wrapped(wrapper) => wrapper,
     };
-    let safety = if wrapper.conditions.is_empty() { "safe" } else { "unsafe" };
+    let safety = if wrapper.is_safe() { "safe" } else { "unsafe" };
     let answers: String =
         wrapper.answers.iter().map(|(name, _)| format!(" | answers {name}")).collect();
     let guarded = if wrapper.checks.is_empty() { "" } else { " | checks the version" };
@@ -92,9 +90,9 @@ fn slots(slots: &[Slot], are_params: bool) -> String {
             Some((kind, _)) => format!(" {kind}<'static>"),
             None => String::new(),
         };
-        let rule = match slot.rule {
-            Rule::Exception if are_params => " [exception]",
-            Rule::Type => " [type]",
+        let rule = match slot.origin {
+            Origin::Exception if are_params => " [exception]",
+            Origin::Type => " [type]",
             _ => "",
         };
         format!("{}: {role}{life}{rule}", slot.name)

@@ -1,148 +1,163 @@
-//! A crate's root: its docs, its modules, and what the loader must know of the shared library.
-
-use std::collections::{BTreeMap, BTreeSet};
+//! Prints a crate's root: its docs, its modules, and what the loader must know.
 
 use anyhow::Result;
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 
-use super::Crate;
-use super::text::{NOTICE, ident, link, module_docs, number, pretty};
-use crate::analysis::ReleaseInput;
-use crate::c::{Kind, Lookup, Type};
-use crate::release::Release;
+use super::spell::release;
+use super::text::{NOTICE, block, ident, item_docs, line, module_docs, number, pretty, slice};
+use crate::markdown::link;
+use crate::plan::{CratePlan, Loader, ReleaseModule, SharedLibrary};
+use crate::policy::Load;
 
-pub(super) fn lib(krate: Crate<'_>) -> Result<String> {
-    let library = &krate.policy().library;
+fn lines<const N: usize>(each: [TokenStream; N]) -> String {
+    each.map(line).concat()
+}
+
+/// The text of `src/lib.rs`.
+pub(super) fn lib(plan: &CratePlan<'_>) -> String {
     let docs = module_docs(&[
-        format!("Bindings for {}, loaded at run time.", link(&library.title, &library.docs)),
+        format!("Bindings for {}, loaded at run time.", link(plan.title, plan.reference)),
         "Each CUDA release is a module behind a Cargo feature of the same name, and any set of them builds together. \
          A module holds the wrappers, indexed by topic, and its `sys` holds the C interface. A search for a C name finds the raw function, which names its wrapper."
             .to_owned(),
     ]);
-    let hidden = if krate.is_base() {
-        "#[doc(hidden)]\npub use generated::shared as __generated;\n"
-    } else {
-        ""
-    };
-    Ok(format!(
-        "// {NOTICE}\n\n{docs}\n#[rustfmt::skip]\nmod generated;\n\n\
-         pub use generated::public::*;\n{hidden}"
-    ))
+    let module = lines([
+        quote!(#[rustfmt::skip]),
+        quote!(
+            mod generated;
+        ),
+    ]);
+    let mut exports = line(quote!(
+        pub use generated::public::*;
+    ));
+    if plan.is_base {
+        exports += &lines([
+            quote!(#[doc(hidden)]),
+            quote!(
+                pub use generated::shared as __generated;
+            ),
+        ]);
+    }
+    [format!("// {NOTICE}\n"), docs, module, exports].join("\n")
 }
 
-pub(super) fn generated(krate: Crate<'_>) -> Result<String> {
-    let (policy, merged) = (krate.policy(), &krate.library.merged);
-    let mut text = format!("// {NOTICE}\n\n");
-    text += &pretty(quote! {
+/// The text of `src/generated/mod.rs`.
+pub(super) fn generated(plan: &CratePlan<'_>) -> Result<String> {
+    let loader = &plan.loader;
+    let allowed = pretty(quote! {
         #![allow(dead_code, deprecated, non_camel_case_types, non_snake_case, non_upper_case_globals)]
         #![allow(clippy::missing_safety_doc, clippy::needless_lifetimes, clippy::precedence, clippy::too_many_arguments, clippy::upper_case_acronyms)]
     })?;
-    text += "\n// Fields have no docs of their own: the vendor's sentences are not ours to copy.\n#[allow(missing_docs)]\npub mod raw;\n#[allow(unused_imports)]\npub mod opaque;\nmod handles;\nmod hazards;\nmod wrappers;\n";
-    if krate.is_base() {
-        text += "\n/// What the crates of other libraries use of this one.\npub mod shared {\n    pub use super::{opaque, raw};\n}\n";
-    }
-
-    text += "\n#[path = \".\"]\npub mod public {\n";
-    for module in merged.releases.iter().map(|release| release.module()) {
-        text += &format!("    #[cfg(feature = \"{module}\")]\n    pub mod {module};\n");
-    }
-    let module = |release: &Release| {
-        format!(
-            "        Module::new(Release::new({}, {}), &super::{}, super::CATALOG),\n",
-            release.major,
-            release.minor,
-            krate.instance(*release)
-        )
-    };
-    text += "\n    pub use super::handles::kind;\n    pub use cudabind_core::*;\n";
-    text += "\n    /// Every release, oldest first, whether or not its feature is on.\n    pub static MODULES: &[Module] = &[\n";
-    text.extend(merged.releases.iter().map(module));
-    text += "    ];\n";
-    if policy.load.instance(merged.releases[0]) == 0 {
-        text += "\n    cudabind_core::__private::loader!(LIBRARY);\n";
-    }
-    text += "}\n\npub(crate) static CATALOG: &str = include_str!(\"catalog.txt\");\n\n";
-
-    let newest = &merged.scopes[merged.scopes.len() - 1];
-    let code = |name: &str| newest.value(name).unwrap_or_default();
-    let (no_library, no_function) =
-        (code(&policy.status.no_library), code(&policy.status.no_function));
-    text += &format!("cudabind_core::__private::fallbacks!({no_library}, {no_function});\n");
-    let arity = |item: &std::sync::Arc<crate::merge::Item>| match &item.decl.kind {
-        Kind::Function(signature) => signature.params.len(),
-        _ => 0,
-    };
-    let arguments: Vec<_> = (0..merged.items.iter().map(arity).max().unwrap_or(0))
-        .map(|index| format!("A{index}"))
-        .collect();
-    text += &format!("cudabind_core::__private::arguments!({});\n\n", arguments.join(" "));
-    text += &statuses(krate);
-    let instances: BTreeSet<u8> =
-        merged.releases.iter().map(|&release| policy.load.instance(release)).collect();
-    for &instance in &instances {
-        text += "\n";
-        text += &pretty(library(krate, instance, &instances))?;
-    }
-    Ok(text)
-}
-
-/// Each status's number and name. Where releases differ, the newest one's name is used.
-fn statuses(krate: Crate<'_>) -> String {
-    let mut names = BTreeMap::new();
-    let status = Type::named(&krate.policy().status.ty);
-    for scope in krate.library.merged.scopes.iter().rev() {
-        for item in &scope.items {
-            if let Kind::Enumerator { ty, value } = &item.decl.kind
-                && scope.resolve(ty) == scope.resolve(&status)
-            {
-                names.entry(*value).or_insert(item.name());
-            }
-        }
-    }
-    let lines: String =
-        names.iter().map(|(value, name)| format!("    {value} {name} \\\n")).collect();
-    format!("const STATUSES: &str = \"\\\n{lines}\";\n")
-}
-
-fn library(krate: Crate<'_>, instance: u8, instances: &BTreeSet<u8>) -> TokenStream {
-    let (policy, input) = (krate.policy(), krate.library.input);
-    let load = &policy.load;
-    let releases: Vec<_> =
-        input.releases.iter().filter(|each| load.instance(each.release) == instance).collect();
-    let release = |release: Release| {
-        let (major, minor) = (number(release.major), number(release.minor));
-        quote!(cudabind_core::Release::new(#major, #minor))
-    };
-    let newest = releases[releases.len() - 1].release;
-    let function = |name: &str| krate.library.merged.scope(newest)?.function(name);
-    let version = load.version.as_ref().and_then(|version| function(&version.function));
-    let version_symbol = version.map_or("", |function| function.name());
-    let version_pair = matches!(version.map(|function| &function.decl.kind), Some(Kind::Function(signature)) if signature.params.len() == 2);
-    let versions = releases.iter().map(|each| {
-        let (reported, release) = (
-            number(reported(
-                each,
-                load.version.as_ref().is_some_and(|version| version.of_component),
-            )),
-            release(each.release),
+    let modules =
+        "// Fields have no docs of their own: the vendor's sentences are not ours to copy.\n"
+            .to_owned()
+            + &lines([
+                quote!(#[allow(missing_docs)]),
+                quote!(
+                    pub mod raw;
+                ),
+                quote!(#[allow(unused_imports)]),
+                quote!(
+                    pub mod opaque;
+                ),
+                quote!(
+                    mod handles;
+                ),
+                quote!(
+                    mod hazards;
+                ),
+                quote!(
+                    mod wrappers;
+                ),
+            ]);
+    let mut sections = vec![format!("// {NOTICE}\n"), allowed, modules];
+    if plan.is_base {
+        let shared = block(
+            quote!(pub mod shared),
+            &pretty(quote!(
+                pub use super::{opaque, raw};
+            ))?,
         );
-        quote!((#reported, #release))
+        sections
+            .push(item_docs(&["What the crates of other libraries use of this one."]) + &shared);
+    }
+    let (no_library, no_function) = (number(loader.no_library), number(loader.no_function));
+    let arguments = (0..loader.arity).map(|index| format_ident!("A{index}"));
+    sections.extend([
+        line(quote!(#[path = "."])) + &block(quote!(pub mod public), &public(plan)),
+        pretty(quote!(
+            pub(crate) static CATALOG: &str = include_str!("catalog.txt");
+        ))?,
+        lines([
+            quote!(cudabind_core::__private::fallbacks!(#no_library, #no_function);),
+            quote!(cudabind_core::__private::arguments!(#(#arguments)*);),
+        ]),
+        statuses(loader),
+    ]);
+    for library in &loader.libraries {
+        sections.push(pretty(shared_library(plan, library))?);
+    }
+    Ok(sections.join("\n"))
+}
+
+fn public(plan: &CratePlan<'_>) -> String {
+    let declare = |own: &ReleaseModule| {
+        let (feature, name) = (own.release.module(), ident(&own.release.module()));
+        lines([quote!(#[cfg(feature = #feature)]), quote!(pub mod #name;)])
+    };
+    let list = |own: &ReleaseModule| {
+        let (major, minor, library) =
+            (number(own.release.major), number(own.release.minor), ident(&own.library));
+        line(quote!(Module::new(Release::new(#major, #minor), &super::#library, super::CATALOG),))
+    };
+    let listed: String = plan.modules.iter().map(list).collect();
+    let mut sections = vec![
+        plan.modules.iter().map(declare).collect(),
+        lines([
+            quote!(
+                pub use super::handles::kind;
+            ),
+            quote!(
+                pub use cudabind_core::*;
+            ),
+        ]),
+        item_docs(&["Every release, oldest first, whether or not its feature is on."])
+            + &slice(quote!(pub static MODULES: &[Module] =), &listed, quote!(;)),
+    ];
+    if let [SharedLibrary { name, major: 0, .. }] = &plan.loader.libraries[..] {
+        let name = ident(name);
+        sections.push(line(quote!(cudabind_core::__private::loader!(#name);)));
+    }
+    sections.join("\n")
+}
+
+/// One string, with a line of source for each status so that a new one is a line of a diff.
+fn statuses(loader: &Loader<'_>) -> String {
+    let status = |(value, name)| format!("    {value} {name} \\\n");
+    let all: String = loader.statuses.iter().map(status).collect();
+    format!("const STATUSES: &str = \"\\\n{all}\";\n")
+}
+
+fn shared_library(plan: &CratePlan<'_>, library: &SharedLibrary<'_>) -> TokenStream {
+    let Loader { load, variable, libraries, .. } = &plan.loader;
+    let Load { toolkit, wheel_folder, windows_folder, companion, cure, .. } = load;
+    let SharedLibrary { linux, windows, .. } = library;
+    let (name, major, title) = (ident(&library.name), number(library.major), plan.title);
+    let (version_symbol, version_pair) = library.version_query.unwrap_or_default();
+    let versions = library.versions.iter().map(|&(reported, own)| {
+        let (reported, own) = (number(reported), release(own));
+        quote!((#reported, #own))
     });
-    let early = load.version.iter().flat_map(|version| &version.early).map(|early| {
+    let early = library.early.iter().map(|early| {
         let (symbol, below) = (&early.function, &early.below);
-        let (release, like) = (release(early.release), release(early.like));
-        quote!(cudabind_core::__private::Early { release: #release, symbol: #symbol, below: #below, like: #like })
+        let (own, like) = (release(early.release), release(early.like));
+        quote!(cudabind_core::__private::Early { release: #own, symbol: #symbol, below: #below, like: #like })
     });
-    let others = instances.iter().filter(|&&other| other != instance).map(|&other| {
-        let (major, (linux, windows)) = (number(other), load.files(other));
+    let others = libraries.iter().filter(|other| other.major != library.major).map(|other| {
+        let (major, SharedLibrary { linux, windows, .. }) = (number(other.major), other);
         quote!((#major, #linux, #windows))
     });
-    let (name, major, (linux, windows)) =
-        (ident(&krate.instance(newest)), number(instance), load.files(instance));
-    let variable = format!("CUDABIND_{}_LIBRARY", krate.name().to_uppercase());
-    let (title, crate::policy::Load { toolkit, wheel_folder, windows_folder, companion, cure, .. }) =
-        (&policy.library.title, load);
     quote! {
         pub(crate) static #name: cudabind_core::Library = cudabind_core::Library::new(&cudabind_core::__private::Spec {
             title: #title,
@@ -163,14 +178,4 @@ fn library(krate: Crate<'_>, instance: u8, instances: &BTreeSet<u8>) -> TokenStr
             early: &[#(#early),*],
         });
     }
-}
-
-/// The number that a release's library gives as its version.
-fn reported(input: &ReleaseInput, of_component: bool) -> u32 {
-    let mut parts = input.version.split('.').map(|part| part.parse::<u16>().map_or(0, u32::from));
-    let (major, minor) = match of_component {
-        true => (parts.next().unwrap_or(0), parts.next().unwrap_or(0)),
-        false => (input.release.major.into(), input.release.minor.into()),
-    };
-    1000 * major + 10 * minor
 }

@@ -1,5 +1,6 @@
 //! Keeps a record of what each release module offers, and refuses output that takes from it.
 
+mod format_1;
 mod record;
 #[cfg(test)]
 mod tests;
@@ -11,35 +12,36 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use crate::emit::{Emitted, Promise};
 use crate::input::harmless;
+use crate::plan::CratePlan;
 use crate::release::Release;
-use record::Record;
+use crate::tree::Output;
+use format_1::Promise;
+use record::ApiRecord;
 
 /// Holds one record for each library, and nothing else.
 const FOLDER: &str = "headers-config/api";
 /// The most items listed for one library.
 const MAX_LISTED: usize = 50;
 
-/// The public items of each library.
-type Surface = BTreeMap<String, Vec<Promise>>;
-
-/// Adds the records of the surface to the output.
-pub(crate) fn record(Emitted { output, surface }: &mut Emitted) {
-    for (library, promises) in surface {
-        output.files.insert(path(library), Record::of(promises).render());
+/// Adds the records of the plans to the output.
+pub(crate) fn record(plans: &[CratePlan<'_>], output: &mut Output) {
+    for plan in plans {
+        output.files.insert(path(plan.name), ApiRecord::of(&format_1::promises(plan)).render());
     }
     output.owned.push(FOLDER.to_owned());
 }
 
 /// Fails unless `surface` has all that the records under `root` have.
-pub(crate) fn check(root: &Path, surface: &Surface) -> Result<()> {
+pub(crate) fn check(root: &Path, plans: &[CratePlan<'_>]) -> Result<()> {
+    let surface: BTreeMap<String, Vec<Promise>> =
+        plans.iter().map(|plan| (plan.name.to_owned(), format_1::promises(plan))).collect();
     let mut libraries = recorded(root)?;
     libraries.extend(surface.keys().cloned());
     let mut lines = Vec::new();
     for library in &libraries {
         let Some(old) = read(root, library)? else { continue };
-        let new = Record::of(surface.get(library).map_or(&[], Vec::as_slice));
+        let new = ApiRecord::of(surface.get(library).map_or(&[], Vec::as_slice));
         let losses = losses(&old, &new);
         lines.extend(losses.iter().take(MAX_LISTED).map(|loss| format!("  {library}: {loss}")));
         if let more @ 1.. = losses.len().saturating_sub(MAX_LISTED) {
@@ -74,7 +76,7 @@ fn recorded(root: &Path) -> Result<BTreeSet<String>> {
 }
 
 /// None for a library that has never been generated.
-fn read(root: &Path, library: &str) -> Result<Option<Record>> {
+fn read(root: &Path, library: &str) -> Result<Option<ApiRecord>> {
     const CURE: &str =
         "restore it from version control, or pass `--accept-breaking` to write it anew";
     let name = path(library);
@@ -84,14 +86,14 @@ fn read(root: &Path, library: &str) -> Result<Option<Record>> {
         }
         return Ok(None);
     }
-    match Record::read(&root.join(&name)) {
+    match ApiRecord::read(&root.join(&name)) {
         Ok(record) => Ok(Some(record)),
         Err(error) => bail!("cannot read {}: {error:#}; {CURE}", harmless(&name)),
     }
 }
 
 /// A line for each release module that is gone, then for each item that is gone or different.
-fn losses(old: &Record, new: &Record) -> Vec<String> {
+fn losses(old: &ApiRecord, new: &ApiRecord) -> Vec<String> {
     let gone = old.releases.iter().filter(|release| !new.releases.contains(release));
     let mut lines: Vec<_> =
         gone.map(|release| format!("module {} goes", release.module())).collect();

@@ -6,23 +6,23 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::emit::Promise;
+use super::format_1::Promise;
 use crate::input::FORMAT;
 use crate::release::Release;
 
 const MAX_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct Record {
+pub(super) struct ApiRecord {
     /// Ascending.
     pub(super) releases: Vec<Release>,
     /// Releases by name and digest. A digest only meets those of the same name, so 32 bits do.
     pub(super) items: BTreeMap<String, BTreeMap<u32, BTreeSet<Release>>>,
 }
 
-impl Record {
-    pub(super) fn of(promises: &[Promise]) -> Record {
-        let (mut record, mut all) = (Record::default(), BTreeSet::new());
+impl ApiRecord {
+    pub(super) fn of(promises: &[Promise]) -> ApiRecord {
+        let (mut record, mut all) = (ApiRecord::default(), BTreeSet::new());
         for Promise { name, digest, releases } in promises.iter().filter(|p| !p.releases.is_empty())
         {
             record.add(name, (digest ^ (digest >> 32)) as u32, releases);
@@ -71,13 +71,13 @@ impl Record {
         runs.filter_map(range).collect::<Vec<_>>().join(",")
     }
 
-    pub(super) fn read(path: &Path) -> Result<Record> {
+    pub(super) fn read(path: &Path) -> Result<ApiRecord> {
         let limit = MAX_BYTES >> 20;
         ensure!(path.metadata()?.len() <= MAX_BYTES, "it is larger than the limit of {limit} MiB");
-        Record::parse(&fs::read_to_string(path)?)
+        ApiRecord::parse(&fs::read_to_string(path)?)
     }
 
-    pub(super) fn parse(text: &str) -> Result<Record> {
+    pub(super) fn parse(text: &str) -> Result<ApiRecord> {
         let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
         let mut lines = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
         let mut value = |key: &str| {
@@ -89,7 +89,8 @@ impl Record {
         let releases: Result<BTreeSet<Release>, _> =
             value("releases = ")?.split_whitespace().map(str::parse).collect();
         let releases = releases.ok().context("its list of releases is damaged")?;
-        let mut record = Record { releases: releases.into_iter().collect(), ..Record::default() };
+        let mut record =
+            ApiRecord { releases: releases.into_iter().collect(), ..ApiRecord::default() };
         for (line, number) in lines {
             record.parse_item(line).with_context(|| format!("line {number} is damaged"))?;
         }

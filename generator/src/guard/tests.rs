@@ -11,8 +11,8 @@ fn promises(items: &[(&str, u64, &str)]) -> Vec<Promise> {
     items.iter().map(promise).collect()
 }
 
-fn sample() -> Record {
-    Record::of(&promises(&[
+fn sample() -> ApiRecord {
+    ApiRecord::of(&promises(&[
         ("always", 1, "1.0 1.1 1.10 2.0"),
         ("grown", 9, "1.0 1.1"),
         ("grown", 3, "1.10 2.0"),
@@ -26,9 +26,9 @@ fn a_record_reads_back_whatever_its_line_endings() {
     let expected = "format = 1\nreleases = 1.0 1.1 1.10 2.0\n\nalways 00000001 1.0-\n\
         grown 00000009 1.0-1.1\ngrown 00000003 1.10-\non and off 00000004 1.0,1.10\n";
     assert!(text.ends_with(expected), "{text}");
-    assert_eq!(Record::parse(&text).unwrap(), sample());
+    assert_eq!(ApiRecord::parse(&text).unwrap(), sample());
     let converted = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    assert_eq!(Record::parse(&converted).unwrap(), sample());
+    assert_eq!(ApiRecord::parse(&converted).unwrap(), sample());
 }
 
 #[test]
@@ -43,14 +43,14 @@ fn a_damaged_record_is_refused() {
         (text.replace("1.10-\n", "7.7-\n"), "line 8"),
         (text[..text.find("always").unwrap()].to_owned(), "no item"),
     ] {
-        let error = Record::parse(&damaged).unwrap_err().to_string();
+        let error = ApiRecord::parse(&damaged).unwrap_err().to_string();
         assert!(error.contains(reason), "{error} should say {reason}");
     }
 }
 
 #[test]
 fn additions_are_no_loss() {
-    let more = Record::of(&promises(&[
+    let more = ApiRecord::of(&promises(&[
         ("always", 1, "1.0 1.1 1.2 1.10 2.0"),
         ("always", 2, "2.1"),
         ("grown", 9, "1.0 1.1"),
@@ -63,7 +63,7 @@ fn additions_are_no_loss() {
 
 #[test]
 fn each_loss_is_named_with_its_releases() {
-    let less = Record::of(&promises(&[("always", 1, "1.1 2.0"), ("grown", 7, "1.1 1.10 2.0")]));
+    let less = ApiRecord::of(&promises(&[("always", 1, "1.1 2.0"), ("grown", 7, "1.1 1.10 2.0")]));
     let expected = [
         "module v1_0 goes",
         "`always` goes from 1.10",

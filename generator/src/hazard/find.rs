@@ -185,7 +185,7 @@ impl<'a> Sentinels<'a> {
             _ => false,
         };
         self.policy.raw.versions.values().any(|version| version == name)
-            || (eligible || listed.iter().any(|entry| entry == name))
+            || (eligible || listed.iter().any(|entry| entry.as_str() == name))
                 && audit.listed(&["hazards", "sentinels"], listed, &[name])
     }
 }

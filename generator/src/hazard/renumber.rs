@@ -7,7 +7,7 @@ use super::find::Users;
 use super::resolve::{keys, table_name};
 use crate::c::{Kind, Lookup, Prim, Type};
 use crate::merge::{Merged, Scope};
-use crate::policy::{Audit, Policy, matches};
+use crate::policy::{Audit, Pattern, Policy};
 use crate::release::Release;
 
 /// One identifier, with its number in each variant that has it.
@@ -106,11 +106,12 @@ fn numbers<'a>(
 ) -> Result<BTreeMap<Release, Numbers<'a>>, String> {
     let mut releases: BTreeMap<_, _> =
         scopes.iter().map(|each| (each.release, Numbers::new())).collect();
+    let identifiers = Pattern::from(entry.to_owned());
     for item in &merged.items {
         let name = item.name();
         if let Some((_, value)) = item.decl.kind.constant()
-            && matches(entry, name)
-            && !policy.hazards.sentinels.iter().any(|sentinel| sentinel == name)
+            && identifiers.matches(name)
+            && !policy.hazards.sentinels.iter().any(|sentinel| sentinel.as_str() == name)
         {
             // The largest number marks a gap in the generated table.
             let number = u32::try_from(value).ok().filter(|&number| number != u32::MAX);

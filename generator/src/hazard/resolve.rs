@@ -8,7 +8,7 @@ use super::finding::{Finding, Subject, Verdict, symbol};
 use super::{Eras, Guard, Hazards, Key, Renumbering};
 use crate::c::{Kind, Lookup, Type};
 use crate::merge::Merged;
-use crate::policy::{Action, Audit, Policy, Resolution, matches};
+use crate::policy::{Action, Audit, Policy, Resolution};
 use crate::release::Release;
 
 /// Wrappers leave this much room behind a struct that they own, or its size again if that is more.
@@ -76,7 +76,7 @@ pub(super) fn resolve(hazards: &mut Hazards, merged: &Merged, policy: &Policy, a
                 finding.functions = functions.map(|(name, _)| name.clone()).collect();
             }
         }
-        finding.verdict = Verdict::Resolved(entry.clone(), resolution.clone());
+        finding.verdict = Verdict::Resolved(entry.to_owned(), resolution.clone());
     }
     for finding in hazards.findings.iter().filter(|finding| finding.verdict == Verdict::Open) {
         open.entry(&finding.name).or_default().push(finding);
@@ -97,12 +97,12 @@ fn lookup<'p>(
     finding: &Finding,
     policy: &'p Policy,
     audit: &Audit,
-) -> Option<(&'p String, &'p Resolution)> {
+) -> Option<(&'p str, &'p Resolution)> {
     let table = &policy.hazards.resolved;
     let entry = |name: &String| {
-        let fits =
-            |pattern: &str| pattern.contains('.') == name.contains('.') && matches(pattern, name);
-        table.get_key_value(name).or_else(|| table.iter().find(|(pattern, _)| fits(pattern)))
+        let mut entries = table.closest(name);
+        entries.retain(|(key, _)| key.as_str().contains('.') == name.contains('.'));
+        entries.first().map(|&(key, resolution)| (key.as_str(), resolution))
     };
     let (entry, resolution) = match finding.is_hazard() {
         true => entry(&finding.name)?,
@@ -126,7 +126,7 @@ fn ask(findings: &[&Finding], policy: &Policy, audit: &Audit) {
         if last.subject == Subject::Constant { "value" } else { last.subject.word() },
         changes.join(", ")
     );
-    if policy.hazards.resolved.keys().any(|pattern| matches(pattern, name)) {
+    if !policy.hazards.resolved.matching(name).is_empty() {
         question += ", which is after the `up_to` of its entry";
     }
     let entry = if last.subject == Subject::Constant {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Entry, Policy, PolicyFile, Roles, Table, matches};
+use super::{ByPattern, Entry, Pattern, Policy, PolicyFile, Roles, Table};
 use crate::input::suggest;
 use crate::release::Release;
 
@@ -40,21 +40,19 @@ impl Audit {
     pub fn lookup<'p, T>(
         &self,
         section: &[&str],
-        table: &'p Table<T>,
+        table: &'p ByPattern<T>,
         name: &str,
     ) -> Option<&'p T> {
-        let (key, value) = table
-            .get_key_value(name)
-            .or_else(|| table.iter().find(|(key, _)| matches(key, name)))?;
-        self.used(&[section, &[key]].concat());
+        let (key, value) = *table.closest(name).first()?;
+        self.used(&[section, &[key.as_str()]].concat());
         Some(value)
     }
 
     /// Whether one of `patterns` matches one of `names`. Each that does is noted as used.
-    pub fn listed(&self, section: &[&str], patterns: &[String], names: &[&str]) -> bool {
+    pub fn listed(&self, section: &[&str], patterns: &[Pattern], names: &[&str]) -> bool {
         let mut found = false;
         for (index, pattern) in patterns.iter().enumerate() {
-            if names.iter().any(|name| matches(pattern, name)) {
+            if pattern.matches_one_of(names) {
                 self.used(&[section, &[&index.to_string()]].concat());
                 found = true;
             }
@@ -140,15 +138,21 @@ fn entries(policy: &Policy) -> Vec<(Keys, String)> {
             self.0
                 .extend(table.keys().map(|key| (owned(&[section, &[key]].concat()), key.clone())));
         }
-        fn list(&mut self, section: &[&str], list: &[String]) {
+        fn patterns<T>(&mut self, section: &[&str], table: &ByPattern<T>) {
+            let entry = |key: &str| (owned(&[section, &[key]].concat()), key.to_owned());
+            self.0.extend(table.iter().map(|(key, _)| entry(key.as_str())));
+        }
+        fn list(&mut self, section: &[&str], list: &[Pattern]) {
             let keys = |index: usize| owned(&[section, &[&index.to_string()]].concat());
-            self.0.extend(list.iter().enumerate().map(|(index, name)| (keys(index), name.clone())));
+            self.0.extend(
+                list.iter().enumerate().map(|(index, name)| (keys(index), name.to_string())),
+            );
         }
         fn roles(&mut self, section: &[&str], roles: &Roles) {
-            self.keys(section, roles);
-            for (key, entry) in roles {
+            self.patterns(section, roles);
+            for (key, entry) in roles.iter() {
                 if let Entry::Fields(fields) = entry {
-                    self.roles(&[section, &[key]].concat(), fields);
+                    self.roles(&[section, &[key.as_str()]].concat(), fields);
                 }
             }
         }
@@ -157,12 +161,12 @@ fn entries(policy: &Policy) -> Vec<(Keys, String)> {
     let mut all = Entries::default();
     let raw = &policy.raw;
     all.list(&["raw", "flags"], &raw.flags);
-    all.keys(&["raw", "skip"], &raw.skip);
-    all.keys(&["raw", "macros"], &raw.macros);
+    all.patterns(&["raw", "skip"], &raw.skip);
+    all.patterns(&["raw", "macros"], &raw.macros);
     all.keys(&["raw", "versions"], &raw.versions);
-    all.keys(&["raw", "default_flags"], &raw.default_flags);
+    all.patterns(&["raw", "default_flags"], &raw.default_flags);
     all.keys(&["raw", "pinned"], &raw.pinned);
-    all.keys(&["raw", "unexported"], &raw.unexported);
+    all.patterns(&["raw", "unexported"], &raw.unexported);
     all.keys(&["raw", "windows_align"], &raw.windows_align);
     all.list(&["conventions", "byte_strings"], &policy.conventions.byte_strings);
     all.list(&["conventions", "plain_unions"], &policy.conventions.plain_unions);
@@ -174,16 +178,23 @@ fn entries(policy: &Policy) -> Vec<(Keys, String)> {
             .map(|(name, handle)| (owned(&["handles", name, "type"]), handle.ty.clone())),
     );
     policy.views.iter().for_each(|(name, list)| all.list(&["views", name], list));
-    all.keys(&["types"], &policy.types);
-    all.keys(&["functions"], &policy.functions);
-    all.keys(&["structs"], &policy.structs);
+    let types = policy.types.0.values().flatten();
+    all.0.extend(types.map(|rule| (owned(&["types", &rule.key]), rule.key.clone())));
+    all.patterns(&["functions"], &policy.functions);
+    all.patterns(&["structs"], &policy.structs);
     all.keys(&["unions"], &policy.unions);
-    all.keys(&["safe"], &policy.safe);
-    all.keys(&["raw_only"], &policy.raw_only);
+    all.patterns(&["safe"], &policy.safe);
+    all.patterns(&["raw_only"], &policy.raw_only);
     all.list(&["hazards", "sentinels"], &policy.hazards.sentinels);
-    all.keys(&["hazards", "resolved"], &policy.hazards.resolved);
-    policy.functions.iter().for_each(|(name, roles)| all.roles(&["functions", name], roles));
-    policy.structs.iter().for_each(|(name, fields)| all.keys(&["structs", name], fields));
+    all.patterns(&["hazards", "resolved"], &policy.hazards.resolved);
+    policy
+        .functions
+        .iter()
+        .for_each(|(name, roles)| all.roles(&["functions", name.as_str()], roles));
+    policy
+        .structs
+        .iter()
+        .for_each(|(name, fields)| all.patterns(&["structs", name.as_str()], fields));
     policy
         .unions
         .iter()

@@ -1,6 +1,7 @@
 //! One library's policy file: the facts that its headers do not state. See `docs/policy.md`.
 
 mod audit;
+mod pattern;
 mod raw;
 mod role;
 mod wrappers;
@@ -11,9 +12,12 @@ use anyhow::{Result, bail};
 use serde::Deserialize;
 
 pub(crate) use audit::Audit;
-pub(crate) use raw::{Load, Parse, Raw, Status};
-pub(crate) use role::{Role, Verb};
-pub(crate) use wrappers::{Action, Conventions, Entry, Handle, Hazards, Resolution, Roles, Tagged};
+pub(crate) use pattern::{ByPattern, Pattern, matches_any};
+pub(crate) use raw::{Early, Load, Parse, Raw, Status};
+pub(crate) use role::{Amount, Owner, Role};
+pub(crate) use wrappers::{
+    Action, Conventions, Entry, Handle, Hazards, Resolution, Roles, Tagged, TypeRule, TypeRules,
+};
 
 use crate::c::is_identifier;
 use crate::input::Source;
@@ -26,7 +30,7 @@ pub(crate) type Table<T> = BTreeMap<String, T>;
 pub(crate) struct Policy {
     #[serde(rename = "format")]
     _format: u32,
-    pub library: Library,
+    pub library: About,
     pub parse: Parse,
     pub load: Load,
     pub status: Status,
@@ -38,36 +42,37 @@ pub(crate) struct Policy {
     pub handles: Table<Handle>,
     /// Roles by C type, or by type and parameter name.
     #[serde(default)]
-    pub types: Table<Role>,
+    pub types: TypeRules,
     /// Roles of single functions' parameters.
     #[serde(default)]
-    pub functions: Table<Roles>,
+    pub functions: ByPattern<Roles>,
     /// Roles of fields, which give structs their accessors.
     #[serde(default)]
-    pub structs: Table<Table<Role>>,
+    pub structs: ByPattern<ByPattern<Role>>,
     #[serde(default)]
     pub unions: Table<Tagged>,
     /// Statuses that are answers, each with the functions that give it as one.
     #[serde(default)]
-    pub answers: Table<Vec<String>>,
+    pub answers: Table<Vec<Pattern>>,
     /// Conditions that a caller must uphold, each with the functions that have it.
     #[serde(default, rename = "unsafe")]
-    pub conditions: Table<Vec<String>>,
+    pub conditions: Table<Vec<Pattern>>,
     /// The calls that end a view, each with the functions and structs that give such views.
     #[serde(default)]
-    pub views: Table<Vec<String>>,
+    pub views: Table<Vec<Pattern>>,
     /// Functions that are safe although a struct that they read holds pointers, with the reason.
     #[serde(default)]
-    pub safe: Table<String>,
+    pub safe: ByPattern<String>,
     #[serde(default)]
-    pub raw_only: Table<String>,
+    pub raw_only: ByPattern<String>,
     #[serde(default)]
     pub hazards: Hazards,
 }
 
+/// The `[library]` section.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Library {
+pub(crate) struct About {
     pub title: String,
     /// Dropped from the front of a function's name to give its wrapper's.
     pub prefix: String,
@@ -131,39 +136,4 @@ fn is_lower_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_lowercase())
         && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
         && name != "core"
-}
-
-/// Whether `name` matches `pattern`: alternatives split by `|`, in which `*` is any text.
-pub(crate) fn matches(pattern: &str, name: &str) -> bool {
-    pattern.split('|').any(|pattern| {
-        let mut parts = pattern.trim().split('*');
-        let Some(mut rest) = name.strip_prefix(parts.next().unwrap_or_default()) else {
-            return false;
-        };
-        let Some(last) = parts.next_back() else { return rest.is_empty() };
-        for part in parts {
-            match rest.split_once(part) {
-                Some((_, after)) => rest = after,
-                None => return false,
-            }
-        }
-        rest.ends_with(last)
-    })
-}
-
-pub(crate) fn matches_any(patterns: &[String], name: &str) -> bool {
-    patterns.iter().any(|pattern| matches(pattern, name))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::matches;
-
-    #[test]
-    fn patterns_match_whole_names() {
-        assert!(matches("get", "get") && !matches("get", "gets"));
-        assert!(matches("*Get*Count", "aGetXCount") && !matches("*Get*Count", "aGetCounts"));
-        assert!(matches("a|b*", "bc") && !matches("a|b*", "ac"));
-        assert!(!matches("ab*bc", "abc"));
-    }
 }

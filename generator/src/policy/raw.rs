@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Table;
+use super::{ByPattern, Pattern, Table};
 use crate::release::Release;
 
 /// Everything that decides what the C compiler sees, and so the key of the parse cache.
@@ -127,25 +127,25 @@ pub(crate) struct Carrier {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Raw {
     /// Enums that get the bit operators.
-    pub flags: Vec<String>,
+    pub flags: Vec<Pattern>,
     /// Macros and inline functions that are not bound, with the reason.
-    pub skip: Table<String>,
+    pub skip: ByPattern<String>,
     /// Parameter types of function-like macros, where they are not `unsigned int`.
-    pub macros: Table<Table<String>>,
+    pub macros: ByPattern<Table<String>>,
     /// The field in which a struct states its version.
     pub version_field: Option<String>,
     /// Version constants that do not take their struct's size, by struct. `none` is no version.
     pub versions: Table<String>,
     /// Inline per-thread functions, which only give a flags parameter a default.
-    pub default_flags: Table<DefaultFlag>,
+    pub default_flags: ByPattern<DefaultFlag>,
     /// Enumerators whose associated constant keeps the value of a release although later ones differ.
     pub pinned: Table<Release>,
     /// Declared functions that the real library lacks, with the reason.
-    pub unexported: Table<String>,
+    pub unexported: ByPattern<String>,
     pub windows_align: Table<u32>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct DefaultFlag {
     pub parameter: String,

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 
-use super::{Role, Table};
+use super::{ByPattern, Pattern, Role, Table};
 use crate::release::Release;
 
 /// Patterns of names, from which the classifier works out most roles.
@@ -15,22 +15,22 @@ pub(crate) struct Conventions {
     /// Words that snake_case must not split.
     pub words: Vec<String>,
     /// Parameters that look like the length of an array.
-    pub counts: Vec<String>,
+    pub counts: Vec<Pattern>,
     /// Functions whose mutable struct pointers are outputs.
-    pub getters: Vec<String>,
+    pub getters: Vec<Pattern>,
     /// Functions whose mutable struct pointers are inputs.
-    pub setters: Vec<String>,
+    pub setters: Vec<Pattern>,
     /// Integer types that hold a device address.
-    pub addresses: Vec<String>,
+    pub addresses: Vec<Pattern>,
     /// `char` array fields that hold bytes and no text.
-    pub binary: Vec<String>,
+    pub binary: Vec<Pattern>,
     /// Structs that convert to and from bytes.
-    pub byte_strings: Vec<String>,
+    pub byte_strings: Vec<Pattern>,
     /// Unions of plain data, whose members get safe accessors.
-    pub plain_unions: Vec<String>,
+    pub plain_unions: Vec<Pattern>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Handle {
     #[serde(rename = "type")]
@@ -38,7 +38,7 @@ pub(crate) struct Handle {
     /// The function that ends an owned handle, and those that begin one.
     pub destroy: Option<String>,
     #[serde(default)]
-    pub create: Vec<String>,
+    pub create: Vec<Pattern>,
     /// Handles that this one lives as long as, when it is looked up through them.
     #[serde(default)]
     pub parents: Vec<String>,
@@ -61,8 +61,36 @@ pub(crate) struct Tagged {
     pub members: Table<String>,
 }
 
+/// The `[types]` section: by C type, its entries.
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "Table<Role>")]
+pub(crate) struct TypeRules(pub Table<Vec<TypeRule>>);
+
+#[derive(Debug)]
+pub(crate) struct TypeRule {
+    /// As it is written: the type, and perhaps a colon and `names`.
+    pub key: String,
+    /// The parameters that it is limited to.
+    pub names: Option<Pattern>,
+    pub role: Role,
+}
+
+impl From<Table<Role>> for TypeRules {
+    fn from(table: Table<Role>) -> Self {
+        let mut rules = Table::<Vec<_>>::new();
+        for (key, role) in table {
+            let (ty, names) = match key.split_once(':') {
+                Some((ty, names)) => (ty, Some(names.trim().to_owned().into())),
+                None => (key.as_str(), None),
+            };
+            rules.entry(ty.trim().to_owned()).or_default().push(TypeRule { key, names, role });
+        }
+        Self(rules)
+    }
+}
+
 /// The roles of a function's parameters, or of the fields of a struct that one points to.
-pub(crate) type Roles = Table<Entry>;
+pub(crate) type Roles = ByPattern<Entry>;
 
 #[derive(Debug)]
 pub(crate) enum Entry {
@@ -98,9 +126,9 @@ impl<'de> Deserialize<'de> for Entry {
 pub(crate) struct Hazards {
     /// Constants that count others or state the header's version. A pattern matches only the
     /// greatest enumerator of an enum.
-    pub sentinels: Vec<String>,
+    pub sentinels: Vec<Pattern>,
     /// What to do about each hazard, by the name of the function, struct or constant.
-    pub resolved: Table<Resolution>,
+    pub resolved: ByPattern<Resolution>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]

@@ -1,160 +1,121 @@
-//! The raw layer: each item of `sys`, under its C name.
+//! Prints the raw layer.
 
-mod accessors;
-mod constants;
-mod functions;
+mod formula;
+mod methods;
 mod types;
 
+use std::ffi::CString;
+
 use anyhow::Result;
+use proc_macro2::Literal;
 use quote::quote;
 use rayon::prelude::*;
 
-use super::group::Group;
-use super::layer::{Layer, Piece, file_name};
-use super::names::{Names, bare};
-use super::text::{NOTICE, docs, ident, link, plain, pretty};
-use super::{Crate, Promise};
-use crate::c::{Kind, Lookup, Topic};
-use crate::merge::{Item, Scope, digest};
+use super::layer::{Layer, Piece};
+use super::spell::{Speller, module, path};
+use super::text::{NOTICE, block, docs, ident, line, number, pretty};
+use crate::plan::{CratePlan, Placed, RawItem, RawKind, Ty};
 
-pub(super) fn emit(krate: Crate<'_>) -> Result<Layer<'_>> {
-    let merged = &krate.library.merged;
-    // Enumerators that follow each other and differ only in name and value share one macro call.
-    let together =
-        |a: &std::sync::Arc<Item>, b: &std::sync::Arc<Item>| constants::same_list(krate, a, b);
-    let runs: Vec<_> = merged.items.chunk_by(together).collect();
-    let shared = types::Shared::new(krate);
-    let piece = |run: &&[std::sync::Arc<Item>]| {
-        let item = &run[0];
-        let names = Names::new(krate, merged.scope_of(item));
-        let mut promises: Vec<_> = run.iter().map(|item| promise(item)).collect();
-        let text = match &item.decl.kind {
-            Kind::Opaque => format!("pub use crate::generated::opaque::{};\n", ident(item.name())),
-            Kind::Record(record) => {
-                types::record(&names, item, record)?
-                    + &accessors::emit(&names, item, &mut promises)?
-                    + &shared.returned(&names, item)?
-            }
-            Kind::Enum(repr) => {
-                shared.enumeration(&names, item, *repr, &mut promises)?
-                    + &shared.returned(&names, item)?
-            }
-            Kind::Alias(ty) => types::alias(&names, item, ty)?,
-            Kind::Enumerator { ty, value } | Kind::Constant { ty, value, .. } => {
-                constants::numbers(&names, run, ty, *value)?
-            }
-            Kind::Text(text) => constants::text(&names, item, text)?,
-            Kind::Formula(formula) => constants::formula(&names, item, formula)?,
-            Kind::Function(signature) => functions::exported(&names, item, signature)?,
-            Kind::Mapping(target) => rename(&names, item, target),
-            Kind::Defaulting { .. } => functions::defaulting(&names, item)?,
-        };
-        let defines = run.iter().map(|item| ident(bare(item)).to_string()).collect();
-        Ok(Piece {
-            group: Group::of(item),
-            file: file_name(&item.decl.topic),
-            text,
-            imports: names.into_imports(),
-            defines,
-            promises,
-        })
+pub(super) fn layer<'a>(plan: &'a CratePlan<'_>) -> Result<Layer<'a>> {
+    let runs: Vec<_> = plan.raw.chunk_by(share_a_list).collect();
+    let piece = |run: &&'a [Placed<RawItem<'_>>]| {
+        let (Placed { group, file, .. }, speller) = (&run[0], Speller::importing());
+        let text = items(&speller, run)?;
+        let defines = run.iter().map(|placed| placed.item.name.as_str()).collect();
+        Ok(Piece { group, file, text, imports: speller.into_imports(), defines })
     };
-    let pieces: Vec<_> = runs.par_iter().map(piece).collect::<Result<_>>()?;
-    Ok(Layer::new("raw", &merged.releases, pieces))
+    Ok(Layer::new("raw", runs.par_iter().map(piece).collect::<Result<_>>()?))
 }
 
-fn promise(item: &Item) -> Promise {
-    let facts = format!("{} {:?} {:?}", item.shape, item.version, item.decl.topic.feature);
-    Promise {
-        name: format!("sys::{}", item.name()),
-        digest: digest(&facts),
-        releases: item.releases.clone(),
-    }
-}
-
-/// Makes `item` another name for `target`, in every namespace.
-fn rename(names: &Names<'_>, item: &Item, target: &str) -> String {
-    let line = |target: &Item| {
-        format!(
-            "pub use {}::{} as {};\n",
-            names.home(target),
-            ident(bare(target)),
-            ident(bare(item))
-        )
+/// Enumerators that follow each other and differ only in name and value share one macro call.
+fn share_a_list(a: &Placed<RawItem<'_>>, b: &Placed<RawItem<'_>>) -> bool {
+    let list = |placed: &Placed<RawItem<'_>>| match &placed.item.kind {
+        RawKind::Enumerator { of, since, .. } => Some((of.clone(), since.clone())),
+        _ => None,
     };
-    names.scope.get(target).map(|target| line(target)).unwrap_or_default()
+    list(a).is_some() && (list(a), &a.group, &a.file) == (list(b), &b.group, &b.file)
 }
 
-/// The structs that C only points to. No feature gates them, so that all releases and crates share them.
-pub(super) fn opaque(krate: Crate<'_>) -> Result<String> {
-    let of = |krate: Crate<'_>| -> std::collections::BTreeMap<String, String> {
-        let items = krate.library.merged.items.iter().filter(|item| item.decl.kind == Kind::Opaque);
-        items.map(|item| (item.name().to_owned(), krate.since(item.since))).collect()
-    };
-    let inherited = krate.base().map(of).unwrap_or_default();
-    let mut text = format!("// {NOTICE}\n");
-    for (name, since) in of(krate) {
-        text += "\n";
-        text += &match krate.base().filter(|_| inherited.contains_key(&name)) {
-            Some(base) => format!(
-                "pub use cudabind_{}::__generated::opaque::{};\n",
-                base.name(),
-                ident(&name)
-            ),
-            None => {
-                let (name, docs) = (ident(&name), docs(&[format!("Opaque. {since}")]));
-                pretty(quote!(#docs #[repr(C)] pub struct #name([u8; 0]);))?
-            }
-        };
-    }
-    Ok(text)
-}
-
-/// Aliases for a release's `sys` that hide its deprecated types. A type cannot carry the mark
-/// itself, because the releases before the deprecation share it.
-pub(super) fn deprecated_types(krate: Crate<'_>, scope: &Scope) -> Result<String> {
-    let names = Names::new(krate, scope);
-    let is_due = |item: &Item| item.deprecated_in.is_some_and(|first| first <= scope.release);
-    let mut text = String::new();
-    for item in scope.items.iter().filter(|item| item.decl.kind.is_type() && is_due(item)) {
-        let (name, docs) = (ident(item.name()), docs(&facts(&names, item)));
-        let home: syn::Path = syn::parse_str(&names.home(item))?;
-        let gate = item.decl.topic.feature.iter();
-        text += &pretty(quote! {
-            #docs #(#[cfg(feature = #gate)])* #[deprecated] pub type #name = #home::#name;
-        })?;
-    }
-    Ok(text)
-}
-
-/// A link to the vendor's page for `topic`.
-pub(super) fn reference(krate: Crate<'_>, topic: &Topic) -> String {
-    let library = &krate.policy().library;
-    match (&library.topic_docs, &topic.group) {
-        (Some(page), Some(group)) => {
-            link(&topic.title, &page.replace("{group}", &group.replace('_', "__")))
+/// One item, or a `run` of enumerators.
+fn items(speller: &Speller, run: &[Placed<RawItem<'_>>]) -> Result<String> {
+    let item = &run[0].item;
+    let (name, docs) = (ident(&item.name), docs(&item.docs));
+    let deprecated = item.source.decl.deprecated.then(|| quote!(#[deprecated]));
+    match &item.kind {
+        RawKind::Opaque => Ok(line(quote!(pub use crate::generated::opaque::#name;))),
+        RawKind::Composite(composite) => types::composite(speller, item, composite),
+        RawKind::Enum(enumeration) => Ok(types::enumeration(speller, item, enumeration)),
+        RawKind::Alias(ty) => {
+            let ty = speller.ty(ty);
+            pretty(quote!(#docs pub type #name = #ty;))
         }
-        _ => link(&library.title, &library.docs),
+        RawKind::Renaming { target, .. } => {
+            let target = path(target);
+            Ok(line(quote!(pub use #target as #name;)))
+        }
+        RawKind::Enumerator { of, since, .. } => {
+            let (of, list) = (speller.name(of), speller.core_macro("enumerators"));
+            let mut body = line(quote!(#of, #since:));
+            for Placed { item, .. } in run {
+                if let RawKind::Enumerator { value, .. } = item.kind {
+                    let (name, value) = (ident(&item.name), number(value));
+                    body += &line(quote!(#name = #value,));
+                }
+            }
+            Ok(block(quote!(#list!), &body))
+        }
+        RawKind::Constant { ty, value } => {
+            let (ty, value) = (speller.ty(ty), speller.constant(value));
+            pretty(quote!(#docs pub const #name: #ty = #value;))
+        }
+        RawKind::Text(text) => {
+            let ty = speller.ty(&Ty::c_str());
+            let literal = Literal::c_string(&CString::new(text.as_str())?);
+            pretty(quote!(#docs pub const #name: &#ty = #literal;))
+        }
+        RawKind::Formula { signature, integer, body } => {
+            let (signature, body) =
+                (speller.signature(signature), formula::term(body, &speller.ty(integer)));
+            pretty(quote!(#docs #[inline] pub const fn #name #signature { #body }))
+        }
+        RawKind::Exported { signature, symbol, slot, library } => {
+            let (signature, slot, library) =
+                (speller.signature(signature), ident(slot), speller.name(library));
+            let (major, minor) = (number(item.source.since.major), number(item.source.since.minor));
+            let body = pretty(quote!(#docs #deprecated pub fn #name #signature;))?
+                + &line(quote!(static #slot: Symbol = (#library, #symbol, #major, #minor);));
+            let function = speller.core_macro("function");
+            Ok(block(quote!(#function!), &body))
+        }
+        RawKind::Defaulting { signature, target, flags, mask, set } => {
+            let arguments = signature.parameters.iter().map(|parameter| ident(&parameter.name));
+            // By its path, because the per-thread module has another function of the same name.
+            let (signature, target) = (speller.signature(signature), path(target));
+            let (flags, mask, set) = (ident(flags), number(*mask), number(*set));
+            pretty(quote! {
+                #docs #deprecated #[inline]
+                pub unsafe fn #name #signature {
+                    let #flags = if #flags & #mask == 0 { #flags | #set } else { #flags };
+                    unsafe { #target(#(#arguments),*) }
+                }
+            })
+        }
     }
 }
 
-/// The paragraphs that every raw item has. Constants go without a link, since they are many.
-fn facts(names: &Names<'_>, item: &Item) -> Vec<String> {
-    let mut first = names.krate.since(item.since);
-    if let Some(release) = item.deprecated_in {
-        first += &format!(" Deprecated in CUDA {release}.");
+/// The text of `src/generated/opaque.rs`.
+pub(super) fn opaque(plan: &CratePlan<'_>) -> Result<String> {
+    let mut text = format!("// {NOTICE}\n");
+    for opaque in &plan.opaque {
+        let (name, docs) = (ident(&opaque.name), docs(&[&opaque.about]));
+        text += "\n";
+        text += &match plan.base.filter(|_| opaque.is_inherited) {
+            Some(base) => {
+                let base = module(&format!("cudabind_{base}"));
+                line(quote!(pub use #base::__generated::opaque::#name;))
+            }
+            None => pretty(quote!(#docs #[repr(C)] pub struct #name([u8; 0]);))?,
+        };
     }
-    if names.scope.value(item.name()).is_none() {
-        first += &format!(" See {}.", reference(names.krate, &item.decl.topic));
-    }
-    let unexported = names
-        .krate
-        .policy()
-        .raw
-        .unexported
-        .iter()
-        .filter(|(pattern, _)| crate::policy::matches(pattern, bare(item)));
-    let unexported =
-        unexported.map(|(_, reason)| format!("Not every library exports it: {}", plain(reason)));
-    [first].into_iter().chain(unexported).chain(names.krate.library.hazards.notes(item)).collect()
+    Ok(text)
 }

@@ -1,138 +1,87 @@
-//! The wrappers: for each function its one or two forms, and the owner that a destroy function gives.
+//! Prints the wrappers. Each module below uses only those before it.
 
-mod body;
-mod docs;
-mod function;
-mod handles;
+mod statements;
+
 mod inputs;
 mod outputs;
-mod room;
+
+mod arguments;
+
+mod capacity;
+
+mod call;
 
 use anyhow::Result;
+use proc_macro2::TokenStream;
 use quote::quote;
 use rayon::prelude::*;
 
-pub(super) use docs::index;
-pub(super) use handles::{exports, file as handles, promises as handle_promises};
-
-use super::group::Group;
-use super::layer::{Layer, Piece, file_name};
-use super::names::Names;
+use super::layer::{Layer, Piece};
+use super::spell::{Speller, generics};
 use super::text::{docs, ident, pretty};
-use super::{Crate, Promise};
-use crate::classify::{Content, Element, Life, Method, Usage, Variant, Verdict, Wrapper};
-use crate::merge::digest;
-use body::{Body, Form};
+use crate::plan::{
+    Body, CratePlan, HANDLES, Import, OwnedHandle, Packing, Placed, Ty, WrapperFn, WrapperItem,
+};
 
-pub(super) fn emit(krate: Crate<'_>) -> Result<Layer<'_>> {
-    let pieces = |variant: &Variant| match &variant.verdict {
-        Verdict::Wrapped(wrapper) => pieces(krate, variant, wrapper),
-        Verdict::RawOnly(_) => Ok(Vec::new()),
-    };
-    let pieces: Vec<_> =
-        krate.library.classified.variants.par_iter().map(pieces).collect::<Result<_>>()?;
-    Ok(Layer::new("wrappers", &krate.library.merged.releases, pieces.into_iter().flatten()))
-}
-
-/// Items, and for each public one its name and what its users depend on.
-struct Items {
-    tokens: Vec<proc_macro2::TokenStream>,
-    offers: Vec<(String, String)>,
-}
-
-/// The forms of a wrapper, each with the end of its name.
-pub(super) fn forms(wrapper: &Wrapper) -> &'static [(Form, &'static str)] {
-    match &wrapper.filling {
-        None => &[(Form::Plain, "")],
-        Some(filling) if filling.method == Method::Caller => &[(Form::Into, "")],
-        Some(filling) if filling.content == Content::Flexible => &[(Form::Growing, "")],
-        Some(_) => &[(Form::Growing, ""), (Form::Into, "_into")],
-    }
-}
-
-fn pieces(krate: Crate<'_>, variant: &Variant, wrapper: &Wrapper) -> Result<Vec<Piece>> {
-    let piece = |releases: &[crate::release::Release], make: &dyn Fn(&Names<'_>) -> Items| {
-        let merged = &krate.library.merged;
-        let names = Names::new(
-            krate,
-            merged.scope(releases[0]).unwrap_or(merged.scope_of(&variant.function)),
-        );
-        let Items { tokens, offers } = make(&names);
-        let group = Group { releases: releases.to_vec(), ..Group::of(&variant.function) };
-        let promise = |(name, facts): &(String, String)| Promise {
-            name: name.clone(),
-            digest: digest(facts),
-            releases: releases.to_vec(),
+pub(super) fn layer<'a>(plan: &'a CratePlan<'_>) -> Result<Layer<'a>> {
+    let piece = |Placed { group, file, item }: &'a Placed<WrapperItem<'_>>| {
+        let speller = Speller::importing();
+        let (name, items) = match item {
+            WrapperItem::Function(wrapper) => (&wrapper.name, function(&speller, wrapper)),
+            WrapperItem::Owner(owned) => (&owned.name, owner(&speller, owned)),
         };
-        Ok(Piece {
-            group,
-            file: file_name(&variant.function.decl.topic),
-            text: tokens.into_iter().map(pretty).collect::<Result<Vec<_>>>()?.join("\n"),
-            imports: names.into_imports(),
-            promises: offers.iter().map(promise).collect(),
-            defines: offers.into_iter().map(|(name, _)| name).collect(),
-        })
+        let text = items.into_iter().map(pretty).collect::<Result<Vec<_>>>()?.join("\n");
+        Ok(Piece { group, file, text, imports: speller.into_imports(), defines: vec![name] })
     };
-    let consumed = wrapper.all_slots().into_iter().find_map(|slot| match &slot.usage {
-        Usage::Consumed(element) => Some(element),
-        _ => None,
-    });
-    let Some(element) = consumed else {
-        return Ok(vec![piece(&variant.releases, &|names| {
-            function::items(names, variant, wrapper)
-        })?]);
-    };
-    let closer = piece(&variant.releases, &|names| closer(names, variant, wrapper, element));
-    // The owner holds for all of the function's releases, whatever its wrapper is called in each.
-    let is_first = variant.releases[0] == variant.function.releases[0];
-    let owner = is_first
-        .then(|| piece(&variant.function.releases, &|names| owner(names, wrapper, element)));
-    owner.into_iter().chain([closer]).collect()
+    Ok(Layer::new("wrappers", plan.wrappers.par_iter().map(piece).collect::<Result<_>>()?))
 }
 
-fn kind_of(element: &Element) -> &str {
-    element.handle.as_ref().map_or("", |(kind, _)| kind)
+/// The function, and the struct of its outputs if it has one.
+fn function(speller: &Speller, function: &WrapperFn<'_>) -> Vec<TokenStream> {
+    let (name, about, aliases) = (ident(&function.name), docs(&function.docs), &function.aliases);
+    let deprecated = function.is_deprecated.then(|| quote!(#[deprecated]));
+    let unsafety = (!function.wrapper.is_safe()).then(|| quote!(unsafe));
+    let signature = speller.signature(&function.signature);
+    let body = match &function.body {
+        Body::Calls(call) => call::block(speller, call),
+        Body::Closes { destroyer } => {
+            // The docs link to it.
+            speller.name(destroyer);
+            quote!(handle.close())
+        }
+    };
+    let mut items = vec![quote! {
+        #about #[doc(alias(#(#aliases),*))] #deprecated #[inline]
+        pub #unsafety fn #name #signature { #body }
+    }];
+    if let Body::Calls(call) = &function.body
+        && let Packing::Struct { name, about, lifetimes } = &call.packing
+    {
+        let (name, about, lifetimes) = (ident(name), docs(&[about]), generics(lifetimes.clone()));
+        let fields = call.outputs.iter().map(|output| speller.typed(&output.field));
+        items.push(quote! {
+            #about #[derive(Debug)] #[non_exhaustive]
+            pub struct #name #lifetimes { #(pub #fields),* }
+        });
+    }
+    items
 }
 
-/// The owned form of a handle, which a destroy function's wrapper ends.
-fn owner(names: &Names<'_>, wrapper: &Wrapper, element: &Element) -> Items {
-    let kind = kind_of(element);
-    let (owned, destroyer, raw) =
-        (ident(&format!("Owned{kind}")), ident(&format!("{kind}Destroyer")), names.ty(&element.ty));
-    let docs = docs(&[format!(
-        "An owned [`{kind}`]({}::{kind}), which [`{}`] ends when it is dropped or closed.",
-        handles::MODULE,
-        wrapper.function.0
-    )]);
-    let (kinds, kind) = (names.import(handles::MODULE, "kind"), ident(kind));
-    let (result, block) = (
-        names.import("cudabind_core", "Result"),
-        Body::new(names, wrapper, Form::Plain).finish().block,
-    );
-    let tokens = vec![
-        quote!(#docs pub type #owned = cudabind_core::Owned<#destroyer>;),
+fn owner(speller: &Speller, owned: &OwnedHandle) -> Vec<TokenStream> {
+    let (name, destroyer, kind) = (ident(&owned.name), ident(&owned.destroyer), ident(&owned.kind));
+    let (about, kinds) = (docs(&[&owned.about]), speller.name(&Import::new(HANDLES, "kind")));
+    let (raw, result) = (speller.ty(&owned.raw), speller.ty(&Ty::core("Result")));
+    let body = call::block(speller, &owned.call);
+    vec![
+        quote!(#about pub type #name = cudabind_core::Owned<#destroyer>;),
         quote! {
             #[doc(hidden)]
             pub enum #destroyer {}
             impl cudabind_core::Destroy for #destroyer {
                 type Kind = #kinds::#kind;
                 #[inline]
-                unsafe fn destroy(owned: #raw) -> #result<()> { #block }
+                unsafe fn destroy(owned: #raw) -> #result<()> { #body }
             }
         },
-    ];
-    Items { tokens, offers: vec![(owned.to_string(), wrapper.function.0.clone())] }
-}
-
-fn closer(names: &Names<'_>, variant: &Variant, wrapper: &Wrapper, element: &Element) -> Items {
-    let kind = kind_of(element);
-    let (name, owned) =
-        (ident(&wrapper.name), handles::path(names, kind, &Life::Owned(wrapper.function.clone())));
-    let (attributes, result) = (
-        docs::attributes(names, variant, wrapper, Form::Plain, &[]),
-        names.import("cudabind_core", "Result"),
-    );
-    names.named(&wrapper.function.0);
-    let tokens = quote!(#attributes pub fn #name(handle: #owned) -> #result<()> { handle.close() });
-    Items { tokens: vec![tokens], offers: vec![(name.to_string(), format!("closes {owned}"))] }
+    ]
 }

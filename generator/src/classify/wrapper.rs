@@ -1,0 +1,146 @@
+//! Puts one function's wrapper together from the roles of its parameters.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use super::context::Callee;
+use super::elements::{Siblings, Ties};
+use super::shape::{Access, Returns, Slot, Usage, Wrapper, item_id};
+use crate::c::{Lookup, Prim, Type};
+use crate::hazard::Check;
+
+impl Callee<'_> {
+    /// `None` if policy has to change first, which the audit has then been told.
+    pub fn wrapper(&self) -> Option<Wrapper> {
+        let (params, ties) = (&self.signature.params, RefCell::default());
+        let siblings = Siblings { members: params, are_fields: false, ties: &ties };
+        let slots = self.slots(siblings, &self.decide())?;
+        let Ties { filling, lenders } = ties.into_inner();
+        let (hazards, function) = (self.context.hazards, self.named.function);
+        let checks = hazards.checks(function, self.scope.release);
+        let mut wrapper = Wrapper {
+            name: self.named.wrapper.clone(),
+            c_name: self.named.c_name.to_owned(),
+            function: item_id(function),
+            returns: self.returns(&self.signature.ret),
+            answers: self.answers(),
+            filling: filling.map(|(filling, _)| filling),
+            lenders,
+            until: self.entries.until.map(str::to_owned),
+            obligations: self.obligations(&slots),
+            translated: self.translated(&slots, &checks)?,
+            checks,
+            slots,
+        };
+        for &index in hazards.needs_room(function, self.scope.release) {
+            if !matches!(
+                wrapper.slots[index].usage,
+                Usage::Out(_) | Usage::InOut(_) | Usage::Fields { .. }
+            ) {
+                let param = &params[index].name;
+                self.demand(&format!("the struct of `{param}` grew, so it must be `out`, `inout` or a table of fields"));
+            }
+        }
+        self.verify(&mut wrapper).then_some(wrapper)
+    }
+
+    /// `None` if a struct to translate is not in an array that the wrapper may rewrite.
+    fn translated(&self, slots: &[Slot], checks: &[Check]) -> Option<BTreeMap<String, usize>> {
+        let mut translated = BTreeMap::new();
+        for check in checks {
+            let Check::Translate { record, .. } = check else { continue };
+            let position = slots.iter().position(|slot| match &slot.usage {
+                Usage::Slice { element, access: Access::Write, .. } => {
+                    self.scope.nominal(&element.ty).is_some_and(|(name, _)| name == record)
+                }
+                _ => false,
+            });
+            if position.is_none() {
+                self.demand(&format!("`{record}` is translated, so it must be an `update` array"));
+            }
+            translated.insert(record.clone(), position?);
+        }
+        Some(translated)
+    }
+
+    /// Asks for a role that a hazard needs. `raw` will not do, so the way out is no wrapper.
+    fn demand(&self, need: &str) {
+        let (name, release) = (self.named.c_name, self.scope.release);
+        let question = format!("in `{name}`, from CUDA {release}, {need}. If it cannot be:");
+        let entry = format!("{name} = \"no role is right across its hazard\"");
+        self.context.audit.decide("raw_only", name, question, entry);
+    }
+
+    fn returns(&self, ty: &Type) -> Returns {
+        let status = &self.context.policy.status;
+        let is = |name: &String| self.scope.resolve(&Type::named(name)) == self.scope.resolve(ty);
+        match self.scope.resolve(ty) {
+            _ if is(&status.ty)
+                || status.carrier.as_ref().is_some_and(|carrier| is(&carrier.ty)) =>
+            {
+                Returns::Status
+            }
+            Type::Void => Returns::Nothing,
+            Type::Prim(Prim::Isize) if status.count_base.is_some() => Returns::Count,
+            Type::Pointer { to, constant: true } if **to == Type::Prim(Prim::Char) => Returns::Text,
+            _ => Returns::Value(ty.clone()),
+        }
+    }
+
+    fn answers(&self) -> Vec<(String, i128)> {
+        let answer = |&name: &&str| {
+            let value = self.scope.value(name);
+            if value.is_none() {
+                self.context.audit.unknown(&["answers", name], "status", name, self.scope.names());
+            }
+            Some((name.to_owned(), value?))
+        };
+        self.entries.answers.iter().filter_map(answer).collect()
+    }
+
+    /// Checks what no single slot can.
+    fn verify(&self, wrapper: &mut Wrapper) -> bool {
+        let (audit, name) = (self.context.audit, self.named.c_name);
+        let has =
+            |test: fn(&Usage) -> bool| wrapper.all_slots().iter().any(|slot| test(&slot.usage));
+        let has_view = has(|usage| matches!(usage, Usage::View { .. }));
+        if has_view && wrapper.until.is_none() {
+            audit.decide(
+                "views",
+                name,
+                format!("what ends the arrays that `{name}` gives?"),
+                format!("\"the next call on its handle\" = [\"{name}\"]"),
+            );
+            return false;
+        }
+        if wrapper.returns != Returns::Status
+            && (wrapper.filling.is_some() || !wrapper.answers.is_empty())
+        {
+            let question = format!(
+                "`{name}` returns no status, so it can neither fill an array nor give an answer"
+            );
+            audit.decide("raw_only", name, question, format!("{name} = \"it returns no status\""));
+            return false;
+        }
+        for kind in self.context.handles.iter().filter(|kind| self.destroys(kind)) {
+            let others = has(|usage| {
+                !matches!(
+                    usage,
+                    Usage::Consumed(_) | Usage::Fixed(_) | Usage::Fields { whole: false, .. }
+                )
+            });
+            if others
+                || !has(|usage| matches!(usage, Usage::Consumed(_)))
+                || !wrapper.obligations.is_empty()
+            {
+                audit.error(
+                    &["handles", &kind.name, "destroy"],
+                    format!("`{name}` must be safe, and need nothing but the handle"),
+                );
+                return false;
+            }
+        }
+        wrapper.until.take_if(|_| !has_view);
+        true
+    }
+}

@@ -1,0 +1,72 @@
+//! The report of a library's hazards.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use super::text::NOTICE;
+use crate::hazard::{Finding, Verdict, symbol};
+use crate::markdown::plain;
+use crate::plan::CratePlan;
+use crate::release::Release;
+
+pub(super) fn file(plan: &CratePlan<'_>) -> String {
+    let mut entries: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
+    let mut rules: BTreeMap<_, BTreeMap<Release, BTreeSet<&str>>> = BTreeMap::new();
+    for finding in &plan.hazards.findings {
+        match &finding.verdict {
+            Verdict::Resolved(entry, _) => entries.entry(entry).or_default().push(finding),
+            Verdict::SetAside(rule) => {
+                rules
+                    .entry(*rule)
+                    .or_default()
+                    .entry(finding.to)
+                    .or_default()
+                    .insert(&finding.name);
+            }
+            // These stop the run before anything is written.
+            Verdict::Open => {}
+        }
+    }
+
+    let title = plain(plan.title);
+    let mut text = format!(
+        "<!-- {NOTICE} -->\n\n# Hazards of {title}\n\nWhat changes between releases under one symbol of one library file. \
+         A change is listed under the first release that has it.\n\n## Resolved by policy\n"
+    );
+    for findings in entries.values() {
+        resolved(&mut text, findings);
+    }
+    text += if entries.is_empty() { "\nNone.\n" } else { "" };
+    text += "\n## Set aside by rule\n";
+    for (rule, releases) in &rules {
+        let _ = writeln!(text, "\n### {}\n", rule.title());
+        for (release, names) in releases {
+            let _ = writeln!(text, "- {release}: {}", code_list(names.iter().copied()));
+        }
+    }
+    text += if rules.is_empty() { "\nNone.\n" } else { "" };
+    text
+}
+
+/// The findings of one policy entry.
+fn resolved(text: &mut String, findings: &[&Finding]) {
+    let Some(Verdict::Resolved(entry, resolution)) = findings.first().map(|first| &first.verdict)
+    else {
+        return;
+    };
+    let (action, reason) = (resolution.action.key(), plain(&resolution.reason));
+    let _ = writeln!(text, "\n### {}\n\n`{action}`: {reason}\n", plain(entry));
+    for Finding { subject, name, from, to, details, .. } in findings {
+        let _ =
+            writeln!(text, "- {from} to {to}, {} `{name}`: {}", subject.word(), details.join("; "));
+    }
+    let functions: BTreeSet<_> =
+        findings.iter().flat_map(|each| &each.functions).map(|name| symbol(name)).collect();
+    if !functions.is_empty() {
+        let _ = writeln!(text, "\nFunctions: {}", code_list(functions));
+    }
+}
+
+fn code_list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
+}

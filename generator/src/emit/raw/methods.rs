@@ -1,0 +1,64 @@
+//! Prints the methods of structs and unions.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::emit::spell::Speller;
+use crate::emit::text::{docs, ident, number};
+use crate::plan::{Method, MethodBody, Ty};
+
+pub(super) fn method(speller: &Speller, method: &Method) -> TokenStream {
+    let (name, docs) = (ident(&method.name), docs(&[&method.about]));
+    let (signature, body) = (speller.signature(&method.signature), body(speller, &method.body));
+    quote!(#docs #[inline] pub fn #name #signature { #body })
+}
+
+fn body(speller: &Speller, body: &MethodBody) -> TokenStream {
+    match body {
+        MethodBody::Text { field } => {
+            let (field, rt) = (ident(field), speller.rt());
+            quote!(#rt::text(&self.#field))
+        }
+        MethodBody::TextBytes { field } => {
+            let (field, rt) = (ident(field), speller.rt());
+            quote!(#rt::text_bytes(&self.#field))
+        }
+        MethodBody::Prefix { field, count } => {
+            let (field, count, rt) = (ident(field), ident(count), speller.rt());
+            quote!(#rt::prefix(&self.#field, #rt::length(self.#count)))
+        }
+        MethodBody::View { field, count } => {
+            let (field, rt) = (ident(field), speller.rt());
+            let length = match count.as_deref().map(ident) {
+                Some(count) => quote!(#rt::length(self.#count)),
+                None => quote!(length),
+            };
+            quote!(#rt::view(self.#field.cast(), #length))
+        }
+        MethodBody::Member => {
+            let rt = speller.rt();
+            quote!(unsafe { #rt::member(self) })
+        }
+        MethodBody::Decode { members } => {
+            let value = speller.ty(&Ty::core("Value"));
+            let arms = members.iter().map(|(tag, variant, ty)| {
+                let (tag, variant, ty, rt) =
+                    (number(*tag), ident(variant), speller.ty(ty), speller.rt());
+                quote!(#tag => #value::#variant(unsafe { #rt::member::<_, #ty>(self) } as _),)
+            });
+            quote!(match tag.0 { #(#arms)* other => #value::Unknown(other as _) })
+        }
+        MethodBody::Tagged { field, tag } => {
+            let (field, tag) = (ident(field), ident(tag));
+            quote!(self.#field.decode(self.#tag))
+        }
+        MethodBody::ToBytes { field } => {
+            let field = ident(field);
+            quote!(self.#field.map(|byte| byte as _))
+        }
+        MethodBody::FromBytes { field } => {
+            let field = ident(field);
+            quote!(Self { #field: bytes.map(|byte| byte as _) })
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Assembles a wrapper's statements around its call, and its outputs into a result.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::statements::Statements;
+use crate::emit::spell::{Speller, release};
+use crate::emit::text::{ident, number};
+use crate::plan::{Call, Capacity, Form, Output, Packing, Returned};
+
+/// The inside of the wrapper's braces.
+pub(super) fn block(speller: &Speller, call: &Call) -> TokenStream {
+    let mut statements = Statements::of(speller, call, false);
+    let checks = statements.version_checks();
+    let attempt = match call.returned {
+        Returned::Status => statements.with_status(),
+        _ => statements.without_status(),
+    };
+    let once = &statements.once;
+    quote!(#(#once)* #checks #attempt)
+}
+
+impl Statements<'_> {
+    /// The checks against the loaded version. A translation goes around the call instead.
+    fn version_checks(&mut self) -> TokenStream {
+        let (mut checks, symbol) = (TokenStream::new(), &self.symbol);
+        for check in &self.call.checks {
+            let (table, variant) = (self.speller.name(&check.table), release(check.variant));
+            let Some((entries, field)) = &check.translates else {
+                checks.extend(quote!(#table.check(#symbol, #variant)?;));
+                continue;
+            };
+            let (entries, field) = (ident(entries), ident(field));
+            self.before.push(quote!(let renumbered = #table.forward(#symbol, #variant, #entries, |entry| &mut entry.#field)?;));
+            self.always.push(quote!(renumbered.back(#entries, |entry| &mut entry.#field);));
+        }
+        checks
+    }
+
+    fn with_status(&self) -> TokenStream {
+        let Self { before, always, after, symbol, call, .. } = self;
+        let (raw, value) = (self.raw_call(), self.result());
+        // The status waits in a variable only if something has to happen before it is looked at.
+        let (start, status) = match always.is_empty() {
+            true => (quote!(#(#before)*), raw),
+            false => (quote!(#(#before)* let outcome = #raw; #(#always)*), quote!(outcome)),
+        };
+        let (checked, mut answered) = (quote!(#status.check(#symbol)), self.answered(&status));
+        // Where the count is known to be zero, the function may refuse the null array that it would get.
+        let is_asked = matches!(call.capacity, Some(Capacity::Asked { .. }));
+        if is_asked {
+            answered = quote!(if needed == 0 { Ok(false) } else { #answered });
+        }
+        let done = quote!(#(#after)* Ok(#value));
+        match call.form {
+            Form::Growing => {
+                let sizing = self.sizing();
+                let reported = self.reported.clone().unwrap_or(quote!(sizing.capacity()?));
+                quote! {
+                    #sizing
+                    loop {
+                        #start
+                        let outcome = #answered;
+                        if let Some(filled) = sizing.settle(outcome, #reported)? { #(#after)* return Ok(#value); }
+                    }
+                }
+            }
+            Form::Into => {
+                let (room, rt) = (self.callers_room(), self.speller.rt());
+                let within = |reported| quote!(#rt::within(#symbol, #reported, room)?);
+                let filled = self.reported.as_ref().map_or(quote!(room), within);
+                let settle = match call.answers.is_empty() && !is_asked {
+                    true => quote!(#checked?; let filled = #filled;),
+                    false => {
+                        quote!(let outcome = #answered?; let filled = if outcome { #filled } else { 0 };)
+                    }
+                };
+                quote!(#room #start #settle #done)
+            }
+            Form::Plain if call.outputs.is_empty() && after.is_empty() => {
+                let last = if call.is_answered() { answered } else { checked };
+                quote!(#start #last)
+            }
+            Form::Plain if call.is_answered() => {
+                let none = if call.outputs.is_empty() { quote!(false) } else { quote!(None) };
+                quote!(#start let outcome = #answered?; if !outcome { return Ok(#none); } #done)
+            }
+            Form::Plain if after.is_empty() && !self.needs_success => {
+                quote!(#start #status.giving(#symbol, #value))
+            }
+            Form::Plain => quote!(#start #checked?; #done),
+        }
+    }
+
+    fn without_status(&self) -> TokenStream {
+        let Self { before, always, after, symbol, .. } = self;
+        let (raw, value) = (self.raw_call(), self.result());
+        // The same without its `&`, which a method call does not need.
+        let slot = symbol.clone().into_iter().last();
+        let middle = match self.call.returned {
+            Returned::Count { base } => {
+                let (rt, base) = (self.speller.rt(), number(base));
+                quote!(let outcome = #raw; let outcome = #rt::transferred(#symbol, outcome, #base)?; #(#always)*)
+            }
+            Returned::Nothing => quote!(#raw; #(#always)* #slot.check()?;),
+            _ => quote!(let outcome = #raw; #(#always)* #slot.check()?;),
+        };
+        quote!(#(#before)* #middle #(#after)* Ok(#value))
+    }
+
+    /// The expression for what the wrapper returns on success.
+    fn result(&self) -> TokenStream {
+        let value = |output: &Output| match (&output.local, self.call.returned) {
+            (Some(local), _) => self.values[local].clone(),
+            (None, Returned::Text) => {
+                let rt = self.speller.rt();
+                quote!(unsafe { #rt::lent_text(outcome) })
+            }
+            (None, _) => quote!(outcome),
+        };
+        let outputs = &self.call.outputs;
+        let packed = match (&self.call.packing, &outputs[..]) {
+            (Packing::Tuple, [only]) => value(only),
+            (Packing::Tuple, _) => {
+                let values = outputs.iter().map(value);
+                quote!((#(#values),*))
+            }
+            (Packing::Struct { name, .. }, _) => {
+                let fields = outputs.iter().map(|output| {
+                    let (field, value) = (ident(&output.field.name), value(output));
+                    if field == value.to_string() { quote!(#field) } else { quote!(#field: #value) }
+                });
+                let name = ident(name);
+                quote!(#name { #(#fields),* })
+            }
+        };
+        match self.call.is_answered() {
+            true if outputs.is_empty() => quote!(true),
+            true => quote!(Some(#packed)),
+            false => packed,
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Plans what a release's module has of its own, besides the groups that it imports.
+
+use std::collections::HashMap;
+
+use super::krate::Crate;
+use super::names::Names;
+use super::raw::facts;
+use super::rust::{Import, identifier};
+use crate::classify::Treatment;
+use crate::markdown::plain;
+use crate::merge::{Item, Scope};
+use crate::release::Release;
+
+/// The heading of functions that their header puts under no topic.
+const UNGROUPED: &str = "Ungrouped functions";
+
+pub(crate) struct ReleaseModule {
+    pub release: Release,
+    pub summary: String,
+    /// Each topic's title, and the Markdown for each of its functions.
+    pub index: Vec<(String, Vec<String>)>,
+    /// The static that stands for its shared library.
+    pub library: String,
+    /// Its borrowed handles and their constants.
+    pub handles: Vec<String>,
+    pub deprecated_types: Vec<DeprecatedType>,
+}
+
+/// An alias in `sys` that hides a deprecated type. The type cannot carry the mark itself, because
+/// the releases before the deprecation share it.
+pub(crate) struct DeprecatedType {
+    pub name: String,
+    pub docs: Vec<String>,
+    pub feature: Option<String>,
+    pub target: Import,
+}
+
+pub(super) fn plan(krate: Crate<'_>, scope: &Scope) -> ReleaseModule {
+    let (release, names) = (scope.release, Names { krate, scope });
+    let title = plain(&krate.policy().library.title);
+    let kinds = krate.library.classified.handles.iter();
+    let handles = kinds.filter(|kind| kind.releases.contains(&release)).flat_map(|kind| {
+        [&kind.name].into_iter().chain(kind.constants.iter().map(|(name, _)| name))
+    });
+    let is_due = |item: &Item| item.deprecated_in.is_some_and(|first| first <= release);
+    let deprecated = scope.items.iter().filter(|item| item.decl.kind.is_type() && is_due(item));
+    let deprecated = deprecated.map(|item| DeprecatedType {
+        name: identifier(item.name()),
+        docs: facts(names, item),
+        feature: item.decl.topic.feature.clone(),
+        target: names.item(item),
+    });
+    ReleaseModule {
+        release,
+        summary: format!(
+            "{title} as of CUDA {release}: wrappers here, and the C interface in [`sys`]."
+        ),
+        index: index(krate, scope),
+        library: krate.instance(release),
+        handles: handles.cloned().collect(),
+        deprecated_types: deprecated.collect(),
+    }
+}
+
+fn index(krate: Crate<'_>, scope: &Scope) -> Vec<(String, Vec<String>)> {
+    let mut names = HashMap::<&str, Vec<String>>::new();
+    let variants = krate.library.classified.variants.iter();
+    for variant in variants.filter(|variant| variant.releases.contains(&scope.release)) {
+        let function = variant.function.name();
+        names.entry(function).or_default().push(match &variant.treatment {
+            Treatment::Wrapped(wrapper) => identifier(&wrapper.name),
+            Treatment::RawOnly { .. } => format!("sys::{}", identifier(function)),
+        });
+    }
+    let mut topics: Vec<(String, Vec<String>)> = Vec::new();
+    for item in &scope.items {
+        let topic = &item.decl.topic;
+        for name in names.remove(item.name()).unwrap_or_default() {
+            let title = if topic.group.is_some() { plain(&topic.title) } else { UNGROUPED.into() };
+            // A link to what a feature leaves out would be broken.
+            let (title, entry) = match &topic.feature {
+                Some(feature) => (format!("{title} (feature `{feature}`)"), format!("`{name}`")),
+                None => (title, format!("[`{name}()`]")),
+            };
+            match topics.iter_mut().find(|(known, _)| *known == title) {
+                Some((_, entries)) => entries.push(entry),
+                None => topics.push((title, vec![entry])),
+            }
+        }
+    }
+    topics
+}

@@ -1,0 +1,104 @@
+//! Finds the Rust name and type for what a C name or type is in one release.
+
+use super::krate::Crate;
+use super::rust::{Constant, Import, Ty, identifier};
+use crate::c::{Kind, Lookup, PER_THREAD, Prim, Type};
+use crate::classify::Life;
+use crate::merge::{Item, Scope};
+
+/// The module of a crate's borrowed handles.
+pub(crate) const HANDLES: &str = "crate::generated::handles";
+
+/// An item's names are looked up in the first of its releases.
+#[derive(Clone, Copy)]
+pub(super) struct Names<'a> {
+    pub krate: Crate<'a>,
+    pub scope: &'a Scope,
+}
+
+/// The C name of an item within its module.
+pub(super) fn bare(item: &Item) -> &str {
+    item.name().strip_prefix(PER_THREAD).unwrap_or(item.name())
+}
+
+pub(super) fn primitive(prim: Prim) -> Ty {
+    match prim.rust() {
+        name if name.starts_with("c_") => Ty::Named(Import::ffi(name)),
+        name => Ty::bare(name),
+    }
+}
+
+impl Names<'_> {
+    /// The path of the module that has `item`.
+    fn home(self, item: &Item) -> String {
+        let foreign = self.krate.other(&item.library).filter(|it| it.name() != self.krate.name());
+        let (owner, root) = match foreign {
+            Some(owner) => (owner, format!("cudabind_{}::__generated", owner.name())),
+            None => (self.krate, "crate::generated".to_owned()),
+        };
+        format!("{root}::raw::{}", owner.group(item, &item.releases).name)
+    }
+
+    /// The name under which `item` is defined.
+    pub fn defined(self, item: &Item) -> String {
+        identifier(bare(item))
+    }
+
+    pub fn item(self, item: &Item) -> Import {
+        Import { module: self.home(item), name: self.defined(item) }
+    }
+
+    /// The item called `name`, which an earlier stage found in this release.
+    pub fn named(self, name: &str) -> Import {
+        self.scope.get(name).map_or_else(|| Import::new("self", name), |item| self.item(item))
+    }
+
+    /// The static that holds the address of the function `name`.
+    pub fn slot(self, name: &str) -> Import {
+        let bare = name.strip_prefix(PER_THREAD).unwrap_or(name);
+        Import::new(self.named(name).module, &format!("__{bare}"))
+    }
+
+    pub fn ty(self, ty: &Type) -> Ty {
+        let boxed = |ty: &Type| Box::new(self.ty(ty));
+        match ty {
+            Type::Void | Type::Unnamed(_) => Ty::Named(Import::ffi("c_void")),
+            Type::Prim(prim) => primitive(*prim),
+            Type::Named(name) => match self.scope.kind(name) {
+                None => Ty::Bare(identifier(name)),
+                Some(Kind::Alias(target)) => {
+                    Ty::Alias { name: self.named(name), target: boxed(target) }
+                }
+                Some(_) => Ty::Named(self.named(name)),
+            },
+            Type::Pointer { to, constant } => Ty::Pointer { mutable: !constant, to: boxed(to) },
+            Type::Array(element, length) => Ty::Array(boxed(element), *length),
+            Type::Callback(signature) => Ty::Callback {
+                parameters: signature.params.iter().map(|param| self.ty(&param.ty)).collect(),
+                result: (signature.ret != Type::Void).then(|| boxed(&signature.ret)),
+            },
+        }
+    }
+
+    /// `value` as a constant of type `ty`.
+    pub fn constant(self, ty: &Type, value: i128) -> Constant {
+        match (self.scope.resolve(ty), self.scope.nominal(ty)) {
+            (Type::Pointer { .. }, _) if value == 0 => Constant::Null,
+            (Type::Pointer { constant, .. }, _) => Constant::Address { mutable: !constant, value },
+            (Type::Callback(_), _) => Constant::NoCallback,
+            (Type::Prim(Prim::Bool), _) => Constant::Bool(value != 0),
+            (_, Some((name, Kind::Enum(_)))) => {
+                Constant::Enumerator { of: self.named(name), value }
+            }
+            _ => Constant::Number(value),
+        }
+    }
+
+    /// The borrowed or owned type for handles of `kind`, without its lifetime.
+    pub fn handle(self, kind: &str, life: &Life) -> Import {
+        let Life::Owned((function, _)) = life else { return Import::new(HANDLES, kind) };
+        let group = self.scope.get(function).map(|it| self.krate.group(it, &it.releases).name);
+        let module = format!("crate::generated::wrappers::{}", group.unwrap_or_default());
+        Import::new(module, &format!("Owned{kind}"))
+    }
+}

@@ -1,0 +1,142 @@
+//! The plan of one item of `sys`.
+
+use crate::c::Term;
+use crate::merge::Item;
+use crate::plan::rust::{Constant, FnSignature, Import, Ty, Typed};
+use crate::release::Release;
+
+pub(crate) struct RawItem<'a> {
+    /// What it binds.
+    pub source: &'a Item,
+    pub name: String,
+    /// Paragraphs of Markdown.
+    pub docs: Vec<String>,
+    pub kind: RawKind,
+}
+
+pub(crate) enum RawKind {
+    /// A struct that C only points to. It is defined once for all releases, and imported here.
+    Opaque,
+    Composite(Composite),
+    Enum(Enum),
+    Alias(Ty),
+    /// Another name for an enum or a function, with the function's signature.
+    Renaming {
+        target: Import,
+        signature: Option<FnSignature>,
+    },
+    /// An enumerator whose only doc is `since`.
+    Enumerator {
+        of: Import,
+        value: i128,
+        since: String,
+    },
+    Constant {
+        ty: Ty,
+        value: Constant,
+    },
+    Text(String),
+    /// A function-like macro, in whose body every number is an `integer`.
+    Formula {
+        signature: FnSignature,
+        integer: Ty,
+        body: Term,
+    },
+    /// A function that is looked up as `symbol` in the static `library`, and kept in `slot`.
+    Exported {
+        signature: FnSignature,
+        symbol: String,
+        slot: String,
+        library: Import,
+    },
+    /// Calls `target`, with `set` added to the parameter `flags` if that has none of `mask`.
+    Defaulting {
+        signature: FnSignature,
+        target: Import,
+        flags: String,
+        mask: i128,
+        set: i128,
+    },
+}
+
+/// A struct or a union.
+pub(crate) struct Composite {
+    pub union: bool,
+    pub align: Option<u32>,
+    pub windows_align: Option<u32>,
+    pub fields: Vec<Typed>,
+    /// The field that states its version, and what `Default` puts there.
+    pub version: Option<(String, i128)>,
+    /// The one anonymous member, whose own members can be named directly.
+    pub anonymous: Option<Typed>,
+    pub methods: Vec<Method>,
+    pub as_result: Option<AsResult>,
+}
+
+pub(crate) struct Enum {
+    pub repr: Ty,
+    pub constants: Vec<AssociatedConstant>,
+    pub has_bit_operators: bool,
+    pub as_result: Option<AsResult>,
+}
+
+pub(crate) struct AssociatedConstant {
+    pub name: String,
+    pub value: i128,
+    pub since: String,
+    /// Those whose headers have it.
+    pub releases: Vec<Release>,
+}
+
+/// What a type means when a function returns it.
+pub(crate) enum AsResult {
+    Status,
+    /// A struct with the status in `field`, and more in `detail` if that status is `detail_of`.
+    Carrier {
+        field: String,
+        detail: String,
+        detail_of: i128,
+    },
+    /// Plain data. A call that cannot be made returns its default.
+    Data,
+}
+
+pub(crate) struct Method {
+    pub name: String,
+    pub about: String,
+    pub signature: FnSignature,
+    pub body: MethodBody,
+}
+
+pub(crate) enum MethodBody {
+    Text {
+        field: String,
+    },
+    TextBytes {
+        field: String,
+    },
+    Prefix {
+        field: String,
+        count: String,
+    },
+    /// Without a `count`, the parameter `length` gives it.
+    View {
+        field: String,
+        count: Option<String>,
+    },
+    Member,
+    /// For each value of the parameter `tag`, the variant of `Value` and the member's type.
+    Decode {
+        members: Vec<(i128, &'static str, Ty)>,
+    },
+    Tagged {
+        field: String,
+        tag: String,
+    },
+    ToBytes {
+        field: String,
+    },
+    FromBytes {
+        field: String,
+    },
+}

@@ -1,0 +1,164 @@
+//! Plans the raw layer: each item of `sys`, under its C name.
+
+pub(super) mod item;
+mod methods;
+mod types;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use rayon::prelude::*;
+
+use super::group::Placed;
+use super::krate::Crate;
+use super::names::{Names, bare, primitive};
+use super::rust::{FnSignature, Import, Ty, Typed, identifier};
+use crate::c::{Formula, Kind, Lookup, Member, Signature, Type};
+use crate::classify::{ItemId, item_id};
+use crate::markdown::plain;
+use crate::merge::Item;
+use item::{RawItem, RawKind};
+use types::TypeUses;
+
+/// A struct that C only points to. No feature gates it, so that all releases and crates share it.
+pub(crate) struct Opaque {
+    pub name: String,
+    pub about: String,
+    /// Whether the base has it, and this crate only imports it.
+    pub is_inherited: bool,
+}
+
+pub(super) fn opaque(krate: Crate<'_>) -> Vec<Opaque> {
+    let of = |krate: Crate<'_>| -> BTreeMap<String, String> {
+        let merged = &krate.library.merged;
+        let name = |item| Names { krate, scope: merged.scope_of(item) }.defined(item);
+        let items = merged.items.iter().filter(|item| item.decl.kind == Kind::Opaque);
+        items.map(|item| (name(item), krate.since(item.since))).collect()
+    };
+    let inherited = krate.base().map(of).unwrap_or_default();
+    let opaque = |(name, since): (String, String)| Opaque {
+        is_inherited: inherited.contains_key(&name),
+        about: format!("Opaque. {since}"),
+        name,
+    };
+    of(krate).into_iter().map(opaque).collect()
+}
+
+pub(super) fn items<'a>(krate: Crate<'a>) -> Vec<Placed<RawItem<'a>>> {
+    let merged = &krate.library.merged;
+    let uses = TypeUses::new(merged);
+    let mut wrappers = HashMap::<&ItemId, BTreeSet<&str>>::new();
+    for wrapper in krate.library.classified.variants.iter().filter_map(|it| it.wrapper()) {
+        wrappers.entry(&wrapper.function).or_default().insert(&wrapper.name);
+    }
+    let plan = |item: &'a Item| {
+        let names = Names { krate, scope: merged.scope_of(item) };
+        let mut docs = facts(names, item);
+        // First, where a search for the C name shows it: rustdoc drops the aliases of re-exported items.
+        if let Some(wrappers) = wrappers.get(&item_id(item)) {
+            let wrappers: Vec<_> = wrappers.iter().map(|name| format!("`{name}`")).collect();
+            docs[0] = format!("Wrapped by {}. {}", wrappers.join(" or "), docs[0]);
+        }
+        let (name, kind) = (names.defined(item), kind(names, item, &uses));
+        krate.place(item, &item.releases, RawItem { source: item, name, docs, kind })
+    };
+    merged.items.par_iter().map(|item| plan(item)).collect()
+}
+
+fn kind(names: Names<'_>, item: &Item, uses: &TypeUses<'_>) -> RawKind {
+    let krate = names.krate;
+    match &item.decl.kind {
+        Kind::Opaque => RawKind::Opaque,
+        Kind::Record(record) => RawKind::Composite(uses.composite(names, item, record)),
+        Kind::Enum(repr) => RawKind::Enum(uses.enumeration(names, item, *repr)),
+        // Unlike a type alias, an import can also be called as the newtype's constructor.
+        Kind::Alias(ty) => match names.scope.nominal(ty) {
+            Some((target, Kind::Enum(_))) => {
+                RawKind::Renaming { target: names.named(target), signature: None }
+            }
+            _ => RawKind::Alias(names.ty(ty)),
+        },
+        Kind::Enumerator { ty: Type::Named(owner), value }
+            if krate.library.hazards.notes(item).is_empty() =>
+        {
+            let since = krate.since(item.since);
+            RawKind::Enumerator { of: names.named(owner), value: *value, since }
+        }
+        Kind::Enumerator { ty, value } | Kind::Constant { ty, value, .. } => {
+            RawKind::Constant { ty: names.ty(ty), value: names.constant(ty, *value) }
+        }
+        Kind::Text(text) => RawKind::Text(text.clone()),
+        Kind::Formula(body) => formula(names, body),
+        Kind::Function(signature) => RawKind::Exported {
+            signature: function(names, signature),
+            symbol: symbol(item).to_owned(),
+            slot: names.slot(item.name()).name,
+            library: Import::new("crate::generated", &krate.instance(item.releases[0])),
+        },
+        Kind::Mapping(target) => RawKind::Renaming {
+            target: names.named(target),
+            signature: match names.scope.kind(target) {
+                Some(Kind::Function(signature) | Kind::Defaulting { signature, .. }) => {
+                    Some(function(names, signature))
+                }
+                _ => None,
+            },
+        },
+        Kind::Defaulting { target, signature, parameter, mask, set } => {
+            let (signature, target) = (function(names, signature), names.named(target));
+            let flags = signature.parameters[*parameter].name.clone();
+            RawKind::Defaulting { signature, target, flags, mask: *mask, set: *set }
+        }
+    }
+}
+
+/// The name under which the library exports `function`.
+pub(super) fn symbol(function: &Item) -> &str {
+    match &function.decl.kind {
+        Kind::Function(Signature { label: Some(label), .. }) => label,
+        _ => bare(function),
+    }
+}
+
+fn function(names: Names<'_>, signature: &Signature) -> FnSignature {
+    let parameter =
+        |param: &Member| Typed { name: identifier(&param.name), ty: names.ty(&param.ty) };
+    FnSignature {
+        receiver: false,
+        parameters: signature.params.iter().map(parameter).collect(),
+        result: Some(if signature.ret == Type::Void { Ty::UNIT } else { names.ty(&signature.ret) }),
+    }
+}
+
+fn formula(names: Names<'_>, formula: &Formula) -> RawKind {
+    // A macro with no value changes its argument.
+    let changes = formula.signature.ret == Type::Void;
+    let parameter = |param: &Member| Typed {
+        name: identifier(&param.name),
+        ty: match &param.ty {
+            Type::Pointer { to, .. } => names.ty(to).reference(None, changes),
+            other => names.ty(other),
+        },
+    };
+    let signature = FnSignature {
+        receiver: false,
+        parameters: formula.signature.params.iter().map(parameter).collect(),
+        result: (!changes).then(|| names.ty(&formula.signature.ret)),
+    };
+    RawKind::Formula { signature, integer: primitive(formula.number), body: formula.body.clone() }
+}
+
+/// The paragraphs that every raw item has. Constants go without a link, since they are many.
+pub(super) fn facts(names: Names<'_>, item: &Item) -> Vec<String> {
+    let krate = names.krate;
+    let mut first = krate.since(item.since);
+    if let Some(release) = item.deprecated_in {
+        first += &format!(" Deprecated in CUDA {release}.");
+    }
+    if names.scope.value(item.name()).is_none() {
+        first += &format!(" See {}.", krate.reference(&item.decl.topic));
+    }
+    let unexported = krate.policy().raw.unexported.matching(bare(item)).into_iter();
+    let unexported =
+        unexported.map(|(_, reason)| format!("Not every library exports it: {}", plain(reason)));
+    [first].into_iter().chain(unexported).chain(krate.library.hazards.notes(item)).collect()
+}

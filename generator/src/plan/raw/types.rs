@@ -1,0 +1,116 @@
+//! Plans structs, unions and enums.
+
+use std::collections::{HashMap, HashSet};
+
+use super::item::{AsResult, AssociatedConstant, Composite, Enum};
+use super::methods;
+use crate::c::{Kind, Lookup, Member, Prim, Record, Type};
+use crate::classify::item_id;
+use crate::merge::{Item, Merged};
+use crate::plan::names::{Names, primitive};
+use crate::plan::rust::{Typed, identifier};
+use crate::release::Release;
+
+type Id<'a> = (&'a str, Release);
+
+/// What the plan of a type needs to know of the items that use it.
+#[derive(Default)]
+pub(super) struct TypeUses<'a> {
+    /// The enumerators of each enum, from all its releases.
+    members: HashMap<Id<'a>, Vec<&'a Item>>,
+    /// Enumerators that had another value in an earlier release, and so are likely to change again.
+    drifting: HashSet<Id<'a>>,
+    /// The types that functions return.
+    returned: HashSet<Id<'a>>,
+}
+
+impl<'a> TypeUses<'a> {
+    pub fn new(merged: &'a Merged) -> Self {
+        let (mut uses, mut first_values) = (Self::default(), HashMap::new());
+        for item in &merged.items {
+            let scope = merged.scope_of(item);
+            match &item.decl.kind {
+                Kind::Enumerator { ty, value } => {
+                    if *first_values.entry(item.name()).or_insert(value) != value {
+                        uses.drifting.insert(item.id());
+                    }
+                    if let Some(owner) = scope.definition(ty) {
+                        uses.members.entry(owner.id()).or_default().push(item);
+                    }
+                }
+                Kind::Function(signature) => {
+                    uses.returned.extend(scope.definition(&signature.ret).map(Item::id))
+                }
+                _ => {}
+            }
+        }
+        uses
+    }
+
+    pub fn enumeration(&self, names: Names<'_>, item: &Item, repr: Prim) -> Enum {
+        let raw = &names.krate.policy().raw;
+        let members = self.members.get(&item.id()).map_or(&[][..], Vec::as_slice);
+        let mut counts = HashMap::<&str, usize>::new();
+        members.iter().for_each(|member| *counts.entry(member.name()).or_default() += 1);
+        // The type is shared between releases, so it can hold only the values that they agree on.
+        let is_steady =
+            |member: &Item| counts[member.name()] == 1 && !self.drifting.contains(&member.id());
+        let is_pinned = |member: &Item| {
+            raw.pinned.get(member.name()).is_some_and(|release| member.releases.contains(release))
+        };
+        let constant = |member: &&Item| AssociatedConstant {
+            name: identifier(member.name()),
+            value: member.decl.kind.constant().map_or(0, |(_, value)| value),
+            since: names.krate.since(member.since),
+            releases: member.releases.clone(),
+        };
+        let kept = members.iter().filter(|member| is_steady(member) || is_pinned(member));
+        Enum {
+            repr: primitive(repr),
+            constants: kept.map(constant).collect(),
+            has_bit_operators: raw.flags.iter().any(|pattern| pattern.matches(item.name())),
+            as_result: self.as_result(names, item),
+        }
+    }
+
+    pub fn composite(&self, names: Names<'_>, item: &Item, record: &Record) -> Composite {
+        let raw = &names.krate.policy().raw;
+        let field =
+            |field: &Member| Typed { name: identifier(&field.name), ty: names.ty(&field.ty) };
+        let anonymous: Vec<_> = record.fields.iter().filter(|field| field.anonymous).collect();
+        let accessors = names.krate.library.classified.accessors.get(&item_id(item));
+        Composite {
+            union: record.union,
+            align: record.align,
+            windows_align: raw.windows_align.get(item.name()).copied(),
+            fields: record.fields.iter().map(field).collect(),
+            version: raw.version_field.clone().zip(item.version).filter(|_| !record.union),
+            anonymous: match anonymous[..] {
+                [only] if !record.union => Some(field(only)),
+                _ => None,
+            },
+            methods: accessors
+                .into_iter()
+                .flatten()
+                .flat_map(|it| methods::of(names, it))
+                .collect(),
+            as_result: self.as_result(names, item),
+        }
+    }
+
+    fn as_result(&self, names: Names<'_>, item: &Item) -> Option<AsResult> {
+        let status = &names.krate.policy().status;
+        let is = |other: &str| {
+            names.scope.definition(&Type::named(other)).is_some_and(|found| found.id() == item.id())
+        };
+        match &status.carrier {
+            _ if is(&status.ty) => Some(AsResult::Status),
+            Some(carrier) if is(&carrier.ty) => Some(AsResult::Carrier {
+                field: carrier.field.clone(),
+                detail: carrier.detail.clone(),
+                detail_of: names.scope.value(&carrier.detail_of).unwrap_or_default(),
+            }),
+            _ => self.returned.contains(&item.id()).then_some(AsResult::Data),
+        }
+    }
+}

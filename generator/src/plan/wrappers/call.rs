@@ -1,0 +1,123 @@
+//! Plans one form of a wrapper as a whole: its call, its checks and the shape of its result.
+
+use std::collections::BTreeSet;
+
+use heck::ToUpperCamelCase;
+
+use super::bindings::{self, Bound};
+use super::item::{Call, Capacity, Form, Output, Packing, Returned, VersionCheck};
+use super::locals::{Locals, field_name};
+use crate::c::Lookup;
+use crate::classify::{Filling, Returns, Sizing, Wrapper};
+use crate::hazard::Check;
+use crate::plan::names::Names;
+use crate::plan::rust::{Import, Ty, Typed, identifier};
+
+/// The call, and the wrapper's parameters.
+pub(super) fn plan(names: Names<'_>, wrapper: &Wrapper, form: Form) -> (Call, Vec<Typed>) {
+    let (locals, status) = (Locals::new(names, wrapper), &names.krate.policy().status);
+    let Bound { arguments, parameters, mut outputs } =
+        bindings::bind(names, wrapper, form, &locals);
+    let (returned, first) = match &wrapper.returns {
+        Returns::Status => (Returned::Status, None),
+        Returns::Nothing => (Returned::Nothing, None),
+        Returns::Value(ty) => (Returned::Value, Some(names.ty(ty))),
+        Returns::Text => (Returned::Text, Some(Ty::c_str().reference(Some("'static"), false))),
+        Returns::Count => {
+            (Returned::Count { base: status.count_base.unwrap_or(0) }, Some(Ty::bare("usize")))
+        }
+    };
+    if let Some(ty) = first {
+        let is_taken = |name: &str| outputs.iter().any(|output| output.field.name == name);
+        let name = field_name("returned", is_taken);
+        outputs.insert(0, Output { local: None, field: Typed { name, ty } });
+    }
+    let check = |check| version_check(check, wrapper, &locals);
+    let call = Call {
+        form,
+        function: names.named(&wrapper.function.0),
+        slot: names.slot(&wrapper.function.0),
+        names_slot: locals.names_slot,
+        arguments,
+        returned,
+        answers: wrapper.answers.iter().map(|(_, value)| *value).collect(),
+        capacity: wrapper.filling.as_ref().map(|it| capacity(names, it, wrapper, &locals)),
+        too_small: status.too_small.as_ref().and_then(|name| names.scope.value(name)).unwrap_or(0),
+        checks: wrapper.checks.iter().map(check).collect(),
+        packing: packing(wrapper, &outputs),
+        outputs,
+    };
+    (call, parameters)
+}
+
+/// The `T` of the `Result<T>` that `call` gives.
+pub(super) fn success(call: &Call) -> Ty {
+    let mut types: Vec<_> = call.outputs.iter().map(|output| output.field.ty.clone()).collect();
+    let ty = match &call.packing {
+        Packing::Struct { name, lifetimes, .. } => match lifetimes.first() {
+            Some(lifetime) => Ty::bare(name).with(Some(lifetime), None),
+            None => Ty::bare(name),
+        },
+        Packing::Tuple if types.len() == 1 => types.remove(0),
+        Packing::Tuple => Ty::Tuple(types),
+    };
+    match call.is_answered() {
+        true if call.outputs.is_empty() => Ty::bare("bool"),
+        true => ty.optional(),
+        false => ty,
+    }
+}
+
+/// Many outputs, and views, come in a struct. Filled arrays never do, as they have two forms.
+fn packing(wrapper: &Wrapper, outputs: &[Output]) -> Packing {
+    let is_few = outputs.len() < 3 && wrapper.until.is_none();
+    if is_few || outputs.len() == 1 || wrapper.filling.is_some() {
+        return Packing::Tuple;
+    }
+    let mut lifetimes = BTreeSet::new();
+    outputs.iter().for_each(|output| output.field.ty.lifetimes(&mut lifetimes));
+    Packing::Struct {
+        name: identifier(&format!("{}_output", wrapper.name).to_upper_camel_case()),
+        about: format!("What [`{}`] returns.", wrapper.name),
+        lifetimes: lifetimes.into_iter().collect(),
+    }
+}
+
+fn capacity(
+    names: Names<'_>,
+    filling: &Filling,
+    wrapper: &Wrapper,
+    locals: &Locals<'_>,
+) -> Capacity {
+    match &filling.sizing {
+        Sizing::Caller => Capacity::Given,
+        Sizing::List => Capacity::Tried(filling.content),
+        Sizing::Probed => Capacity::Probed,
+        Sizing::Bounded(most) => Capacity::AtMost(*most),
+        Sizing::Counted { function: (function, _), arguments } => {
+            let local = |argument: &Option<String>| {
+                let slot = wrapper.slots.iter().find(|slot| Some(&slot.name) == argument.as_ref());
+                slot.map(|slot| locals.of(slot).to_owned())
+            };
+            let arguments = arguments.iter().map(local).collect();
+            Capacity::Asked {
+                function: names.named(function),
+                slot: names.slot(function),
+                arguments,
+            }
+        }
+    }
+}
+
+fn version_check(check: &Check, wrapper: &Wrapper, locals: &Locals<'_>) -> VersionCheck {
+    let (Check::Agree { table, variant } | Check::Translate { table, variant, .. }) = check;
+    let translates = match check {
+        Check::Agree { .. } => None,
+        Check::Translate { record, field, .. } => {
+            let entries = locals.of(&wrapper.slots[wrapper.translated[record]]);
+            Some((entries.to_owned(), field.clone()))
+        }
+    };
+    let table = Import::new("crate::generated::hazards", table);
+    VersionCheck { table, variant: *variant, translates }
+}

@@ -1,0 +1,109 @@
+//! Writes a wrapper's docs from what is known of it.
+
+use super::item::{Body, Form, Packing};
+use crate::classify::{Content, Duty, Obligation, Sizing, Variant, Wrapper, snake};
+use crate::markdown::plain;
+use crate::plan::names::Names;
+
+pub(super) fn paragraphs(
+    names: Names<'_>,
+    variant: &Variant,
+    wrapper: &Wrapper,
+    body: &Body,
+) -> Vec<String> {
+    let (krate, function) = (names.krate, &variant.function);
+    let (since, page) = (krate.since(function.since), krate.reference(&function.decl.topic));
+    let mut paragraphs =
+        vec![format!("Calls [`{}`]. {since} See {page}.", names.defined(function))];
+    if let Body::Calls(call) = body {
+        if let (Packing::Tuple, [_, _, ..]) = (&call.packing, &call.outputs[..]) {
+            let parts: Vec<_> = call.outputs.iter().map(|it| it.field.name.as_str()).collect();
+            paragraphs.push(format!("The result is `({})`.", parts.join(", ")));
+        }
+        paragraphs.extend(arrays(wrapper, call.form));
+        if !wrapper.answers.is_empty() {
+            let statuses: Vec<_> =
+                wrapper.answers.iter().map(|(name, _)| format!("`{name}`")).collect();
+            let gives = match call.form {
+                Form::Plain if call.outputs.is_empty() => "`false`",
+                Form::Plain => "`None`",
+                _ => "an empty result",
+            };
+            paragraphs.push(format!("{} is no error: it gives {gives}.", statuses.join(" or ")));
+        }
+    }
+    if let Some(until) = &wrapper.until {
+        paragraphs
+            .push(format!("The views are of the library's memory, and end with {}.", plain(until)));
+    }
+    if !wrapper.checks.is_empty() {
+        paragraphs.extend(krate.library.hazards.notes(function));
+    }
+    if !wrapper.is_safe() {
+        paragraphs.push("# Safety".to_owned());
+        paragraphs.extend(safety(names, wrapper).iter().map(|line| format!("- {}", plain(line))));
+    }
+    paragraphs
+}
+
+fn arrays(wrapper: &Wrapper, form: Form) -> Option<String> {
+    let filling = wrapper.filling.as_ref()?;
+    let twin = format!("[`{}_into`] allocates nothing", wrapper.name);
+    Some(match (form, filling.content, &filling.sizing) {
+        (_, Content::Flexible, _) => return None,
+        (Form::Growing, Content::Text, _) => format!("Bytes that are not UTF-8 are replaced. {twin}, and keeps them."),
+        (Form::Growing, ..) => format!("Returns every entry. {twin}."),
+        (_, _, Sizing::Bounded(most)) => format!("Returns the filled start of the buffer, which must have room for {most}."),
+        (_, _, Sizing::Probed | Sizing::Counted { .. }) => "Returns the filled start of the buffer, or an error if it is too short.".to_owned(),
+        (_, _, Sizing::Caller) => "Returns the filled start of the buffer.".to_owned(),
+        (_, Content::Text, _) => "Returns the bytes before the NUL. A short buffer gives an error or a shortened text.".to_owned(),
+        _ => "Returns the filled start of the buffer. If that is all of it, there may be more entries.".to_owned(),
+    })
+}
+
+/// A sentence for each duty, which names all the arguments that have it, then one for each condition.
+fn safety(names: Names<'_>, wrapper: &Wrapper) -> Vec<String> {
+    let (mut duties, mut conditions) = (Vec::<(Duty, Vec<String>)>::new(), Vec::new());
+    for obligation in &wrapper.obligations {
+        match obligation {
+            Obligation::Argument { name, duty } => {
+                let name = format!("`{}`", snake(name, names.krate.policy()));
+                match duties.iter_mut().find(|(known, _)| known == duty) {
+                    Some((_, arguments)) => arguments.push(name),
+                    None => duties.push((*duty, vec![name])),
+                }
+            }
+            Obligation::Condition { text } => conditions.push(text.clone()),
+        }
+    }
+    let line = |(duty, arguments): (Duty, Vec<String>)| {
+        format!("{}: {}", arguments.join(", "), sentence(duty))
+    };
+    duties.into_iter().map(line).chain(conditions).collect()
+}
+
+fn sentence(duty: Duty) -> &'static str {
+    match duty {
+        Duty::DeviceAddress => {
+            "must be a device address that is valid for all that the call does with it, until that work is complete."
+        }
+        Duty::SoundCallback => {
+            "must be sound to call whenever, and on whichever thread, the library calls it, and must not unwind."
+        }
+        Duty::LiveHandle => "must be a live handle of its kind.",
+        Duty::ValidPointer => {
+            "must be valid for all that the function does with it, for as long as the library uses it."
+        }
+        Duty::ValidContents => {
+            "every pointer, handle and device address in it must be valid for as long as the library uses it, and agree with the counts and tags beside it."
+        }
+        Duty::FittingSlots => {
+            "each slot must hold what its option needs, and a buffer that it points to must be as large as stated."
+        }
+        Duty::NoPadding => "is read as bytes, so its element type must have no padding.",
+        Duty::AnyBytes => "is written as bytes, which must be valid values of its element type.",
+        Duty::WholeImage => {
+            "the library is not told its length, so it must be whole and well formed, and text must end in a NUL."
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! The plan of a wrapper: its public face, and how each argument reaches the library.
+
+use crate::classify::{Access, Content, InlineArray, Wrapper};
+use crate::plan::rust::{Constant, FnSignature, Import, Lifetime, Ty, Typed};
+use crate::release::Release;
+
+pub(crate) enum WrapperItem<'a> {
+    Function(Box<WrapperFn<'a>>),
+    Owner(Box<OwnedHandle>),
+}
+
+/// One public function. A C function that fills an array has two.
+pub(crate) struct WrapperFn<'a> {
+    /// What it was planned from.
+    pub wrapper: &'a Wrapper,
+    pub name: String,
+    /// Paragraphs of Markdown.
+    pub docs: Vec<String>,
+    /// The C names under which a search finds it.
+    pub aliases: Vec<String>,
+    pub is_deprecated: bool,
+    pub signature: FnSignature,
+    /// The `T` of its `Result<T>`.
+    pub success: Ty,
+    pub body: Body,
+}
+
+pub(crate) enum Body {
+    Calls(Box<Call>),
+    /// Closes its one parameter, an owner, which calls `destroyer`.
+    Closes {
+        destroyer: Import,
+    },
+}
+
+/// The owned form of a handle.
+pub(crate) struct OwnedHandle {
+    pub name: String,
+    pub about: String,
+    pub kind: String,
+    /// The type that implements `Destroy`, by making `call` on a `raw`.
+    pub destroyer: String,
+    pub raw: Ty,
+    pub call: Call,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// The library fills no array.
+    Plain,
+    /// It fills the caller's.
+    Into,
+    /// It fills the wrapper's, in a loop that finds their size.
+    Growing,
+}
+
+pub(crate) struct Call {
+    pub form: Form,
+    pub function: Import,
+    /// The static that holds its address.
+    pub slot: Import,
+    /// Whether that is needed so often that it is put in a variable.
+    pub names_slot: bool,
+    pub arguments: Vec<Binding>,
+    pub returned: Returned,
+    /// Statuses that come back as `false`, `None` or an empty array.
+    pub answers: Vec<i128>,
+    /// Set unless the form is plain.
+    pub capacity: Option<Capacity>,
+    /// The status for a buffer that is too small, or 0.
+    pub too_small: i128,
+    pub checks: Vec<VersionCheck>,
+    pub outputs: Vec<Output>,
+    pub packing: Packing,
+}
+
+/// What the C function returns.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Returned {
+    Status,
+    Nothing,
+    Value,
+    /// A string that lasts for ever.
+    Text,
+    /// A count of bytes, or a failure. Numbers above `base` are statuses.
+    Count {
+        base: i32,
+    },
+}
+
+/// How a wrapper learns how many entries its filled arrays need.
+pub(crate) enum Capacity {
+    /// It cannot, so the caller's buffer is all there is.
+    Given,
+    /// A likely size is tried, then more.
+    Tried(Content),
+    /// A first call, with no buffer, gives the count.
+    Probed,
+    AtMost(u64),
+    /// Another function gives the count. Each argument is a variable, or else the output.
+    Asked {
+        function: Import,
+        slot: Import,
+        arguments: Vec<Option<String>>,
+    },
+}
+
+/// Compares the loaded library with `variant`, the first release that agrees with the wrapper's.
+pub(crate) struct VersionCheck {
+    pub table: Import,
+    pub variant: Release,
+    /// If identifiers are translated instead: the variable with the entries, and their field.
+    pub translates: Option<(String, String)>,
+}
+
+pub(crate) struct Output {
+    /// The variable of the binding that gives it. What C returns has none.
+    pub local: Option<String>,
+    /// Its name in a struct or in the docs, and its type.
+    pub field: Typed,
+}
+
+/// How the outputs are returned together.
+pub(crate) enum Packing {
+    /// One is returned alone, and none or several as a tuple.
+    Tuple,
+    Struct {
+        name: String,
+        about: String,
+        lifetimes: Vec<Lifetime>,
+    },
+}
+
+/// A parameter of the C function, or a field of a struct that the wrapper builds.
+pub(crate) struct Binding {
+    pub c_name: String,
+    /// The wrapper's parameter or variable.
+    pub local: String,
+    pub optional: bool,
+    /// For a parameter that points to one number or handle, the type of that.
+    pub points_to: Option<Ty>,
+    pub passing: Passing,
+}
+
+/// Wherever there is a `cast`, it says that the pointer needs one.
+pub(crate) enum Passing {
+    /// The caller's value.
+    Value,
+    /// The raw value of the caller's handle, which may first have to be `converted` to `ty`.
+    Handle {
+        ty: Import,
+        converted: bool,
+    },
+    /// The raw value that an owner gives up.
+    Destroyed,
+    Constant(Constant),
+    SizeOf(Ty),
+    Str {
+        cast: bool,
+    },
+    /// A shared reference, or a `copy` of what it points to.
+    Reference {
+        copy: Option<PaddedCopy>,
+        inline: Vec<InlineArray>,
+        cast: bool,
+    },
+    /// A mutable reference, or a `copy` in the named variable that is written back.
+    Mutable {
+        copy: Option<(String, PaddedCopy)>,
+        inline: Vec<InlineArray>,
+    },
+    Slice {
+        access: Access,
+        cast: bool,
+    },
+    Flexible,
+    /// The length of these slices, which must agree. It is checked if C's type is `narrow`.
+    Length {
+        slices: Vec<MeasuredSlice>,
+        narrow: bool,
+    },
+    Out {
+        blank: Blank,
+        inline: Vec<InlineArray>,
+        handle: Option<Adoption>,
+    },
+    /// An array that the library fills. One of handles has their type, and a variable for a null one.
+    Filled {
+        entry: Ty,
+        content: Content,
+        handle: Option<(Import, String)>,
+        cast: bool,
+    },
+    /// The room in the filled arrays, which the library replaces by their count if it `reports`.
+    Capacity {
+        reports: bool,
+        narrow: bool,
+    },
+    /// A count that the library writes: of the filled arrays, or of its own.
+    Reported {
+        of_filled: bool,
+    },
+    /// A string of the library's.
+    LentText,
+    /// An array of the library's, whose length is in the sibling with the C name `count`.
+    LentArray {
+        count: String,
+        is_view: bool,
+    },
+    Struct(BuiltStruct),
+}
+
+/// A struct that the wrapper builds field by field.
+pub(crate) struct BuiltStruct {
+    pub blank: Blank,
+    /// Whether a field of another struct points to it, and is set once this one is whole.
+    pub is_linked: bool,
+    /// A version field that `blank` does not set.
+    pub version: Option<(String, i128)>,
+    pub fields: Vec<Binding>,
+    /// If it is returned whole, its inline arrays.
+    pub returned: Option<Vec<InlineArray>>,
+}
+
+/// A copy with `spare` bytes behind it, and perhaps its type, version field and version.
+pub(crate) struct PaddedCopy {
+    pub spare: u64,
+    pub version: Option<(Ty, String, i128)>,
+}
+
+/// The default value that the library overwrites.
+pub(crate) enum Blank {
+    /// It is part of a struct that is blank already.
+    Field,
+    Padded {
+        ty: Ty,
+        spare: u64,
+    },
+    Array {
+        ty: Ty,
+        length: u64,
+    },
+    Scalar,
+}
+
+pub(crate) struct MeasuredSlice {
+    pub local: String,
+    pub optional: bool,
+    pub in_bytes: bool,
+}
+
+/// Turns a raw handle that the library wrote into a `ty`.
+pub(crate) struct Adoption {
+    pub ty: Import,
+    pub is_pointer: bool,
+    pub is_owned: bool,
+    /// Whether it is owned before any check can fail, so that such a failure destroys it.
+    pub at_once: bool,
+}
+
+impl Call {
+    /// Whether an answer gives `false` or `None`, as opposed to an empty array.
+    pub fn is_answered(&self) -> bool {
+        !self.answers.is_empty() && self.form == Form::Plain
+    }
+}
