@@ -7,11 +7,12 @@ use anyhow::{Result, bail};
 use rayon::prelude::*;
 
 use crate::classify::{self, Classified};
+use crate::documentation::{self, Disagreement};
 use crate::hazard::{self, Hazards};
 use crate::merge::{self, Merged};
 use crate::model::Api;
 use crate::parse::Parsed;
-use crate::policy::{Audit, PolicyFile};
+use crate::policy::{Audit, PolicyFile, Remarks};
 use crate::release::Release;
 
 /// All that generation depends on: the policies, and what each release's headers declare.
@@ -42,6 +43,10 @@ pub(crate) struct Library<'a> {
     pub merged: Merged,
     pub hazards: Hazards,
     pub classified: Classified,
+    /// Where wrappers are at odds with their headers' documentation, and no entry says why.
+    pub disagreements: Vec<Disagreement>,
+    /// What only the leniency of format 1 lets pass.
+    pub warnings: Vec<String>,
 }
 
 impl Library<'_> {
@@ -95,9 +100,11 @@ fn one<'a>(input: &'a LibraryInput, base: Option<&Library<'a>>) -> (Library<'a>,
     let included = base.filter(|_| policy.library.includes_base).map(|base| &base.merged);
     let merged = merge::merge(&file.name, apis.collect(), included, policy, &audit);
     let hazards = hazard::detect(&merged, policy, &audit);
-    let classified =
-        classify::classify(&merged, &hazards, base.map(|base| &base.classified), policy, &audit);
+    let base = base.map(|base| (&base.input.file.policy, &base.classified));
+    let classified = classify::classify(&merged, &hazards, base, policy, &audit);
+    let parsed: Vec<_> = input.releases.iter().map(|each| (each.release, &*each.parsed)).collect();
+    let disagreements = documentation::check(&parsed, &classified, policy, &audit);
     let names: BTreeSet<&str> = merged.items.iter().map(|item| item.name()).collect();
-    let problems = audit.finish(file, &merged.releases, &names);
-    (Library { input, merged, hazards, classified }, problems)
+    let Remarks { problems, warnings } = audit.finish(file, &merged.releases, &names);
+    (Library { input, merged, hazards, classified, disagreements, warnings }, problems)
 }

@@ -15,6 +15,7 @@ mod c;
 mod classify;
 mod cli;
 mod diff;
+mod documentation;
 mod emit;
 mod error;
 #[cfg(test)]
@@ -44,7 +45,7 @@ pub use release::Release;
 /// Every generated file's text, by its path from the project's root. Reads and writes nothing.
 pub fn generate(inputs: &Inputs) -> Result<BTreeMap<String, String>, Error> {
     let analysed = analysis::analyse(inputs).map_err(Error::new)?;
-    let plans = plan::plan(&analysed);
+    let plans = plan::plan(&analysed).map_err(Error::new)?;
     let mut output = emit::emit(inputs, &plans).map_err(Error::new)?;
     guard::record(&plans, &mut output);
     Ok(output.files)

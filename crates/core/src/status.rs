@@ -87,7 +87,7 @@ macro_rules! status {
 
             /// `value`, after success. This is cheaper to compile than `?` in every wrapper.
             #[inline]
-            pub(crate) fn giving<T>(self, symbol: &'static $crate::__private::Symbol, value: T) -> $crate::Result<T> {
+            pub(crate) fn ok_with<T>(self, symbol: &'static $crate::__private::Symbol, value: T) -> $crate::Result<T> {
                 self.check(symbol)?;
                 Ok(value)
             }

@@ -8,7 +8,7 @@ mod types;
 
 pub(crate) use decl::{Decl, Kind, Lookup, PER_THREAD, Topic};
 pub(crate) use formula::{Formula, Term};
-pub(crate) use types::{Member, Prim, Record, Signature, Type};
+pub(crate) use types::{Extent, Member, Prim, Record, Signature, Type};
 
 /// Whether `c` can be part of an identifier or a number.
 pub(crate) fn is_word(c: char) -> bool {

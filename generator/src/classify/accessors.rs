@@ -65,16 +65,19 @@ impl Holder<'_> {
     }
 
     fn stated(&self, field: &Member) -> Option<Accessor> {
-        let entries = self.policy.structs.matching(self.item.name());
-        let (key, role) = entries.into_iter().find_map(|(key, roles)| {
-            let key = key.as_str();
-            Some((key, self.audit.lookup(&["structs", key], roles, &field.name)?))
-        })?;
-        self.audit.used(&["structs", key]);
-        let report = |why: &str| {
-            self.audit
-                .error(&["structs", key, &field.name], format!("in `{}`: {why}", self.item.name()))
-        };
+        let mut rivals = Vec::new();
+        for (key, roles) in self.policy.structs.matching(self.item.name()) {
+            let entries = roles.closest(&field.name).into_iter();
+            rivals.extend(
+                entries.map(|(own, role)| (vec!["structs", key.as_str(), own.as_str()], role)),
+            );
+        }
+        let (keys, role) = rivals.first()?;
+        self.audit.expect_agreement(&format!("`{}.{}`", self.item.name(), field.name), &rivals);
+        self.audit.used(keys);
+        self.audit.used(&keys[..2]);
+        let report =
+            |why: &str| self.audit.error(keys, format!("in `{}`: {why}", self.item.name()));
         self.array(field, role).map_err(report).ok()
     }
 

@@ -15,6 +15,8 @@ use crate::policy::{Audit, Policy};
 /// What holds for a whole library.
 pub(super) struct Context<'a> {
     pub policy: &'a Policy,
+    /// The policy of its base.
+    pub base: Option<&'a Policy>,
     pub audit: &'a Audit,
     pub hazards: &'a Hazards,
     pub handles: Vec<HandleKind>,
@@ -27,7 +29,7 @@ impl<'a> Context<'a> {
     pub fn new(
         merged: &'a Merged,
         hazards: &'a Hazards,
-        inherited: &[HandleKind],
+        base: Option<(&'a Policy, &[HandleKind])>,
         policy: &'a Policy,
         audit: &'a Audit,
     ) -> Self {
@@ -36,9 +38,14 @@ impl<'a> Context<'a> {
             let size = largest.entry(item.name()).or_default();
             *size = merged.scope_of(item).layout(&Type::named(item.name())).size.max(*size);
         }
-        let handles = handles::kinds(merged, inherited, policy, audit);
+        // An alternative has to match a type, whether or not a function takes that type.
+        for item in merged.items.iter().filter(|item| item.decl.kind.is_type()) {
+            policy.conventions.addresses.iter().for_each(|it| _ = it.matches(item.name()));
+        }
+        let (base, inherited) = base.unzip();
+        let handles = handles::kinds(merged, inherited.unwrap_or_default(), policy, audit);
         let accessors = accessors::all(merged, policy, audit);
-        Self { policy, audit, hazards, handles, accessors, largest }
+        Self { policy, base, audit, hazards, handles, accessors, largest }
     }
 }
 
@@ -50,6 +57,15 @@ pub(super) struct Callee<'a> {
     pub named: &'a Named<'a>,
     pub signature: &'a Signature,
     pub entries: &'a Entries<'a>,
+    pub rules: Rules,
+}
+
+/// Which conventions propose roles.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rules {
+    Current,
+    /// They guess more, and the released wrappers of such policies depend on that.
+    Format1,
 }
 
 impl<'a> Callee<'a> {
@@ -83,7 +99,7 @@ impl<'a> Callee<'a> {
     pub fn is_address(&self, ty: &Type) -> bool {
         let (addresses, names) =
             (&self.context.policy.conventions.addresses, self.scope.spellings(ty));
-        addresses.iter().any(|pattern| pattern.matches_one_of(&names))
+        addresses.iter().filter(|pattern| pattern.matches_one_of(&names)).count() > 0
     }
 
     /// Whether `test` holds for `ty`, or for something that is laid out inside it.

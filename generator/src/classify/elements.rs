@@ -140,7 +140,7 @@ impl Callee<'_> {
         let definition = self.scope.definition(&element.ty);
         let Some(item) = definition.filter(|item| matches!(item.decl.kind, Kind::Record(_))) else {
             let inline = Vec::new();
-            return Pointee { element, spare: None, version: None, inline, has_text: false };
+            return Pointee { element, spare: None, version: None, inline, may_overread: false };
         };
         let size = self.scope.layout(&element.ty).size;
         let growth =
@@ -159,7 +159,7 @@ impl Callee<'_> {
             spare: Some((growth + LEAST_ROOM).max(size).next_power_of_two()),
             version: self.context.policy.raw.version_field.clone().zip(item.version),
             inline: inline.collect(),
-            has_text: accessors().any(|accessor| matches!(accessor, Accessor::Text { .. })),
+            may_overread: accessors().any(|accessor| matches!(accessor, Accessor::Text { .. })),
         }
     }
 }

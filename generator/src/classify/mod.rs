@@ -25,84 +25,74 @@ mod slots;
 // and from those to a wrapper.
 mod safety;
 mod wrapper;
+// What can be checked only when every wrapper is known.
+mod references;
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap};
 
-pub(crate) use naming::snake;
+pub(crate) use naming::{MODULE_ITEMS, snake};
 pub(crate) use shape::{
-    Access, Accessor, Content, Duty, Element, Filling, HandleKind, InlineArray, ItemId, Life,
-    Obligation, Origin, Pointee, Returns, Sizing, Slot, Usage, Wrapper, item_id,
+    Access, Accessor, Content, Duty, Element, Evidence, Filling, HandleKind, InlineArray, ItemId,
+    Life, Obligation, OldGuess, Origin, Pointee, Returns, Sizing, Slot, Treatment, Usage, Variant,
+    Wrapper, item_id,
 };
 
 use crate::c::Kind;
 use crate::hazard::Hazards;
-use crate::merge::{Item, Merged};
+use crate::merge::Merged;
 use crate::policy::{Audit, Policy};
-use crate::release::Release;
-use context::{Callee, Context};
+use context::{Callee, Context, Rules};
 use entries::Entries;
-
-/// What becomes of one function in some of its releases.
-pub(crate) struct Variant {
-    pub function: Arc<Item>,
-    pub releases: Vec<Release>,
-    pub treatment: Treatment,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Treatment {
-    Wrapped(Box<Wrapper>),
-    RawOnly { reason: String },
-}
-
-impl Variant {
-    pub fn wrapper(&self) -> Option<&Wrapper> {
-        if let Treatment::Wrapped(wrapper) = &self.treatment { Some(wrapper) } else { None }
-    }
-}
 
 pub(crate) struct Classified {
     /// In the order of the headers, oldest first.
     pub variants: Vec<Variant>,
     pub handles: Vec<HandleKind>,
     pub accessors: HashMap<ItemId, Vec<Accessor>>,
+    /// Empty unless the policy is of format 1.
+    pub old_guesses: BTreeSet<OldGuess>,
 }
 
+/// `base` is the library whose handles and conditions this one shares.
 pub(crate) fn classify(
     merged: &Merged,
     hazards: &Hazards,
-    base: Option<&Classified>,
+    base: Option<(&Policy, &Classified)>,
     policy: &Policy,
     audit: &Audit,
 ) -> Classified {
-    let inherited = base.map_or(&[][..], |base| &base.handles);
-    let context = Context::new(merged, hazards, inherited, policy, audit);
-    let mut variants: Vec<Variant> = Vec::new();
+    let base = base.map(|(policy, classified)| (policy, &classified.handles[..]));
+    let context = Context::new(merged, hazards, base, policy, audit);
+    let (mut variants, mut old_guesses) = (Vec::<Variant>::new(), BTreeSet::new());
     let mut known: HashMap<(ItemId, Treatment), usize> = HashMap::new();
     let mut entries = HashMap::new();
     for scope in &merged.scopes {
         for named in naming::functions(scope, policy, audit) {
             let item = named.function;
             let Kind::Function(signature) = &item.decl.kind else { continue };
-            let entries = entries
+            let all = entries
                 .entry((item.name(), named.c_name))
                 .or_insert_with(|| Entries::of(&named, policy, audit));
-            let callee = Callee { context: &context, scope, named: &named, signature, entries };
-            let treatment = match entries.raw_only {
-                Some(reason) => Treatment::RawOnly { reason: reason.clone() },
-                None => match callee.wrapper() {
-                    Some(wrapper) => Treatment::Wrapped(Box::new(wrapper)),
-                    None => continue,
-                },
-            };
-            let index = *known.entry((item_id(item), treatment)).or_insert_with_key(|key| {
-                let (function, treatment) = (item.clone(), key.1.clone());
-                variants.push(Variant { function, releases: Vec::new(), treatment });
-                variants.len() - 1
-            });
-            variants[index].releases.push(scope.release);
+            for entries in all.iter() {
+                let rules = if policy.is_format_1() { Rules::Format1 } else { Rules::Current };
+                let callee =
+                    Callee { context: &context, scope, named: &named, signature, entries, rules };
+                let Some(treatment) = callee.treatment() else { continue };
+                old_guesses.extend(callee.old_guesses());
+                let index = *known.entry((item_id(item), treatment)).or_insert_with_key(|key| {
+                    let (function, treatment) = (item.clone(), key.1.clone());
+                    variants.push(Variant { function, releases: Vec::new(), treatment });
+                    variants.len() - 1
+                });
+                variants[index].releases.push(scope.release);
+            }
         }
     }
-    Classified { variants, handles: context.handles, accessors: context.accessors }
+    references::check(&context, merged, &variants);
+    for OldGuess { symbol, parameter, role } in &old_guesses {
+        audit.warn(format!(
+            "`{parameter}` of `{symbol}` is `{role}` only by a guess that format 2 does not make"
+        ));
+    }
+    Classified { variants, handles: context.handles, accessors: context.accessors, old_guesses }
 }

@@ -10,7 +10,8 @@ use crate::merge::{Item, Scope};
 use crate::policy::{Audit, Policy};
 
 /// What every release module defines besides its wrappers.
-const TAKEN: &[&str] = &["library", "load", "load_from", "is_available", "require", "sys"];
+pub(crate) const MODULE_ITEMS: &[&str] =
+    &["library", "load", "load_from", "is_available", "require", "sys"];
 
 /// A function of one release, under the name that C programs call it by.
 pub(super) struct Named<'a> {
@@ -61,7 +62,7 @@ pub(super) fn functions<'a>(scope: &'a Scope, policy: &Policy, audit: &Audit) ->
         audit.error(&["library", "prefix"], message);
     }
     let mut taken: HashMap<String, &str> =
-        TAKEN.iter().map(|&name| (name.to_owned(), "the module")).collect();
+        MODULE_ITEMS.iter().map(|&name| (name.to_owned(), "the module")).collect();
     let name = |(function, c_name): (&'a Arc<Item>, &'a str)| {
         let kept = if versions[stem(c_name)] > 1 { c_name } else { stem(c_name) };
         let wrapper = snake(kept.strip_prefix(prefix).unwrap_or(kept), policy);

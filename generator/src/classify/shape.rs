@@ -1,13 +1,14 @@
 //! The shape of a wrapper: what becomes of each parameter, with nothing left to check.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use crate::c::{Prim, Type};
 use crate::hazard::Check;
 use crate::merge::Item;
-use crate::policy::Role;
+use crate::policy::{Deprecation, Role};
 use crate::release::Release;
 
 /// A raw item, by its name and its first release.
@@ -15,6 +16,25 @@ pub(crate) type ItemId = (String, Release);
 
 pub(crate) fn item_id(item: &Item) -> ItemId {
     (item.name().to_owned(), item.releases[0])
+}
+
+/// What becomes of one function in some of its releases. A twin is a variant of its own.
+pub(crate) struct Variant {
+    pub function: Arc<Item>,
+    pub releases: Vec<Release>,
+    pub treatment: Treatment,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Treatment {
+    Wrapped(Box<Wrapper>),
+    RawOnly { reason: String },
+}
+
+impl Variant {
+    pub fn wrapper(&self) -> Option<&Wrapper> {
+        if let Treatment::Wrapped(wrapper) = &self.treatment { Some(wrapper) } else { None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +54,11 @@ pub(crate) struct Wrapper {
     pub until: Option<String>,
     /// What a caller must uphold. A wrapper with none is safe.
     pub obligations: Vec<Obligation>,
+    /// Set if it is safe.
+    pub evidence: Option<Evidence>,
+    pub deprecation: Option<Deprecation>,
+    /// Whether it is a further wrapper, beside its function's usual one.
+    pub is_twin: bool,
     pub checks: Vec<Check>,
     /// For each struct that a check translates, the position of the slot with its array.
     pub translated: BTreeMap<String, usize>,
@@ -48,6 +73,68 @@ impl Wrapper {
     pub fn is_safe(&self) -> bool {
         self.obligations.is_empty()
     }
+
+    /// Whether a vouch is all that it lacks to be safe.
+    pub fn awaits_vouch(&self) -> bool {
+        self.obligations == [Obligation::Unvouched]
+    }
+
+    /// Every slot's role, as a vouch states them. A plain value is only named.
+    pub fn roles(&self) -> String {
+        self.spell(&self.slots)
+    }
+
+    fn spell(&self, slots: &[Slot]) -> String {
+        let spell = |slot: &Slot| {
+            let optional = if slot.is_optional() { "optional " } else { "" };
+            let role = match (&slot.usage, &slot.role) {
+                (Usage::Consumed(_), _) => "destroyed".to_owned(),
+                (_, Some(role)) if *role == Role::VALUE => return slot.name.clone(),
+                (Usage::Fields { slots, whole, .. }, _) => {
+                    format!(
+                        "{{ {}{} }}",
+                        self.spell(slots),
+                        if *whole { ", self: out" } else { "" }
+                    )
+                }
+                // Who ends a handle may follow from its kind, and is part of what is vouched for.
+                (
+                    Usage::Out(Pointee {
+                        element: Element { handle: Some((_, life)), .. }, ..
+                    }),
+                    _,
+                ) => {
+                    let lenders = Vec::from_iter(self.lenders.iter().cloned()).join(", ");
+                    match life {
+                        Life::Owned(_) => format!("{optional}owned"),
+                        Life::Tied => format!("{optional}borrowed({lenders})"),
+                        Life::Forever | Life::Any => format!("{optional}borrowed"),
+                    }
+                }
+                (_, Some(role)) => role.to_string(),
+                (_, None) => "count".to_owned(),
+            };
+            format!("{}: {role}", slot.name)
+        };
+        slots.iter().map(spell).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// Why a wrapper is safe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Evidence {
+    /// Policy vouches for it.
+    Vouched,
+    /// It was released so: policy lists it in `[kept_safe]`, or is of format 1.
+    Kept,
+}
+
+/// A role that the conventions of format 1 give, and today's do not.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct OldGuess {
+    pub symbol: String,
+    pub parameter: String,
+    pub role: String,
 }
 
 /// Something that a wrapper cannot check, and so its caller must uphold.
@@ -56,13 +143,18 @@ pub(crate) enum Obligation {
     /// Follows from the type and role of the parameter or field `name`, which may have several.
     Argument { name: String, duty: Duty },
     /// Stated by policy.
-    Condition { text: String },
+    Condition { name: String, text: String },
+    /// Nothing else is asked, but no policy vouches that nothing else is needed.
+    Unvouched,
 }
 
 /// What must be true of an argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub(crate) enum Duty {
     DeviceAddress,
+    DeviceMemory,
+    /// Of a pointer to the memory of the host or the device, as the library expects.
+    EitherMemory,
     SoundCallback,
     LiveHandle,
     ValidPointer,
@@ -75,6 +167,8 @@ pub(crate) enum Duty {
     AnyBytes,
     /// Of bytes whose length the library works out from their content.
     WholeImage,
+    /// Of any other array whose length the library is not told.
+    LongEnough,
 }
 
 pub(super) fn flatten(slots: &[Slot]) -> Vec<&Slot> {
@@ -257,8 +351,8 @@ pub(crate) struct Pointee {
     /// A struct's version field and its value.
     pub version: Option<(String, i128)>,
     pub inline: Vec<InlineArray>,
-    /// Whether a struct holds a string, which safe code can leave unterminated.
-    pub has_text: bool,
+    /// Whether the library may read past its end, as it does if a string in it is unterminated.
+    pub may_overread: bool,
 }
 
 /// An array in a struct, of which the field `count` says how much is used.

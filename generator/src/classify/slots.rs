@@ -102,7 +102,7 @@ impl<'a> Callee<'a> {
             .and_then(|ty| Some((ty, self.scope.record(ty)?)))
             .ok_or("only a pointer to a struct, or a struct inside one, has a table of roles")?;
         let decide =
-            |field: &Member| decide::exceptions(keys, roles, &field.name).into_iter().next();
+            |field: &Member| self.agreed(&field.name, decide::exceptions(keys, roles, &field.name));
         let decisions: Vec<_> = record.fields.iter().map(decide).collect();
         decisions.iter().flatten().for_each(|decision| audit.used(&decision.keys));
         let whole = match roles.get(WHOLE) {

@@ -3,7 +3,7 @@
 use super::context::Callee;
 use super::elements::{Misfit, Siblings};
 use super::shape::{Element, Life, Pointee, Usage, item_id};
-use crate::c::{Lookup, Member, Prim, Type};
+use crate::c::{Extent, Lookup, Member, Prim, Type};
 use crate::policy::{Amount, Role};
 
 impl Callee<'_> {
@@ -24,12 +24,20 @@ impl Callee<'_> {
         for count in role.counts().filter(|_| !matches!(role, Role::Text { .. })) {
             siblings.get(count)?;
         }
-        let usage = match role {
+        let mut usage = match role {
             Role::Value { .. } if self.pointee(ty).is_some() => {
                 return Err("a pointer that is passed on unchecked is `raw`".into());
             }
             Role::Value { .. } => self.consumed(ty).unwrap_or_else(|| Usage::Value(self.input(ty))),
-            Role::Raw => Usage::Value(Element::plain(ty)),
+            Role::Device | Role::HostOrDevice
+                if self.pointee(ty).is_none()
+                    && self.scope.prim(ty).is_none_or(|prim| !prim.is_integer()) =>
+            {
+                return Err(
+                    "this role is for a pointer, or an integer that holds an address".into()
+                );
+            }
+            Role::Raw | Role::Device | Role::HostOrDevice => Usage::Value(Element::plain(ty)),
             Role::Fixed { .. } if self.scope.record(ty).is_some() => {
                 return Err("a struct has no fixed value".into());
             }
@@ -85,6 +93,14 @@ impl Callee<'_> {
             }
             Role::Inline { .. } => return Err("this role belongs in [structs]".into()),
         };
+        if let (Some(Extent::Constant(length @ 2..)), false) =
+            (&member.extent, matches!(role, Role::Array { .. }))
+            && let Usage::In(one) | Usage::InOut(one) | Usage::Out(one) = &mut usage
+        {
+            // The role is at odds with the type, but format 1 gave it. The rest gets spare room.
+            let whole = length.saturating_mul(self.scope.layout(&one.element.ty).size);
+            (one.spare, one.may_overread) = (Some(whole.max(one.spare.unwrap_or(0))), true);
+        }
         let can_be_null = match &usage {
             Usage::Value(element) | Usage::Out(Pointee { element, .. }) => element.handle.is_some(),
             other => matches!(other, Usage::Str | Usage::In(_) | Usage::Slice { .. }),

@@ -3,23 +3,35 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use super::context::Callee;
+use super::context::{Callee, Rules};
 use super::elements::{Siblings, Ties};
-use super::shape::{Access, Returns, Slot, Usage, Wrapper, item_id};
-use crate::c::{Lookup, Prim, Type};
+use super::shape::{Access, Returns, Slot, Treatment, Usage, Wrapper, item_id};
+use crate::c::{Extent, Lookup, Member, Prim, Type};
 use crate::hazard::Check;
+use crate::policy::{Deprecation, Role};
 
 impl Callee<'_> {
     /// `None` if policy has to change first, which the audit has then been told.
-    pub fn wrapper(&self) -> Option<Wrapper> {
+    pub fn treatment(&self) -> Option<Treatment> {
+        match self.entries.raw_only {
+            Some(reason) => Some(Treatment::RawOnly { reason: reason.clone() }),
+            None => Some(Treatment::Wrapped(Box::new(self.wrapper()?))),
+        }
+    }
+
+    fn wrapper(&self) -> Option<Wrapper> {
         let (params, ties) = (&self.signature.params, RefCell::default());
         let siblings = Siblings { members: params, are_fields: false, ties: &ties };
         let slots = self.slots(siblings, &self.decide())?;
         let Ties { filling, lenders } = ties.into_inner();
         let (hazards, function) = (self.context.hazards, self.named.function);
         let checks = hazards.checks(function, self.scope.release);
+        let name = self.entries.twin.map_or(&*self.named.wrapper, |(name, _)| name);
         let mut wrapper = Wrapper {
-            name: self.named.wrapper.clone(),
+            name: name.to_owned(),
+            is_twin: self.entries.twin.is_some(),
+            evidence: None,
+            deprecation: self.deprecation(name, &slots),
             c_name: self.named.c_name.to_owned(),
             function: item_id(function),
             returns: self.returns(&self.signature.ret),
@@ -41,7 +53,23 @@ impl Callee<'_> {
                 self.demand(&format!("the struct of `{param}` grew, so it must be `out`, `inout` or a table of fields"));
             }
         }
+        self.weigh_evidence(&mut wrapper);
         self.verify(&mut wrapper).then_some(wrapper)
+    }
+
+    fn deprecation(&self, name: &str, slots: &[Slot]) -> Option<Deprecation> {
+        if let Some(stated) = self.context.policy.deprecated.get(name) {
+            self.context.audit.used(&["deprecated", name]);
+            return Some(stated.clone());
+        }
+        // A wrapper that format 1 gave keeps its signature, even where the C type shows it to be wrong.
+        let is_wrong = |(param, slot): &(&Member, &Slot)| {
+            param.extent.as_ref().is_some_and(|extent| *extent != Extent::Constant(1))
+                && matches!(slot.role, Some(Role::In { .. } | Role::InOut | Role::Out { .. }))
+        };
+        let (param, _) = self.signature.params.iter().zip(slots).find(is_wrong)?;
+        let reason = format!("`{}` is an array in C, and this passes one value", param.name);
+        (self.rules == Rules::Format1).then_some(Deprecation { reason, replacement: None })
     }
 
     /// `None` if a struct to translate is not in an array that the wrapper may rewrite.
@@ -129,9 +157,22 @@ impl Callee<'_> {
                     Usage::Consumed(_) | Usage::Fixed(_) | Usage::Fields { whole: false, .. }
                 )
             });
+            if wrapper.awaits_vouch() {
+                let symbol = self.named.function.name();
+                let question = format!(
+                    "dropping an `Owned{}` calls `{symbol}`, so that must be safe",
+                    kind.name
+                );
+                audit.decide(
+                    "vouched",
+                    symbol,
+                    question,
+                    format!("{symbol} = {:?}", wrapper.roles()),
+                );
+            }
             if others
                 || !has(|usage| matches!(usage, Usage::Consumed(_)))
-                || !wrapper.obligations.is_empty()
+                || !(wrapper.is_safe() || wrapper.awaits_vouch())
             {
                 audit.error(
                     &["handles", &kind.name, "destroy"],

@@ -32,7 +32,7 @@ pub(super) fn generate(
     inputs: &Inputs,
     libraries: &[Library<'_>],
 ) -> Result<(Output, Result<()>)> {
-    let plans = plan::plan(libraries);
+    let plans = plan::plan(libraries)?;
     let mut output = emit::emit(inputs, &plans)?;
     guard::record(&plans, &mut output);
     Ok((output, guard::check(&project.root, &plans)))

@@ -97,7 +97,7 @@ struct Hazard {
 pub(crate) fn between(libraries: &[analysis::Library], from: Release, to: Release) -> Diff {
     let compare = |each: &analysis::Library| {
         let load = &each.input.file.policy.load;
-        let same_file = load.instance(from) == load.instance(to);
+        let same_file = load.lineage(from) == load.lineage(to);
         library::compare(each.name(), &each.merged, &each.hazards, same_file, from, to)
     };
     Diff { format: FORMAT, from, to, libraries: libraries.iter().filter_map(compare).collect() }

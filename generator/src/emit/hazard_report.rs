@@ -23,7 +23,7 @@ pub(super) fn file(plan: &CratePlan<'_>) -> String {
                     .or_default()
                     .insert(&finding.name);
             }
-            // These stop the run before anything is written.
+            // These stop the run, or with a policy of format 1 are among its warnings.
             Verdict::Open => {}
         }
     }

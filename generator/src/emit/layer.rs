@@ -17,20 +17,20 @@ pub(super) struct Piece<'a> {
     pub file: &'a str,
     pub text: String,
     pub imports: Imports,
-    pub defines: Vec<&'a str>,
+    pub defines: Vec<String>,
 }
 
 #[derive(Default)]
-struct TopicFile<'a> {
+struct TopicFile {
     text: String,
     imports: Imports,
-    defines: BTreeSet<&'a str>,
+    defines: BTreeSet<String>,
 }
 
 /// The raw items or the wrappers of one crate.
 pub(super) struct Layer<'a> {
     name: &'static str,
-    groups: BTreeMap<&'a Group, BTreeMap<&'a str, TopicFile<'a>>>,
+    groups: BTreeMap<&'a Group, BTreeMap<&'a str, TopicFile>>,
 }
 
 impl<'a> Layer<'a> {
@@ -73,7 +73,7 @@ impl<'a> Layer<'a> {
                 members += &(line(quote!(mod #name;)) + &line(quote!(pub use self::#name::*;)));
                 let mut imports = file.imports.clone();
                 if let Some(own) = imports.get_mut(&self.path(group)) {
-                    own.retain(|name| !file.defines.contains(name.as_str()));
+                    own.retain(|name| !file.defines.contains(name));
                 }
                 let text = format!("// {NOTICE}\n\n{}{}", uses(&imports)?, file.text);
                 files.push((format!("{}/{}/{topic}.rs", self.name, group.name), text));

@@ -38,7 +38,19 @@ pub(super) fn file(
 }
 
 fn sys(plan: &CratePlan<'_>, own: &ReleaseModule, raw: &Layer<'_>) -> Result<String> {
-    let mut text = raw.globs(own.release, false);
+    let imports = |per_thread: bool| {
+        let mut text = raw.globs(own.release, per_thread);
+        for (group, item) in own.prefixed.iter().filter(|(group, _)| group.per_thread == per_thread)
+        {
+            let (defined, name) = (path(item), ident(&item.name));
+            text.extend(
+                group.feature.iter().map(|feature| line(quote!(#[cfg(feature = #feature)]))),
+            );
+            text += &line(quote!(pub use #defined as #name;));
+        }
+        text
+    };
+    let mut text = imports(false);
     for alias in &own.deprecated_types {
         let (name, docs, target) = (ident(&alias.name), docs(&alias.docs), path(&alias.target));
         let gate = alias.feature.iter();
@@ -50,7 +62,7 @@ fn sys(plan: &CratePlan<'_>, own: &ReleaseModule, raw: &Layer<'_>) -> Result<Str
         let base = module(&format!("cudabind_{base}::{}", own.release.module()));
         text += &(line(quote!(#[doc(no_inline)])) + &line(quote!(pub use #base::sys::*;)));
     }
-    let per_thread = raw.globs(own.release, true);
+    let per_thread = imports(true);
     if !per_thread.is_empty() {
         text += &item_docs(&[
             "The functions that differ with a per-thread default stream, under their usual names.",

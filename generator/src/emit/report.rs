@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use super::text::NOTICE;
-use crate::classify::{Life, Origin, Slot, Treatment, Usage, Variant, Wrapper};
+use crate::classify::{Evidence, Life, Origin, Slot, Treatment, Usage, Variant, Wrapper};
+use crate::input::harmless;
 use crate::plan::CratePlan;
 use crate::release::runs;
 
@@ -31,6 +32,7 @@ pub(super) fn file(plan: &CratePlan<'_>) -> String {
         );
     }
     text += "\n# release: functions, wrapped, safe, raw-only (not deprecated)\n";
+    variants.retain(|variant| variant.wrapper().is_none_or(|wrapper| !wrapper.is_twin));
     for release in all {
         let count = |test: &dyn Fn(&Variant) -> bool| {
             variants
@@ -47,6 +49,14 @@ pub(super) fn file(plan: &CratePlan<'_>) -> String {
         );
         let _ = writeln!(text, "# {release}: {total}, {}, {safe}, {raw} ({current})", total - raw);
     }
+    if !plan.warnings.is_empty() {
+        text += "\n# The policy is of format 1, where these are only warnings:\n";
+        text.extend(
+            plan.warnings
+                .iter()
+                .map(|warning| format!("# {}\n", harmless(warning).replace('\n', " "))),
+        );
+    }
     text
 }
 
@@ -60,11 +70,21 @@ fn decision(variant: &Variant) -> String {
         }
         Treatment::Wrapped(wrapper) => wrapper,
     };
-    let safety = if wrapper.is_safe() { "safe" } else { "unsafe" };
+    let safety = match wrapper.evidence {
+        Some(Evidence::Vouched) => "safe",
+        Some(Evidence::Kept) => "safe, not vouched for",
+        None if wrapper.awaits_vouch() => "unsafe until vouched for",
+        None => "unsafe",
+    };
+    let deprecated = if wrapper.deprecation.is_some() { ", deprecated" } else { "" };
     let answers: String =
         wrapper.answers.iter().map(|(name, _)| format!(" | answers {name}")).collect();
     let guarded = if wrapper.checks.is_empty() { "" } else { " | checks the version" };
-    format!("{} | {safety} | {}{answers}{guarded}", wrapper.name, slots(&wrapper.slots, true))
+    format!(
+        "{} | {safety}{deprecated} | {}{answers}{guarded}",
+        wrapper.name,
+        slots(&wrapper.slots, true)
+    )
 }
 
 fn slots(slots: &[Slot], are_params: bool) -> String {

@@ -149,8 +149,8 @@ fn shared_library(plan: &CratePlan<'_>, library: &SharedLibrary<'_>) -> TokenStr
         let (reported, own) = (number(reported), release(own));
         quote!((#reported, #own))
     });
-    let early = library.early.iter().map(|early| {
-        let (symbol, below) = (&early.function, &early.below);
+    let early = library.early.iter().map(|(symbol, early)| {
+        let below = &early.below;
         let (own, like) = (release(early.release), release(early.like));
         quote!(cudabind_core::__private::Early { release: #own, symbol: #symbol, below: #below, like: #like })
     });

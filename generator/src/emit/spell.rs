@@ -37,8 +37,8 @@ impl Speller {
 
     pub fn name(&self, import: &Import) -> TokenStream {
         let Some(imports) = &self.imports else { return path(import) };
-        imports.borrow_mut().entry(import.module.clone()).or_default().insert(import.name.clone());
-        ident(&import.name).into_token_stream()
+        imports.borrow_mut().entry(import.module.clone()).or_default().insert(import.defined());
+        ident(&import.defined()).into_token_stream()
     }
 
     /// A macro that core offers to generated code.
@@ -154,7 +154,7 @@ pub(super) fn module(path: &str) -> TokenStream {
 }
 
 pub(super) fn path(import: &Import) -> TokenStream {
-    let (module, name) = (module(&import.module), ident(&import.name));
+    let (module, name) = (module(&import.module), ident(&import.defined()));
     quote!(#module::#name)
 }
 

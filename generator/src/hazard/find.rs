@@ -25,7 +25,7 @@ fn steps<'a>(merged: &'a Merged, policy: &Policy) -> Steps<'a> {
             .flat_map(|&item| item.releases.iter().map(move |&release| (release, item)))
             .collect();
         for ((&from, &old), (&to, &new)) in history.iter().zip(history.iter().skip(1)) {
-            if old.shape != new.shape && policy.load.instance(from) == policy.load.instance(to) {
+            if old.shape != new.shape && policy.load.lineage(from) == policy.load.lineage(to) {
                 steps.entry((from, to)).or_default().push((old, new));
             }
         }

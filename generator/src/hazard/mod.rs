@@ -60,7 +60,7 @@ pub(crate) struct Guard {
     pub refuses_newer: bool,
 }
 
-/// A declaration's name, and the [instance](crate::policy::Load::instance) of its library.
+/// A declaration's name, and the [lineage](crate::policy::Load::lineage) of its library.
 type Key = (String, u8);
 
 #[derive(Debug, Default)]
@@ -69,7 +69,7 @@ pub(crate) struct Hazards {
     pub findings: Vec<Finding>,
     pub guards: BTreeMap<Key, Guard>,
     pub renumberings: Vec<Renumbering>,
-    instances: BTreeMap<Release, u8>,
+    lineages: BTreeMap<Release, u8>,
     notes: BTreeMap<Key, Vec<String>>,
     /// By function, the positions of the parameters behind which a library may write.
     room: BTreeMap<Key, Vec<usize>>,
@@ -82,7 +82,7 @@ impl Hazards {
         let agree = self.guards.get(&key).and_then(|guard| {
             Some(Check::Agree { table: guard.table.clone(), variant: guard.eras.variant(release)? })
         });
-        let translations = self.renumberings.iter().filter(|each| each.instance == key.1);
+        let translations = self.renumberings.iter().filter(|each| each.lineage == key.1);
         let translations = translations.filter_map(|each| {
             Some(Check::Translate {
                 record: each.records.get(&(key.0.clone(), release))?.clone(),
@@ -112,15 +112,15 @@ impl Hazards {
             Kind::Mapping(target) | Kind::Defaulting { target, .. } => target,
             _ => item.name(),
         };
-        Some((name.to_owned(), *self.instances.get(&release)?))
+        Some((name.to_owned(), *self.lineages.get(&release)?))
     }
 }
 
 pub(crate) fn detect(merged: &Merged, policy: &Policy, audit: &Audit) -> Hazards {
-    let instance = |release| (release, policy.load.instance(release));
+    let lineage = |release| (release, policy.load.lineage(release));
     let mut hazards = Hazards {
         findings: find::find(merged, policy, audit),
-        instances: merged.releases.iter().copied().map(instance).collect(),
+        lineages: merged.releases.iter().copied().map(lineage).collect(),
         ..Hazards::default()
     };
     resolve::resolve(&mut hazards, merged, policy, audit);

@@ -9,13 +9,13 @@ use crate::policy::Action;
 pub(super) fn write(hazards: &Hazards) -> BTreeMap<Key, Vec<String>> {
     let mut notes: BTreeMap<Key, Vec<String>> = BTreeMap::new();
     for finding in &hazards.findings {
-        let (Some(resolution), Some(&instance)) =
-            (finding.resolution(), hazards.instances.get(&finding.to))
+        let (Some(resolution), Some(&lineage)) =
+            (finding.resolution(), hazards.lineages.get(&finding.to))
         else {
             continue;
         };
         let mut add = |name: &str, note: &str| {
-            let notes = notes.entry((name.to_owned(), instance)).or_default();
+            let notes = notes.entry((name.to_owned(), lineage)).or_default();
             if !notes.iter().any(|known| known == note) {
                 notes.push(note.to_owned());
             }

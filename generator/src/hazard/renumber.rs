@@ -20,7 +20,7 @@ pub(crate) struct Row {
 #[derive(Debug)]
 pub(crate) struct Renumbering {
     pub table: String,
-    pub instance: u8,
+    pub lineage: u8,
     pub field: String,
     /// By function and release, the name of the struct that holds the field.
     pub(super) records: BTreeMap<(String, Release), String>,
@@ -38,13 +38,13 @@ impl Renumbering {
     pub(super) fn new(
         entry: &str,
         (record, field): (&str, &str),
-        instance: u8,
+        lineage: u8,
         merged: &Merged,
         policy: &Policy,
         audit: &Audit,
     ) -> Option<Self> {
         let scopes =
-            merged.scopes.iter().filter(|each| policy.load.instance(each.release) == instance);
+            merged.scopes.iter().filter(|each| policy.load.lineage(each.release) == lineage);
         let scopes: Vec<_> = scopes.collect();
         let build = || {
             let records = holders(record, field, &scopes)?;
@@ -52,8 +52,8 @@ impl Renumbering {
             let contested = contested(&releases);
             let (eras, columns) = variants(&releases, &contested);
             Ok(Self {
-                table: table_name(&format!("{record}_{field}"), instance),
-                instance,
+                table: table_name(&format!("{record}_{field}"), lineage),
+                lineage,
                 field: field.to_owned(),
                 records,
                 eras,

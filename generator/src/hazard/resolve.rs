@@ -33,7 +33,7 @@ pub(super) fn resolve(hazards: &mut Hazards, merged: &Merged, policy: &Policy, a
     let mut open: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
     for finding in &mut hazards.findings {
         let Some((entry, resolution)) = lookup(finding, policy, audit) else { continue };
-        let instance = policy.load.instance(finding.to);
+        let lineage = policy.load.lineage(finding.to);
         let refuse = |problem: &str| {
             let action = resolution.action.key();
             audit.error(
@@ -46,7 +46,7 @@ pub(super) fn resolve(hazards: &mut Hazards, merged: &Merged, policy: &Policy, a
             Action::Room => match room(finding, merged, policy) {
                 Ok(pointers) => {
                     for (function, positions) in pointers {
-                        let all = hazards.room.entry((function.clone(), instance)).or_default();
+                        let all = hazards.room.entry((function.clone(), lineage)).or_default();
                         all.extend(positions);
                         all.sort_unstable();
                         all.dedup();
@@ -59,7 +59,7 @@ pub(super) fn resolve(hazards: &mut Hazards, merged: &Merged, policy: &Policy, a
             }
             Action::Refuse | Action::RefuseNewer => {
                 for function in &finding.functions {
-                    let breaks = guarded.entry((function.clone(), instance)).or_default();
+                    let breaks = guarded.entry((function.clone(), lineage)).or_default();
                     breaks.releases.insert(finding.to);
                     breaks.by_constant |= finding.subject == Subject::Constant;
                     breaks.refuses_newer |= resolution.action == Action::RefuseNewer;
@@ -69,8 +69,8 @@ pub(super) fn resolve(hazards: &mut Hazards, merged: &Merged, policy: &Policy, a
                 refuse("it is no constant")
             }
             Action::Translate { record, field } => {
-                let renumbering = translated.entry((entry, instance)).or_insert_with(|| {
-                    Renumbering::new(entry, (record, field), instance, merged, policy, audit)
+                let renumbering = translated.entry((entry, lineage)).or_insert_with(|| {
+                    Renumbering::new(entry, (record, field), lineage, merged, policy, audit)
                 });
                 let functions = renumbering.iter().flat_map(|each| each.records.keys());
                 finding.functions = functions.map(|(name, _)| name.clone()).collect();
@@ -102,6 +102,8 @@ fn lookup<'p>(
     let entry = |name: &String| {
         let mut entries = table.closest(name);
         entries.retain(|(key, _)| key.as_str().contains('.') == name.contains('.'));
+        let rivals = entries.iter().map(|(key, it)| (keys(key.as_str()).to_vec(), &it.action));
+        audit.expect_agreement(&format!("`{name}`"), &rivals.collect::<Vec<_>>());
         entries.first().map(|&(key, resolution)| (key.as_str(), resolution))
     };
     let (entry, resolution) = match finding.is_hazard() {
@@ -138,7 +140,13 @@ fn ask(findings: &[&Finding], policy: &Policy, audit: &Audit) {
         let room = if last.pointers.is_some() { "room, " } else { "" };
         format!("{name} = {{ refuse = \"why\" }} # or {room}refuse_newer, harmless")
     };
-    audit.decide("hazards.resolved", name, question, entry);
+    // Format 1 did not compare majors that share a file.
+    let instance = |release| policy.load.instance(release);
+    if findings.iter().any(|each| instance(each.from) == instance(each.to)) {
+        audit.decide("hazards.resolved", name, question, entry);
+    } else {
+        audit.decide_strictly("hazards.resolved", name, question, entry);
+    }
 }
 
 /// The parameters that need room, if room is enough for every module on every later library.
@@ -156,7 +164,7 @@ fn room<'f>(
     };
     let scopes = merged.scopes.iter().filter(|scope| {
         scope.release <= finding.to
-            && policy.load.instance(scope.release) == policy.load.instance(finding.to)
+            && policy.load.lineage(scope.release) == policy.load.lineage(finding.to)
     });
     let sizes: Vec<(u64, Release)> = scopes
         .flat_map(|scope| {
@@ -182,12 +190,11 @@ fn room<'f>(
     }
 }
 
-fn guard((function, instance): &Key, breaks: &Breaks, merged: &Merged, policy: &Policy) -> Guard {
+fn guard((function, lineage): &Key, breaks: &Breaks, merged: &Merged, policy: &Policy) -> Guard {
     let mut eras = Eras::default();
     // A change that was undone gives the earlier variant back.
     let mut by_shape = HashMap::new();
-    for scope in merged.scopes.iter().filter(|each| policy.load.instance(each.release) == *instance)
-    {
+    for scope in merged.scopes.iter().filter(|each| policy.load.lineage(each.release) == *lineage) {
         let (Some(item), release) = (scope.get(function), scope.release) else { continue };
         let variant = match eras.0.last() {
             Some(&(_, current)) if !breaks.releases.contains(&release) => current,
@@ -198,15 +205,15 @@ fn guard((function, instance): &Key, breaks: &Breaks, merged: &Merged, policy: &
         eras.push(release, variant);
     }
     Guard {
-        table: table_name(symbol(function), *instance),
+        table: table_name(symbol(function), *lineage),
         eras,
         refuses_newer: breaks.refuses_newer,
     }
 }
 
 /// The name of a static, which no later release changes.
-pub(super) fn table_name(name: &str, instance: u8) -> String {
-    match instance {
+pub(super) fn table_name(name: &str, lineage: u8) -> String {
+    match lineage {
         0 => name.to_shouty_snake_case(),
         major => format!("{}_IN_{major}", name.to_shouty_snake_case()),
     }

@@ -19,7 +19,7 @@ use toml::de::DeTable;
 pub(crate) use diagnostic::{harmless, suggest};
 use outline::Outline;
 
-/// The value of the `format` key that this generator reads and writes.
+/// The format of `sources.toml` and the lock.
 pub(crate) const FORMAT: u32 = 1;
 const MAX_BYTES: usize = 1 << 20;
 const MAX_DEPTH: usize = 32;
@@ -85,8 +85,13 @@ impl Source {
 
     /// Checks the top-level `format` key, then deserialises the whole file, that key included.
     pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        self.parse_up_to(FORMAT)
+    }
+
+    /// The same for a kind of file whose formats go from 1 to `newest`.
+    pub(crate) fn parse_up_to<T: DeserializeOwned>(&self, newest: u32) -> Result<T> {
         let table = DeTable::parse(self.text()).map_err(|error| self.explain(&error))?;
-        self.check_format(table.get_ref())?;
+        self.check_format(table.get_ref(), newest)?;
         T::deserialize(toml::Deserializer::from(table)).map_err(|error| self.explain(&error))
     }
 
@@ -95,23 +100,28 @@ impl Source {
         self.outline.locate(keys)
     }
 
+    /// Whether the file has a value under all of `keys`.
+    pub(crate) fn has(&self, keys: &[&str]) -> bool {
+        self.outline.has(keys)
+    }
+
     /// A rendered diagnostic that points at the deepest key found along `keys`.
     pub(crate) fn report(&self, keys: &[&str], message: &str, help: Option<&str>) -> String {
         diagnostic::render(&self.name, &self.text, self.locate(keys), message, help)
     }
 
-    fn check_format(&self, table: &DeTable<'_>) -> Result<()> {
-        let cure = format!("write `format = {FORMAT}` at the top of the file, before any table");
+    fn check_format(&self, table: &DeTable<'_>, newest: u32) -> Result<()> {
+        let cure = format!("write `format = {newest}` at the top of the file, before any table");
         let Some(value) = table.get("format") else {
             bail!(self.report(&[], "the file does not state its format", Some(&cure)));
         };
         let number = value.get_ref().as_integer();
         match number.and_then(|number| u64::from_str_radix(number.as_str(), number.radix()).ok()) {
-            Some(number) if number == u64::from(FORMAT) => Ok(()),
-            Some(number) if number > u64::from(FORMAT) => bail!(self.report(
+            Some(number) if (1..=newest.into()).contains(&number) => Ok(()),
+            Some(number) if number > u64::from(newest) => bail!(self.report(
                 &["format"],
                 &format!(
-                    "format {number} is newer than this cudabind, which reads format {FORMAT}"
+                    "format {number} is newer than this cudabind, which reads format {newest}"
                 ),
                 Some("install a newer cudabind-gen"),
             )),

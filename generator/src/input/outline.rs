@@ -42,6 +42,10 @@ impl Outline {
         }
     }
 
+    pub(super) fn has(&self, keys: &[&str]) -> bool {
+        keys.iter().try_fold(self, |outline, key| Some(&outline.0.get(*key)?.1)).is_some()
+    }
+
     pub(super) fn locate(&self, keys: &[&str]) -> Option<Range<usize>> {
         let (first, rest) = keys.split_first()?;
         let (span, below) = self.0.get(*first)?;

@@ -1,12 +1,14 @@
 //! The merge stage: one item for all the releases in which a name and its structure agree.
 
 mod names;
+mod query;
 mod shape;
 mod verify;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub(crate) use query::QueryShape;
 pub(crate) use shape::{Digest, digest};
 
 use crate::c::{Decl, Kind, Lookup, Type};

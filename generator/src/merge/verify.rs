@@ -1,6 +1,6 @@
 //! Checks the names in the sections of a policy that the raw layer is emitted from.
 
-use super::{Item, Merged};
+use super::{Item, Merged, QueryShape};
 use crate::c::{Kind, Lookup, PER_THREAD, Type};
 use crate::policy::{Audit, Policy};
 
@@ -50,10 +50,25 @@ pub(super) fn verify(merged: &Merged, policy: &Policy, audit: &Audit) {
         );
     }
     if let Some(version) = &policy.load.version {
-        for name in
-            [&version.function].into_iter().chain(version.early.iter().map(|early| &early.function))
+        let early = version.early.iter().map(|early| (&early.function, QueryShape::Text, "early"));
+        for (name, shape, key) in
+            early.chain([(&version.function, QueryShape::Numbers, "function")])
         {
             expect(&["load", "version"], "function", name, newest.function(name).is_some());
+            if let Some(message) = shape.misfit(merged, name, status) {
+                audit.strict_error(&["load", "version", key], message, shape.description());
+            }
+        }
+    }
+    for major in policy.load.majors.keys() {
+        let keys = ["load", "majors", major];
+        let is_pinned = merged.releases.iter().any(|release| release.major.to_string() == *major);
+        if !policy.load.linux.contains("{major}") {
+            let message =
+                "this has no effect, as `linux` names one file for every major".to_owned();
+            audit.strict_error(&keys, message, "write `{major}` in `linux`, or remove this");
+        } else if !is_pinned && policy.library.is_covered_by(&merged.releases) {
+            audit.strict_error(&keys, format!("no release has the major `{major}`"), "remove it");
         }
     }
 }
@@ -73,6 +88,17 @@ fn note_uses(item: &Item, policy: &Policy, audit: &Audit) {
             &raw.unexported,
             name.trim_start_matches(PER_THREAD),
         )),
+        Kind::Formula(_) => {
+            let entries = raw.macros.closest(name).into_iter();
+            let entries = entries.map(|(key, types)| (vec!["raw", "macros", key.as_str()], types));
+            audit.expect_agreement(&format!("`{name}`"), &entries.collect::<Vec<_>>());
+        }
+        Kind::Defaulting { .. } => {
+            let entries =
+                raw.default_flags.closest(name.trim_start_matches(PER_THREAD)).into_iter();
+            let entries = entries.map(|(key, it)| (vec!["raw", "default_flags", key.as_str()], it));
+            audit.expect_agreement(&format!("`{name}`"), &entries.collect::<Vec<_>>());
+        }
         _ => {}
     }
 }

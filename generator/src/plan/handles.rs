@@ -45,10 +45,10 @@ fn raw(krate: Crate<'_>, kind: &HandleKind) -> Ty {
     match (&kind.raw, scope) {
         (Type::Pointer { to, constant }, Some(scope)) => {
             let to = match &**to {
-                Type::Named(opaque) => {
-                    let name = Names { krate, scope }.named(opaque).name;
-                    Import::new("crate::generated::opaque", &name)
-                }
+                Type::Named(opaque) => Import {
+                    module: "crate::generated::opaque".to_owned(),
+                    ..Names { krate, scope }.named(opaque)
+                },
                 _ => Import::ffi("c_void"),
             };
             Ty::Pointer { mutable: !constant, to: Box::new(Ty::Named(to)) }

@@ -1,12 +1,72 @@
 //! One library among the others of its project.
 
+use heck::ToUpperCamelCase;
+
 use super::group::{Group, Placed, file_name};
 use crate::analysis::Library;
-use crate::c::Topic;
+use crate::c::{Kind, Topic};
 use crate::markdown::link;
 use crate::merge::Item;
 use crate::policy::Policy;
 use crate::release::Release;
+
+/// Types, traits, modules and constructors that generated code and core's macros name without a path.
+pub(super) const OWN_ITEMS: &[&str] = &[
+    "CStr",
+    "Clone",
+    "Copy",
+    "Default",
+    "Eq",
+    "Err",
+    "Flexible",
+    "Into",
+    "None",
+    "Ok",
+    "Option",
+    "OptionSlot",
+    "Result",
+    "Some",
+    "String",
+    "Value",
+    "Vec",
+    "View",
+    "bool",
+    "c_char",
+    "c_long",
+    "c_ulong",
+    "c_void",
+    "cudabind_core",
+    "kind",
+    "rt",
+    "size_of",
+    "size_of_val",
+    "std",
+];
+
+/// The variables that a wrapper's own statements declare.
+pub(super) const OWN_VARIABLES: &[&str] =
+    &["outcome", "sizing", "room", "filled", "needed", "renumbered", "owned", "entry"];
+
+/// Those of methods, closers and core's macros.
+const OTHER_VARIABLES: &[&str] = &[
+    "answers",
+    "byte",
+    "bytes",
+    "code",
+    "f",
+    "function",
+    "handle",
+    "length",
+    "names",
+    "no_library",
+    "other",
+    "state",
+    "status",
+    "stub",
+    "symbol",
+    "tag",
+    "value",
+];
 
 #[derive(Clone, Copy)]
 pub(super) struct Crate<'a> {
@@ -35,6 +95,25 @@ impl<'a> Crate<'a> {
     pub fn is_base(self) -> bool {
         let base = |other: &'a Library<'_>| other.input.file.policy.library.base.as_deref();
         self.all.iter().any(|other| base(other) == Some(self.name()))
+    }
+
+    /// Whether generated code needs `name`, which is `item`'s, for something else.
+    pub fn has_other_use(self, item: &Item, name: &str) -> bool {
+        let classified = &self.library.classified;
+        let is_handle = |name: &str| classified.handles.iter().any(|kind| kind.name == name);
+        let mut wrappers = classified.variants.iter().filter_map(|it| Some(&it.wrapper()?.name));
+        if OWN_ITEMS.contains(&name) || name.starts_with("LIBRARY") {
+            true
+        } else if name.contains(|c: char| c.is_ascii_uppercase()) {
+            let output_of = name.strip_suffix("Output");
+            is_handle(name.trim_start_matches("Owned").trim_end_matches("Destroyer"))
+                || output_of.is_some_and(|stem| wrappers.any(|it| it.to_upper_camel_case() == stem))
+        } else {
+            !matches!(item.decl.kind, Kind::Record(_))
+                && (OWN_VARIABLES.contains(&name)
+                    || OTHER_VARIABLES.contains(&name)
+                    || wrappers.any(|it| it == name || name.strip_suffix("_into") == Some(it)))
+        }
     }
 
     pub fn group(self, item: &Item, releases: &[Release]) -> Group {

@@ -6,7 +6,7 @@ use super::krate::Crate;
 use super::raw::symbol;
 use crate::analysis::ReleaseInput;
 use crate::c::{Kind, Lookup, Type};
-use crate::merge::Item;
+use crate::merge::{Item, QueryShape};
 use crate::policy::{Early, Load};
 use crate::release::Release;
 
@@ -37,7 +37,8 @@ pub(crate) struct SharedLibrary<'a> {
     pub version_query: Option<(&'a str, bool)>,
     /// The number that each release's library gives.
     pub versions: Vec<(u32, Release)>,
-    pub early: Vec<&'a Early>,
+    /// Each with the symbol of its function.
+    pub early: Vec<(&'a str, &'a Early)>,
 }
 
 /// A name that a program can ask about, and what it stands for in some releases.
@@ -85,13 +86,22 @@ fn statuses(krate: Crate<'_>) -> BTreeMap<i128, &str> {
 
 fn library(krate: Crate<'_>, major: u8) -> SharedLibrary<'_> {
     let (load, all) = (&krate.policy().load, &krate.library.input.releases);
-    let releases: Vec<_> = all.iter().filter(|each| load.instance(each.release) == major).collect();
-    let newest = releases[releases.len() - 1].release;
-    let query = load.version.as_ref().and_then(|version| {
-        let function = krate.library.merged.scope(newest)?.function(&version.function)?;
+    let own = all.iter().rfind(|each| load.instance(each.release) == major);
+    let newest = own.map_or(all[0].release, |each| each.release);
+    let releases = all.iter().filter(|each| load.lineage(each.release) == load.lineage(newest));
+    let (merged, status) = (&krate.library.merged, &krate.policy().status);
+    // With a policy of format 1, a query of another shape is only a warning. It is never called.
+    let query = |name: &str, shape: QueryShape| {
+        let function = merged.scope(newest)?.function(name)?;
+        shape.misfit(merged, name, status).is_none().then_some(function)
+    };
+    let version_query = load.version.as_ref().and_then(|version| {
+        let function = query(&version.function, QueryShape::Numbers)?;
         let Kind::Function(signature) = &function.decl.kind else { return None };
         Some((symbol(function), signature.params.len() == 2))
     });
+    let early = load.version.iter().flat_map(|version| &version.early);
+    let early = early.filter_map(|it| Some((symbol(query(&it.function, QueryShape::Text)?), it)));
     let of_component = load.version.as_ref().is_some_and(|version| version.of_component);
     let (linux, windows) = load.files(major);
     SharedLibrary {
@@ -99,9 +109,9 @@ fn library(krate: Crate<'_>, major: u8) -> SharedLibrary<'_> {
         major,
         linux,
         windows,
-        version_query: query,
-        versions: releases.iter().map(|it| (reported(it, of_component), it.release)).collect(),
-        early: load.version.iter().flat_map(|version| &version.early).collect(),
+        version_query,
+        versions: releases.map(|it| (reported(it, of_component), it.release)).collect(),
+        early: early.collect(),
     }
 }
 

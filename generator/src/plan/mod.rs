@@ -17,7 +17,9 @@ mod wrappers;
 
 mod loader;
 mod modules;
+mod surface;
 
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 pub(crate) use group::{Group, Placed};
@@ -28,13 +30,15 @@ pub(crate) use names::HANDLES;
 pub(crate) use raw::Opaque;
 pub(crate) use raw::item::*;
 pub(crate) use rust::{Constant, FnSignature, Import, Ty, Typed, identifier};
+pub(crate) use surface::PublicItem;
 pub(crate) use wrappers::item::*;
 
 use crate::analysis::Library;
-use crate::classify::Variant;
+use crate::classify::{MODULE_ITEMS, Variant};
 use crate::hazard::Hazards;
 use crate::release::Release;
-use krate::Crate;
+use krate::{Crate, OWN_ITEMS};
+use surface::Surface;
 
 /// All that one library's crate and reports hold.
 pub(crate) struct CratePlan<'a> {
@@ -62,14 +66,41 @@ pub(crate) struct CratePlan<'a> {
     /// What became of each function, those with no wrapper too.
     pub functions: &'a [Variant],
     pub hazards: &'a Hazards,
+    /// What only the leniency of format 1 lets pass.
+    pub warnings: &'a [String],
 }
 
-pub(crate) fn plan<'a>(libraries: &'a [Library<'a>]) -> Vec<CratePlan<'a>> {
-    libraries.par_iter().map(|library| one(Crate { library, all: libraries })).collect()
+impl CratePlan<'_> {
+    pub fn public_items(&self) -> Vec<PublicItem<'_>> {
+        self.surface().0
+    }
+
+    fn surface(&self) -> Surface<'_> {
+        let mut surface = Surface::default();
+        self.handles.iter().for_each(|handle| surface.handle(handle));
+        self.raw.iter().for_each(|item| surface.raw(item));
+        self.wrappers.iter().for_each(|item| surface.wrapper(item));
+        surface
+    }
+}
+
+pub(crate) fn plan<'a>(libraries: &'a [Library<'a>]) -> Result<Vec<CratePlan<'a>>> {
+    let checked = |library| {
+        let plan = one(Crate { library, all: libraries });
+        // A wrapper may be called as a module or a variable is, but a handle not as one of our types.
+        let types = OWN_ITEMS
+            .iter()
+            .filter(|name| name.starts_with(char::is_uppercase) || name.starts_with("size_of"));
+        let taken: Vec<_> = types.chain(MODULE_ITEMS).copied().collect();
+        plan.surface().expect_distinct(&taken).with_context(|| format!("in {}", plan.name))?;
+        Ok(plan)
+    };
+    libraries.par_iter().map(checked).collect()
 }
 
 fn one(krate: Crate<'_>) -> CratePlan<'_> {
     let (policy, library) = (krate.policy(), krate.library);
+    let raw = raw::items(krate);
     CratePlan {
         name: krate.name(),
         title: &policy.library.title,
@@ -80,12 +111,18 @@ fn one(krate: Crate<'_>) -> CratePlan<'_> {
         releases: &library.merged.releases,
         features: policy.parse.features.keys().map(String::as_str).collect(),
         loader: loader::plan(krate),
-        modules: library.merged.scopes.iter().map(|scope| modules::plan(krate, scope)).collect(),
+        modules: library
+            .merged
+            .scopes
+            .iter()
+            .map(|scope| modules::plan(krate, scope, &raw))
+            .collect(),
         opaque: raw::opaque(krate),
         handles: handles::all(krate),
-        raw: raw::items(krate),
+        raw,
         wrappers: wrappers::items(krate),
         functions: &library.classified.variants,
         hazards: &library.hazards,
+        warnings: &library.warnings,
     }
 }

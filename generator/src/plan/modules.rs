@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use super::group::{Group, Placed};
 use super::krate::Crate;
 use super::names::Names;
 use super::raw::facts;
+use super::raw::item::RawItem;
 use super::rust::{Import, identifier};
 use crate::classify::Treatment;
 use crate::markdown::plain;
@@ -24,6 +26,8 @@ pub(crate) struct ReleaseModule {
     /// Its borrowed handles and their constants.
     pub handles: Vec<String>,
     pub deprecated_types: Vec<DeprecatedType>,
+    /// The items of `sys` that are defined with a prefix, and so have to be renamed here.
+    pub prefixed: Vec<(Group, Import)>,
 }
 
 /// An alias in `sys` that hides a deprecated type. The type cannot carry the mark itself, because
@@ -35,7 +39,7 @@ pub(crate) struct DeprecatedType {
     pub target: Import,
 }
 
-pub(super) fn plan(krate: Crate<'_>, scope: &Scope) -> ReleaseModule {
+pub(super) fn plan(krate: Crate<'_>, scope: &Scope, raw: &[Placed<RawItem<'_>>]) -> ReleaseModule {
     let (release, names) = (scope.release, Names { krate, scope });
     let title = plain(&krate.policy().library.title);
     let kinds = krate.library.classified.handles.iter();
@@ -50,7 +54,12 @@ pub(super) fn plan(krate: Crate<'_>, scope: &Scope) -> ReleaseModule {
         feature: item.decl.topic.feature.clone(),
         target: names.item(item),
     });
+    let prefixed = raw.iter().filter(|Placed { group, item, .. }| {
+        let is_hidden = item.source.decl.kind.is_type() && is_due(item.source);
+        item.name.is_prefixed && group.releases.contains(&release) && !is_hidden
+    });
     ReleaseModule {
+        prefixed: prefixed.map(|it| (it.group.clone(), it.item.name.clone())).collect(),
         release,
         summary: format!(
             "{title} as of CUDA {release}: wrappers here, and the C interface in [`sys`]."

@@ -28,24 +28,38 @@ pub(super) fn primitive(prim: Prim) -> Ty {
     }
 }
 
-impl Names<'_> {
+impl<'a> Names<'a> {
+    fn owner(self, item: &Item) -> Crate<'a> {
+        self.krate.other(&item.library).unwrap_or(self.krate)
+    }
+
     /// The path of the module that has `item`.
     fn home(self, item: &Item) -> String {
-        let foreign = self.krate.other(&item.library).filter(|it| it.name() != self.krate.name());
-        let (owner, root) = match foreign {
-            Some(owner) => (owner, format!("cudabind_{}::__generated", owner.name())),
-            None => (self.krate, "crate::generated".to_owned()),
+        let owner = self.owner(item);
+        let root = match owner.name() {
+            own if own == self.krate.name() => "crate::generated".to_owned(),
+            other => format!("cudabind_{other}::__generated"),
         };
         format!("{root}::raw::{}", owner.group(item, &item.releases).name)
     }
 
-    /// The name under which `item` is defined.
-    pub fn defined(self, item: &Item) -> String {
-        identifier(bare(item))
+    pub fn item(self, item: &Item) -> Import {
+        let import = Import::new(self.home(item), bare(item));
+        Import { is_prefixed: self.owner(item).has_other_use(item, &import.name), ..import }
     }
 
-    pub fn item(self, item: &Item) -> Import {
-        Import { module: self.home(item), name: self.defined(item) }
+    /// `wanted` as the name of a variable. In Rust, none can hide a constant or an enum's constructor.
+    pub fn variable(self, wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+        let is_pattern = |name: &str| match self.scope.kind(name) {
+            Some(Kind::Alias(ty)) => matches!(self.scope.nominal(ty), Some((_, Kind::Enum(_)))),
+            Some(kind) => !matches!(kind, Kind::Function(_) | Kind::Mapping(_) | Kind::Record(_)),
+            None => matches!(name, "Ok" | "Err" | "Some" | "None"),
+        };
+        let mut name = identifier(wanted);
+        while is_pattern(&name) || is_taken(&name) {
+            name.push('_');
+        }
+        name
     }
 
     /// The item called `name`, which an earlier stage found in this release.

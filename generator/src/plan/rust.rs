@@ -22,12 +22,20 @@ pub(crate) fn identifier(name: &str) -> String {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Import {
     pub module: String,
+    /// What programs call it.
     pub name: String,
+    /// Whether generated code has another use for that name, and so defines this with a prefix.
+    pub is_prefixed: bool,
 }
 
 impl Import {
     pub fn new(module: impl Into<String>, name: &str) -> Self {
-        Self { module: module.into(), name: identifier(name) }
+        Self { module: module.into(), name: identifier(name), is_prefixed: false }
+    }
+
+    /// What generated code calls it.
+    pub fn defined(&self) -> String {
+        format!("{}{}", if self.is_prefixed { "C_" } else { "" }, self.name)
     }
 
     /// A public item of cudabind-core.

@@ -3,27 +3,49 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{ByPattern, Entry, Pattern, Policy, PolicyFile, Roles, Table};
-use crate::input::suggest;
+use super::inventory::{self, Keys, Listing, owned};
+use super::pattern::{ByPattern, Pattern};
+use super::schema::PolicyFile;
+use crate::input::{harmless, suggest};
 use crate::release::Release;
 
-type Keys = Vec<String>;
-
 /// The stages report here which entries they used, which are wrong and which are lacking.
+///
+/// A finding that is *strict* comes from a check that format 1 did not have. It only warns there.
 #[derive(Default)]
-pub(crate) struct Audit(RefCell<Findings>);
+pub(crate) struct Audit(RefCell<Ledger>);
 
 #[derive(Default)]
-struct Findings {
+struct Ledger {
     /// Entries that matched, and whether one of the matches changed the outcome.
     used: BTreeMap<Keys, bool>,
-    errors: BTreeMap<Keys, (String, Option<String>)>,
-    /// Questions by section and subject, each with TOML to paste.
-    decisions: BTreeMap<(String, String), (String, String)>,
+    errors: BTreeMap<Keys, Mistake>,
+    /// By section and subject.
+    decisions: BTreeMap<(String, String), OpenDecision>,
+    warnings: BTreeSet<String>,
 }
 
-fn owned(keys: &[&str]) -> Keys {
-    keys.iter().map(|&key| key.to_owned()).collect()
+struct Mistake {
+    message: String,
+    help: Option<String>,
+    is_strict: bool,
+}
+
+struct OpenDecision {
+    /// Its first line stands alone as a warning, so only later lines may quote a header.
+    question: String,
+    /// TOML to paste.
+    entry: String,
+    is_strict: bool,
+}
+
+/// What an audit found, rendered.
+#[derive(Default)]
+pub(crate) struct Remarks {
+    /// Each stops the run.
+    pub problems: Vec<String>,
+    /// Each is one line.
+    pub warnings: Vec<String>,
 }
 
 impl Audit {
@@ -36,7 +58,7 @@ impl Audit {
         *self.0.borrow_mut().used.entry(owned(keys)).or_default() |= needed;
     }
 
-    /// The first entry of `table` whose key matches `name`, noted as used.
+    /// The entry of `table` that fits `name` best, noted as used.
     pub fn lookup<'p, T>(
         &self,
         section: &[&str],
@@ -46,6 +68,17 @@ impl Audit {
         let (key, value) = *table.closest(name).first()?;
         self.used(&[section, &[key.as_str()]].concat());
         Some(value)
+    }
+
+    /// Reports each of `entries`, which fit `subject` equally well, that says other than the first.
+    pub fn expect_agreement<T: PartialEq>(&self, subject: &str, entries: &[(Vec<&str>, T)]) {
+        let Some(((winner, first), others)) = entries.split_first() else { return };
+        for (keys, _) in others.iter().filter(|(_, other)| other != first) {
+            let shared = winner.iter().zip(keys).take_while(|(a, b)| a == b).count();
+            let rival = winner.get(shared).copied().unwrap_or_default();
+            let message = format!("this entry and `{rival}` both match {subject}, and disagree");
+            self.strict_error(keys, message, "narrow one of the patterns");
+        }
     }
 
     /// Whether one of `patterns` matches one of `names`. Each that does is noted as used.
@@ -61,7 +94,11 @@ impl Audit {
     }
 
     pub fn error(&self, keys: &[&str], message: String) {
-        self.0.borrow_mut().errors.entry(owned(keys)).or_insert((message, None));
+        self.add(owned(keys), Mistake { message, help: None, is_strict: false });
+    }
+
+    pub fn strict_error(&self, keys: &[&str], message: String, help: &str) {
+        self.add(owned(keys), Mistake { message, help: Some(help.to_owned()), is_strict: true });
     }
 
     /// Reports that `name` is no `what`, with the nearest of `known`.
@@ -72,138 +109,102 @@ impl Audit {
         name: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) {
-        self.0.borrow_mut().errors.entry(owned(keys)).or_insert_with(|| {
-            let help = suggest(name, known).map(|near| format!("did you mean `{near}`?"));
-            (format!("there is no {what} `{name}`"), help)
-        });
+        if !self.0.borrow().errors.contains_key(&owned(keys)) {
+            let (message, help) = (format!("there is no {what} `{name}`"), meant(name, known));
+            self.add(owned(keys), Mistake { message, help, is_strict: false });
+        }
+    }
+
+    /// Keeps the first mistake of each entry, but never a strict one in place of another.
+    fn add(&self, keys: Keys, mistake: Mistake) {
+        let errors = &mut self.0.borrow_mut().errors;
+        if errors.get(&keys).is_none_or(|known| known.is_strict && !mistake.is_strict) {
+            errors.insert(keys, mistake);
+        }
     }
 
     /// Asks for a decision on `subject`, which `entry` in `section` would settle.
     pub fn decide(&self, section: &str, subject: &str, question: String, entry: String) {
-        let key = (section.to_owned(), subject.to_owned());
-        self.0.borrow_mut().decisions.entry(key).or_insert((question, entry));
+        self.ask(section, subject, OpenDecision { question, entry, is_strict: false });
     }
 
-    /// Everything found, rendered. `names` is what a misspelt entry may have meant.
+    pub fn decide_strictly(&self, section: &str, subject: &str, question: String, entry: String) {
+        self.ask(section, subject, OpenDecision { question, entry, is_strict: true });
+    }
+
+    fn ask(&self, section: &str, subject: &str, decision: OpenDecision) {
+        let key = (section.to_owned(), subject.to_owned());
+        self.0.borrow_mut().decisions.entry(key).or_insert(decision);
+    }
+
+    pub fn warn(&self, message: String) {
+        self.0.borrow_mut().warnings.insert(message);
+    }
+
+    /// `names` is what a misspelt entry may have meant.
     pub fn finish(
         self,
         file: &PolicyFile,
         releases: &[Release],
         names: &BTreeSet<&str>,
-    ) -> Vec<String> {
-        let mut findings = self.0.into_inner();
-        // A lock that lacks the ends of the policy's range is expected to leave entries over.
-        let whole = file
-            .policy
-            .library
-            .written_for
-            .is_none_or(|(first, last)| releases.contains(&first) && releases.contains(&last));
-        for (keys, name) in entries(&file.policy).into_iter().filter(|_| whole) {
-            let problem = match findings.used.get(&keys) {
-                Some(true) => continue,
-                Some(false) => (
-                    "this entry repeats what the rules already give".to_owned(),
-                    Some("remove it".to_owned()),
-                ),
-                None => {
-                    let near = suggest(&name, names.iter().copied()).filter(|&near| near != name);
-                    (
-                        format!("`{name}` matches nothing in any release"),
-                        near.map(|near| format!("did you mean `{near}`?")),
-                    )
-                }
-            };
-            // An entry inside one that already has a message would only repeat it.
-            if !(1..=keys.len()).any(|depth| findings.errors.contains_key(&keys[..depth])) {
-                findings.errors.insert(keys, problem);
+    ) -> Remarks {
+        if file.policy.library.is_covered_by(releases) {
+            inventory::of(&file.policy).into_iter().for_each(|it| self.expect_use(it, names));
+        }
+        let (ledger, is_lenient) = (self.0.into_inner(), file.policy.is_format_1());
+        let mut remarks = Remarks::default();
+        for (keys, Mistake { message, help, is_strict }) in &ledger.errors {
+            let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
+            if *is_strict && is_lenient {
+                let help = help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+                remarks.warnings.push(format!("in [{}]: {message}{help}", keys[0]));
+            } else {
+                remarks.problems.push(file.source.report(&keys, message, help.as_deref()));
             }
         }
-        let errors = findings.errors.iter().map(|(keys, (message, help))| {
-            let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
-            file.source.report(&keys, message, help.as_deref())
-        });
-        let decisions = findings.decisions.iter().map(|((section, _), (question, entry))| {
-            format!("open decision: {question}\n  add to [{section}] in {}.toml, after checking the header:\n    {entry}\n", file.name)
-        });
-        errors.chain(decisions).collect()
+        remarks.warnings.extend(ledger.warnings);
+        for ((section, _), OpenDecision { question, entry, is_strict }) in &ledger.decisions {
+            if *is_strict && is_lenient {
+                remarks.warnings.extend(question.lines().next().map(str::to_owned));
+            } else {
+                let (name, entry) = (&file.name, entry.replace('\n', "\n    "));
+                remarks.problems.push(harmless(&format!(
+                    "open decision: {question}\n  add to [{section}] in {name}.toml, after checking the header:\n    {entry}\n"
+                )));
+            }
+        }
+        remarks
+    }
+
+    fn expect_use(&self, listing: Listing<'_>, names: &BTreeSet<&str>) {
+        let Listing { keys, name, pattern, is_reported } = listing;
+        let ledger = self.0.borrow();
+        // An entry inside one that already has a message would only repeat it.
+        if (1..=keys.len()).any(|depth| ledger.errors.contains_key(&keys[..depth])) {
+            return;
+        }
+        let unmatched = |name: &str, is_strict: bool| Mistake {
+            message: format!("`{name}` matches nothing in any release"),
+            help: meant(name, names.iter().copied()),
+            is_strict,
+        };
+        let mistake = match ledger.used.get(&keys) {
+            None if is_reported => unmatched(name, false),
+            Some(false) => Mistake {
+                message: "this entry repeats what the rules already give".to_owned(),
+                help: Some("remove it".to_owned()),
+                is_strict: false,
+            },
+            _ => match &pattern.map(Pattern::unmatched).unwrap_or_default()[..] {
+                [] => return,
+                alternatives => unmatched(&alternatives.join("|"), true),
+            },
+        };
+        drop(ledger);
+        self.add(keys, mistake);
     }
 }
 
-/// Every entry that has to match something: its keys, and the name that it looks for.
-fn entries(policy: &Policy) -> Vec<(Keys, String)> {
-    #[derive(Default)]
-    struct Entries(Vec<(Keys, String)>);
-    impl Entries {
-        fn keys<T>(&mut self, section: &[&str], table: &Table<T>) {
-            self.0
-                .extend(table.keys().map(|key| (owned(&[section, &[key]].concat()), key.clone())));
-        }
-        fn patterns<T>(&mut self, section: &[&str], table: &ByPattern<T>) {
-            let entry = |key: &str| (owned(&[section, &[key]].concat()), key.to_owned());
-            self.0.extend(table.iter().map(|(key, _)| entry(key.as_str())));
-        }
-        fn list(&mut self, section: &[&str], list: &[Pattern]) {
-            let keys = |index: usize| owned(&[section, &[&index.to_string()]].concat());
-            self.0.extend(
-                list.iter().enumerate().map(|(index, name)| (keys(index), name.to_string())),
-            );
-        }
-        fn roles(&mut self, section: &[&str], roles: &Roles) {
-            self.patterns(section, roles);
-            for (key, entry) in roles.iter() {
-                if let Entry::Fields(fields) = entry {
-                    self.roles(&[section, &[key.as_str()]].concat(), fields);
-                }
-            }
-        }
-    }
-
-    let mut all = Entries::default();
-    let raw = &policy.raw;
-    all.list(&["raw", "flags"], &raw.flags);
-    all.patterns(&["raw", "skip"], &raw.skip);
-    all.patterns(&["raw", "macros"], &raw.macros);
-    all.keys(&["raw", "versions"], &raw.versions);
-    all.patterns(&["raw", "default_flags"], &raw.default_flags);
-    all.keys(&["raw", "pinned"], &raw.pinned);
-    all.patterns(&["raw", "unexported"], &raw.unexported);
-    all.keys(&["raw", "windows_align"], &raw.windows_align);
-    all.list(&["conventions", "byte_strings"], &policy.conventions.byte_strings);
-    all.list(&["conventions", "plain_unions"], &policy.conventions.plain_unions);
-    all.list(&["conventions", "binary"], &policy.conventions.binary);
-    all.0.extend(
-        policy
-            .handles
-            .iter()
-            .map(|(name, handle)| (owned(&["handles", name, "type"]), handle.ty.clone())),
-    );
-    policy.views.iter().for_each(|(name, list)| all.list(&["views", name], list));
-    let types = policy.types.0.values().flatten();
-    all.0.extend(types.map(|rule| (owned(&["types", &rule.key]), rule.key.clone())));
-    all.patterns(&["functions"], &policy.functions);
-    all.patterns(&["structs"], &policy.structs);
-    all.keys(&["unions"], &policy.unions);
-    all.patterns(&["safe"], &policy.safe);
-    all.patterns(&["raw_only"], &policy.raw_only);
-    all.list(&["hazards", "sentinels"], &policy.hazards.sentinels);
-    all.patterns(&["hazards", "resolved"], &policy.hazards.resolved);
-    policy
-        .functions
-        .iter()
-        .for_each(|(name, roles)| all.roles(&["functions", name.as_str()], roles));
-    policy
-        .structs
-        .iter()
-        .for_each(|(name, fields)| all.patterns(&["structs", name.as_str()], fields));
-    policy
-        .unions
-        .iter()
-        .for_each(|(name, union)| all.keys(&["unions", name, "members"], &union.members));
-    policy.answers.iter().for_each(|(name, list)| all.list(&["answers", name], list));
-    policy.conditions.iter().for_each(|(name, list)| all.list(&["unsafe", name], list));
-    policy
-        .handles
-        .iter()
-        .for_each(|(name, handle)| all.list(&["handles", name, "create"], &handle.create));
-    all.0
+fn meant<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    suggest(name, known).filter(|&near| near != name).map(|near| format!("did you mean `{near}`?"))
 }

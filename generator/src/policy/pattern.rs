@@ -1,5 +1,6 @@
 //! Patterns of names: `|` separates alternatives, and `*` in one is any text.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -7,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use serde::Deserialize;
 use wildmatch::WildMatchPattern;
 
-use super::Table;
+pub(crate) type Table<T> = BTreeMap<String, T>;
 
 /// No name holds a NUL, so this leaves `*` as the only wildcard.
 type Glob = WildMatchPattern<'*', '\0'>;
@@ -60,9 +61,21 @@ impl Pattern {
         names.iter().filter(|name| self.matches(name)).count() > 0
     }
 
+    /// The alternatives that have not matched yet.
+    pub(super) fn unmatched(&self) -> Vec<&str> {
+        let unmatched = self.alternatives.iter().filter(|each| !each.has_matched.load(Relaxed));
+        unmatched.map(|each| each.text.as_str()).collect()
+    }
+
     /// Whether one alternative is `name` itself.
     pub fn spells(&self, name: &str) -> bool {
         self.alternatives.iter().any(|each| each.text == name)
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
     }
 }
 
@@ -73,7 +86,7 @@ impl fmt::Display for Pattern {
 }
 
 /// A table whose keys are patterns, in the order of their text.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Table<T>")]
 pub(crate) struct ByPattern<T>(Vec<(Pattern, T)>);
 
@@ -96,7 +109,9 @@ impl<T> ByPattern<T> {
 
     /// The entry whose whole key is `key`.
     pub fn get(&self, key: &str) -> Option<&T> {
-        self.iter().find(|(pattern, _)| pattern.text == key).map(|(_, value)| value)
+        self.iter()
+            .find(|(pattern, _)| pattern.text == key && pattern.matches(key))
+            .map(|(_, value)| value)
     }
 
     pub fn matching(&self, name: &str) -> Vec<(&Pattern, &T)> {

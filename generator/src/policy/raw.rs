@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ByPattern, Pattern, Table};
+use super::pattern::{ByPattern, Pattern, Table};
 use crate::release::Release;
 
 /// Everything that decides what the C compiler sees, and so the key of the parse cache.
@@ -58,9 +58,21 @@ pub(crate) struct Files {
 }
 
 impl Load {
-    /// The major that tells `release`'s library from others, or 0 where one library serves all.
+    /// The major whose file names `release` loads, or 0 where every release has the same.
     pub fn instance(&self, release: Release) -> u8 {
         if self.linux.contains("{major}") { release.major } else { 0 }
+    }
+
+    /// The first [instance](Self::instance) that has a file name in common with `release`'s.
+    ///
+    /// A module may meet the library of any release with the same lineage, so hazards follow it.
+    pub fn lineage(&self, release: Release) -> u8 {
+        let shares_a_file = |a: u8, b: u8| {
+            let (a, b) = (self.files(a), self.files(b));
+            a.0 == b.0 || !a.1.is_empty() && a.1 == b.1
+        };
+        let earlier = |&major: &u8| (1..major).find(|&other| shares_a_file(other, major));
+        std::iter::successors(Some(self.instance(release)), earlier).last().unwrap_or_default()
     }
 
     /// The Linux and Windows file names of an [instance](Self::instance).

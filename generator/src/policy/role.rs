@@ -23,6 +23,10 @@ pub(crate) enum Role {
         entries: Option<Amount>,
     },
     Raw,
+    /// A pointer to the device's memory.
+    Device,
+    /// A pointer to memory of either side, as a mode of the library or another argument decides.
+    HostOrDevice,
     Str {
         optional: bool,
     },
@@ -118,6 +122,8 @@ const SPELLINGS: &[(&str, usize, usize)] = &[
     ("fixed", 1, 1),
     ("size_of", 1, 2),
     ("raw", 0, 0),
+    ("device", 0, 0),
+    ("host_or_device", 0, 0),
     ("str", 0, 0),
     ("in", 0, 0),
     ("inout", 0, 0),
@@ -196,6 +202,8 @@ impl Role {
             "value" => Role::Value { optional },
             "fixed" => Role::Fixed { value: amount(first) },
             "size_of" => Role::SizeOf { pointer: first, entries: second.map(amount) },
+            "device" => Role::Device,
+            "host_or_device" => Role::HostOrDevice,
             "str" => Role::Str { optional },
             "in" => Role::In { optional },
             "inout" => Role::InOut,
@@ -235,6 +243,8 @@ impl Role {
                 ("size_of", two(pointer, entries.as_ref().map(Amount::to_string)))
             }
             Role::Raw => ("raw", none),
+            Role::Device => ("device", none),
+            Role::HostOrDevice => ("host_or_device", none),
             Role::Str { .. } => ("str", none),
             Role::In { .. } => ("in", none),
             Role::InOut => ("inout", none),

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 
-use super::{ByPattern, Pattern, Role, Table};
+use super::pattern::{ByPattern, Pattern, Table};
+use super::role::Role;
 use crate::release::Release;
 
 /// Patterns of names, from which the classifier works out most roles.
@@ -28,6 +29,19 @@ pub(crate) struct Conventions {
     pub byte_strings: Vec<Pattern>,
     /// Unions of plain data, whose members get safe accessors.
     pub plain_unions: Vec<Pattern>,
+    pub number_pointers: NumberPointers,
+}
+
+/// What a pointer to a number is taken for, where no entry gives it a role.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum NumberPointers {
+    /// A value or an array in the host's memory, by the other conventions.
+    #[default]
+    Host,
+    Device,
+    /// Nothing: each needs an entry.
+    Undecided,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -92,7 +106,7 @@ impl From<Table<Role>> for TypeRules {
 /// The roles of a function's parameters, or of the fields of a struct that one points to.
 pub(crate) type Roles = ByPattern<Entry>;
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) enum Entry {
     Role(Role),
     Fields(Roles),

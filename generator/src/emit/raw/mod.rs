@@ -21,7 +21,7 @@ pub(super) fn layer<'a>(plan: &'a CratePlan<'_>) -> Result<Layer<'a>> {
     let piece = |run: &&'a [Placed<RawItem<'_>>]| {
         let (Placed { group, file, .. }, speller) = (&run[0], Speller::importing());
         let text = items(&speller, run)?;
-        let defines = run.iter().map(|placed| placed.item.name.as_str()).collect();
+        let defines = run.iter().map(|placed| placed.item.name.defined()).collect();
         Ok(Piece { group, file, text, imports: speller.into_imports(), defines })
     };
     Ok(Layer::new("raw", runs.par_iter().map(piece).collect::<Result<_>>()?))
@@ -39,7 +39,7 @@ fn share_a_list(a: &Placed<RawItem<'_>>, b: &Placed<RawItem<'_>>) -> bool {
 /// One item, or a `run` of enumerators.
 fn items(speller: &Speller, run: &[Placed<RawItem<'_>>]) -> Result<String> {
     let item = &run[0].item;
-    let (name, docs) = (ident(&item.name), docs(&item.docs));
+    let (name, docs) = (ident(&item.name.defined()), docs(&item.docs));
     let deprecated = item.source.decl.deprecated.then(|| quote!(#[deprecated]));
     match &item.kind {
         RawKind::Opaque => Ok(line(quote!(pub use crate::generated::opaque::#name;))),
@@ -58,7 +58,7 @@ fn items(speller: &Speller, run: &[Placed<RawItem<'_>>]) -> Result<String> {
             let mut body = line(quote!(#of, #since:));
             for Placed { item, .. } in run {
                 if let RawKind::Enumerator { value, .. } = item.kind {
-                    let (name, value) = (ident(&item.name), number(value));
+                    let (name, value) = (ident(&item.name.defined()), number(value));
                     body += &line(quote!(#name = #value,));
                 }
             }

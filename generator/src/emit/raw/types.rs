@@ -16,7 +16,7 @@ fn invoke(speller: &Speller, name: &str, input: TokenStream) -> String {
 }
 
 pub(super) fn enumeration(speller: &Speller, item: &RawItem<'_>, enumeration: &Enum) -> String {
-    let (name, repr) = (ident(&item.name), speller.ty(&enumeration.repr));
+    let (name, repr) = (ident(&item.name.defined()), speller.ty(&enumeration.repr));
     let constant = |AssociatedConstant { name, value, since, .. }: &AssociatedConstant| {
         let (name, value) = (ident(name), number(*value));
         line(quote!(#name = #value, #since;))
@@ -36,7 +36,7 @@ pub(super) fn composite(
     item: &RawItem<'_>,
     composite: &Composite,
 ) -> Result<String> {
-    let (name, docs) = (ident(&item.name), docs(&item.docs));
+    let (name, docs) = (ident(&item.name.defined()), docs(&item.docs));
     let fields = composite.fields.iter().map(|field| speller.typed(field));
     let align = composite.align.map(number).into_iter();
     let align = match composite.windows_align.map(number) {

@@ -86,7 +86,7 @@ impl Statements<'_> {
                 quote!(#start let outcome = #answered?; if !outcome { return Ok(#none); } #done)
             }
             Form::Plain if after.is_empty() && !self.needs_success => {
-                quote!(#start #status.giving(#symbol, #value))
+                quote!(#start #status.ok_with(#symbol, #value))
             }
             Form::Plain => quote!(#start #checked?; #done),
         }

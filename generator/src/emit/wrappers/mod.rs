@@ -31,7 +31,13 @@ pub(super) fn layer<'a>(plan: &'a CratePlan<'_>) -> Result<Layer<'a>> {
             WrapperItem::Owner(owned) => (&owned.name, owner(&speller, owned)),
         };
         let text = items.into_iter().map(pretty).collect::<Result<Vec<_>>>()?.join("\n");
-        Ok(Piece { group, file, text, imports: speller.into_imports(), defines: vec![name] })
+        Ok(Piece {
+            group,
+            file,
+            text,
+            imports: speller.into_imports(),
+            defines: vec![name.clone()],
+        })
     };
     Ok(Layer::new("wrappers", plan.wrappers.par_iter().map(piece).collect::<Result<_>>()?))
 }
@@ -39,7 +45,10 @@ pub(super) fn layer<'a>(plan: &'a CratePlan<'_>) -> Result<Layer<'a>> {
 /// The function, and the struct of its outputs if it has one.
 fn function(speller: &Speller, function: &WrapperFn<'_>) -> Vec<TokenStream> {
     let (name, about, aliases) = (ident(&function.name), docs(&function.docs), &function.aliases);
-    let deprecated = function.is_deprecated.then(|| quote!(#[deprecated]));
+    let deprecated = function.deprecation.as_deref().map(|note| match note {
+        "" => quote!(#[deprecated]),
+        note => quote!(#[deprecated = #note]),
+    });
     let unsafety = (!function.wrapper.is_safe()).then(|| quote!(unsafe));
     let signature = speller.signature(&function.signature);
     let body = match &function.body {
@@ -50,8 +59,9 @@ fn function(speller: &Speller, function: &WrapperFn<'_>) -> Vec<TokenStream> {
             quote!(handle.close())
         }
     };
+    let aliases = (!aliases.is_empty()).then(|| quote!(#[doc(alias(#(#aliases),*))]));
     let mut items = vec![quote! {
-        #about #[doc(alias(#(#aliases),*))] #deprecated #[inline]
+        #about #aliases #deprecated #[inline]
         pub #unsafety fn #name #signature { #body }
     }];
     if let Body::Calls(call) = &function.body

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::statements::{Site, Statements, cast};
+use super::statements::{Site, Statements, cast, default_of};
 use crate::classify::Content;
 use crate::emit::text::ident;
 use crate::plan::{Adoption, Form, Import, Ty};
@@ -58,7 +58,7 @@ impl Statements<'_> {
             self.pass(site, quote!(sizing.flexible_room(&mut #name)?));
             self.returns(site, quote!(unsafe { #rt::flexible(#name, filled) }));
         } else {
-            let (entry, mut blank) = (self.speller.ty(entry), quote!(Default::default()));
+            let (entry, mut blank) = (self.speller.ty(entry), default_of(entry));
             self.once.push(quote!(let mut #name: Vec<#entry> = Vec::new();));
             if let Some((ty, null)) = handle {
                 let (ty, null) = (self.speller.name(ty), ident(null));

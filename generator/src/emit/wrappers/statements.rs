@@ -8,7 +8,7 @@ use quote::{ToTokens, quote};
 use crate::classify::InlineArray;
 use crate::emit::spell::Speller;
 use crate::emit::text::{ident, number};
-use crate::plan::{Binding, Blank, Call};
+use crate::plan::{Binding, Blank, Call, Ty};
 
 /// A binding among its siblings.
 #[derive(Clone, Copy)]
@@ -110,9 +110,9 @@ impl<'a> Statements<'a> {
                 self.pass(site, quote!(#name.start()));
                 return quote!(#name.value);
             }
-            Blank::Array { ty, length } => {
-                let (ty, length) = (self.speller.ty(ty), number(*length));
-                self.before.push(quote!(let mut #name: #ty = [Default::default(); #length];));
+            Blank::Array(ty) => {
+                let (blank, ty) = (default_of(ty), self.speller.ty(ty));
+                self.before.push(quote!(let mut #name: #ty = #blank;));
                 self.pass(site, quote!(#name.as_mut_ptr().cast()));
             }
             Blank::Scalar => self.pass_scalar(site, quote!(Default::default())),
@@ -155,6 +155,18 @@ impl<'a> Statements<'a> {
     pub fn answered(&self, status: &TokenStream) -> TokenStream {
         let (symbol, answers) = (&self.symbol, self.call.answers.iter().copied().map(number));
         quote!(#status.answer(#symbol, &[#(#answers),*]))
+    }
+}
+
+/// The default value of `ty`. Only short arrays implement `Default`.
+pub(super) fn default_of(ty: &Ty) -> TokenStream {
+    match ty {
+        Ty::Alias { target, .. } => default_of(target),
+        Ty::Array(entry, length) => {
+            let (entry, length) = (default_of(entry), number(*length));
+            quote!([#entry; #length])
+        }
+        _ => quote!(Default::default()),
     }
 }
 

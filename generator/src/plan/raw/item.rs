@@ -8,7 +8,7 @@ use crate::release::Release;
 pub(crate) struct RawItem<'a> {
     /// What it binds.
     pub source: &'a Item,
-    pub name: String,
+    pub name: Import,
     /// Paragraphs of Markdown.
     pub docs: Vec<String>,
     pub kind: RawKind,

@@ -30,7 +30,7 @@ pub(crate) struct Opaque {
 pub(super) fn opaque(krate: Crate<'_>) -> Vec<Opaque> {
     let of = |krate: Crate<'_>| -> BTreeMap<String, String> {
         let merged = &krate.library.merged;
-        let name = |item| Names { krate, scope: merged.scope_of(item) }.defined(item);
+        let name = |item| Names { krate, scope: merged.scope_of(item) }.item(item).defined();
         let items = merged.items.iter().filter(|item| item.decl.kind == Kind::Opaque);
         items.map(|item| (name(item), krate.since(item.since))).collect()
     };
@@ -58,7 +58,7 @@ pub(super) fn items<'a>(krate: Crate<'a>) -> Vec<Placed<RawItem<'a>>> {
             let wrappers: Vec<_> = wrappers.iter().map(|name| format!("`{name}`")).collect();
             docs[0] = format!("Wrapped by {}. {}", wrappers.join(" or "), docs[0]);
         }
-        let (name, kind) = (names.defined(item), kind(names, item, &uses));
+        let (name, kind) = (names.item(item), kind(names, item, &uses));
         krate.place(item, &item.releases, RawItem { source: item, name, docs, kind })
     };
     merged.items.par_iter().map(|item| plan(item)).collect()
@@ -120,11 +120,14 @@ pub(super) fn symbol(function: &Item) -> &str {
 }
 
 fn function(names: Names<'_>, signature: &Signature) -> FnSignature {
-    let parameter =
-        |param: &Member| Typed { name: identifier(&param.name), ty: names.ty(&param.ty) };
+    let mut parameters = Vec::<Typed>::new();
+    for param in &signature.params {
+        let name = names.variable(&param.name, |name| parameters.iter().any(|it| it.name == name));
+        parameters.push(Typed { name, ty: names.ty(&param.ty) });
+    }
     FnSignature {
         receiver: false,
-        parameters: signature.params.iter().map(parameter).collect(),
+        parameters,
         result: Some(if signature.ret == Type::Void { Ty::UNIT } else { names.ty(&signature.ret) }),
     }
 }

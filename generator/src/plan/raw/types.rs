@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::item::{AsResult, AssociatedConstant, Composite, Enum};
+use super::item::{AsResult, AssociatedConstant, Composite, Enum, Method};
 use super::methods;
 use crate::c::{Kind, Lookup, Member, Prim, Record, Type};
 use crate::classify::item_id;
@@ -79,6 +79,14 @@ impl<'a> TypeUses<'a> {
             |field: &Member| Typed { name: identifier(&field.name), ty: names.ty(&field.ty) };
         let anonymous: Vec<_> = record.fields.iter().filter(|field| field.anonymous).collect();
         let accessors = names.krate.library.classified.accessors.get(&item_id(item));
+        let mut methods = Vec::<Method>::new();
+        for mut method in accessors.into_iter().flatten().flat_map(|it| methods::of(names, it)) {
+            // Two fields may have the same name in snake_case.
+            while methods.iter().any(|other| other.name == method.name) {
+                method.name.push('_');
+            }
+            methods.push(method);
+        }
         Composite {
             union: record.union,
             align: record.align,
@@ -89,11 +97,7 @@ impl<'a> TypeUses<'a> {
                 [only] if !record.union => Some(field(only)),
                 _ => None,
             },
-            methods: accessors
-                .into_iter()
-                .flatten()
-                .flat_map(|it| methods::of(names, it))
-                .collect(),
+            methods,
             as_result: self.as_result(names, item),
         }
     }

@@ -73,7 +73,8 @@ impl Binder<'_> {
             Usage::In(pointee) => {
                 self.take(slot, self.shown(&pointee.element).shared());
                 // Through a mutable pointer the library may write, which a shared reference forbids.
-                let copied = pointee.version.is_some() || pointee.has_text || self.is_mutable(slot);
+                let copied =
+                    pointee.version.is_some() || pointee.may_overread || self.is_mutable(slot);
                 Passing::Reference {
                     copy: copied.then(|| self.copy(pointee)),
                     inline: pointee.inline.clone(),
@@ -242,10 +243,10 @@ impl Binder<'_> {
 
     fn blank(&self, pointee: &Pointee, is_field: bool) -> Blank {
         let ty = self.names.ty(&pointee.element.ty);
-        match (pointee.spare, &pointee.element.ty) {
+        match (pointee.spare, self.names.scope.resolve(&pointee.element.ty)) {
             _ if is_field => Blank::Field,
             (Some(spare), _) => Blank::Padded { ty, spare },
-            (None, Type::Array(_, length)) => Blank::Array { ty, length: *length },
+            (None, Type::Array(..)) => Blank::Array(ty),
             (None, _) => Blank::Scalar,
         }
     }

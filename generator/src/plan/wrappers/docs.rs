@@ -4,6 +4,7 @@ use super::item::{Body, Form, Packing};
 use crate::classify::{Content, Duty, Obligation, Sizing, Variant, Wrapper, snake};
 use crate::markdown::plain;
 use crate::plan::names::Names;
+use crate::policy::Deprecation;
 
 pub(super) fn paragraphs(
     names: Names<'_>,
@@ -14,7 +15,7 @@ pub(super) fn paragraphs(
     let (krate, function) = (names.krate, &variant.function);
     let (since, page) = (krate.since(function.since), krate.reference(&function.decl.topic));
     let mut paragraphs =
-        vec![format!("Calls [`{}`]. {since} See {page}.", names.defined(function))];
+        vec![format!("Calls [`{}`]. {since} See {page}.", names.item(function).defined())];
     if let Body::Calls(call) = body {
         if let (Packing::Tuple, [_, _, ..]) = (&call.packing, &call.outputs[..]) {
             let parts: Vec<_> = call.outputs.iter().map(|it| it.field.name.as_str()).collect();
@@ -41,9 +42,17 @@ pub(super) fn paragraphs(
     }
     if !wrapper.is_safe() {
         paragraphs.push("# Safety".to_owned());
-        paragraphs.extend(safety(names, wrapper).iter().map(|line| format!("- {}", plain(line))));
+        paragraphs.extend(safety(names, wrapper).iter().map(|line| format!("- {line}")));
     }
     paragraphs
+}
+
+/// The note of a wrapper that policy deprecates.
+pub(super) fn deprecation(wrapper: &Wrapper) -> Option<String> {
+    let Deprecation { reason, replacement } = wrapper.deprecation.as_ref()?;
+    let reason = reason.split_whitespace().collect::<Vec<_>>().join(" ");
+    let instead = replacement.as_ref().map(|name| format!("; use `{name}`"));
+    Some(reason + &instead.unwrap_or_default())
 }
 
 fn arrays(wrapper: &Wrapper, form: Form) -> Option<String> {
@@ -73,7 +82,11 @@ fn safety(names: Names<'_>, wrapper: &Wrapper) -> Vec<String> {
                     None => duties.push((*duty, vec![name])),
                 }
             }
-            Obligation::Condition { text } => conditions.push(text.clone()),
+            Obligation::Condition { text, .. } => conditions.push(plain(text)),
+            Obligation::Unvouched => conditions.push(format!(
+                "No policy vouches for this wrapper yet. The vendor's reference must agree with its roles, `({})`, and whatever else it asks of a caller must hold.",
+                wrapper.roles()
+            )),
         }
     }
     let line = |(duty, arguments): (Duty, Vec<String>)| {
@@ -86,6 +99,15 @@ fn sentence(duty: Duty) -> &'static str {
     match duty {
         Duty::DeviceAddress => {
             "must be a device address that is valid for all that the call does with it, until that work is complete."
+        }
+        Duty::DeviceMemory => {
+            "must point to device memory that is large enough and valid for all that the call does with it, until that work is complete."
+        }
+        Duty::EitherMemory => {
+            "must point to the host's or the device's memory, whichever the library expects there. That must be large enough, and valid until the work is complete."
+        }
+        Duty::LongEnough => {
+            "the library is not told its length, so it must have every entry that the function reads, and any end mark."
         }
         Duty::SoundCallback => {
             "must be sound to call whenever, and on whichever thread, the library calls it, and must not unwind."

@@ -18,7 +18,8 @@ pub(crate) struct WrapperFn<'a> {
     pub docs: Vec<String>,
     /// The C names under which a search finds it.
     pub aliases: Vec<String>,
-    pub is_deprecated: bool,
+    /// Why, and what to call instead. It is empty where only the vendor's header deprecates it.
+    pub deprecation: Option<String>,
     pub signature: FnSignature,
     /// The `T` of its `Result<T>`.
     pub success: Ty,
@@ -236,10 +237,7 @@ pub(crate) enum Blank {
         ty: Ty,
         spare: u64,
     },
-    Array {
-        ty: Ty,
-        length: u64,
-    },
+    Array(Ty),
     Scalar,
 }
 

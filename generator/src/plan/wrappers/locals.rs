@@ -1,27 +1,29 @@
 //! Names a wrapper's parameters and variables, so that none hides another.
 
-use crate::classify::{Slot, Usage, Wrapper, snake};
+use crate::classify::{Filling, Sizing, Slot, Usage, Wrapper, snake};
+use crate::plan::krate::OWN_VARIABLES;
 use crate::plan::names::Names;
 use crate::plan::rust::identifier;
-
-/// The names that a wrapper's own statements use. `symbol` is one only where the slot is named.
-const OWN_NAMES: &[&str] =
-    &["outcome", "sizing", "room", "filled", "needed", "renumbered", "owned", "entry"];
 
 pub(super) struct Locals<'a> {
     /// Whether the function's slot is put in the variable `symbol`, as arrays need it several times.
     pub names_slot: bool,
-    function: String,
+    names: Names<'a>,
+    /// The functions that the wrapper calls.
+    functions: Vec<String>,
     taken: Vec<(&'a Slot, String)>,
 }
 
 impl<'a> Locals<'a> {
-    pub fn new(names: Names<'_>, wrapper: &'a Wrapper) -> Self {
+    pub fn new(names: Names<'a>, wrapper: &'a Wrapper) -> Self {
         let mut slots = wrapper.all_slots();
         let names_slot =
             wrapper.filling.is_some() || slots.iter().any(|slot| slot.usage == Usage::Length);
-        let function = names.named(&wrapper.function.0).name;
-        let mut locals = Self { names_slot, function, taken: Vec::new() };
+        let mut functions = vec![wrapper.function.0.clone()];
+        if let Some(Filling { sizing: Sizing::Counted { function, .. }, .. }) = &wrapper.filling {
+            functions.push(function.0.clone());
+        }
+        let mut locals = Self { names_slot, names, functions, taken: Vec::new() };
         // What the caller sees gets the first choice of names.
         slots.sort_by_key(|slot| matches!(slot.usage, Usage::Fields { .. }));
         for slot in slots {
@@ -47,15 +49,13 @@ impl<'a> Locals<'a> {
     }
 
     fn free(&self, wanted: &str) -> String {
-        let mut name = identifier(wanted);
-        while OWN_NAMES.contains(&name.as_str())
-            || self.names_slot && name == "symbol"
-            || name == self.function
-            || self.taken.iter().any(|(_, taken)| *taken == name)
-        {
-            name.push('_');
-        }
-        name
+        self.names.variable(wanted, |name| {
+            OWN_VARIABLES.contains(&name)
+                || self.names_slot && name == "symbol"
+                || matches!(name, "size_of" | "size_of_val")
+                || self.functions.iter().any(|function| function == name)
+                || self.taken.iter().any(|(_, taken)| taken == name)
+        })
     }
 }
 

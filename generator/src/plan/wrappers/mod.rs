@@ -50,7 +50,7 @@ fn of_variant<'a>(
             name: identifier(&format!("{}{suffix}", wrapper.name)),
             docs: docs::paragraphs(names, variant, wrapper, &body),
             aliases,
-            is_deprecated: source.decl.deprecated,
+            deprecation: docs::deprecation(wrapper).or(source.decl.deprecated.then(String::new)),
             signature: FnSignature { receiver: false, parameters, result },
             success,
             body,
@@ -78,7 +78,7 @@ fn of_variant<'a>(
             name: owned.name.clone(),
             about: format!(
                 "An owned [`{kind}`]({HANDLES}::{kind}), which [`{}`] ends when it is dropped or closed.",
-                names.defined(source)
+                names.item(source).defined()
             ),
             kind: kind.clone(),
             destroyer: format!("{kind}Destroyer"),
