@@ -1,9 +1,22 @@
-//! Lists the sources of cudabind-core, which the generator carries for projects that lack them.
+//! Gives the generator two facts about sources: a digest of its own parser, and the files of
+//! cudabind-core, which it carries for projects that lack them.
+
+#[path = "build/parser_digest.rs"]
+mod parser_digest;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    let parser = parser_digest::of(Path::new(""))?;
+    println!("cargo::rustc-env=PARSER_DIGEST={}", parser.digest);
+    for path in parser.inputs {
+        println!("cargo::rerun-if-changed={}", path.display());
+    }
+    list_core()
+}
+
+fn list_core() -> io::Result<()> {
     let variable = |name| env::var_os(name).map(PathBuf::from).ok_or(io::ErrorKind::NotFound);
     // `cargo package` copies what these links lead to. A checkout without links has stubs there.
     let (folder, manifest) = match Path::new("core-src").is_dir() {

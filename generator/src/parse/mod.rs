@@ -24,15 +24,6 @@ use crate::c::{Kind, Topic};
 use crate::policy::Parse;
 use scan::Headers;
 
-/// Changes whenever this stage may give another result for the same headers.
-pub(crate) const SOURCES: &[&str] = &[
-    env!("CARGO_PKG_VERSION"),
-    include_str!("mod.rs"),
-    include_str!("lower.rs"),
-    include_str!("prelude.rs"),
-    include_str!("scan.rs"),
-];
-
 const PROBE: &str = "cudabind_probe_";
 
 /// What the headers of one release say, before any policy but [`Parse`] applies.

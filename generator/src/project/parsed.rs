@@ -19,6 +19,9 @@ use crate::policy::PolicyFile;
 use crate::release::Release;
 use crate::sources::{hex, say, use_libclang};
 
+/// Changes whenever the parser may give another result for the same headers. See the build script.
+const PARSER_DIGEST: &str = env!("PARSER_DIGEST");
+
 /// One library in one release.
 struct Job<'a> {
     file: &'a PolicyFile,
@@ -110,12 +113,14 @@ impl Job<'_> {
 
     fn entry(&self, project: &Project) -> Result<PathBuf> {
         let mut key = Sha256::new();
-        parse::SOURCES.iter().for_each(|text| key.update(text));
+        // This file decides what the parser is given, and how an entry is laid out.
+        key.update(include_str!("parsed.rs"));
         key.update(serde_json::to_string(&self.file.policy.parse)?);
         self.components()
             .filter_map(|name| project.sources.pin(self.release, name))
             .for_each(|pin| key.update(&pin.headers));
-        Ok(project.cache.root().join("parsed").join(hex(&key.finalize()[..16])))
+        let name = format!("{PARSER_DIGEST}-{}", hex(&key.finalize()[..16]));
+        Ok(project.cache.root().join("parsed").join(name))
     }
 }
 

@@ -5,6 +5,7 @@ mod cache;
 mod guard;
 mod history;
 mod input;
+mod parse_cache;
 mod regen;
 mod support;
 mod toy;
