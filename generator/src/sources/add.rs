@@ -3,16 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use wildmatch::WildMatch;
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::cache::{Cache, Writer};
-use super::config::{Component, Word};
 use super::fetch::{Item, keep};
 use super::files::Files;
 use super::pins::Pin;
-use super::pip::normalise;
-use super::{Sources, installed, say};
+use super::{Sources, installed, requirement, say};
 use crate::release::Release;
 
 impl Sources {
@@ -60,8 +57,9 @@ impl Sources {
         let metadata = self.metadata(writer, release)?;
         let mut named = Vec::new();
         for (name, component) in &self.config.components {
-            if let Some((package, version)) = requirement(&metadata, name, component)? {
-                let version = component.versions.get(&release).map_or(version, |v| v.0.clone());
+            if let Some((package, version)) =
+                requirement::find(&metadata, release, name, component)?
+            {
                 named.push((name, component, format!("{package}=={version}"), package));
             }
         }
@@ -122,40 +120,4 @@ fn store(writer: &Writer<'_>, item: &Item<'_>, headers: &Files) -> Result<()> {
         return Ok(());
     }
     writer.install(&item.folder(writer.cache), headers)
-}
-
-/// The package and version that `metadata` names for a component, if the release has it.
-fn requirement(
-    metadata: &str,
-    name: &str,
-    component: &Component,
-) -> Result<Option<(String, String)>> {
-    let pattern = WildMatch::new(component.package.as_deref().unwrap_or("*"));
-    for extra in &component.extras {
-        let mut found = BTreeMap::new();
-        for line in metadata.lines().filter_map(|line| line.strip_prefix("Requires-Dist:")) {
-            let line = line.replace([' ', '(', ')'], "").replace('"', "'");
-            let Some((wanted, marker)) = line.split_once(';') else { continue };
-            let Some((package, version)) = wanted.split_once("==") else { continue };
-            let package = normalise(package);
-            if marker.contains(&format!("extra=='{extra}'")) && pattern.matches(&package) {
-                for word in [&package, version.trim_end_matches(".*")] {
-                    Word::try_from(word.to_owned())
-                        .map_err(|error| anyhow!("the extra `{extra}` is unusable: {error}"))?;
-                }
-                found.entry(package).or_insert(version.to_owned());
-            }
-        }
-        if found.len() > 1 {
-            let packages = found.into_keys().collect::<Vec<_>>().join(", ");
-            bail!(
-                "the extra `{extra}` names {packages}: choose one with `package = \"...\"` under \
-                 [components.{name}] in sources.toml"
-            );
-        }
-        if let Some(requirement) = found.pop_first() {
-            return Ok(Some(requirement));
-        }
-    }
-    Ok(None)
 }

@@ -9,6 +9,7 @@ mod installed;
 mod libclang;
 mod pins;
 mod pip;
+mod requirement;
 #[cfg(test)]
 mod tests;
 

@@ -6,6 +6,7 @@ mod guard;
 mod history;
 mod input;
 mod parse_cache;
+mod ranges;
 mod regen;
 mod support;
 mod toy;
