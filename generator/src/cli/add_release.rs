@@ -23,7 +23,7 @@ pub(super) fn run(mut project: Project, options: &AddRelease) -> Result<()> {
         verdict?;
     }
     // The lock goes with the rest, so that it never names a release that cannot be generated.
-    output.files.insert(format!("{CONFIG}/{LOCK}"), project.sources.render_lock());
+    output.replace_users_file(format!("{CONFIG}/{LOCK}"), project.sources.render_lock());
     say("Generated", tree::write(&project.root, &output)?);
     if !options.no_verify {
         verify(&project, &libraries)?;

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Regen, print};
 use crate::analysis::{self, Inputs, Library};
-use crate::project::Project;
+use crate::project::{Project, claim_former_crates};
 use crate::sources::say;
 use crate::tree::{self, Difference, Output};
 use crate::{emit, guard};
@@ -34,6 +34,7 @@ pub(super) fn generate(
 ) -> Result<(Output, Result<()>)> {
     let mut emitted = emit::emit(inputs, libraries)?;
     guard::record(&mut emitted);
+    claim_former_crates(&project.root, &mut emitted.output)?;
     Ok((emitted.output, guard::check(&project.root, &emitted.surface)))
 }
 

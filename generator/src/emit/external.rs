@@ -1,10 +1,11 @@
 //! What a project outside cudabind's own workspace needs besides its bindings.
 
+use super::text::NOTICE;
 use crate::analysis::Inputs;
 use crate::tree::Output;
 
 /// Marks the manifest of a copy of core. One without it is the project's own.
-pub(crate) const COPY_MARK: &str = "# A copy of cudabind-core, written by `cudabind regen`.";
+const COPY_MARK: &str = "# A copy of cudabind-core, written by `cudabind regen`.";
 
 /// By path below `src`, from the build script.
 const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/core.rs"));
@@ -53,7 +54,7 @@ doctest = false
     add("LICENSE-APACHE", include_str!("../../LICENSE-APACHE"));
     add("LICENSE-MIT", include_str!("../../LICENSE-MIT"));
     for (name, text) in SOURCES {
-        add(&format!("src/{name}"), text);
+        add(&format!("src/{name}"), &format!("// {NOTICE}\n\n{text}"));
     }
     output.owned.push("crates/core/src".to_owned());
 }

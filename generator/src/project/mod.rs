@@ -1,5 +1,6 @@
 //! A folder with a `headers-config`: gathers from disk and cache what generation needs.
 
+mod crates;
 mod parsed;
 
 use std::fs;
@@ -9,13 +10,13 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::Error;
 use crate::analysis::{Inputs, LibraryInput};
-use crate::emit::external::COPY_MARK;
 use crate::input::{Source, suggest};
 use crate::policy::PolicyFile;
 use crate::release::Release;
 use crate::sources::{Cache, Guard, Sources};
 use crate::tree;
 
+pub(crate) use crates::claim_former_crates;
 pub(crate) use parsed::meddling_variables;
 
 /// The folder of the lock, the policies and the reports, under the project's root.
@@ -41,7 +42,7 @@ impl Project {
     /// Opens the project once no other run is at work in it, since that one may change the lock.
     pub(crate) fn locked(root: &Path) -> Result<(Self, Guard)> {
         let (config, cache) = (config_dir(root)?, Cache::open()?);
-        let guard = tree::lock(root, &cache)?;
+        let guard = tree::lock(&config, &cache)?;
         Ok((Self { root: root.to_owned(), sources: Sources::open(&config)?, cache }, guard))
     }
 
@@ -76,9 +77,8 @@ impl Project {
         let releases = parsed::load(self, &files, reparse)?;
         let libraries =
             files.into_iter().zip(releases).map(|(file, releases)| LibraryInput { file, releases });
-        let core = fs::read_to_string(self.root.join("crates/core/Cargo.toml"));
-        let external = core.ok().is_none_or(|manifest| manifest.contains(COPY_MARK));
-        let needs_workspace = external && !self.root.join("Cargo.toml").exists();
+        let external = !crates::has_own_core(&self.root)?;
+        let needs_workspace = external && self.root.join("Cargo.toml").symlink_metadata().is_err();
         Ok(Inputs { libraries: libraries.collect(), external, needs_workspace })
     }
 

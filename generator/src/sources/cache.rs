@@ -2,14 +2,13 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::files::{Files, sha256};
-use super::say;
+use super::lock::Guard;
 
 /// The file in which a sealed entry records the digest of its other files.
 const SEAL: &str = ".digest";
@@ -18,12 +17,6 @@ const SEAL: &str = ".digest";
 #[derive(Clone, Debug)]
 pub(crate) struct Cache {
     root: PathBuf,
-}
-
-/// An exclusive lock, which ends when this is dropped or the process dies.
-#[derive(Debug)]
-pub(crate) struct Guard {
-    _file: fd_lock::RwLock<File>,
 }
 
 /// The sole right to add to the cache.
@@ -54,21 +47,12 @@ impl Cache {
 
     /// Takes the lock called `name`, saying so if it has to wait for a run that is `doing` that.
     pub(crate) fn lock(&self, name: impl AsRef<[u8]>, doing: &str) -> Result<Guard> {
-        let take = || -> io::Result<Guard> {
-            let folder = self.root.join("locks");
-            fs::create_dir_all(&folder)?;
-            let mut file = fd_lock::RwLock::new(File::create(folder.join(&sha256(&name)[..16]))?);
-            // Closing the file ends the lock, so the guard that borrows it need not be kept.
-            match file.try_write().map(std::mem::forget) {
-                Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                    say("Waiting", format_args!("for another run that is {doing}"));
-                    std::mem::forget(file.write()?);
-                }
-                other => other?,
-            }
-            Ok(Guard { _file: file })
-        };
-        take().with_context(|| unwritable(&self.root))
+        let folder = self.root.join("locks");
+        let path = folder.join(&sha256(&name)[..16]);
+        fs::create_dir_all(&folder)
+            .and_then(|()| File::options().write(true).create(true).truncate(false).open(path))
+            .and_then(|file| Guard::take(file, doing))
+            .with_context(|| unwritable(&self.root))
     }
 
     /// Waits for other writers, then clears away what killed ones left.

@@ -7,6 +7,7 @@ mod fetch;
 mod files;
 mod installed;
 mod libclang;
+mod lock;
 mod pins;
 mod pip;
 mod requirement;
@@ -20,9 +21,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 
-pub(crate) use cache::{Cache, Guard};
+pub(crate) use cache::Cache;
 pub(crate) use files::{hex, is_plain};
 pub(crate) use libclang::use_libclang;
+pub(crate) use lock::Guard;
 pub(crate) use pins::Pin;
 
 use crate::input::Source;

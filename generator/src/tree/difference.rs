@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
+use super::survey::slashed;
 use crate::input::harmless;
 
 const MAX_DIFF_LINES: usize = 40;
@@ -38,10 +39,8 @@ impl Difference {
         Difference::Changed { path: path.to_owned(), diff }
     }
 
-    pub(super) fn stray(root: &Path, path: &Path) -> Self {
-        let parts =
-            path.strip_prefix(root).unwrap_or(path).iter().map(|part| part.to_string_lossy());
-        Difference::Stray { path: harmless(&parts.collect::<Vec<_>>().join("/")) }
+    pub(super) fn stray(path: &Path) -> Self {
+        Difference::Stray { path: harmless(&slashed(path)) }
     }
 }
 

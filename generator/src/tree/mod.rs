@@ -1,31 +1,49 @@
 //! The last stage: compares generated files with those on disk, or writes them there.
+//!
+//! It replaces and removes only what [`mark`] shows to be the generator's own.
 
+mod apply;
 mod difference;
+pub(crate) mod mark;
 mod survey;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::fs::File;
 use std::path::Path;
-use std::{fmt, fs, io};
 
 use anyhow::{Context, Result};
 
 pub(crate) use difference::Difference;
 use survey::Survey;
+pub(crate) use survey::{entries, unreadable};
 
 use crate::sources::{Cache, Guard};
 
-/// Inside the tree, since only a rename within one file system is atomic.
+/// How the temporary names start under which files wait to be put in place or deleted.
 const STAGING: &str = ".cudabind-staging";
 
 /// What the tree should hold.
 #[derive(Debug, Default)]
 pub(crate) struct Output {
-    /// Text by path, relative to the root and with `/`.
+    /// Text by path, relative to the root and with `/`. A text starts with a mark, or no later run
+    /// may change or remove its file.
     pub(crate) files: BTreeMap<String, String>,
-    /// Folders in which any other file is a stray.
+    /// Folders in which any other generated file is a stray, and a file of the user's an error.
     pub(crate) owned: Vec<String>,
+    /// Those of `files` that [`Output::replace_users_file`] added.
+    pub(crate) users_files: BTreeSet<String>,
+}
+
+impl Output {
+    /// Adds a file that is the user's and is replaced on purpose, such as the lock or a policy.
+    /// It needs no mark, keeps its permissions, and is written before any generated file.
+    pub(crate) fn replace_users_file(&mut self, path: String, text: String) {
+        self.users_files.insert(path.clone());
+        self.files.insert(path, text);
+    }
 }
 
 /// How many files [`write`] touched.
@@ -50,12 +68,22 @@ impl fmt::Display for Summary {
     }
 }
 
-/// Keeps other runs that share `cache` out of the tree at `root`, first waiting for any inside.
-pub(crate) fn lock(root: &Path, cache: &Cache) -> Result<Guard> {
-    let root = root
-        .canonicalize()
-        .with_context(|| format!("cannot open {}; check that the folder exists", root.display()))?;
-    cache.lock(root.as_os_str().as_encoded_bytes(), &format!("working in {}", root.display()))
+/// Keeps other runs out of the tree that `folder` is part of, first waiting for any inside.
+pub(crate) fn lock(folder: &Path, cache: &Cache) -> Result<Guard> {
+    let folder = folder.canonicalize().with_context(|| {
+        format!("cannot open {}; check that the folder exists", folder.display())
+    })?;
+    let doing = format!("working in {}", folder.display());
+    // Locking the folder itself writes nothing, and holds between runs with different caches.
+    if let Ok(guard) = File::open(&folder).and_then(|file| Guard::take(file, &doing)) {
+        return Ok(guard);
+    }
+    // Windows and some network file systems lock only files.
+    let name = folder.as_os_str().as_encoded_bytes();
+    cache.lock(name, &doing).or_else(|error| {
+        let spare = Cache::at(&std::env::temp_dir().join("cudabind"));
+        spare.and_then(|spare| spare.lock(name, &doing)).or(Err(error))
+    })
 }
 
 /// Every way in which the tree differs from `output`, line endings aside. Writes nothing.
@@ -65,20 +93,16 @@ pub(crate) fn compare(root: &Path, output: &Output) -> Result<Vec<Difference>> {
         Some(old) => Difference::changed(file.path, old, file.new),
         None => Difference::Missing { path: file.path.to_owned() },
     });
-    let strays = survey.strays.iter().map(|stray| Difference::stray(root, stray));
-    Ok(outdated.chain(strays).collect())
+    let strays = survey.leftovers.iter().chain(survey.strays.iter().map(|stray| &stray.path));
+    Ok(outdated.chain(strays.map(|path| Difference::stray(path))).collect())
 }
 
 /// Makes the tree hold `output`, touching only what differs. The caller holds the [`lock`].
 ///
-/// Nothing changes until every new file is staged, and each then replaces the old one whole.
+/// If a file of the user's is in the way, the error names it and nothing changes.
 pub(crate) fn write(root: &Path, output: &Output) -> Result<Summary> {
-    let staging = root.join(STAGING);
-    remove(&staging).with_context(|| unwritable(&staging))?;
     let survey = Survey::of(root, output)?;
-    let applied = apply(root, &staging, &survey);
-    let cleared = remove(&staging).with_context(|| unwritable(&staging));
-    applied.and(cleared)?;
+    apply::apply(root, &survey)?;
     let changed = survey.outdated.iter().filter(|file| file.old.is_some()).count();
     Ok(Summary {
         created: survey.outdated.len() - changed,
@@ -86,38 +110,4 @@ pub(crate) fn write(root: &Path, output: &Output) -> Result<Summary> {
         removed: survey.strays.len(),
         unchanged: output.files.len() - survey.outdated.len(),
     })
-}
-
-fn apply(root: &Path, staging: &Path, survey: &Survey<'_>) -> Result<()> {
-    if !survey.outdated.is_empty() {
-        fs::create_dir_all(staging).with_context(|| unwritable(staging))?;
-    }
-    let staged = |index: usize| staging.join(index.to_string());
-    for (index, file) in survey.outdated.iter().enumerate() {
-        fs::write(staged(index), file.new).with_context(|| unwritable(staging))?;
-    }
-    // Strays go first: one may have the name of a new folder, or lie in one named like a new file.
-    for path in survey.strays.iter().chain(&survey.stray_folders) {
-        remove(path).with_context(|| unwritable(path))?;
-    }
-    for (index, file) in survey.outdated.iter().enumerate() {
-        let path = root.join(file.path);
-        fs::create_dir_all(path.parent().unwrap_or(root))
-            .and_then(|()| fs::rename(staged(index), &path))
-            .with_context(|| unwritable(&path))?;
-    }
-    Ok(())
-}
-
-/// Removes whatever is at `path`; of a symlink, only the link.
-fn remove(path: &Path) -> io::Result<()> {
-    match path.symlink_metadata() {
-        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path),
-        Ok(_) => fs::remove_file(path),
-        Err(_) => Ok(()),
-    }
-}
-
-fn unwritable(path: &Path) -> String {
-    format!("cannot write {}; check permissions and free space, then run again", path.display())
 }

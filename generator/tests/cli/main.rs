@@ -5,7 +5,14 @@ mod cache;
 mod guard;
 mod history;
 mod input;
+#[cfg(target_os = "linux")]
+mod interruptions;
+#[cfg(target_os = "linux")]
+mod mounts;
+mod ownership;
 mod parse_cache;
+#[cfg(target_os = "linux")]
+mod preload;
 mod ranges;
 mod regen;
 mod support;

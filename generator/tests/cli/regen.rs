@@ -27,7 +27,7 @@ fn check_names_edited_missing_and_stray_files_and_writes_nothing() {
     toy.append("crates/toy/src/lib.rs", "// by hand\n");
     toy.append("crates/core/src/lib.rs", "// by hand\n");
     fs::remove_file(toy.root.join("crates/toy/README.md")).unwrap();
-    put(&toy.root, "crates/toy/src/generated/left/over.rs", "");
+    put(&toy.root, "crates/toy/src/generated/left/over.rs", &whole["crates/toy/src/lib.rs"]);
     let damaged = toy.files();
     toy.run("regen --check").fails(&[
         "changed: crates/toy/src/lib.rs",
