@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Regen, print};
 use crate::analysis::{self, Inputs, Library};
-use crate::project::Project;
+use crate::project::{Project, claim_former_crates};
 use crate::sources::say;
 use crate::tree::{self, Difference, Output};
 use crate::{emit, guard, plan};
@@ -35,6 +35,7 @@ pub(super) fn generate(
     let plans = plan::plan(libraries)?;
     let mut output = emit::emit(inputs, &plans)?;
     guard::record(&plans, &mut output);
+    claim_former_crates(&project.root, &mut output)?;
     Ok((output, guard::check(&project.root, &plans)))
 }
 
