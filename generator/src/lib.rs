@@ -25,6 +25,7 @@ mod hazard;
 mod input;
 mod markdown;
 mod merge;
+mod migrate;
 mod model;
 mod parse;
 mod plan;
@@ -49,4 +50,11 @@ pub fn generate(inputs: &Inputs) -> Result<BTreeMap<String, String>, Error> {
     let mut output = emit::emit(inputs, &plans).map_err(Error::new)?;
     guard::record(&plans, &mut output);
     Ok(output.files)
+}
+
+/// What [`generate`] would print, as JSON for this workspace's tests. It may change in any version.
+#[doc(hidden)]
+pub fn plan_as_json(inputs: &Inputs) -> Result<String, Error> {
+    let analysed = analysis::analyse(inputs).map_err(Error::new)?;
+    Ok(plan::json(&plan::plan(&analysed).map_err(Error::new)?))
 }

@@ -28,6 +28,8 @@ enum Task {
     AddRelease(Forwarded),
     /// Prints the API and ABI differences between two releases.
     Diff(Forwarded),
+    /// Rewrites policies of an older format in the current one, with the same wrappers.
+    Migrate(Forwarded),
     /// Runs every test that needs no GPU, and lists those that were skipped.
     Test(test::Options),
     /// Checks that cudabind-core and cudabind-gen keep every released public item.
@@ -55,7 +57,7 @@ struct Forwarded {
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
-        Task::Regen(_) | Task::AddRelease(_) | Task::Diff(_) => {
+        Task::Regen(_) | Task::AddRelease(_) | Task::Diff(_) | Task::Migrate(_) => {
             let start = ["cargo xtask".into(), "--root".into(), root().into_os_string()];
             return cudabind_gen::run(start.into_iter().chain(std::env::args_os().skip(1)));
         }

@@ -21,9 +21,27 @@ macro_rules! fallbacks {
             if no_library { $no_library } else { $no_function }
         }
 
-        $crate::fallback!((), bool, i32, u32, i64, u64, usize, f32, f64 => Self::default());
-        $crate::fallback!(*const ::std::ffi::c_void => ::std::ptr::null());
-        $crate::fallback!(*const ::std::ffi::c_char => c"the library or this function is missing".as_ptr());
+        $crate::fallback!((), bool, i8, u8, i16, u16, i32, u32, i64, u64, usize, f32, f64 => Self::default());
+
+        /// Null, but a string for text, which a caller is likely to print unchecked.
+        impl<T: 'static> Fallback for *const T {
+            #[inline]
+            fn fallback(_: bool) -> Self {
+                if ::std::any::TypeId::of::<T>() == ::std::any::TypeId::of::<::std::ffi::c_char>() {
+                    c"the library or this function is missing".as_ptr().cast()
+                } else {
+                    ::std::ptr::null()
+                }
+            }
+        }
+
+        /// A callback.
+        impl<T> Fallback for Option<T> {
+            #[inline]
+            fn fallback(_: bool) -> Self {
+                None
+            }
+        }
 
         impl<T> Fallback for *mut T {
             #[inline]

@@ -10,7 +10,7 @@ use super::{accessors, handles};
 use crate::c::{Kind, Lookup, Signature, Type};
 use crate::hazard::Hazards;
 use crate::merge::{Item, Merged, Scope};
-use crate::policy::{Audit, Policy};
+use crate::policy::{Audit, Pattern, Policy};
 
 /// What holds for a whole library.
 pub(super) struct Context<'a> {
@@ -38,14 +38,26 @@ impl<'a> Context<'a> {
             let size = largest.entry(item.name()).or_default();
             *size = merged.scope_of(item).layout(&Type::named(item.name())).size.max(*size);
         }
-        // An alternative has to match a type, whether or not a function takes that type.
-        for item in merged.items.iter().filter(|item| item.decl.kind.is_type()) {
-            policy.conventions.addresses.iter().for_each(|it| _ = it.matches(item.name()));
-        }
+        note_matches(merged, policy);
         let (base, inherited) = base.unzip();
         let handles = handles::kinds(merged, inherited.unwrap_or_default(), policy, audit);
         let accessors = accessors::all(merged, policy, audit);
         Self { policy, base, audit, hazards, handles, accessors, largest }
+    }
+}
+
+/// A convention's pattern is in order if it matches a name, even one that an entry then decides.
+fn note_matches(merged: &Merged, policy: &Policy) {
+    let note =
+        |patterns: &[Pattern], name: &str| patterns.iter().for_each(|it| _ = it.matches(name));
+    for item in &merged.items {
+        match &item.decl.kind {
+            Kind::Function(signature) => {
+                signature.params.iter().for_each(|it| note(&policy.conventions.counts, &it.name))
+            }
+            kind if kind.is_type() => note(&policy.conventions.addresses, item.name()),
+            _ => {}
+        }
     }
 }
 
@@ -99,7 +111,7 @@ impl<'a> Callee<'a> {
     pub fn is_address(&self, ty: &Type) -> bool {
         let (addresses, names) =
             (&self.context.policy.conventions.addresses, self.scope.spellings(ty));
-        addresses.iter().filter(|pattern| pattern.matches_one_of(&names)).count() > 0
+        addresses.iter().any(|pattern| pattern.matches_one_of(&names))
     }
 
     /// Whether `test` holds for `ty`, or for something that is laid out inside it.

@@ -18,10 +18,9 @@ pub(super) fn run(mut project: Project, options: &AddRelease) -> Result<()> {
     };
     let inputs = project.gather(false).map_err(unpinned)?;
     let libraries = analysis::analyse(&inputs).map_err(unpinned)?;
-    let (mut output, verdict) = regen::generate(&project, &inputs, &libraries).map_err(unpinned)?;
-    if !options.accept_breaking {
-        verdict?;
-    }
+    let (mut output, objections) =
+        regen::generate(&project, &inputs, &libraries).map_err(unpinned)?;
+    regen::judge(&objections, &options.consent)?;
     // The lock goes with the rest, so that it never names a release that cannot be generated.
     output.replace_users_file(format!("{CONFIG}/{LOCK}"), project.sources.render_lock());
     say("Generated", tree::write(&project.root, &output)?);

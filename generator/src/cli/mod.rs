@@ -2,6 +2,8 @@
 
 mod add_release;
 mod diff;
+mod migrate;
+mod notes;
 mod regen;
 
 use std::ffi::OsString;
@@ -34,18 +36,30 @@ enum Command {
     AddRelease(AddRelease),
     /// Prints the API and ABI differences between two releases.
     Diff(Diff),
+    /// Rewrites policies of an older format in the current one, with the same wrappers.
+    Migrate,
 }
 
 #[derive(Args)]
 struct Regen {
     /// Write nothing, and fail with a diff on any changed, missing or stray file.
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["accept", "accept_breaking"])]
     check: bool,
     /// Parse the headers again although the cache holds the result.
     #[arg(long)]
     reparse: bool,
-    /// Go ahead although a release module loses or changes an item.
-    #[arg(long, conflicts_with = "check")]
+    #[command(flatten)]
+    consent: Consent,
+}
+
+/// Which breaks of committed release modules are meant.
+#[derive(Args)]
+struct Consent {
+    /// Go ahead although this item goes or changes, named as the guard's error names it. Repeatable.
+    #[arg(long, value_name = "LIBRARY::ITEM")]
+    accept: Vec<String>,
+    /// Deprecated: accepts every break at once.
+    #[arg(long)]
     accept_breaking: bool,
 }
 
@@ -56,9 +70,8 @@ struct AddRelease {
     /// Take the headers from an installed toolkit, not from the wheels.
     #[arg(long, value_name = "TOOLKIT_DIR")]
     from: Option<PathBuf>,
-    /// Go ahead although a release module loses or changes an item.
-    #[arg(long)]
-    accept_breaking: bool,
+    #[command(flatten)]
+    consent: Consent,
     /// Do not run `cargo check` on the result.
     #[arg(long)]
     no_verify: bool,
@@ -96,6 +109,7 @@ fn execute(cli: Cli) -> Result<()> {
     match cli.command {
         Command::Regen(options) => regen::run(&project, &options),
         Command::AddRelease(options) => add_release::run(project, &options),
+        Command::Migrate => migrate::run(&project),
         Command::Diff(options) => diff::run(&project, &options),
     }
 }

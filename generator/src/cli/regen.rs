@@ -2,8 +2,10 @@
 
 use anyhow::{Result, bail};
 
-use super::{Regen, print};
+use super::{Consent, Regen, notes, print};
 use crate::analysis::{self, Inputs, Library};
+use crate::guard::Objection;
+use crate::input::harmless;
 use crate::project::{Project, claim_former_crates};
 use crate::sources::say;
 use crate::tree::{self, Difference, Output};
@@ -14,29 +16,39 @@ const MAX_DIFFS: usize = 10;
 
 pub(super) fn run(project: &Project, options: &Regen) -> Result<()> {
     let inputs = project.gather(options.reparse)?;
-    let (output, verdict) = generate(project, &inputs, &analysis::analyse(&inputs)?)?;
+    let (output, objections) = generate(project, &inputs, &analysis::analyse(&inputs)?)?;
+    let verdict = judge(&objections, &options.consent);
     if options.check {
         // The diff is printed either way, and the guard's word is the more urgent.
         return verdict.and(check(project, &output));
     }
-    if !options.accept_breaking {
-        verdict?;
-    }
+    verdict?;
     say("Generated", tree::write(&project.root, &output)?);
     Ok(())
 }
 
-/// All that the tree should hold, and the guard's verdict on writing it.
+/// All that the tree should hold, and what the guard has against writing it.
 pub(super) fn generate(
     project: &Project,
     inputs: &Inputs,
     libraries: &[Library<'_>],
-) -> Result<(Output, Result<()>)> {
+) -> Result<(Output, Vec<Objection>)> {
     let plans = plan::plan(libraries)?;
+    libraries.iter().for_each(notes::print);
     let mut output = emit::emit(inputs, &plans)?;
     guard::record(&plans, &mut output);
     claim_former_crates(&project.root, &mut output)?;
-    Ok((output, guard::check(&project.root, &plans)))
+    Ok((output, guard::objections(&project.root, &plans)?))
+}
+
+pub(super) fn judge(objections: &[Objection], consent: &Consent) -> Result<()> {
+    if consent.accept_breaking {
+        say("Warning", "`--accept-breaking` is deprecated: name each break with `--accept`");
+    } else {
+        guard::judge(objections, &consent.accept)?;
+    }
+    objections.iter().for_each(|objection| say("Accepted", harmless(&objection.description)));
+    Ok(())
 }
 
 fn check(project: &Project, output: &Output) -> Result<()> {

@@ -141,19 +141,7 @@ impl<'a> Reading<'a> {
                 .then(|| ("null is never mentioned".to_owned(), None));
         }
         let allows = |sentence: &&Sentence| sentence.says(NULL) && !sentence.says(NOT_NULL);
-        let is_given_null = |sentence: &&Sentence| {
-            let phrases = [
-                "is null",
-                "is a null",
-                "may be null",
-                "can be null",
-                "is set to null",
-                "is optional",
-            ];
-            let phrases = phrases.map(|phrase| format!("{name} {phrase}"));
-            let is_error = sentence.words().any(|word| word.contains("error"));
-            !is_error && phrases.iter().any(|phrase| sentence.says(&[phrase]))
-        };
+        let is_given_null = |sentence: &&Sentence| is_said_to_be_null(sentence, &name);
         let own = || self.own_sentences().iter().find(allows);
         let (sentence, but) = match &self.slot.usage {
             _ if self.reaches_null => return None,
@@ -182,7 +170,7 @@ impl<'a> Reading<'a> {
         let Usage::Value(Element { handle: Some((kind, _)), .. }) = &self.slot.usage else {
             return false;
         };
-        sentence.says(&[&format!("{} is null", kind.to_snake_case().replace('_', " "))])
+        is_said_to_be_null(sentence, &kind.to_snake_case().replace('_', " "))
     }
 
     fn direction(&self) -> Option<(String, Option<&'a Sentence>)> {
@@ -195,4 +183,20 @@ impl<'a> Reading<'a> {
         };
         is_wrong.then(|| (format!("it is marked `[{direction}]`"), None))
     }
+}
+
+/// Whether `sentence` speaks of `subject` being null, and not as the cause of an error.
+fn is_said_to_be_null(sentence: &Sentence, subject: &str) -> bool {
+    const ENDS: &[&str] = &[
+        "is null",
+        "is a null",
+        "may be null",
+        "can be null",
+        "is set to null",
+        "is passed as null",
+        "is supplied as null",
+        "is optional",
+    ];
+    ENDS.iter().any(|end| sentence.says(&[&format!("{subject} {end}")]))
+        && !sentence.words().any(|word| word.contains("error"))
 }

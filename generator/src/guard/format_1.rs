@@ -1,21 +1,15 @@
 //! Format 1 of the record had a digest in place of each signature. This works them out from a plan.
 
+use super::record::{ApiRecord, Format};
 use crate::merge::{Digest, digest};
 use crate::plan::{Body, CratePlan, FnSignature, Packing, RawItem, RawKind, WrapperItem};
 use crate::release::Release;
 
-/// One public item of some release modules.
-pub(super) struct Promise {
-    /// Its path from the release module, such as `sys::per_thread::f`.
-    pub name: String,
-    pub digest: Digest,
-    pub releases: Vec<Release>,
-}
-
-pub(super) fn promises(plan: &CratePlan<'_>) -> Vec<Promise> {
-    let mut promises = Vec::new();
+pub(super) fn of(plan: &CratePlan<'_>) -> ApiRecord {
+    let mut record = ApiRecord::new(Format::Digests, plan.releases);
+    // A digest only meets those of the same name, so 32 bits did.
     let mut add = |name: String, digest: Digest, releases: &[Release]| {
-        promises.push(Promise { name, digest, releases: releases.to_vec() });
+        record.add(name, format!("{:08x}", (digest ^ (digest >> 32)) as u32), releases);
     };
     for kind in plan.handles.iter().map(|handle| handle.kind) {
         let (raw, inherited) = (&kind.raw, kind.inherited.is_some());
@@ -67,16 +61,18 @@ pub(super) fn promises(plan: &CratePlan<'_>) -> Vec<Promise> {
             add(function.name.clone(), digest(&format!("closes {}", types.concat())), releases);
             continue;
         };
-        let unsafety = if function.wrapper.is_safe() { "" } else { "unsafe" };
-        let signature = format!("{unsafety}({}){}", types.join(","), function.success);
-        add(function.name.clone(), squeezed(&signature), releases);
+        // A safe wrapper also serves those who were promised an unsafe one.
+        for unsafety in ["unsafe"].into_iter().chain(function.wrapper.is_safe().then_some("")) {
+            let signature = format!("{unsafety}({}){}", types.join(","), function.success);
+            add(function.name.clone(), squeezed(&signature), releases);
+        }
         if let Packing::Struct { name, .. } = &call.packing {
             for field in call.outputs.iter().map(|output| &output.field) {
                 add(format!("{name}::{}", field.name), squeezed(&field.ty.to_string()), releases);
             }
         }
     }
-    promises
+    record
 }
 
 fn squeezed(text: &str) -> Digest {

@@ -1,63 +1,105 @@
 //! Keeps a record of what each release module offers, and refuses output that takes from it.
 
+mod breaks;
 mod format_1;
 mod record;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use crate::input::harmless;
-use crate::plan::CratePlan;
-use crate::release::Release;
-use crate::tree::Output;
-use format_1::Promise;
-use record::ApiRecord;
+use crate::input::{harmless, suggest};
+use crate::plan::{CratePlan, PublicItem};
+use crate::tree::{Output, mark};
+use breaks::DEPRECATED;
+use record::{ApiRecord, Format};
 
 /// Holds one record for each library, and nothing else.
 const FOLDER: &str = "headers-config/api";
-/// The most items listed for one library.
+/// The most breaks that an error lists.
 const MAX_LISTED: usize = 50;
 
-/// Adds the records of the plans to the output.
+/// Adds the record of each plan to the output.
 pub(crate) fn record(plans: &[CratePlan<'_>], output: &mut Output) {
     for plan in plans {
-        output.files.insert(path(plan.name), ApiRecord::of(&format_1::promises(plan)).render());
+        output.files.insert(path(plan.name), of(plan).render());
     }
     output.owned.push(FOLDER.to_owned());
 }
 
-/// Fails unless `surface` has all that the records under `root` have.
-pub(crate) fn check(root: &Path, plans: &[CratePlan<'_>]) -> Result<()> {
-    let surface: BTreeMap<String, Vec<Promise>> =
-        plans.iter().map(|plan| (plan.name.to_owned(), format_1::promises(plan))).collect();
+fn of(plan: &CratePlan<'_>) -> ApiRecord {
+    let mut record = ApiRecord::new(Format::Signatures, plan.releases);
+    for PublicItem { path, signature, is_deprecated, releases } in plan.public_items() {
+        let signature = if is_deprecated { format!("{DEPRECATED}{signature}") } else { signature };
+        record.add(path, signature, releases);
+    }
+    record
+}
+
+/// Something that the records promise and the plans do not keep.
+pub(crate) struct Objection {
+    /// What accepts it: `library::item`, `library::module`, or for a lost record `library`.
+    pub name: String,
+    pub description: String,
+}
+
+/// Compares the plans with the records under `root`.
+pub(crate) fn objections(root: &Path, plans: &[CratePlan<'_>]) -> Result<Vec<Objection>> {
     let mut libraries = recorded(root)?;
-    libraries.extend(surface.keys().cloned());
-    let mut lines = Vec::new();
-    for library in &libraries {
-        let Some(old) = read(root, library)? else { continue };
-        let new = ApiRecord::of(surface.get(library).map_or(&[], Vec::as_slice));
-        let losses = losses(&old, &new);
-        lines.extend(losses.iter().take(MAX_LISTED).map(|loss| format!("  {library}: {loss}")));
-        if let more @ 1.. = losses.len().saturating_sub(MAX_LISTED) {
-            lines.push(format!("  {library}: ... and {more} more"));
-        }
+    libraries.extend(plans.iter().map(|plan| plan.name.to_owned()));
+    let mut objections = Vec::new();
+    for library in libraries {
+        let old = match read(root, &library) {
+            Ok(Some(old)) => old,
+            Ok(None) => continue,
+            Err(error) => {
+                let description = format!("{error:#}: restore it from version control");
+                objections.push(Objection { name: library, description });
+                continue;
+            }
+        };
+        let new = match (plans.iter().find(|plan| plan.name == library), old.format) {
+            (None, _) => ApiRecord::default(),
+            (Some(plan), Format::Signatures) => of(plan),
+            (Some(plan), Format::Digests) => format_1::of(plan),
+        };
+        objections.extend(breaks::between(&old, &new).into_iter().map(|it| Objection {
+            name: format!("{library}::{}", it.item),
+            description: format!("{library}: {}", it.description),
+        }));
     }
-    if !lines.is_empty() {
-        bail!(
-            "regenerating would break the users of committed release modules; nothing was written\n\
-             {}\nhelp: undo the change, or pass `--accept-breaking` and raise the crates' version\n\
-             help: where a new release gives an enumerator another value, [raw.pinned] in the \
-             policy keeps its associated constant",
-            harmless(&lines.join("\n"))
-        );
+    Ok(objections)
+}
+
+/// Fails unless `accepted` names every one of `objections`, and nothing else.
+pub(crate) fn judge(objections: &[Objection], accepted: &[String]) -> Result<()> {
+    let names = || objections.iter().map(|objection| objection.name.as_str());
+    if let Some(idle) = accepted.iter().find(|name| !names().any(|other| other == *name)) {
+        let near = suggest(idle, names()).map(|near| format!("; did you mean `{near}`?"));
+        bail!(harmless(&format!("`--accept {idle}` names no break{}", near.unwrap_or_default())));
     }
-    Ok(())
+    let open: Vec<_> = objections.iter().filter(|it| !accepted.contains(&it.name)).collect();
+    if open.is_empty() {
+        return Ok(());
+    }
+    let entry = |it: &&Objection| format!("  {}\n    --accept {}\n", it.description, it.name);
+    let mut list: String = open.iter().take(MAX_LISTED).map(entry).collect();
+    if let more @ 1.. = open.len().saturating_sub(MAX_LISTED) {
+        list += &format!("  ... and {more} more\n");
+    }
+    bail!(
+        "regenerating would break the users of committed release modules; nothing was written\n\
+         {}help: undo the change, or pass each `--accept` and raise the crates' version\n\
+         help: a wrong wrapper can stay, under [deprecated], beside a right one under [twins]\n\
+         help: where a new release gives an enumerator another value, [raw.pinned] in the \
+         policy keeps its associated constant",
+        harmless(&list)
+    )
 }
 
 fn path(library: &str) -> String {
@@ -70,52 +112,27 @@ fn recorded(root: &Path) -> Result<BTreeSet<String>> {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(BTreeSet::new()),
         entries => entries.and_then(Iterator::collect::<Result<Vec<_>, _>>),
     };
-    let entries = entries.with_context(|| format!("cannot read {FOLDER}"))?;
-    let library = |name: &str| Some(name.strip_suffix(".txt")?.to_owned());
-    Ok(entries.iter().filter_map(|entry| library(entry.file_name().to_str()?)).collect())
+    let library = |entry: &fs::DirEntry| {
+        let name = entry.file_name().into_string().ok().filter(|name| !mark::is_litter(name))?;
+        let is_ours =
+            entry.path().is_file() && mark::is_marked(&mark::read(&entry.path(), 0).ok()?);
+        Some(name.strip_suffix(".txt").filter(|_| is_ours)?.to_owned())
+    };
+    Ok(entries
+        .with_context(|| format!("cannot read {FOLDER}"))?
+        .iter()
+        .filter_map(library)
+        .collect())
 }
 
 /// None for a library that has never been generated.
 fn read(root: &Path, library: &str) -> Result<Option<ApiRecord>> {
-    const CURE: &str =
-        "restore it from version control, or pass `--accept-breaking` to write it anew";
     let name = path(library);
-    if !root.join(&name).is_file() {
-        if root.join("crates").join(library).join("src/generated").exists() {
-            bail!("{name} is missing, so nothing shows what crates/{library} offered: {CURE}");
-        }
-        return Ok(None);
+    if root.join(&name).is_file() {
+        return ApiRecord::read(&root.join(&name)).map(Some).context(format!("cannot read {name}"));
     }
-    match ApiRecord::read(&root.join(&name)) {
-        Ok(record) => Ok(Some(record)),
-        Err(error) => bail!("cannot read {}: {error:#}; {CURE}", harmless(&name)),
+    if root.join("crates").join(library).join("src/generated").exists() {
+        bail!("{name} is missing, so nothing shows what crates/{library} offered");
     }
-}
-
-/// A line for each release module that is gone, then for each item that is gone or different.
-fn losses(old: &ApiRecord, new: &ApiRecord) -> Vec<String> {
-    let gone = old.releases.iter().filter(|release| !new.releases.contains(release));
-    let mut lines: Vec<_> =
-        gone.map(|release| format!("module {} goes", release.module())).collect();
-    let none = BTreeMap::new();
-    for (name, forms) in &old.items {
-        let now = new.items.get(name).unwrap_or(&none);
-        let (mut removed, mut changed) = (BTreeSet::new(), BTreeSet::new());
-        for (digest, releases) in forms {
-            let has = |releases: &BTreeSet<Release>, release| releases.contains(release);
-            for release in releases.iter().filter(|release| new.releases.contains(release)) {
-                if !now.values().any(|releases| has(releases, release)) {
-                    removed.insert(*release);
-                } else if !now.get(digest).is_some_and(|releases| has(releases, release)) {
-                    changed.insert(*release);
-                }
-            }
-        }
-        for (verb, releases) in [("goes from", removed), ("changes in", changed)] {
-            if !releases.is_empty() {
-                lines.push(format!("`{name}` {verb} {}", old.ranges(&releases, false)));
-            }
-        }
-    }
-    lines
+    Ok(None)
 }

@@ -19,70 +19,28 @@ mod loader;
 mod modules;
 mod surface;
 
+mod crate_plan;
+
+mod export;
+
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+pub(crate) use crate_plan::CratePlan;
+pub(crate) use export::json;
 pub(crate) use group::{Group, Placed};
 pub(crate) use handles::BorrowedHandle;
 pub(crate) use loader::{Loader, SharedLibrary};
 pub(crate) use modules::ReleaseModule;
 pub(crate) use names::HANDLES;
-pub(crate) use raw::Opaque;
 pub(crate) use raw::item::*;
 pub(crate) use rust::{Constant, FnSignature, Import, Ty, Typed, identifier};
 pub(crate) use surface::PublicItem;
 pub(crate) use wrappers::item::*;
 
 use crate::analysis::Library;
-use crate::classify::{MODULE_ITEMS, Variant};
-use crate::hazard::Hazards;
-use crate::release::Release;
+use crate::classify::MODULE_ITEMS;
 use krate::{Crate, OWN_ITEMS};
-use surface::Surface;
-
-/// All that one library's crate and reports hold.
-pub(crate) struct CratePlan<'a> {
-    /// The end of the crate's name.
-    pub name: &'a str,
-    pub title: &'a str,
-    /// The address of the vendor's reference.
-    pub reference: &'a str,
-    /// The library whose handles it shares.
-    pub base: Option<&'a str>,
-    /// Whether `sys` holds all of the base's too.
-    pub includes_base: bool,
-    /// Whether another library has this one as its base.
-    pub is_base: bool,
-    /// Ascending.
-    pub releases: &'a [Release],
-    /// The Cargo features that switch further headers on.
-    pub features: Vec<&'a str>,
-    pub loader: Loader<'a>,
-    pub modules: Vec<ReleaseModule>,
-    pub opaque: Vec<Opaque>,
-    pub handles: Vec<BorrowedHandle<'a>>,
-    pub raw: Vec<Placed<RawItem<'a>>>,
-    pub wrappers: Vec<Placed<WrapperItem<'a>>>,
-    /// What became of each function, those with no wrapper too.
-    pub functions: &'a [Variant],
-    pub hazards: &'a Hazards,
-    /// What only the leniency of format 1 lets pass.
-    pub warnings: &'a [String],
-}
-
-impl CratePlan<'_> {
-    pub fn public_items(&self) -> Vec<PublicItem<'_>> {
-        self.surface().0
-    }
-
-    fn surface(&self) -> Surface<'_> {
-        let mut surface = Surface::default();
-        self.handles.iter().for_each(|handle| surface.handle(handle));
-        self.raw.iter().for_each(|item| surface.raw(item));
-        self.wrappers.iter().for_each(|item| surface.wrapper(item));
-        surface
-    }
-}
 
 pub(crate) fn plan<'a>(libraries: &'a [Library<'a>]) -> Result<Vec<CratePlan<'a>>> {
     let checked = |library| {

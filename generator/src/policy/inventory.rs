@@ -93,7 +93,9 @@ pub(super) fn of(policy: &Policy) -> Vec<Listing<'_>> {
     all.lists("views", &policy.views);
     all.lists("answers", &policy.answers);
     all.lists("unsafe", &policy.conditional);
-    all.names(&["conditions"], &policy.conditions);
+    if !policy.is_format_1() {
+        all.names(&["conditions"], &policy.conditions);
+    }
     all.patterns(&[policy.unread_pointers_key()], &policy.unread_pointers);
     all.patterns(&["raw_only"], &policy.raw_only);
     for (name, twin) in &policy.twins {

@@ -232,7 +232,7 @@ impl Role {
     }
 
     /// The word and the arguments that spell this role.
-    fn spelling(&self) -> (&'static str, [Option<String>; 2]) {
+    pub fn spelling(&self) -> (&'static str, [Option<String>; 2]) {
         let one = |text: &dyn fmt::Display| [Some(text.to_string()), None];
         let two = |text: &str, second: Option<String>| [Some(text.to_owned()), second];
         let none = [None, None];

@@ -92,6 +92,19 @@ impl Policy {
         self.format == 1
     }
 
+    /// Gives each sentence that format 1 has as a key a name, made of its first words.
+    fn name_conditions(&mut self) {
+        for sentence in self.conditional.keys() {
+            let words =
+                sentence.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| word.len() > 3);
+            let stem = words.take(4).collect::<Vec<_>>().join("_").to_lowercase();
+            let numbered = (2..).map(|number| format!("{stem}_{number}"));
+            let mut names = [stem.clone()].into_iter().chain(numbered);
+            let name = names.find(|name| !name.is_empty() && !self.conditions.contains_key(name));
+            self.conditions.insert(name.unwrap_or_default(), sentence.clone());
+        }
+    }
+
     /// The name under which this file has [`Policy::unread_pointers`].
     pub fn unread_pointers_key(&self) -> &'static str {
         if self.is_format_1() { "safe" } else { "unread_pointers" }
@@ -140,9 +153,12 @@ impl PolicyFile {
                 "`{name}` cannot name a library: use lower-case letters and digits in the file's name"
             );
         }
-        let file = Self { name: name.to_owned(), policy: source.parse_up_to(FORMAT)?, source };
+        let mut file = Self { name: name.to_owned(), policy: source.parse_up_to(FORMAT)?, source };
         file.check_format()?;
         file.check_names()?;
+        if file.policy.is_format_1() {
+            file.policy.name_conditions();
+        }
         Ok(file)
     }
 

@@ -83,7 +83,7 @@ impl Project {
     }
 
     /// Every TOML file but `sources.toml`, by name.
-    fn policies(&self) -> Result<Vec<PolicyFile>> {
+    fn policy_paths(&self) -> Result<Vec<PathBuf>> {
         let config = self.root.join(CONFIG);
         let entries = fs::read_dir(&config)
             .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
@@ -100,6 +100,19 @@ impl Project {
             "{} holds no policy: add one TOML file for each library",
             config.display()
         );
+        Ok(paths)
+    }
+
+    /// The path from the root to the policy of `library`.
+    pub(crate) fn policy_path(&self, library: &str) -> Result<String> {
+        let paths = self.policy_paths()?;
+        let own = paths.iter().find(|path| path.file_stem().is_some_and(|stem| stem == library));
+        let name =
+            own.and_then(|path| path.file_name()).context("a policy has gone during the run")?;
+        Ok(format!("{CONFIG}/{}", name.display()))
+    }
+
+    fn policies(&self) -> Result<Vec<PolicyFile>> {
         let components = self.sources.components();
         let read = |path: &PathBuf| {
             let file = PolicyFile::new(
@@ -120,7 +133,7 @@ impl Project {
             }
             Ok(file)
         };
-        paths.iter().map(read).collect()
+        self.policy_paths()?.iter().map(read).collect()
     }
 }
 

@@ -51,8 +51,8 @@ pub fn handle_deregister(handle: OwnedFile) -> Result<()> {
 ///
 /// # Safety
 ///
-/// - `buf_ptr_base`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `buf_ptr_base`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cuFileBufRegister"))]
 #[inline]
 pub unsafe fn buf_register(
@@ -68,8 +68,8 @@ pub unsafe fn buf_register(
 ///
 /// # Safety
 ///
-/// - `buf_ptr_base`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `buf_ptr_base`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cuFileBufDeregister"))]
 #[inline]
 pub unsafe fn buf_deregister(buf_ptr_base: *const c_void) -> Result<()> {
@@ -81,8 +81,8 @@ pub unsafe fn buf_deregister(buf_ptr_base: *const c_void) -> Result<()> {
 ///
 /// # Safety
 ///
-/// - `buf_ptr_base`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `buf_ptr_base`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cuFileRead"))]
 #[inline]
 pub unsafe fn read<'h>(
@@ -105,8 +105,8 @@ pub unsafe fn read<'h>(
 ///
 /// # Safety
 ///
-/// - `buf_ptr_base`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `buf_ptr_base`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cuFileWrite"))]
 #[inline]
 pub unsafe fn write<'h>(
@@ -161,7 +161,7 @@ pub fn use_count() -> Result<c_long> {
 pub fn driver_get_properties() -> Result<CUfileDrvProps_t> {
     let mut props: rt::Room<CUfileDrvProps_t, 256> = Default::default();
     unsafe { cuFileDriverGetProperties(props.start()) }
-        .giving(&__cuFileDriverGetProperties, props.value)
+        .ok_with(&__cuFileDriverGetProperties, props.value)
 }
 
 /// Calls [`cuFileDriverSetPollMode`]. Since CUDA 12.6 or earlier. See
@@ -303,8 +303,10 @@ pub fn batch_io_destroy(handle: OwnedBatch) -> Result<()> {
 ///
 /// # Safety
 ///
-/// - `buf_ptr_base`, `size_p`, `file_offset_p`, `buf_ptr_offset_p`, `bytes_read_p`: must be
-///   valid for all that the function does with it, for as long as the library uses it.
+/// - `buf_ptr_base`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
+/// - `size_p`, `file_offset_p`, `buf_ptr_offset_p`, `bytes_read_p`: must be valid for all that
+///   the function does with it, for as long as the library uses it.
 /// - The file handle, the memory and every value that an argument points to must stay valid
 ///   until the stream has done the transfer.
 #[doc(alias("cuFileReadAsync"))]
@@ -339,8 +341,10 @@ pub unsafe fn read_async<'h>(
 ///
 /// # Safety
 ///
-/// - `buf_ptr_base`, `size_p`, `file_offset_p`, `buf_ptr_offset_p`, `bytes_written_p`: must be
-///   valid for all that the function does with it, for as long as the library uses it.
+/// - `buf_ptr_base`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
+/// - `size_p`, `file_offset_p`, `buf_ptr_offset_p`, `bytes_written_p`: must be valid for all
+///   that the function does with it, for as long as the library uses it.
 /// - The file handle, the memory and every value that an argument points to must stay valid
 ///   until the stream has done the transfer.
 #[doc(alias("cuFileWriteAsync"))]
@@ -407,5 +411,5 @@ pub unsafe fn stream_deregister<'h>(stream: impl Into<Stream<'h>>) -> Result<()>
 #[inline]
 pub fn get_version() -> Result<i32> {
     let mut version: i32 = Default::default();
-    unsafe { cuFileGetVersion(&mut version) }.giving(&__cuFileGetVersion, version)
+    unsafe { cuFileGetVersion(&mut version) }.ok_with(&__cuFileGetVersion, version)
 }

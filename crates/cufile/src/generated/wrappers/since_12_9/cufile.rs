@@ -18,7 +18,7 @@ use std::ffi::CStr;
 pub fn get_parameter_size_t(param: CUFileSizeTConfigParameter_t) -> Result<usize> {
     let mut value: usize = Default::default();
     unsafe { cuFileGetParameterSizeT(param, &mut value) }
-        .giving(&__cuFileGetParameterSizeT, value)
+        .ok_with(&__cuFileGetParameterSizeT, value)
 }
 
 /// Calls [`cuFileGetParameterBool`]. Since CUDA 12.9. See
@@ -28,7 +28,7 @@ pub fn get_parameter_size_t(param: CUFileSizeTConfigParameter_t) -> Result<usize
 pub fn get_parameter_bool(param: CUFileBoolConfigParameter_t) -> Result<bool> {
     let mut value: bool = Default::default();
     unsafe { cuFileGetParameterBool(param, &mut value) }
-        .giving(&__cuFileGetParameterBool, value)
+        .ok_with(&__cuFileGetParameterBool, value)
 }
 
 /// Calls [`cuFileGetParameterString`]. Since CUDA 12.9. See

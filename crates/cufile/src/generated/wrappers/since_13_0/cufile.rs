@@ -24,7 +24,7 @@ pub fn get_parameter_min_max_value(
     let mut min_value: usize = Default::default();
     let mut max_value: usize = Default::default();
     unsafe { cuFileGetParameterMinMaxValue(param, &mut min_value, &mut max_value) }
-        .giving(&__cuFileGetParameterMinMaxValue, (min_value, max_value))
+        .ok_with(&__cuFileGetParameterMinMaxValue, (min_value, max_value))
 }
 
 /// Calls [`cuFileSetStatsLevel`]. Since CUDA 13.0. See
@@ -41,7 +41,7 @@ pub fn set_stats_level(level: i32) -> Result<()> {
 #[inline]
 pub fn get_stats_level() -> Result<i32> {
     let mut level: i32 = Default::default();
-    unsafe { cuFileGetStatsLevel(&mut level) }.giving(&__cuFileGetStatsLevel, level)
+    unsafe { cuFileGetStatsLevel(&mut level) }.ok_with(&__cuFileGetStatsLevel, level)
 }
 
 /// Calls [`cuFileStatsStart`]. Since CUDA 13.0. See
@@ -75,7 +75,7 @@ pub fn stats_reset() -> Result<()> {
 pub fn get_bar_size_in_kb(gpu_index: i32) -> Result<usize> {
     let mut bar_size: usize = Default::default();
     unsafe { cuFileGetBARSizeInKB(gpu_index, &mut bar_size) }
-        .giving(&__cuFileGetBARSizeInKB, bar_size)
+        .ok_with(&__cuFileGetBARSizeInKB, bar_size)
 }
 
 /// Calls [`cuFileSetParameterPosixPoolSlabArray`]. Since CUDA 13.0. See

@@ -39,7 +39,7 @@ pub fn driver_get_p2p_flags(
 ) -> Result<CUfileP2PFlags_t> {
     let mut p2p_flags: CUfileP2PFlags_t = Default::default();
     unsafe { cuFileDriverGetP2PFlags(status_flag, &mut p2p_flags) }
-        .giving(&__cuFileDriverGetP2PFlags, p2p_flags)
+        .ok_with(&__cuFileDriverGetP2PFlags, p2p_flags)
 }
 
 /// Calls [`cuFileDriverSetP2PFlags`]. Since CUDA 13.1. See

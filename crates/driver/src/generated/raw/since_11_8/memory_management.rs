@@ -665,7 +665,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `mipmapped_array_create`. Since CUDA 11.8 or earlier. See [Memory
+    /// Wrapped by `mipmapped_array_create` or `mipmapped_array_create_with_levels`. Since CUDA 11.8
+    /// or earlier. See [Memory
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
     pub fn cuMipmappedArrayCreate(
         pHandle: *mut CUmipmappedArray,

@@ -37,7 +37,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphMemAllocNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -50,5 +50,5 @@ pub fn graph_mem_alloc_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<CUDA_MEM_ALLOC_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphMemAllocNodeGetParams(h_node, params_out.start()) }
-        .giving(&__cuGraphMemAllocNodeGetParams, params_out.value)
+        .ok_with(&__cuGraphMemAllocNodeGetParams, params_out.value)
 }

@@ -14,7 +14,7 @@ use cudabind_core::{Result, __private as rt};
 pub fn ctx_create(flags: u32, dev: CUdevice) -> Result<Context> {
     let mut pctx: CUcontext = Default::default();
     unsafe { cuCtxCreate_v2(&mut pctx, flags, dev) }
-        .giving(&__cuCtxCreate_v2, unsafe { Context::from_raw(pctx) })
+        .ok_with(&__cuCtxCreate_v2, unsafe { Context::from_raw(pctx) })
 }
 
 /// Calls [`cuCtxCreate_v3`]. Since CUDA 11.8 or earlier. See [Context
@@ -30,5 +30,5 @@ pub fn ctx_create_v3(
     let num_params = rt::count(symbol, params_array.len())?;
     let mut pctx: CUcontext = Default::default();
     unsafe { cuCtxCreate_v3(&mut pctx, rt::start(params_array), num_params, flags, dev) }
-        .giving(symbol, unsafe { Context::from_raw(pctx) })
+        .ok_with(symbol, unsafe { Context::from_raw(pctx) })
 }

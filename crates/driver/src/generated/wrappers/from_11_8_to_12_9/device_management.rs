@@ -12,7 +12,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn device_get_uuid(dev: CUdevice) -> Result<CUuuid> {
     let mut uuid: rt::Room<CUuuid, 256> = Default::default();
-    unsafe { cuDeviceGetUuid(uuid.start(), dev) }.giving(&__cuDeviceGetUuid, uuid.value)
+    unsafe { cuDeviceGetUuid(uuid.start(), dev) }.ok_with(&__cuDeviceGetUuid, uuid.value)
 }
 
 /// Calls [`cuDeviceGetUuid_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -22,5 +22,5 @@ pub fn device_get_uuid(dev: CUdevice) -> Result<CUuuid> {
 pub fn device_get_uuid_v2(dev: CUdevice) -> Result<CUuuid> {
     let mut uuid: rt::Room<CUuuid, 256> = Default::default();
     unsafe { cuDeviceGetUuid_v2(uuid.start(), dev) }
-        .giving(&__cuDeviceGetUuid_v2, uuid.value)
+        .ok_with(&__cuDeviceGetUuid_v2, uuid.value)
 }

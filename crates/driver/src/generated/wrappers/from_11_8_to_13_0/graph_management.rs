@@ -38,7 +38,7 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
             node_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphBatchMemOpNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -51,7 +51,7 @@ pub fn graph_batch_mem_op_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut node_params_out: rt::Room<CUDA_BATCH_MEM_OP_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphBatchMemOpNodeGetParams(h_node, node_params_out.start()) }
-        .giving(&__cuGraphBatchMemOpNodeGetParams, node_params_out.value)
+        .ok_with(&__cuGraphBatchMemOpNodeGetParams, node_params_out.value)
 }
 
 /// Calls [`cuGraphBatchMemOpNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph

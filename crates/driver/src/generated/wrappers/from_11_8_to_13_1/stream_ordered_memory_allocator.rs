@@ -34,5 +34,5 @@ pub fn mem_pool_get_access<'h>(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut flags: CUmemAccess_flags = Default::default();
     unsafe { cuMemPoolGetAccess(&mut flags, mem_pool, location.start()) }
-        .giving(&__cuMemPoolGetAccess, flags)
+        .ok_with(&__cuMemPoolGetAccess, flags)
 }

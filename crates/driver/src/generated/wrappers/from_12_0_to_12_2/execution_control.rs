@@ -12,10 +12,10 @@ use std::ffi::c_void;
 ///
 /// # Safety
 ///
-/// - `config`: every pointer, handle and device address in it must be valid for as long as the
-///   library uses it, and agree with the counts and tags beside it.
-/// - `kernel_params`, `extra`: the library is not told its length, so it must be whole and well
-///   formed, and text must end in a NUL.
+/// - `config`, `kernel_params`, `extra`: every pointer, handle and device address in it must be
+///   valid for as long as the library uses it, and agree with the counts and tags beside it.
+/// - `kernel_params`, `extra`: the library is not told its length, so it must have every entry
+///   that the function reads, and any end mark.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
 ///   until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cuLaunchKernelEx"))]

@@ -20,7 +20,7 @@ pub fn graph_kernel_node_get_attribute<'h>(
     let h_node = rt::raw(h_node);
     let mut value_out: rt::Room<CUkernelNodeAttrValue, 256> = Default::default();
     unsafe { cuGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
-        .giving(&__cuGraphKernelNodeGetAttribute, value_out.value)
+        .ok_with(&__cuGraphKernelNodeGetAttribute, value_out.value)
 }
 
 /// Calls [`cuGraphKernelNodeSetAttribute`]. Since CUDA 11.8 or earlier. See [Graph

@@ -20,8 +20,8 @@ use std::ffi::c_void;
 ///
 /// - `global_address`: must be valid for all that the function does with it, for as long as the
 ///   library uses it.
-/// - `global_strides`: the library is not told its length, so it must be whole and well formed,
-///   and text must end in a NUL.
+/// - `global_strides`: the library is not told its length, so it must have every entry that the
+///   function reads, and any end mark.
 #[doc(alias("cuTensorMapEncodeTiled"))]
 #[inline]
 pub unsafe fn tensor_map_encode_tiled(
@@ -57,7 +57,7 @@ pub unsafe fn tensor_map_encode_tiled(
             oob_fill,
         )
     }
-        .giving(symbol, tensor_map.value)
+        .ok_with(symbol, tensor_map.value)
 }
 
 /// Calls [`cuTensorMapEncodeIm2col`]. Since CUDA 12.0. See [Tensor Map Object
@@ -68,7 +68,7 @@ pub unsafe fn tensor_map_encode_tiled(
 /// - `global_address`: must be valid for all that the function does with it, for as long as the
 ///   library uses it.
 /// - `global_strides`, `pixel_box_lower_corner`, `pixel_box_upper_corner`: the library is not
-///   told its length, so it must be whole and well formed, and text must end in a NUL.
+///   told its length, so it must have every entry that the function reads, and any end mark.
 #[doc(alias("cuTensorMapEncodeIm2col"))]
 #[inline]
 pub unsafe fn tensor_map_encode_im2col(
@@ -109,7 +109,7 @@ pub unsafe fn tensor_map_encode_im2col(
             oob_fill,
         )
     }
-        .giving(symbol, tensor_map.value)
+        .ok_with(symbol, tensor_map.value)
 }
 
 /// Calls [`cuTensorMapReplaceAddress`]. Since CUDA 12.0. See [Tensor Map Object

@@ -38,7 +38,7 @@ pub fn stream_get_capture_info_v3<'a>(
             &mut num_dependencies_out,
         )
     }
-        .giving(
+        .ok_with(
             &__cuStreamGetCaptureInfo_v3,
             StreamGetCaptureInfoV3Output {
                 capture_status: capture_status_out,

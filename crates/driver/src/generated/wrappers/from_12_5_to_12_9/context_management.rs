@@ -34,5 +34,5 @@ pub unsafe fn ctx_create_v4(
             dev,
         )
     }
-        .giving(&__cuCtxCreate_v4, unsafe { Context::from_raw(pctx) })
+        .ok_with(&__cuCtxCreate_v4, unsafe { Context::from_raw(pctx) })
 }

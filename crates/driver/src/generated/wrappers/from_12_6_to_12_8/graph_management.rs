@@ -39,7 +39,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphAddNode_v2`]. Since CUDA 12.3. See [Graph
@@ -78,7 +78,7 @@ pub unsafe fn graph_add_node_v2<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphNodeSetParams`]. Since CUDA 12.2. See [Graph

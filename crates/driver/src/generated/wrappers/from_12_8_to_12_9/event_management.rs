@@ -16,5 +16,5 @@ pub fn event_elapsed_time_v2<'h>(
     let h_end = rt::raw(h_end);
     let mut p_milliseconds: f32 = Default::default();
     unsafe { cuEventElapsedTime_v2(&mut p_milliseconds, h_start, h_end) }
-        .giving(&__cuEventElapsedTime_v2, p_milliseconds)
+        .ok_with(&__cuEventElapsedTime_v2, p_milliseconds)
 }

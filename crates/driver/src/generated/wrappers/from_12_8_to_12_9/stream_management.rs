@@ -19,7 +19,7 @@ pub fn stream_get_attribute<'h>(
     let h_stream = rt::raw(h_stream);
     let mut value_out: rt::Room<CUstreamAttrValue, 256> = Default::default();
     unsafe { cuStreamGetAttribute(h_stream, attr, value_out.start()) }
-        .giving(&__cuStreamGetAttribute, value_out.value)
+        .ok_with(&__cuStreamGetAttribute, value_out.value)
 }
 
 /// Calls [`cuStreamSetAttribute`]. Since CUDA 11.8 or earlier. See [Stream

@@ -20,8 +20,8 @@ use std::ffi::c_void;
 ///
 /// - `global_address`: must be valid for all that the function does with it, for as long as the
 ///   library uses it.
-/// - `global_strides`: the library is not told its length, so it must be whole and well formed,
-///   and text must end in a NUL.
+/// - `global_strides`: the library is not told its length, so it must have every entry that the
+///   function reads, and any end mark.
 #[doc(alias("cuTensorMapEncodeIm2colWide"))]
 #[inline]
 pub unsafe fn tensor_map_encode_im2col_wide(
@@ -64,5 +64,5 @@ pub unsafe fn tensor_map_encode_im2col_wide(
             oob_fill,
         )
     }
-        .giving(symbol, tensor_map.value)
+        .ok_with(symbol, tensor_map.value)
 }

@@ -20,7 +20,7 @@ pub fn mem_get_default_mem_pool(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut pool_out: CUmemoryPool = Default::default();
     unsafe { cuMemGetDefaultMemPool(&mut pool_out, location.start(), type_) }
-        .giving(&__cuMemGetDefaultMemPool, unsafe { MemoryPool::from_raw(pool_out) })
+        .ok_with(&__cuMemGetDefaultMemPool, unsafe { MemoryPool::from_raw(pool_out) })
 }
 
 /// Calls [`cuMemGetMemPool`]. Since CUDA 13.0. See [Stream Ordered Memory
@@ -34,7 +34,7 @@ pub fn mem_get_mem_pool(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut pool: CUmemoryPool = Default::default();
     unsafe { cuMemGetMemPool(&mut pool, location.start(), type_) }
-        .giving(&__cuMemGetMemPool, pool)
+        .ok_with(&__cuMemGetMemPool, pool)
 }
 
 /// Calls [`cuMemSetMemPool`]. Since CUDA 13.0. See [Stream Ordered Memory

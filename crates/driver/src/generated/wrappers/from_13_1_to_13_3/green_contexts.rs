@@ -23,7 +23,7 @@ pub fn device_get_dev_resource(
 ) -> Result<CUdevResource> {
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuDeviceGetDevResource(device, resource.start(), type_) }
-        .giving(&__cuDeviceGetDevResource, resource.value)
+        .ok_with(&__cuDeviceGetDevResource, resource.value)
 }
 
 /// Calls [`cuCtxGetDevResource`]. Since CUDA 12.4. See [Green
@@ -37,7 +37,7 @@ pub fn ctx_get_dev_resource(
     let h_ctx = h_ctx.as_raw();
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuCtxGetDevResource(h_ctx, resource.start(), type_) }
-        .giving(&__cuCtxGetDevResource, resource.value)
+        .ok_with(&__cuCtxGetDevResource, resource.value)
 }
 
 /// Calls [`cuGreenCtxGetDevResource`]. Since CUDA 12.4. See [Green
@@ -51,7 +51,7 @@ pub fn green_ctx_get_dev_resource(
     let h_ctx = h_ctx.as_raw();
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuGreenCtxGetDevResource(h_ctx, resource.start(), type_) }
-        .giving(&__cuGreenCtxGetDevResource, resource.value)
+        .ok_with(&__cuGreenCtxGetDevResource, resource.value)
 }
 
 /// Calls [`cuDevSmResourceSplitByCount`]. Since CUDA 12.4. See [Green
@@ -123,7 +123,7 @@ pub unsafe fn dev_sm_resource_split(
             rt::start_mut(group_params),
         )
     }
-        .giving(symbol, remainder.value)
+        .ok_with(symbol, remainder.value)
 }
 
 /// Calls [`cuDevResourceGenerateDesc`]. Since CUDA 12.4. See [Green
@@ -145,7 +145,7 @@ pub unsafe fn dev_resource_generate_desc(
     unsafe {
         cuDevResourceGenerateDesc(&mut ph_desc, rt::start(resources), nb_resources)
     }
-        .giving(symbol, unsafe { ResourceDescriptor::from_raw(ph_desc) })
+        .ok_with(symbol, unsafe { ResourceDescriptor::from_raw(ph_desc) })
 }
 
 /// Calls [`cuStreamGetDevResource`]. Since CUDA 13.1. See [Green
@@ -159,5 +159,5 @@ pub fn stream_get_dev_resource<'h>(
     let h_stream = rt::raw(h_stream);
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuStreamGetDevResource(h_stream, resource.start(), type_) }
-        .giving(&__cuStreamGetDevResource, resource.value)
+        .ok_with(&__cuStreamGetDevResource, resource.value)
 }

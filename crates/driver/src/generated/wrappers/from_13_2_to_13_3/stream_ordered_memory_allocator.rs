@@ -39,7 +39,7 @@ pub fn mem_pool_get_access<'h>(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut flags: CUmemAccess_flags = Default::default();
     unsafe { cuMemPoolGetAccess(&mut flags, mem_pool, location.start()) }
-        .giving(&__cuMemPoolGetAccess, flags)
+        .ok_with(&__cuMemPoolGetAccess, flags)
 }
 
 /// Calls [`cuMemPoolCreate`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -69,7 +69,7 @@ pub fn mem_get_default_mem_pool(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut pool_out: CUmemoryPool = Default::default();
     unsafe { cuMemGetDefaultMemPool(&mut pool_out, location.start(), type_) }
-        .giving(&__cuMemGetDefaultMemPool, unsafe { MemoryPool::from_raw(pool_out) })
+        .ok_with(&__cuMemGetDefaultMemPool, unsafe { MemoryPool::from_raw(pool_out) })
 }
 
 /// Calls [`cuMemGetMemPool`]. Since CUDA 13.0. See [Stream Ordered Memory
@@ -83,7 +83,7 @@ pub fn mem_get_mem_pool(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut pool: CUmemoryPool = Default::default();
     unsafe { cuMemGetMemPool(&mut pool, location.start(), type_) }
-        .giving(&__cuMemGetMemPool, pool)
+        .ok_with(&__cuMemGetMemPool, pool)
 }
 
 /// Calls [`cuMemSetMemPool`]. Since CUDA 13.0. See [Stream Ordered Memory

@@ -63,7 +63,8 @@ pub unsafe fn mem_set_access(
 #[inline]
 pub unsafe fn mem_get_access(location: &CUmemLocation, ptr: CUdeviceptr) -> Result<u64> {
     let mut flags: u64 = Default::default();
-    unsafe { cuMemGetAccess(&mut flags, location, ptr) }.giving(&__cuMemGetAccess, flags)
+    unsafe { cuMemGetAccess(&mut flags, location, ptr) }
+        .ok_with(&__cuMemGetAccess, flags)
 }
 
 /// Calls [`cuMemGetAllocationGranularity`]. Since CUDA 11.8 or earlier. See [Virtual Memory
@@ -81,7 +82,7 @@ pub unsafe fn mem_get_allocation_granularity(
 ) -> Result<usize> {
     let mut granularity: usize = Default::default();
     unsafe { cuMemGetAllocationGranularity(&mut granularity, prop, option) }
-        .giving(&__cuMemGetAllocationGranularity, granularity)
+        .ok_with(&__cuMemGetAllocationGranularity, granularity)
 }
 
 /// Calls [`cuMemGetAllocationPropertiesFromHandle`]. Since CUDA 11.8 or earlier. See [Virtual
@@ -94,5 +95,5 @@ pub fn mem_get_allocation_properties_from_handle<'h>(
     let handle = rt::raw(handle);
     let mut prop: rt::Room<CUmemAllocationProp, 256> = Default::default();
     unsafe { cuMemGetAllocationPropertiesFromHandle(prop.start(), handle) }
-        .giving(&__cuMemGetAllocationPropertiesFromHandle, prop.value)
+        .ok_with(&__cuMemGetAllocationPropertiesFromHandle, prop.value)
 }

@@ -16,5 +16,5 @@ pub fn get_proc_address(
 ) -> Result<*mut c_void> {
     let mut pfn: *mut c_void = Default::default();
     unsafe { cuGetProcAddress(symbol.as_ptr(), &mut pfn, cuda_version, flags) }
-        .giving(&__cuGetProcAddress, pfn)
+        .ok_with(&__cuGetProcAddress, pfn)
 }

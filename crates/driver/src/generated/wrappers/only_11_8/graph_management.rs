@@ -43,7 +43,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
             node_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphKernelNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -56,7 +56,7 @@ pub fn graph_kernel_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_KERNEL_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphKernelNodeGetParams(h_node, node_params.start()) }
-        .giving(&__cuGraphKernelNodeGetParams, node_params.value)
+        .ok_with(&__cuGraphKernelNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -167,7 +167,7 @@ pub fn graph_kernel_node_get_attribute<'h>(
     let h_node = rt::raw(h_node);
     let mut value_out: rt::Room<CUkernelNodeAttrValue, 256> = Default::default();
     unsafe { cuGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
-        .giving(&__cuGraphKernelNodeGetAttribute, value_out.value)
+        .ok_with(&__cuGraphKernelNodeGetAttribute, value_out.value)
 }
 
 /// Calls [`cuGraphKernelNodeSetAttribute`]. Since CUDA 11.8 or earlier. See [Graph

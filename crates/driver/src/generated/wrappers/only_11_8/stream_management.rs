@@ -27,7 +27,7 @@ pub fn stream_get_capture_info<'h>(
     let mut capture_status_out: CUstreamCaptureStatus = Default::default();
     let mut id_out: cuuint64_t = Default::default();
     unsafe { cuStreamGetCaptureInfo(h_stream, &mut capture_status_out, &mut id_out) }
-        .giving(&__cuStreamGetCaptureInfo, (capture_status_out, id_out))
+        .ok_with(&__cuStreamGetCaptureInfo, (capture_status_out, id_out))
 }
 
 /// Calls [`cuStreamGetCaptureInfo_v2`]. Since CUDA 11.8 or earlier. See [Stream
@@ -56,7 +56,7 @@ pub fn stream_get_capture_info_v2<'a>(
             &mut num_dependencies_out,
         )
     }
-        .giving(
+        .ok_with(
             &__cuStreamGetCaptureInfo_v2,
             StreamGetCaptureInfoV2Output {
                 capture_status: capture_status_out,
@@ -91,7 +91,7 @@ pub fn stream_get_attribute<'h>(
     let h_stream = rt::raw(h_stream);
     let mut value_out: rt::Room<CUstreamAttrValue, 256> = Default::default();
     unsafe { cuStreamGetAttribute(h_stream, attr, value_out.start()) }
-        .giving(&__cuStreamGetAttribute, value_out.value)
+        .ok_with(&__cuStreamGetAttribute, value_out.value)
 }
 
 /// Calls [`cuStreamSetAttribute`]. Since CUDA 11.8 or earlier. See [Stream

@@ -38,7 +38,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphAddNode_v2`]. Since CUDA 12.3. See [Graph
@@ -77,5 +77,5 @@ pub unsafe fn graph_add_node_v2<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }

@@ -44,5 +44,5 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }

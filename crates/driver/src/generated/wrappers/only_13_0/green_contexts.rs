@@ -21,7 +21,7 @@ pub fn device_get_dev_resource(
 ) -> Result<CUdevResource> {
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuDeviceGetDevResource(device, resource.start(), type_) }
-        .giving(&__cuDeviceGetDevResource, resource.value)
+        .ok_with(&__cuDeviceGetDevResource, resource.value)
 }
 
 /// Calls [`cuCtxGetDevResource`]. Since CUDA 12.4. See [Green
@@ -35,7 +35,7 @@ pub fn ctx_get_dev_resource(
     let h_ctx = h_ctx.as_raw();
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuCtxGetDevResource(h_ctx, resource.start(), type_) }
-        .giving(&__cuCtxGetDevResource, resource.value)
+        .ok_with(&__cuCtxGetDevResource, resource.value)
 }
 
 /// Calls [`cuGreenCtxGetDevResource`]. Since CUDA 12.4. See [Green
@@ -49,7 +49,7 @@ pub fn green_ctx_get_dev_resource(
     let h_ctx = h_ctx.as_raw();
     let mut resource: rt::Room<CUdevResource, 256> = Default::default();
     unsafe { cuGreenCtxGetDevResource(h_ctx, resource.start(), type_) }
-        .giving(&__cuGreenCtxGetDevResource, resource.value)
+        .ok_with(&__cuGreenCtxGetDevResource, resource.value)
 }
 
 /// Calls [`cuDevSmResourceSplitByCount`]. Since CUDA 12.4. See [Green
@@ -106,5 +106,5 @@ pub unsafe fn dev_resource_generate_desc(
     unsafe {
         cuDevResourceGenerateDesc(&mut ph_desc, rt::start(resources), nb_resources)
     }
-        .giving(symbol, unsafe { ResourceDescriptor::from_raw(ph_desc) })
+        .ok_with(symbol, unsafe { ResourceDescriptor::from_raw(ph_desc) })
 }

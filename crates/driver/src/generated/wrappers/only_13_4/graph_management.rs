@@ -48,7 +48,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphAddNode_v3`]. Since CUDA 13.4. See [Graph
@@ -87,7 +87,7 @@ pub unsafe fn graph_add_node_v3<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphNodeSetParams`]. Since CUDA 12.2. See [Graph
@@ -142,7 +142,7 @@ pub fn graph_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUgraphNodeParams, 256> = Default::default();
     unsafe { cuGraphNodeGetParams(h_node, node_params.start()) }
-        .giving(&__cuGraphNodeGetParams, node_params.value)
+        .ok_with(&__cuGraphNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphExecNodeSetParams`]. Since CUDA 12.2. See [Graph

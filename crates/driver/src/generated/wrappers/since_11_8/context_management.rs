@@ -46,7 +46,7 @@ pub fn ctx_push_current(ctx: Context) -> Result<()> {
 pub fn ctx_pop_current() -> Result<Context> {
     let mut pctx: CUcontext = Default::default();
     unsafe { cuCtxPopCurrent_v2(&mut pctx) }
-        .giving(&__cuCtxPopCurrent_v2, unsafe { Context::from_raw(pctx) })
+        .ok_with(&__cuCtxPopCurrent_v2, unsafe { Context::from_raw(pctx) })
 }
 
 /// Calls [`cuCtxSetCurrent`]. Since CUDA 11.8 or earlier. See [Context
@@ -65,7 +65,7 @@ pub fn ctx_set_current(ctx: Option<Context>) -> Result<()> {
 pub fn ctx_get_current() -> Result<Option<Context>> {
     let mut pctx: CUcontext = Default::default();
     unsafe { cuCtxGetCurrent(&mut pctx) }
-        .giving(
+        .ok_with(
             &__cuCtxGetCurrent,
             if pctx.is_null() { None } else { Some(unsafe { Context::from_raw(pctx) }) },
         )
@@ -77,7 +77,7 @@ pub fn ctx_get_current() -> Result<Option<Context>> {
 #[inline]
 pub fn ctx_get_device() -> Result<CUdevice> {
     let mut device: CUdevice = Default::default();
-    unsafe { cuCtxGetDevice(&mut device) }.giving(&__cuCtxGetDevice, device)
+    unsafe { cuCtxGetDevice(&mut device) }.ok_with(&__cuCtxGetDevice, device)
 }
 
 /// Calls [`cuCtxGetFlags`]. Since CUDA 11.8 or earlier. See [Context
@@ -86,7 +86,7 @@ pub fn ctx_get_device() -> Result<CUdevice> {
 #[inline]
 pub fn ctx_get_flags() -> Result<u32> {
     let mut flags: u32 = Default::default();
-    unsafe { cuCtxGetFlags(&mut flags) }.giving(&__cuCtxGetFlags, flags)
+    unsafe { cuCtxGetFlags(&mut flags) }.ok_with(&__cuCtxGetFlags, flags)
 }
 
 /// Calls [`cuCtxSynchronize`]. Since CUDA 11.8 or earlier. See [Context
@@ -111,7 +111,7 @@ pub fn ctx_set_limit(limit: CUlimit, value: usize) -> Result<()> {
 #[inline]
 pub fn ctx_get_limit(limit: CUlimit) -> Result<usize> {
     let mut pvalue: usize = Default::default();
-    unsafe { cuCtxGetLimit(&mut pvalue, limit) }.giving(&__cuCtxGetLimit, pvalue)
+    unsafe { cuCtxGetLimit(&mut pvalue, limit) }.ok_with(&__cuCtxGetLimit, pvalue)
 }
 
 /// Calls [`cuCtxGetCacheConfig`]. Since CUDA 11.8 or earlier. See [Context
@@ -120,7 +120,7 @@ pub fn ctx_get_limit(limit: CUlimit) -> Result<usize> {
 #[inline]
 pub fn ctx_get_cache_config() -> Result<CUfunc_cache> {
     let mut pconfig: CUfunc_cache = Default::default();
-    unsafe { cuCtxGetCacheConfig(&mut pconfig) }.giving(&__cuCtxGetCacheConfig, pconfig)
+    unsafe { cuCtxGetCacheConfig(&mut pconfig) }.ok_with(&__cuCtxGetCacheConfig, pconfig)
 }
 
 /// Calls [`cuCtxSetCacheConfig`]. Since CUDA 11.8 or earlier. See [Context
@@ -139,7 +139,7 @@ pub fn ctx_get_api_version(ctx: Context) -> Result<u32> {
     let ctx = ctx.as_raw();
     let mut version: u32 = Default::default();
     unsafe { cuCtxGetApiVersion(ctx, &mut version) }
-        .giving(&__cuCtxGetApiVersion, version)
+        .ok_with(&__cuCtxGetApiVersion, version)
 }
 
 /// Calls [`cuCtxGetStreamPriorityRange`]. Since CUDA 11.8 or earlier. See [Context
@@ -152,7 +152,7 @@ pub fn ctx_get_stream_priority_range() -> Result<(i32, i32)> {
     let mut least_priority: i32 = Default::default();
     let mut greatest_priority: i32 = Default::default();
     unsafe { cuCtxGetStreamPriorityRange(&mut least_priority, &mut greatest_priority) }
-        .giving(&__cuCtxGetStreamPriorityRange, (least_priority, greatest_priority))
+        .ok_with(&__cuCtxGetStreamPriorityRange, (least_priority, greatest_priority))
 }
 
 /// Calls [`cuCtxResetPersistingL2Cache`]. Since CUDA 11.8 or earlier. See [Context
@@ -170,7 +170,7 @@ pub fn ctx_reset_persisting_l2_cache() -> Result<()> {
 pub fn ctx_get_exec_affinity(type_: CUexecAffinityType) -> Result<CUexecAffinityParam> {
     let mut p_exec_affinity: rt::Room<CUexecAffinityParam, 256> = Default::default();
     unsafe { cuCtxGetExecAffinity(p_exec_affinity.start(), type_) }
-        .giving(&__cuCtxGetExecAffinity, p_exec_affinity.value)
+        .ok_with(&__cuCtxGetExecAffinity, p_exec_affinity.value)
 }
 
 /// Calls [`cuCtxAttach`]. Since CUDA 11.8 or earlier. See [Context
@@ -181,7 +181,7 @@ pub fn ctx_get_exec_affinity(type_: CUexecAffinityType) -> Result<CUexecAffinity
 pub fn ctx_attach(flags: u32) -> Result<Context> {
     let mut pctx: CUcontext = Default::default();
     unsafe { cuCtxAttach(&mut pctx, flags) }
-        .giving(&__cuCtxAttach, unsafe { Context::from_raw(pctx) })
+        .ok_with(&__cuCtxAttach, unsafe { Context::from_raw(pctx) })
 }
 
 /// Calls [`cuCtxDetach`]. Since CUDA 11.8 or earlier. See [Context

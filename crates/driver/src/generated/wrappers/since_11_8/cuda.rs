@@ -17,7 +17,7 @@ pub fn device_get_exec_affinity_support(
 ) -> Result<i32> {
     let mut pi: i32 = Default::default();
     unsafe { cuDeviceGetExecAffinitySupport(&mut pi, type_, dev) }
-        .giving(&__cuDeviceGetExecAffinitySupport, pi)
+        .ok_with(&__cuDeviceGetExecAffinitySupport, pi)
 }
 
 /// Calls [`cuGetExportTable`]. Since CUDA 11.8 or earlier. See [CUDA
@@ -27,5 +27,5 @@ pub fn device_get_exec_affinity_support(
 pub fn get_export_table(p_export_table_id: &CUuuid) -> Result<*const c_void> {
     let mut pp_export_table: *const c_void = Default::default();
     unsafe { cuGetExportTable(&mut pp_export_table, p_export_table_id) }
-        .giving(&__cuGetExportTable, pp_export_table)
+        .ok_with(&__cuGetExportTable, pp_export_table)
 }

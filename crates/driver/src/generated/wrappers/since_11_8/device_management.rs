@@ -23,7 +23,7 @@ use std::ffi::c_void;
 #[inline]
 pub fn device_get(ordinal: i32) -> Result<CUdevice> {
     let mut device: CUdevice = Default::default();
-    unsafe { cuDeviceGet(&mut device, ordinal) }.giving(&__cuDeviceGet, device)
+    unsafe { cuDeviceGet(&mut device, ordinal) }.ok_with(&__cuDeviceGet, device)
 }
 
 /// Calls [`cuDeviceGetCount`]. Since CUDA 11.8 or earlier. See [Device
@@ -32,7 +32,7 @@ pub fn device_get(ordinal: i32) -> Result<CUdevice> {
 #[inline]
 pub fn device_get_count() -> Result<i32> {
     let mut count: i32 = Default::default();
-    unsafe { cuDeviceGetCount(&mut count) }.giving(&__cuDeviceGetCount, count)
+    unsafe { cuDeviceGetCount(&mut count) }.ok_with(&__cuDeviceGetCount, count)
 }
 
 /// Calls [`cuDeviceGetName`]. Since CUDA 11.8 or earlier. See [Device
@@ -93,7 +93,7 @@ pub fn device_get_luid(dev: CUdevice) -> Result<([u8; 8], u32)> {
     let mut luid: [u8; 8] = [Default::default(); 8];
     let mut device_node_mask: u32 = Default::default();
     unsafe { cuDeviceGetLuid(luid.as_mut_ptr().cast(), &mut device_node_mask, dev) }
-        .giving(&__cuDeviceGetLuid, (luid, device_node_mask))
+        .ok_with(&__cuDeviceGetLuid, (luid, device_node_mask))
 }
 
 /// Calls [`cuDeviceTotalMem_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -102,7 +102,8 @@ pub fn device_get_luid(dev: CUdevice) -> Result<([u8; 8], u32)> {
 #[inline]
 pub fn device_total_mem(dev: CUdevice) -> Result<usize> {
     let mut bytes: usize = Default::default();
-    unsafe { cuDeviceTotalMem_v2(&mut bytes, dev) }.giving(&__cuDeviceTotalMem_v2, bytes)
+    unsafe { cuDeviceTotalMem_v2(&mut bytes, dev) }
+        .ok_with(&__cuDeviceTotalMem_v2, bytes)
 }
 
 /// Calls [`cuDeviceGetTexture1DLinearMaxWidth`]. Since CUDA 11.8 or earlier. See [Device
@@ -123,7 +124,7 @@ pub fn device_get_texture_1d_linear_max_width(
             dev,
         )
     }
-        .giving(&__cuDeviceGetTexture1DLinearMaxWidth, max_width_in_elements)
+        .ok_with(&__cuDeviceGetTexture1DLinearMaxWidth, max_width_in_elements)
 }
 
 /// Calls [`cuDeviceGetAttribute`]. Since CUDA 11.8 or earlier. See [Device
@@ -133,7 +134,7 @@ pub fn device_get_texture_1d_linear_max_width(
 pub fn device_get_attribute(attrib: CUdevice_attribute, dev: CUdevice) -> Result<i32> {
     let mut pi: i32 = Default::default();
     unsafe { cuDeviceGetAttribute(&mut pi, attrib, dev) }
-        .giving(&__cuDeviceGetAttribute, pi)
+        .ok_with(&__cuDeviceGetAttribute, pi)
 }
 
 /// Calls [`cuDeviceGetNvSciSyncAttributes`]. Since CUDA 11.8 or earlier. See [Device
@@ -172,7 +173,7 @@ pub fn device_set_mem_pool<'h>(
 #[inline]
 pub fn device_get_mem_pool(dev: CUdevice) -> Result<CUmemoryPool> {
     let mut pool: CUmemoryPool = Default::default();
-    unsafe { cuDeviceGetMemPool(&mut pool, dev) }.giving(&__cuDeviceGetMemPool, pool)
+    unsafe { cuDeviceGetMemPool(&mut pool, dev) }.ok_with(&__cuDeviceGetMemPool, pool)
 }
 
 /// Calls [`cuDeviceGetDefaultMemPool`]. Since CUDA 11.8 or earlier. See [Device
@@ -182,7 +183,7 @@ pub fn device_get_mem_pool(dev: CUdevice) -> Result<CUmemoryPool> {
 pub fn device_get_default_mem_pool(dev: CUdevice) -> Result<MemoryPool<'static>> {
     let mut pool_out: CUmemoryPool = Default::default();
     unsafe { cuDeviceGetDefaultMemPool(&mut pool_out, dev) }
-        .giving(&__cuDeviceGetDefaultMemPool, unsafe { MemoryPool::from_raw(pool_out) })
+        .ok_with(&__cuDeviceGetDefaultMemPool, unsafe { MemoryPool::from_raw(pool_out) })
 }
 
 /// Calls [`cuFlushGPUDirectRDMAWrites`]. Since CUDA 11.8 or earlier. See [Device
@@ -205,7 +206,7 @@ pub fn flush_gpu_direct_rdma_writes(
 pub fn device_get_properties(dev: CUdevice) -> Result<CUdevprop> {
     let mut prop: rt::Room<CUdevprop, 256> = Default::default();
     unsafe { cuDeviceGetProperties(prop.start(), dev) }
-        .giving(&__cuDeviceGetProperties, prop.value)
+        .ok_with(&__cuDeviceGetProperties, prop.value)
 }
 
 /// Calls [`cuDeviceComputeCapability`]. Since CUDA 11.8 or earlier. See [Device
@@ -219,5 +220,5 @@ pub fn device_compute_capability(dev: CUdevice) -> Result<(i32, i32)> {
     let mut major: i32 = Default::default();
     let mut minor: i32 = Default::default();
     unsafe { cuDeviceComputeCapability(&mut major, &mut minor, dev) }
-        .giving(&__cuDeviceComputeCapability, (major, minor))
+        .ok_with(&__cuDeviceComputeCapability, (major, minor))
 }

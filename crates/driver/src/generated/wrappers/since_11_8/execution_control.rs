@@ -28,7 +28,7 @@ pub fn func_get_attribute<'h>(
     let hfunc = rt::raw(hfunc);
     let mut pi: i32 = Default::default();
     unsafe { cuFuncGetAttribute(&mut pi, attrib, hfunc) }
-        .giving(&__cuFuncGetAttribute, pi)
+        .ok_with(&__cuFuncGetAttribute, pi)
 }
 
 /// Calls [`cuFuncSetAttribute`]. Since CUDA 11.8 or earlier. See [Execution
@@ -64,7 +64,7 @@ pub fn func_get_module<'a>(hfunc: impl Into<Function<'a>>) -> Result<Module<'a>>
     let hfunc = rt::raw(hfunc);
     let mut hmod: CUmodule = Default::default();
     unsafe { cuFuncGetModule(&mut hmod, hfunc) }
-        .giving(&__cuFuncGetModule, unsafe { Module::from_raw(hmod) })
+        .ok_with(&__cuFuncGetModule, unsafe { Module::from_raw(hmod) })
 }
 
 /// Calls [`cuLaunchKernel`]. Since CUDA 11.8 or earlier. See [Execution
@@ -72,8 +72,10 @@ pub fn func_get_module<'a>(hfunc: impl Into<Function<'a>>) -> Result<Module<'a>>
 ///
 /// # Safety
 ///
-/// - `kernel_params`, `extra`: the library is not told its length, so it must be whole and well
-///   formed, and text must end in a NUL.
+/// - `kernel_params`, `extra`: the library is not told its length, so it must have every entry
+///   that the function reads, and any end mark.
+/// - `kernel_params`, `extra`: every pointer, handle and device address in it must be valid for
+///   as long as the library uses it, and agree with the counts and tags beside it.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
 ///   until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cuLaunchKernel"))]
@@ -116,8 +118,10 @@ pub unsafe fn launch_kernel<'h>(
 ///
 /// # Safety
 ///
-/// - `kernel_params`: the library is not told its length, so it must be whole and well formed,
-///   and text must end in a NUL.
+/// - `kernel_params`: the library is not told its length, so it must have every entry that the
+///   function reads, and any end mark.
+/// - `kernel_params`: every pointer, handle and device address in it must be valid for as long
+///   as the library uses it, and agree with the counts and tags beside it.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
 ///   until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cuLaunchCooperativeKernel"))]

@@ -53,7 +53,7 @@ pub unsafe fn external_memory_get_mapped_buffer<'h>(
     let ext_mem = rt::raw(ext_mem);
     let mut dev_ptr: CUdeviceptr = Default::default();
     unsafe { cuExternalMemoryGetMappedBuffer(&mut dev_ptr, ext_mem, buffer_desc) }
-        .giving(&__cuExternalMemoryGetMappedBuffer, dev_ptr)
+        .ok_with(&__cuExternalMemoryGetMappedBuffer, dev_ptr)
 }
 
 /// Calls [`cuExternalMemoryGetMappedMipmappedArray`]. Since CUDA 11.8 or earlier. See [External

@@ -102,7 +102,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
             ctx,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphMemcpyNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -115,7 +115,7 @@ pub fn graph_memcpy_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_MEMCPY3D, 256> = Default::default();
     unsafe { cuGraphMemcpyNodeGetParams(h_node, node_params.start()) }
-        .giving(&__cuGraphMemcpyNodeGetParams, node_params.value)
+        .ok_with(&__cuGraphMemcpyNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphMemcpyNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -166,7 +166,7 @@ pub unsafe fn graph_add_memset_node<'a>(
             ctx,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphMemsetNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -179,7 +179,7 @@ pub fn graph_memset_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_MEMSET_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphMemsetNodeGetParams(h_node, node_params.start()) }
-        .giving(&__cuGraphMemsetNodeGetParams, node_params.value)
+        .ok_with(&__cuGraphMemsetNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphMemsetNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -227,7 +227,7 @@ pub unsafe fn graph_add_host_node<'a>(
             node_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphHostNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -240,7 +240,7 @@ pub fn graph_host_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_HOST_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphHostNodeGetParams(h_node, node_params.start()) }
-        .giving(&__cuGraphHostNodeGetParams, node_params.value)
+        .ok_with(&__cuGraphHostNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphHostNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -284,7 +284,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
             child_graph,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphChildGraphNodeGetGraph`]. Since CUDA 11.8 or earlier. See [Graph
@@ -297,7 +297,7 @@ pub fn graph_child_graph_node_get_graph<'a>(
     let h_node = rt::raw(h_node);
     let mut ph_graph: CUgraph = Default::default();
     unsafe { cuGraphChildGraphNodeGetGraph(h_node, &mut ph_graph) }
-        .giving(&__cuGraphChildGraphNodeGetGraph, unsafe { Graph::from_raw(ph_graph) })
+        .ok_with(&__cuGraphChildGraphNodeGetGraph, unsafe { Graph::from_raw(ph_graph) })
 }
 
 /// Calls [`cuGraphAddEmptyNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -320,7 +320,7 @@ pub fn graph_add_empty_node<'a>(
             num_dependencies,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphAddEventRecordNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -351,7 +351,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
             event,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphEventRecordNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -364,7 +364,7 @@ pub fn graph_event_record_node_get_event<'h>(
     let h_node = rt::raw(h_node);
     let mut event_out: CUevent = Default::default();
     unsafe { cuGraphEventRecordNodeGetEvent(h_node, &mut event_out) }
-        .giving(&__cuGraphEventRecordNodeGetEvent, event_out)
+        .ok_with(&__cuGraphEventRecordNodeGetEvent, event_out)
 }
 
 /// Calls [`cuGraphEventRecordNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -414,7 +414,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
             event,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphEventWaitNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -427,7 +427,7 @@ pub fn graph_event_wait_node_get_event<'h>(
     let h_node = rt::raw(h_node);
     let mut event_out: CUevent = Default::default();
     unsafe { cuGraphEventWaitNodeGetEvent(h_node, &mut event_out) }
-        .giving(&__cuGraphEventWaitNodeGetEvent, event_out)
+        .ok_with(&__cuGraphEventWaitNodeGetEvent, event_out)
 }
 
 /// Calls [`cuGraphEventWaitNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -476,7 +476,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
             node_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphExternalSemaphoresSignalNodeGetParams`]. Since CUDA 11.8 or earlier. See
@@ -489,7 +489,7 @@ pub fn graph_external_semaphores_signal_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start()) }
-        .giving(&__cuGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
+        .ok_with(&__cuGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
 }
 
 /// Calls [`cuGraphExternalSemaphoresSignalNodeSetParams`]. Since CUDA 11.8 or earlier. See
@@ -537,7 +537,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
             node_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphExternalSemaphoresWaitNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -550,7 +550,7 @@ pub fn graph_external_semaphores_wait_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<CUDA_EXT_SEM_WAIT_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
-        .giving(&__cuGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
+        .ok_with(&__cuGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
 }
 
 /// Calls [`cuGraphExternalSemaphoresWaitNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -598,7 +598,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
             dptr,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphMemFreeNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -611,7 +611,7 @@ pub fn graph_mem_free_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut dptr_out: CUdeviceptr = Default::default();
     unsafe { cuGraphMemFreeNodeGetParams(h_node, &mut dptr_out) }
-        .giving(&__cuGraphMemFreeNodeGetParams, dptr_out)
+        .ok_with(&__cuGraphMemFreeNodeGetParams, dptr_out)
 }
 
 /// Calls [`cuDeviceGraphMemTrim`]. Since CUDA 11.8 or earlier. See [Graph
@@ -682,7 +682,7 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     let h_cloned_graph = rt::raw(h_cloned_graph);
     let mut ph_node: CUgraphNode = Default::default();
     unsafe { cuGraphNodeFindInClone(&mut ph_node, h_original_node, h_cloned_graph) }
-        .giving(&__cuGraphNodeFindInClone, unsafe { GraphNode::from_raw(ph_node) })
+        .ok_with(&__cuGraphNodeFindInClone, unsafe { GraphNode::from_raw(ph_node) })
 }
 
 /// Calls [`cuGraphNodeGetType`]. Since CUDA 11.8 or earlier. See [Graph
@@ -695,7 +695,7 @@ pub fn graph_node_get_type<'h>(
     let h_node = rt::raw(h_node);
     let mut type_: CUgraphNodeType = Default::default();
     unsafe { cuGraphNodeGetType(h_node, &mut type_) }
-        .giving(&__cuGraphNodeGetType, type_)
+        .ok_with(&__cuGraphNodeGetType, type_)
 }
 
 /// Calls [`cuGraphGetNodes`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1046,7 +1046,7 @@ pub fn graph_node_get_enabled<'h>(
     let h_node = rt::raw(h_node);
     let mut is_enabled: u32 = Default::default();
     unsafe { cuGraphNodeGetEnabled(h_graph_exec, h_node, &mut is_enabled) }
-        .giving(&__cuGraphNodeGetEnabled, is_enabled)
+        .ok_with(&__cuGraphNodeGetEnabled, is_enabled)
 }
 
 /// Calls [`cuGraphUpload`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1176,7 +1176,7 @@ pub unsafe fn user_object_create(
 ) -> Result<UserObject> {
     let mut object_out: CUuserObject = Default::default();
     unsafe { cuUserObjectCreate(&mut object_out, ptr, destroy, initial_refcount, flags) }
-        .giving(&__cuUserObjectCreate, unsafe { UserObject::from_raw(object_out) })
+        .ok_with(&__cuUserObjectCreate, unsafe { UserObject::from_raw(object_out) })
 }
 
 /// Calls [`cuUserObjectRetain`]. Since CUDA 11.8 or earlier. See [Graph

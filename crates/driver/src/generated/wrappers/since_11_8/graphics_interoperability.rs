@@ -54,7 +54,7 @@ pub fn graphics_sub_resource_get_mapped_array<'a>(
             mip_level,
         )
     }
-        .giving(
+        .ok_with(
             &__cuGraphicsSubResourceGetMappedArray,
             unsafe { Array::from_raw(p_array) },
         )
@@ -73,7 +73,7 @@ pub fn graphics_resource_get_mapped_mipmapped_array<'a>(
     unsafe {
         cuGraphicsResourceGetMappedMipmappedArray(&mut p_mipmapped_array, resource)
     }
-        .giving(
+        .ok_with(
             &__cuGraphicsResourceGetMappedMipmappedArray,
             unsafe { MipmappedArray::from_raw(p_mipmapped_array) },
         )
@@ -96,7 +96,7 @@ pub fn graphics_resource_get_mapped_pointer<'h>(
     unsafe {
         cuGraphicsResourceGetMappedPointer_v2(&mut p_dev_ptr, &mut p_size, resource)
     }
-        .giving(&__cuGraphicsResourceGetMappedPointer_v2, (p_dev_ptr, p_size))
+        .ok_with(&__cuGraphicsResourceGetMappedPointer_v2, (p_dev_ptr, p_size))
 }
 
 /// Calls [`cuGraphicsResourceSetMapFlags_v2`]. Since CUDA 11.8 or earlier. See [Graphics

@@ -60,7 +60,7 @@ pub fn mem_get_info() -> Result<(usize, usize)> {
     let mut free: usize = Default::default();
     let mut total: usize = Default::default();
     unsafe { cuMemGetInfo_v2(&mut free, &mut total) }
-        .giving(&__cuMemGetInfo_v2, (free, total))
+        .ok_with(&__cuMemGetInfo_v2, (free, total))
 }
 
 /// Calls [`cuMemAlloc_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -69,7 +69,7 @@ pub fn mem_get_info() -> Result<(usize, usize)> {
 #[inline]
 pub fn mem_alloc(bytesize: usize) -> Result<CUdeviceptr> {
     let mut dptr: CUdeviceptr = Default::default();
-    unsafe { cuMemAlloc_v2(&mut dptr, bytesize) }.giving(&__cuMemAlloc_v2, dptr)
+    unsafe { cuMemAlloc_v2(&mut dptr, bytesize) }.ok_with(&__cuMemAlloc_v2, dptr)
 }
 
 /// Calls [`cuMemAllocPitch_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -94,7 +94,7 @@ pub fn mem_alloc_pitch(
             element_size_bytes,
         )
     }
-        .giving(&__cuMemAllocPitch_v2, (dptr, p_pitch))
+        .ok_with(&__cuMemAllocPitch_v2, (dptr, p_pitch))
 }
 
 /// Calls [`cuMemFree_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -125,7 +125,7 @@ pub unsafe fn mem_get_address_range(dptr: CUdeviceptr) -> Result<(CUdeviceptr, u
     let mut pbase: CUdeviceptr = Default::default();
     let mut psize: usize = Default::default();
     unsafe { cuMemGetAddressRange_v2(&mut pbase, &mut psize, dptr) }
-        .giving(&__cuMemGetAddressRange_v2, (pbase, psize))
+        .ok_with(&__cuMemGetAddressRange_v2, (pbase, psize))
 }
 
 /// Calls [`cuMemAllocHost_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -134,7 +134,7 @@ pub unsafe fn mem_get_address_range(dptr: CUdeviceptr) -> Result<(CUdeviceptr, u
 #[inline]
 pub fn mem_alloc_host(bytesize: usize) -> Result<*mut c_void> {
     let mut pp: *mut c_void = Default::default();
-    unsafe { cuMemAllocHost_v2(&mut pp, bytesize) }.giving(&__cuMemAllocHost_v2, pp)
+    unsafe { cuMemAllocHost_v2(&mut pp, bytesize) }.ok_with(&__cuMemAllocHost_v2, pp)
 }
 
 /// Calls [`cuMemFreeHost`]. Since CUDA 11.8 or earlier. See [Memory
@@ -156,7 +156,7 @@ pub unsafe fn mem_free_host(p: *mut c_void) -> Result<()> {
 #[inline]
 pub fn mem_host_alloc(bytesize: usize, flags: u32) -> Result<*mut c_void> {
     let mut pp: *mut c_void = Default::default();
-    unsafe { cuMemHostAlloc(&mut pp, bytesize, flags) }.giving(&__cuMemHostAlloc, pp)
+    unsafe { cuMemHostAlloc(&mut pp, bytesize, flags) }.ok_with(&__cuMemHostAlloc, pp)
 }
 
 /// Calls [`cuMemHostGetDevicePointer_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -174,7 +174,7 @@ pub unsafe fn mem_host_get_device_pointer(
 ) -> Result<CUdeviceptr> {
     let mut pdptr: CUdeviceptr = Default::default();
     unsafe { cuMemHostGetDevicePointer_v2(&mut pdptr, p, flags) }
-        .giving(&__cuMemHostGetDevicePointer_v2, pdptr)
+        .ok_with(&__cuMemHostGetDevicePointer_v2, pdptr)
 }
 
 /// Calls [`cuMemHostGetFlags`]. Since CUDA 11.8 or earlier. See [Memory
@@ -188,7 +188,7 @@ pub unsafe fn mem_host_get_device_pointer(
 #[inline]
 pub unsafe fn mem_host_get_flags(p: *mut c_void) -> Result<u32> {
     let mut p_flags: u32 = Default::default();
-    unsafe { cuMemHostGetFlags(&mut p_flags, p) }.giving(&__cuMemHostGetFlags, p_flags)
+    unsafe { cuMemHostGetFlags(&mut p_flags, p) }.ok_with(&__cuMemHostGetFlags, p_flags)
 }
 
 /// Calls [`cuMemAllocManaged`]. Since CUDA 11.8 or earlier. See [Memory
@@ -198,7 +198,7 @@ pub unsafe fn mem_host_get_flags(p: *mut c_void) -> Result<u32> {
 pub fn mem_alloc_managed(bytesize: usize, flags: u32) -> Result<CUdeviceptr> {
     let mut dptr: CUdeviceptr = Default::default();
     unsafe { cuMemAllocManaged(&mut dptr, bytesize, flags) }
-        .giving(&__cuMemAllocManaged, dptr)
+        .ok_with(&__cuMemAllocManaged, dptr)
 }
 
 /// Calls [`cuDeviceGetByPCIBusId`]. Since CUDA 11.8 or earlier. See [Memory
@@ -208,7 +208,7 @@ pub fn mem_alloc_managed(bytesize: usize, flags: u32) -> Result<CUdeviceptr> {
 pub fn device_get_by_pci_bus_id(pci_bus_id: &CStr) -> Result<CUdevice> {
     let mut dev: CUdevice = Default::default();
     unsafe { cuDeviceGetByPCIBusId(&mut dev, pci_bus_id.as_ptr()) }
-        .giving(&__cuDeviceGetByPCIBusId, dev)
+        .ok_with(&__cuDeviceGetByPCIBusId, dev)
 }
 
 /// Calls [`cuDeviceGetPCIBusId`]. Since CUDA 11.8 or earlier. See [Memory
@@ -272,7 +272,7 @@ pub fn ipc_get_event_handle<'h>(
     let event = rt::raw(event);
     let mut p_handle: rt::Room<CUipcEventHandle, 256> = Default::default();
     unsafe { cuIpcGetEventHandle(p_handle.start(), event) }
-        .giving(&__cuIpcGetEventHandle, p_handle.value)
+        .ok_with(&__cuIpcGetEventHandle, p_handle.value)
 }
 
 /// Calls [`cuIpcOpenEventHandle`]. Since CUDA 11.8 or earlier. See [Memory
@@ -304,7 +304,7 @@ pub unsafe fn ipc_open_event_handle(handle: CUipcEventHandle) -> Result<OwnedEve
 pub unsafe fn ipc_get_mem_handle(dptr: CUdeviceptr) -> Result<CUipcMemHandle> {
     let mut p_handle: rt::Room<CUipcMemHandle, 256> = Default::default();
     unsafe { cuIpcGetMemHandle(p_handle.start(), dptr) }
-        .giving(&__cuIpcGetMemHandle, p_handle.value)
+        .ok_with(&__cuIpcGetMemHandle, p_handle.value)
 }
 
 /// Calls [`cuIpcOpenMemHandle_v2`]. Since CUDA 11.8 or earlier. See [Memory
@@ -322,7 +322,7 @@ pub unsafe fn ipc_open_mem_handle(
 ) -> Result<CUdeviceptr> {
     let mut pdptr: CUdeviceptr = Default::default();
     unsafe { cuIpcOpenMemHandle_v2(&mut pdptr, handle, flags) }
-        .giving(&__cuIpcOpenMemHandle_v2, pdptr)
+        .ok_with(&__cuIpcOpenMemHandle_v2, pdptr)
 }
 
 /// Calls [`cuIpcCloseMemHandle`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1157,7 +1157,7 @@ pub fn array_get_descriptor<'h>(
     let h_array = rt::raw(h_array);
     let mut p_array_descriptor: rt::Room<CUDA_ARRAY_DESCRIPTOR, 256> = Default::default();
     unsafe { cuArrayGetDescriptor_v2(p_array_descriptor.start(), h_array) }
-        .giving(&__cuArrayGetDescriptor_v2, p_array_descriptor.value)
+        .ok_with(&__cuArrayGetDescriptor_v2, p_array_descriptor.value)
 }
 
 /// Calls [`cuArrayGetSparseProperties`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1170,7 +1170,7 @@ pub fn array_get_sparse_properties<'h>(
     let array = rt::raw(array);
     let mut sparse_properties: rt::Room<CUDA_ARRAY_SPARSE_PROPERTIES, 256> = Default::default();
     unsafe { cuArrayGetSparseProperties(sparse_properties.start(), array) }
-        .giving(&__cuArrayGetSparseProperties, sparse_properties.value)
+        .ok_with(&__cuArrayGetSparseProperties, sparse_properties.value)
 }
 
 /// Calls [`cuMipmappedArrayGetSparseProperties`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1183,7 +1183,7 @@ pub fn mipmapped_array_get_sparse_properties<'h>(
     let mipmap = rt::raw(mipmap);
     let mut sparse_properties: rt::Room<CUDA_ARRAY_SPARSE_PROPERTIES, 256> = Default::default();
     unsafe { cuMipmappedArrayGetSparseProperties(sparse_properties.start(), mipmap) }
-        .giving(&__cuMipmappedArrayGetSparseProperties, sparse_properties.value)
+        .ok_with(&__cuMipmappedArrayGetSparseProperties, sparse_properties.value)
 }
 
 /// Calls [`cuArrayGetMemoryRequirements`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1197,7 +1197,7 @@ pub fn array_get_memory_requirements<'h>(
     let array = rt::raw(array);
     let mut memory_requirements: rt::Room<CUDA_ARRAY_MEMORY_REQUIREMENTS, 256> = Default::default();
     unsafe { cuArrayGetMemoryRequirements(memory_requirements.start(), array, device) }
-        .giving(&__cuArrayGetMemoryRequirements, memory_requirements.value)
+        .ok_with(&__cuArrayGetMemoryRequirements, memory_requirements.value)
 }
 
 /// Calls [`cuMipmappedArrayGetMemoryRequirements`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1217,7 +1217,7 @@ pub fn mipmapped_array_get_memory_requirements<'h>(
             device,
         )
     }
-        .giving(&__cuMipmappedArrayGetMemoryRequirements, memory_requirements.value)
+        .ok_with(&__cuMipmappedArrayGetMemoryRequirements, memory_requirements.value)
 }
 
 /// Calls [`cuArrayGetPlane`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1231,7 +1231,7 @@ pub fn array_get_plane<'a>(
     let h_array = rt::raw(h_array);
     let mut p_plane_array: CUarray = Default::default();
     unsafe { cuArrayGetPlane(&mut p_plane_array, h_array, plane_idx) }
-        .giving(&__cuArrayGetPlane, unsafe { Array::from_raw(p_plane_array) })
+        .ok_with(&__cuArrayGetPlane, unsafe { Array::from_raw(p_plane_array) })
 }
 
 /// An owned [`Array`](crate::generated::handles::Array), which [`cuArrayDestroy`] ends when it
@@ -1280,12 +1280,13 @@ pub fn array_3d_get_descriptor<'h>(
     let h_array = rt::raw(h_array);
     let mut p_array_descriptor: rt::Room<CUDA_ARRAY3D_DESCRIPTOR, 256> = Default::default();
     unsafe { cuArray3DGetDescriptor_v2(p_array_descriptor.start(), h_array) }
-        .giving(&__cuArray3DGetDescriptor_v2, p_array_descriptor.value)
+        .ok_with(&__cuArray3DGetDescriptor_v2, p_array_descriptor.value)
 }
 
 /// Calls [`cuMipmappedArrayCreate`]. Since CUDA 11.8 or earlier. See [Memory
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
 #[doc(alias("cuMipmappedArrayCreate"))]
+#[deprecated = "the slice is one descriptor, and its length is passed as the number of levels; use `mipmapped_array_create_with_levels`"]
 #[inline]
 pub fn mipmapped_array_create(
     p_mipmapped_array_desc: &[CUDA_ARRAY3D_DESCRIPTOR],
@@ -1305,6 +1306,29 @@ pub fn mipmapped_array_create(
     Ok(p_handle)
 }
 
+/// Calls [`cuMipmappedArrayCreate`]. Since CUDA 11.8 or earlier. See [Memory
+/// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
+///
+/// # Safety
+///
+/// - No policy vouches for this wrapper yet. The vendor's reference must agree with its roles,
+///   `(pHandle: owned, pMipmappedArrayDesc: in, numMipmapLevels)`, and whatever else it asks of
+///   a caller must hold.
+#[doc(alias("cuMipmappedArrayCreate"))]
+#[inline]
+pub unsafe fn mipmapped_array_create_with_levels(
+    p_mipmapped_array_desc: &CUDA_ARRAY3D_DESCRIPTOR,
+    num_mipmap_levels: u32,
+) -> Result<OwnedMipmappedArray> {
+    let mut p_handle: CUmipmappedArray = Default::default();
+    unsafe {
+        cuMipmappedArrayCreate(&mut p_handle, p_mipmapped_array_desc, num_mipmap_levels)
+    }
+        .check(&__cuMipmappedArrayCreate)?;
+    let p_handle = unsafe { OwnedMipmappedArray::from_raw(p_handle) };
+    Ok(p_handle)
+}
+
 /// Calls [`cuMipmappedArrayGetLevel`]. Since CUDA 11.8 or earlier. See [Memory
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
 #[doc(alias("cuMipmappedArrayGetLevel"))]
@@ -1316,7 +1340,7 @@ pub fn mipmapped_array_get_level<'a>(
     let h_mipmapped_array = rt::raw(h_mipmapped_array);
     let mut p_level_array: CUarray = Default::default();
     unsafe { cuMipmappedArrayGetLevel(&mut p_level_array, h_mipmapped_array, level) }
-        .giving(&__cuMipmappedArrayGetLevel, unsafe { Array::from_raw(p_level_array) })
+        .ok_with(&__cuMipmappedArrayGetLevel, unsafe { Array::from_raw(p_level_array) })
 }
 
 /// An owned [`MipmappedArray`](crate::generated::handles::MipmappedArray), which

@@ -125,7 +125,7 @@ pub fn module_unload(handle: OwnedModule) -> Result<()> {
 #[inline]
 pub fn module_get_loading_mode() -> Result<CUmoduleLoadingMode> {
     let mut mode: CUmoduleLoadingMode = Default::default();
-    unsafe { cuModuleGetLoadingMode(&mut mode) }.giving(&__cuModuleGetLoadingMode, mode)
+    unsafe { cuModuleGetLoadingMode(&mut mode) }.ok_with(&__cuModuleGetLoadingMode, mode)
 }
 
 /// Calls [`cuModuleGetFunction`]. Since CUDA 11.8 or earlier. See [Module
@@ -139,7 +139,7 @@ pub fn module_get_function<'a>(
     let hmod = rt::raw(hmod);
     let mut hfunc: CUfunction = Default::default();
     unsafe { cuModuleGetFunction(&mut hfunc, hmod, name.as_ptr()) }
-        .giving(&__cuModuleGetFunction, unsafe { Function::from_raw(hfunc) })
+        .ok_with(&__cuModuleGetFunction, unsafe { Function::from_raw(hfunc) })
 }
 
 /// Calls [`cuModuleGetGlobal_v2`]. Since CUDA 11.8 or earlier. See [Module
@@ -156,7 +156,7 @@ pub fn module_get_global<'h>(
     let mut dptr: CUdeviceptr = Default::default();
     let mut bytes: usize = Default::default();
     unsafe { cuModuleGetGlobal_v2(&mut dptr, &mut bytes, hmod, name.as_ptr()) }
-        .giving(&__cuModuleGetGlobal_v2, (dptr, bytes))
+        .ok_with(&__cuModuleGetGlobal_v2, (dptr, bytes))
 }
 
 /// Calls [`cuLinkCreate_v2`]. Since CUDA 11.8 or earlier. See [Module

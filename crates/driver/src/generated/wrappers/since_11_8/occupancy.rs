@@ -31,7 +31,7 @@ pub fn occupancy_max_active_blocks_per_multiprocessor<'h>(
             dynamic_smem_size,
         )
     }
-        .giving(&__cuOccupancyMaxActiveBlocksPerMultiprocessor, num_blocks)
+        .ok_with(&__cuOccupancyMaxActiveBlocksPerMultiprocessor, num_blocks)
 }
 
 /// Calls [`cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`]. Since CUDA 11.8 or earlier.
@@ -55,7 +55,7 @@ pub fn occupancy_max_active_blocks_per_multiprocessor_with_flags<'h>(
             flags,
         )
     }
-        .giving(&__cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, num_blocks)
+        .ok_with(&__cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, num_blocks)
 }
 
 /// Calls [`cuOccupancyMaxPotentialBlockSize`]. Since CUDA 11.8 or earlier. See
@@ -88,7 +88,7 @@ pub unsafe fn occupancy_max_potential_block_size<'h>(
             block_size_limit,
         )
     }
-        .giving(&__cuOccupancyMaxPotentialBlockSize, (min_grid_size, block_size))
+        .ok_with(&__cuOccupancyMaxPotentialBlockSize, (min_grid_size, block_size))
 }
 
 /// Calls [`cuOccupancyMaxPotentialBlockSizeWithFlags`]. Since CUDA 11.8 or earlier. See
@@ -123,7 +123,7 @@ pub unsafe fn occupancy_max_potential_block_size_with_flags<'h>(
             flags,
         )
     }
-        .giving(
+        .ok_with(
             &__cuOccupancyMaxPotentialBlockSizeWithFlags,
             (min_grid_size, block_size),
         )
@@ -148,5 +148,5 @@ pub fn occupancy_available_dynamic_smem_per_block<'h>(
             block_size,
         )
     }
-        .giving(&__cuOccupancyAvailableDynamicSMemPerBlock, dynamic_smem_size)
+        .ok_with(&__cuOccupancyAvailableDynamicSMemPerBlock, dynamic_smem_size)
 }

@@ -15,7 +15,7 @@ use cudabind_core::Result;
 pub fn device_can_access_peer(dev: CUdevice, peer_dev: CUdevice) -> Result<i32> {
     let mut can_access_peer: i32 = Default::default();
     unsafe { cuDeviceCanAccessPeer(&mut can_access_peer, dev, peer_dev) }
-        .giving(&__cuDeviceCanAccessPeer, can_access_peer)
+        .ok_with(&__cuDeviceCanAccessPeer, can_access_peer)
 }
 
 /// Calls [`cuCtxEnablePeerAccess`]. Since CUDA 11.8 or earlier. See [Peer Context Memory
@@ -47,5 +47,5 @@ pub fn device_get_p2p_attribute(
 ) -> Result<i32> {
     let mut value: i32 = Default::default();
     unsafe { cuDeviceGetP2PAttribute(&mut value, attrib, src_device, dst_device) }
-        .giving(&__cuDeviceGetP2PAttribute, value)
+        .ok_with(&__cuDeviceGetP2PAttribute, value)
 }

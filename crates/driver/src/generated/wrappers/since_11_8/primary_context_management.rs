@@ -17,7 +17,7 @@ use cudabind_core::Result;
 pub fn device_primary_ctx_retain(dev: CUdevice) -> Result<Context> {
     let mut pctx: CUcontext = Default::default();
     unsafe { cuDevicePrimaryCtxRetain(&mut pctx, dev) }
-        .giving(&__cuDevicePrimaryCtxRetain, unsafe { Context::from_raw(pctx) })
+        .ok_with(&__cuDevicePrimaryCtxRetain, unsafe { Context::from_raw(pctx) })
 }
 
 /// Calls [`cuDevicePrimaryCtxRelease_v2`]. Since CUDA 11.8 or earlier. See [Primary Context
@@ -52,7 +52,7 @@ pub fn device_primary_ctx_get_state(dev: CUdevice) -> Result<(u32, i32)> {
     let mut flags: u32 = Default::default();
     let mut active: i32 = Default::default();
     unsafe { cuDevicePrimaryCtxGetState(dev, &mut flags, &mut active) }
-        .giving(&__cuDevicePrimaryCtxGetState, (flags, active))
+        .ok_with(&__cuDevicePrimaryCtxGetState, (flags, active))
 }
 
 /// Calls [`cuDevicePrimaryCtxReset_v2`]. Since CUDA 11.8 or earlier. See [Primary Context

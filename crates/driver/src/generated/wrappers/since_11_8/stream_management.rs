@@ -49,7 +49,7 @@ pub fn stream_get_priority<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
     let h_stream = rt::raw(h_stream);
     let mut priority: i32 = Default::default();
     unsafe { cuStreamGetPriority(h_stream, &mut priority) }
-        .giving(&__cuStreamGetPriority, priority)
+        .ok_with(&__cuStreamGetPriority, priority)
 }
 
 /// Calls [`cuStreamGetFlags`]. Since CUDA 11.8 or earlier. See [Stream
@@ -59,7 +59,7 @@ pub fn stream_get_priority<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
 pub fn stream_get_flags<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u32> {
     let h_stream = rt::raw(h_stream);
     let mut flags: u32 = Default::default();
-    unsafe { cuStreamGetFlags(h_stream, &mut flags) }.giving(&__cuStreamGetFlags, flags)
+    unsafe { cuStreamGetFlags(h_stream, &mut flags) }.ok_with(&__cuStreamGetFlags, flags)
 }
 
 /// Calls [`cuStreamGetCtx`]. Since CUDA 11.8 or earlier. See [Stream
@@ -70,7 +70,7 @@ pub fn stream_get_ctx<'h>(h_stream: impl Into<Stream<'h>>) -> Result<Context> {
     let h_stream = rt::raw(h_stream);
     let mut pctx: CUcontext = Default::default();
     unsafe { cuStreamGetCtx(h_stream, &mut pctx) }
-        .giving(&__cuStreamGetCtx, unsafe { Context::from_raw(pctx) })
+        .ok_with(&__cuStreamGetCtx, unsafe { Context::from_raw(pctx) })
 }
 
 /// Calls [`cuStreamWaitEvent`]. Since CUDA 11.8 or earlier. See [Stream
@@ -154,7 +154,7 @@ pub fn stream_is_capturing<'h>(
     let h_stream = rt::raw(h_stream);
     let mut capture_status: CUstreamCaptureStatus = Default::default();
     unsafe { cuStreamIsCapturing(h_stream, &mut capture_status) }
-        .giving(&__cuStreamIsCapturing, capture_status)
+        .ok_with(&__cuStreamIsCapturing, capture_status)
 }
 
 /// Calls [`cuStreamAttachMemAsync`]. Since CUDA 11.8 or earlier. See [Stream

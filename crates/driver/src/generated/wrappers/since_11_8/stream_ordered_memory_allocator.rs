@@ -43,7 +43,7 @@ pub fn mem_alloc_async<'h>(
     let h_stream = rt::raw(h_stream);
     let mut dptr: CUdeviceptr = Default::default();
     unsafe { cuMemAllocAsync(&mut dptr, bytesize, h_stream) }
-        .giving(&__cuMemAllocAsync, dptr)
+        .ok_with(&__cuMemAllocAsync, dptr)
 }
 
 /// Calls [`cuMemPoolTrimTo`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -129,7 +129,7 @@ pub fn mem_alloc_from_pool_async<'h>(
     let h_stream = rt::raw(h_stream);
     let mut dptr: CUdeviceptr = Default::default();
     unsafe { cuMemAllocFromPoolAsync(&mut dptr, bytesize, pool, h_stream) }
-        .giving(&__cuMemAllocFromPoolAsync, dptr)
+        .ok_with(&__cuMemAllocFromPoolAsync, dptr)
 }
 
 /// Calls [`cuMemPoolExportToShareableHandle`]. Since CUDA 11.8 or earlier. See [Stream Ordered
@@ -191,7 +191,7 @@ pub unsafe fn mem_pool_export_pointer(
 ) -> Result<CUmemPoolPtrExportData> {
     let mut share_data_out: rt::Room<CUmemPoolPtrExportData, 256> = Default::default();
     unsafe { cuMemPoolExportPointer(share_data_out.start(), ptr) }
-        .giving(&__cuMemPoolExportPointer, share_data_out.value)
+        .ok_with(&__cuMemPoolExportPointer, share_data_out.value)
 }
 
 /// Calls [`cuMemPoolImportPointer`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -211,5 +211,5 @@ pub unsafe fn mem_pool_import_pointer<'h>(
     let mut share_data = rt::Room::<_, 256>::new(*share_data);
     let mut ptr_out: CUdeviceptr = Default::default();
     unsafe { cuMemPoolImportPointer(&mut ptr_out, pool, share_data.start()) }
-        .giving(&__cuMemPoolImportPointer, ptr_out)
+        .ok_with(&__cuMemPoolImportPointer, ptr_out)
 }

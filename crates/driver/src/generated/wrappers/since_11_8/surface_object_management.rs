@@ -59,5 +59,5 @@ pub fn surf_object_get_resource_desc<'h>(
     let surf_object = rt::raw(surf_object);
     let mut p_res_desc: rt::Room<CUDA_RESOURCE_DESC, 256> = Default::default();
     unsafe { cuSurfObjectGetResourceDesc(p_res_desc.start(), surf_object) }
-        .giving(&__cuSurfObjectGetResourceDesc, p_res_desc.value)
+        .ok_with(&__cuSurfObjectGetResourceDesc, p_res_desc.value)
 }

@@ -38,5 +38,5 @@ pub fn surf_ref_get_array<'h>(
     let h_surf_ref = rt::raw(h_surf_ref);
     let mut ph_array: CUarray = Default::default();
     unsafe { cuSurfRefGetArray(&mut ph_array, h_surf_ref) }
-        .giving(&__cuSurfRefGetArray, ph_array)
+        .ok_with(&__cuSurfRefGetArray, ph_array)
 }

@@ -70,7 +70,7 @@ pub fn tex_object_get_resource_desc<'h>(
     let tex_object = rt::raw(tex_object);
     let mut p_res_desc: rt::Room<CUDA_RESOURCE_DESC, 256> = Default::default();
     unsafe { cuTexObjectGetResourceDesc(p_res_desc.start(), tex_object) }
-        .giving(&__cuTexObjectGetResourceDesc, p_res_desc.value)
+        .ok_with(&__cuTexObjectGetResourceDesc, p_res_desc.value)
 }
 
 /// Calls [`cuTexObjectGetTextureDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
@@ -83,7 +83,7 @@ pub fn tex_object_get_texture_desc<'h>(
     let tex_object = rt::raw(tex_object);
     let mut p_tex_desc: rt::Room<CUDA_TEXTURE_DESC, 256> = Default::default();
     unsafe { cuTexObjectGetTextureDesc(p_tex_desc.start(), tex_object) }
-        .giving(&__cuTexObjectGetTextureDesc, p_tex_desc.value)
+        .ok_with(&__cuTexObjectGetTextureDesc, p_tex_desc.value)
 }
 
 /// Calls [`cuTexObjectGetResourceViewDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
@@ -96,5 +96,5 @@ pub fn tex_object_get_resource_view_desc<'h>(
     let tex_object = rt::raw(tex_object);
     let mut p_res_view_desc: rt::Room<CUDA_RESOURCE_VIEW_DESC, 256> = Default::default();
     unsafe { cuTexObjectGetResourceViewDesc(p_res_view_desc.start(), tex_object) }
-        .giving(&__cuTexObjectGetResourceViewDesc, p_res_view_desc.value)
+        .ok_with(&__cuTexObjectGetResourceViewDesc, p_res_view_desc.value)
 }

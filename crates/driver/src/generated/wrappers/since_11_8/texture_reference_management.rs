@@ -86,7 +86,7 @@ pub unsafe fn tex_ref_set_address<'h>(
     let h_tex_ref = rt::raw(h_tex_ref);
     let mut byte_offset: usize = Default::default();
     unsafe { cuTexRefSetAddress_v2(&mut byte_offset, h_tex_ref, dptr, bytes) }
-        .giving(&__cuTexRefSetAddress_v2, byte_offset)
+        .ok_with(&__cuTexRefSetAddress_v2, byte_offset)
 }
 
 /// Calls [`cuTexRefSetAddress2D_v3`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -258,8 +258,8 @@ pub unsafe fn tex_ref_set_max_anisotropy<'h>(
 ///
 /// # Safety
 ///
-/// - `p_border_color`: the library is not told its length, so it must be whole and well formed,
-///   and text must end in a NUL.
+/// - `p_border_color`: the library is not told its length, so it must have every entry that the
+///   function reads, and any end mark.
 /// - What is set must be valid for every later launch, and no other thread may use the handle
 ///   meanwhile.
 #[doc(alias("cuTexRefSetBorderColor"))]
@@ -303,7 +303,7 @@ pub fn tex_ref_get_address<'h>(
     let h_tex_ref = rt::raw(h_tex_ref);
     let mut pdptr: CUdeviceptr = Default::default();
     unsafe { cuTexRefGetAddress_v2(&mut pdptr, h_tex_ref) }
-        .giving(&__cuTexRefGetAddress_v2, pdptr)
+        .ok_with(&__cuTexRefGetAddress_v2, pdptr)
 }
 
 /// Calls [`cuTexRefGetArray`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -317,7 +317,7 @@ pub fn tex_ref_get_array<'h>(
     let h_tex_ref = rt::raw(h_tex_ref);
     let mut ph_array: CUarray = Default::default();
     unsafe { cuTexRefGetArray(&mut ph_array, h_tex_ref) }
-        .giving(&__cuTexRefGetArray, ph_array)
+        .ok_with(&__cuTexRefGetArray, ph_array)
 }
 
 /// Calls [`cuTexRefGetMipmappedArray`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -331,7 +331,7 @@ pub fn tex_ref_get_mipmapped_array<'h>(
     let h_tex_ref = rt::raw(h_tex_ref);
     let mut ph_mipmapped_array: CUmipmappedArray = Default::default();
     unsafe { cuTexRefGetMipmappedArray(&mut ph_mipmapped_array, h_tex_ref) }
-        .giving(&__cuTexRefGetMipmappedArray, ph_mipmapped_array)
+        .ok_with(&__cuTexRefGetMipmappedArray, ph_mipmapped_array)
 }
 
 /// Calls [`cuTexRefGetAddressMode`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -346,7 +346,7 @@ pub fn tex_ref_get_address_mode<'h>(
     let h_tex_ref = rt::raw(h_tex_ref);
     let mut pam: CUaddress_mode = Default::default();
     unsafe { cuTexRefGetAddressMode(&mut pam, h_tex_ref, dim) }
-        .giving(&__cuTexRefGetAddressMode, pam)
+        .ok_with(&__cuTexRefGetAddressMode, pam)
 }
 
 /// Calls [`cuTexRefGetFilterMode`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -360,7 +360,7 @@ pub fn tex_ref_get_filter_mode<'h>(
     let h_tex_ref = rt::raw(h_tex_ref);
     let mut pfm: CUfilter_mode = Default::default();
     unsafe { cuTexRefGetFilterMode(&mut pfm, h_tex_ref) }
-        .giving(&__cuTexRefGetFilterMode, pfm)
+        .ok_with(&__cuTexRefGetFilterMode, pfm)
 }
 
 /// Calls [`cuTexRefGetFormat`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -377,7 +377,7 @@ pub fn tex_ref_get_format<'h>(
     let mut p_format: CUarray_format = Default::default();
     let mut p_num_channels: i32 = Default::default();
     unsafe { cuTexRefGetFormat(&mut p_format, &mut p_num_channels, h_tex_ref) }
-        .giving(&__cuTexRefGetFormat, (p_format, p_num_channels))
+        .ok_with(&__cuTexRefGetFormat, (p_format, p_num_channels))
 }
 
 /// Calls [`cuTexRefGetMipmapFilterMode`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -391,7 +391,7 @@ pub fn tex_ref_get_mipmap_filter_mode<'h>(
     let h_tex_ref = rt::raw(h_tex_ref);
     let mut pfm: CUfilter_mode = Default::default();
     unsafe { cuTexRefGetMipmapFilterMode(&mut pfm, h_tex_ref) }
-        .giving(&__cuTexRefGetMipmapFilterMode, pfm)
+        .ok_with(&__cuTexRefGetMipmapFilterMode, pfm)
 }
 
 /// Calls [`cuTexRefGetMipmapLevelBias`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -405,7 +405,7 @@ pub fn tex_ref_get_mipmap_level_bias<'h>(
     let h_tex_ref = rt::raw(h_tex_ref);
     let mut pbias: f32 = Default::default();
     unsafe { cuTexRefGetMipmapLevelBias(&mut pbias, h_tex_ref) }
-        .giving(&__cuTexRefGetMipmapLevelBias, pbias)
+        .ok_with(&__cuTexRefGetMipmapLevelBias, pbias)
 }
 
 /// Calls [`cuTexRefGetMipmapLevelClamp`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -428,7 +428,7 @@ pub fn tex_ref_get_mipmap_level_clamp<'h>(
             h_tex_ref,
         )
     }
-        .giving(
+        .ok_with(
             &__cuTexRefGetMipmapLevelClamp,
             (pmin_mipmap_level_clamp, pmax_mipmap_level_clamp),
         )
@@ -445,7 +445,7 @@ pub fn tex_ref_get_max_anisotropy<'h>(
     let h_tex_ref = rt::raw(h_tex_ref);
     let mut pmax_aniso: i32 = Default::default();
     unsafe { cuTexRefGetMaxAnisotropy(&mut pmax_aniso, h_tex_ref) }
-        .giving(&__cuTexRefGetMaxAnisotropy, pmax_aniso)
+        .ok_with(&__cuTexRefGetMaxAnisotropy, pmax_aniso)
 }
 
 /// Calls [`cuTexRefGetBorderColor`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -459,7 +459,7 @@ pub fn tex_ref_get_border_color<'h>(
     let h_tex_ref = rt::raw(h_tex_ref);
     let mut p_border_color: [f32; 4] = [Default::default(); 4];
     unsafe { cuTexRefGetBorderColor(p_border_color.as_mut_ptr().cast(), h_tex_ref) }
-        .giving(&__cuTexRefGetBorderColor, p_border_color)
+        .ok_with(&__cuTexRefGetBorderColor, p_border_color)
 }
 
 /// Calls [`cuTexRefGetFlags`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -471,7 +471,7 @@ pub fn tex_ref_get_flags<'h>(h_tex_ref: impl Into<TextureReference<'h>>) -> Resu
     let h_tex_ref = rt::raw(h_tex_ref);
     let mut p_flags: u32 = Default::default();
     unsafe { cuTexRefGetFlags(&mut p_flags, h_tex_ref) }
-        .giving(&__cuTexRefGetFlags, p_flags)
+        .ok_with(&__cuTexRefGetFlags, p_flags)
 }
 
 /// Calls [`cuTexRefCreate`]. Since CUDA 11.8 or earlier. See [Texture Reference

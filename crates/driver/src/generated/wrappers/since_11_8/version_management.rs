@@ -10,5 +10,5 @@ use cudabind_core::Result;
 pub fn driver_get_version() -> Result<i32> {
     let mut driver_version: i32 = Default::default();
     unsafe { cuDriverGetVersion(&mut driver_version) }
-        .giving(&__cuDriverGetVersion, driver_version)
+        .ok_with(&__cuDriverGetVersion, driver_version)
 }

@@ -29,7 +29,7 @@ pub unsafe fn mem_address_reserve(
 ) -> Result<CUdeviceptr> {
     let mut ptr: CUdeviceptr = Default::default();
     unsafe { cuMemAddressReserve(&mut ptr, size, alignment, addr, flags) }
-        .giving(&__cuMemAddressReserve, ptr)
+        .ok_with(&__cuMemAddressReserve, ptr)
 }
 
 /// Calls [`cuMemAddressFree`]. Since CUDA 11.8 or earlier. See [Virtual Memory

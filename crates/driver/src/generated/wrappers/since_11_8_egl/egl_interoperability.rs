@@ -60,7 +60,7 @@ pub unsafe fn egl_stream_consumer_connect(
 ) -> Result<EglConnection> {
     let mut conn: CUeglStreamConnection = Default::default();
     unsafe { cuEGLStreamConsumerConnect(&mut conn, stream) }
-        .giving(&__cuEGLStreamConsumerConnect, unsafe { EglConnection::from_raw(conn) })
+        .ok_with(&__cuEGLStreamConsumerConnect, unsafe { EglConnection::from_raw(conn) })
 }
 
 /// Calls [`cuEGLStreamConsumerConnectWithFlags`]. Since CUDA 11.8 or earlier. See [EGL
@@ -80,7 +80,7 @@ pub unsafe fn egl_stream_consumer_connect_with_flags(
 ) -> Result<EglConnection> {
     let mut conn: CUeglStreamConnection = Default::default();
     unsafe { cuEGLStreamConsumerConnectWithFlags(&mut conn, stream, flags) }
-        .giving(
+        .ok_with(
             &__cuEGLStreamConsumerConnectWithFlags,
             unsafe { EglConnection::from_raw(conn) },
         )
@@ -127,7 +127,7 @@ pub unsafe fn egl_stream_consumer_acquire_frame(
             timeout,
         )
     }
-        .giving(&__cuEGLStreamConsumerAcquireFrame, p_cuda_resource)
+        .ok_with(&__cuEGLStreamConsumerAcquireFrame, p_cuda_resource)
 }
 
 /// Calls [`cuEGLStreamConsumerReleaseFrame`]. Since CUDA 11.8 or earlier. See [EGL
@@ -175,7 +175,7 @@ pub unsafe fn egl_stream_producer_connect(
 ) -> Result<EglConnection> {
     let mut conn: CUeglStreamConnection = Default::default();
     unsafe { cuEGLStreamProducerConnect(&mut conn, stream, width, height) }
-        .giving(&__cuEGLStreamProducerConnect, unsafe { EglConnection::from_raw(conn) })
+        .ok_with(&__cuEGLStreamProducerConnect, unsafe { EglConnection::from_raw(conn) })
 }
 
 /// Calls [`cuEGLStreamProducerDisconnect`]. Since CUDA 11.8 or earlier. See [EGL
@@ -271,7 +271,7 @@ pub fn graphics_resource_get_mapped_egl_frame<'h>(
             mip_level,
         )
     }
-        .giving(&__cuGraphicsResourceGetMappedEglFrame, egl_frame.value)
+        .ok_with(&__cuGraphicsResourceGetMappedEglFrame, egl_frame.value)
 }
 
 /// Calls [`cuEventCreateFromEGLSync`]. Since CUDA 11.8 or earlier. See [EGL

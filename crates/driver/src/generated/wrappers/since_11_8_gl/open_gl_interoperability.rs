@@ -92,7 +92,7 @@ pub fn gl_get_devices<'b>(
 pub fn gl_ctx_create(flags: u32, device: CUdevice) -> Result<Context> {
     let mut p_ctx: CUcontext = Default::default();
     unsafe { cuGLCtxCreate_v2(&mut p_ctx, flags, device) }
-        .giving(&__cuGLCtxCreate_v2, unsafe { Context::from_raw(p_ctx) })
+        .ok_with(&__cuGLCtxCreate_v2, unsafe { Context::from_raw(p_ctx) })
 }
 
 /// Calls [`cuGLInit`]. Since CUDA 11.8 or earlier. See [OpenGL
@@ -134,7 +134,7 @@ pub unsafe fn gl_map_buffer_object(buffer: GLuint) -> Result<(CUdeviceptr, usize
     let mut dptr: CUdeviceptr = Default::default();
     let mut size: usize = Default::default();
     unsafe { cuGLMapBufferObject_v2(&mut dptr, &mut size, buffer) }
-        .giving(&__cuGLMapBufferObject_v2, (dptr, size))
+        .ok_with(&__cuGLMapBufferObject_v2, (dptr, size))
 }
 
 /// Calls [`cuGLUnmapBufferObject`]. Since CUDA 11.8 or earlier. See [OpenGL
@@ -200,7 +200,7 @@ pub unsafe fn gl_map_buffer_object_async<'h>(
     let mut dptr: CUdeviceptr = Default::default();
     let mut size: usize = Default::default();
     unsafe { cuGLMapBufferObjectAsync_v2(&mut dptr, &mut size, buffer, h_stream) }
-        .giving(&__cuGLMapBufferObjectAsync_v2, (dptr, size))
+        .ok_with(&__cuGLMapBufferObjectAsync_v2, (dptr, size))
 }
 
 /// Calls [`cuGLUnmapBufferObjectAsync`]. Since CUDA 11.8 or earlier. See [OpenGL

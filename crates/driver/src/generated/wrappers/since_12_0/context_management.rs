@@ -11,5 +11,5 @@ use cudabind_core::Result;
 pub fn ctx_get_id(ctx: Context) -> Result<u64> {
     let ctx = ctx.as_raw();
     let mut ctx_id: u64 = Default::default();
-    unsafe { cuCtxGetId(ctx, &mut ctx_id) }.giving(&__cuCtxGetId, ctx_id)
+    unsafe { cuCtxGetId(ctx, &mut ctx_id) }.ok_with(&__cuCtxGetId, ctx_id)
 }

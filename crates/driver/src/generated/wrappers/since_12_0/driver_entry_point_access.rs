@@ -29,5 +29,5 @@ pub fn get_proc_address(
             &mut symbol_status,
         )
     }
-        .giving(&__cuGetProcAddress_v2, (pfn, symbol_status))
+        .ok_with(&__cuGetProcAddress_v2, (pfn, symbol_status))
 }

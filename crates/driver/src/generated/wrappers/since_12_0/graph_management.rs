@@ -42,7 +42,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
             node_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphKernelNodeGetParams_v2`]. Since CUDA 12.0. See [Graph
@@ -55,7 +55,7 @@ pub fn graph_kernel_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_KERNEL_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphKernelNodeGetParams_v2(h_node, node_params.start()) }
-        .giving(&__cuGraphKernelNodeGetParams_v2, node_params.value)
+        .ok_with(&__cuGraphKernelNodeGetParams_v2, node_params.value)
 }
 
 /// Calls [`cuGraphKernelNodeSetParams_v2`]. Since CUDA 12.0. See [Graph
@@ -117,7 +117,7 @@ pub fn graph_exec_get_flags<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let mut flags: cuuint64_t = Default::default();
     unsafe { cuGraphExecGetFlags(h_graph_exec, &mut flags) }
-        .giving(&__cuGraphExecGetFlags, flags)
+        .ok_with(&__cuGraphExecGetFlags, flags)
 }
 
 /// Calls [`cuGraphExecKernelNodeSetParams_v2`]. Since CUDA 12.0. See [Graph

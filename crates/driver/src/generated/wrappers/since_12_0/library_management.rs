@@ -133,7 +133,7 @@ pub fn library_get_kernel<'a>(
     let library = rt::raw(library);
     let mut p_kernel: CUkernel = Default::default();
     unsafe { cuLibraryGetKernel(&mut p_kernel, library, name.as_ptr()) }
-        .giving(&__cuLibraryGetKernel, unsafe { Kernel::from_raw(p_kernel) })
+        .ok_with(&__cuLibraryGetKernel, unsafe { Kernel::from_raw(p_kernel) })
 }
 
 /// Calls [`cuLibraryGetModule`]. Since CUDA 12.0. See [Library
@@ -144,7 +144,7 @@ pub fn library_get_module<'a>(library: impl Into<Library<'a>>) -> Result<Module<
     let library = rt::raw(library);
     let mut p_mod: CUmodule = Default::default();
     unsafe { cuLibraryGetModule(&mut p_mod, library) }
-        .giving(&__cuLibraryGetModule, unsafe { Module::from_raw(p_mod) })
+        .ok_with(&__cuLibraryGetModule, unsafe { Module::from_raw(p_mod) })
 }
 
 /// Calls [`cuKernelGetFunction`]. Since CUDA 12.0. See [Library
@@ -155,7 +155,7 @@ pub fn kernel_get_function<'a>(kernel: impl Into<Kernel<'a>>) -> Result<Function
     let kernel = rt::raw(kernel);
     let mut p_func: CUfunction = Default::default();
     unsafe { cuKernelGetFunction(&mut p_func, kernel) }
-        .giving(&__cuKernelGetFunction, unsafe { Function::from_raw(p_func) })
+        .ok_with(&__cuKernelGetFunction, unsafe { Function::from_raw(p_func) })
 }
 
 /// Calls [`cuLibraryGetGlobal`]. Since CUDA 12.0. See [Library
@@ -172,7 +172,7 @@ pub fn library_get_global<'h>(
     let mut dptr: CUdeviceptr = Default::default();
     let mut bytes: usize = Default::default();
     unsafe { cuLibraryGetGlobal(&mut dptr, &mut bytes, library, name.as_ptr()) }
-        .giving(&__cuLibraryGetGlobal, (dptr, bytes))
+        .ok_with(&__cuLibraryGetGlobal, (dptr, bytes))
 }
 
 /// Calls [`cuLibraryGetManaged`]. Since CUDA 12.0. See [Library
@@ -189,7 +189,7 @@ pub fn library_get_managed<'h>(
     let mut dptr: CUdeviceptr = Default::default();
     let mut bytes: usize = Default::default();
     unsafe { cuLibraryGetManaged(&mut dptr, &mut bytes, library, name.as_ptr()) }
-        .giving(&__cuLibraryGetManaged, (dptr, bytes))
+        .ok_with(&__cuLibraryGetManaged, (dptr, bytes))
 }
 
 /// Calls [`cuLibraryGetUnifiedFunction`]. Since CUDA 12.0. See [Library
@@ -203,7 +203,7 @@ pub fn library_get_unified_function<'h>(
     let library = rt::raw(library);
     let mut fptr: *mut c_void = Default::default();
     unsafe { cuLibraryGetUnifiedFunction(&mut fptr, library, symbol.as_ptr()) }
-        .giving(&__cuLibraryGetUnifiedFunction, fptr)
+        .ok_with(&__cuLibraryGetUnifiedFunction, fptr)
 }
 
 /// Calls [`cuKernelGetAttribute`]. Since CUDA 12.0. See [Library
@@ -218,7 +218,7 @@ pub fn kernel_get_attribute<'h>(
     let kernel = rt::raw(kernel);
     let mut pi: i32 = Default::default();
     unsafe { cuKernelGetAttribute(&mut pi, attrib, kernel, dev) }
-        .giving(&__cuKernelGetAttribute, pi)
+        .ok_with(&__cuKernelGetAttribute, pi)
 }
 
 /// Calls [`cuKernelSetAttribute`]. Since CUDA 12.0. See [Library

@@ -20,7 +20,7 @@ pub fn module_get_tex_ref<'a>(
     let hmod = rt::raw(hmod);
     let mut p_tex_ref: CUtexref = Default::default();
     unsafe { cuModuleGetTexRef(&mut p_tex_ref, hmod, name.as_ptr()) }
-        .giving(&__cuModuleGetTexRef, unsafe { TextureReference::from_raw(p_tex_ref) })
+        .ok_with(&__cuModuleGetTexRef, unsafe { TextureReference::from_raw(p_tex_ref) })
 }
 
 /// Calls [`cuModuleGetSurfRef`]. Since CUDA 11.8 or earlier. See [Module
@@ -35,5 +35,8 @@ pub fn module_get_surf_ref<'a>(
     let hmod = rt::raw(hmod);
     let mut p_surf_ref: CUsurfref = Default::default();
     unsafe { cuModuleGetSurfRef(&mut p_surf_ref, hmod, name.as_ptr()) }
-        .giving(&__cuModuleGetSurfRef, unsafe { SurfaceReference::from_raw(p_surf_ref) })
+        .ok_with(
+            &__cuModuleGetSurfRef,
+            unsafe { SurfaceReference::from_raw(p_surf_ref) },
+        )
 }

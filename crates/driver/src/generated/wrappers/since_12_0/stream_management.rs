@@ -12,5 +12,5 @@ pub fn stream_get_id<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u64> {
     let h_stream = rt::raw(h_stream);
     let mut stream_id: u64 = Default::default();
     unsafe { cuStreamGetId(h_stream, &mut stream_id) }
-        .giving(&__cuStreamGetId, stream_id)
+        .ok_with(&__cuStreamGetId, stream_id)
 }

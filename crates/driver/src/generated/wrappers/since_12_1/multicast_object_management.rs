@@ -107,5 +107,5 @@ pub fn multicast_get_granularity(
 ) -> Result<usize> {
     let mut granularity: usize = Default::default();
     unsafe { cuMulticastGetGranularity(&mut granularity, prop, option) }
-        .giving(&__cuMulticastGetGranularity, granularity)
+        .ok_with(&__cuMulticastGetGranularity, granularity)
 }

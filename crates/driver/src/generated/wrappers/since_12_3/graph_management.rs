@@ -29,5 +29,5 @@ pub fn graph_conditional_handle_create<'h>(
             flags,
         )
     }
-        .giving(&__cuGraphConditionalHandleCreate, p_handle_out)
+        .ok_with(&__cuGraphConditionalHandleCreate, p_handle_out)
 }

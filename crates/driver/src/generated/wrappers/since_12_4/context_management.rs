@@ -15,7 +15,7 @@ use cudabind_core::Result;
 pub fn ctx_get_shared_mem_config() -> Result<CUsharedconfig> {
     let mut p_config: CUsharedconfig = Default::default();
     unsafe { cuCtxGetSharedMemConfig(&mut p_config) }
-        .giving(&__cuCtxGetSharedMemConfig, p_config)
+        .ok_with(&__cuCtxGetSharedMemConfig, p_config)
 }
 
 /// Calls [`cuCtxSetSharedMemConfig`]. Since CUDA 11.8 or earlier. See [Context

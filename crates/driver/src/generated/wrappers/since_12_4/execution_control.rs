@@ -23,7 +23,7 @@ pub fn func_get_param_info<'h>(
     let mut param_offset: usize = Default::default();
     let mut param_size: usize = Default::default();
     unsafe { cuFuncGetParamInfo(func, param_index, &mut param_offset, &mut param_size) }
-        .giving(&__cuFuncGetParamInfo, (param_offset, param_size))
+        .ok_with(&__cuFuncGetParamInfo, (param_offset, param_size))
 }
 
 /// Calls [`cuFuncIsLoaded`]. Since CUDA 12.4. See [Execution
@@ -35,7 +35,7 @@ pub fn func_is_loaded<'h>(
 ) -> Result<CUfunctionLoadingState> {
     let function = rt::raw(function);
     let mut state: CUfunctionLoadingState = Default::default();
-    unsafe { cuFuncIsLoaded(&mut state, function) }.giving(&__cuFuncIsLoaded, state)
+    unsafe { cuFuncIsLoaded(&mut state, function) }.ok_with(&__cuFuncIsLoaded, state)
 }
 
 /// Calls [`cuFuncLoad`]. Since CUDA 12.4. See [Execution

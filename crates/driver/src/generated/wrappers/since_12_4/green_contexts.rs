@@ -24,7 +24,7 @@ pub fn green_ctx_create(
     let desc = desc.as_raw();
     let mut ph_ctx: CUgreenCtx = Default::default();
     unsafe { cuGreenCtxCreate(&mut ph_ctx, desc, dev, flags) }
-        .giving(&__cuGreenCtxCreate, unsafe { GreenContext::from_raw(ph_ctx) })
+        .ok_with(&__cuGreenCtxCreate, unsafe { GreenContext::from_raw(ph_ctx) })
 }
 
 /// Calls [`cuGreenCtxDestroy`]. Since CUDA 12.4. See [Green
@@ -49,7 +49,7 @@ pub fn ctx_from_green_ctx(h_ctx: GreenContext) -> Result<Context> {
     let h_ctx = h_ctx.as_raw();
     let mut p_context: CUcontext = Default::default();
     unsafe { cuCtxFromGreenCtx(&mut p_context, h_ctx) }
-        .giving(&__cuCtxFromGreenCtx, unsafe { Context::from_raw(p_context) })
+        .ok_with(&__cuCtxFromGreenCtx, unsafe { Context::from_raw(p_context) })
 }
 
 /// Calls [`cuGreenCtxRecordEvent`]. Since CUDA 12.4. See [Green
@@ -88,7 +88,7 @@ pub fn stream_get_green_ctx<'h>(
     let h_stream = rt::raw(h_stream);
     let mut ph_ctx: CUgreenCtx = Default::default();
     unsafe { cuStreamGetGreenCtx(h_stream, &mut ph_ctx) }
-        .giving(
+        .ok_with(
             &__cuStreamGetGreenCtx,
             if ph_ctx.is_null() {
                 None

@@ -15,7 +15,7 @@ pub fn library_get_kernel_count<'h>(lib: impl Into<Library<'h>>) -> Result<u32> 
     let lib = rt::raw(lib);
     let mut count: u32 = Default::default();
     unsafe { cuLibraryGetKernelCount(&mut count, lib) }
-        .giving(&__cuLibraryGetKernelCount, count)
+        .ok_with(&__cuLibraryGetKernelCount, count)
 }
 
 /// Calls [`cuLibraryEnumerateKernels`]. Since CUDA 12.4. See [Library
@@ -106,5 +106,5 @@ pub fn kernel_get_param_info<'h>(
     unsafe {
         cuKernelGetParamInfo(kernel, param_index, &mut param_offset, &mut param_size)
     }
-        .giving(&__cuKernelGetParamInfo, (param_offset, param_size))
+        .ok_with(&__cuKernelGetParamInfo, (param_offset, param_size))
 }

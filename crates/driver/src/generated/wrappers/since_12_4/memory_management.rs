@@ -35,7 +35,7 @@ pub unsafe fn device_register_async_notification(
             &mut callback,
         )
     }
-        .giving(
+        .ok_with(
             &__cuDeviceRegisterAsyncNotification,
             unsafe { AsyncCallback::from_raw(callback) },
         )

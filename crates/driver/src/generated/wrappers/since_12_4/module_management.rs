@@ -15,7 +15,7 @@ pub fn module_get_function_count<'h>(mod_: impl Into<Module<'h>>) -> Result<u32>
     let mod_ = rt::raw(mod_);
     let mut count: u32 = Default::default();
     unsafe { cuModuleGetFunctionCount(&mut count, mod_) }
-        .giving(&__cuModuleGetFunctionCount, count)
+        .ok_with(&__cuModuleGetFunctionCount, count)
 }
 
 /// Calls [`cuModuleEnumerateFunctions`]. Since CUDA 12.4. See [Module

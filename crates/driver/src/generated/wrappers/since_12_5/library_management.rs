@@ -13,5 +13,5 @@ pub fn kernel_get_library<'a>(kernel: impl Into<Kernel<'a>>) -> Result<Library<'
     let kernel = rt::raw(kernel);
     let mut p_lib: CUlibrary = Default::default();
     unsafe { cuKernelGetLibrary(&mut p_lib, kernel) }
-        .giving(&__cuKernelGetLibrary, unsafe { Library::from_raw(p_lib) })
+        .ok_with(&__cuKernelGetLibrary, unsafe { Library::from_raw(p_lib) })
 }

@@ -19,7 +19,7 @@ pub fn stream_get_ctx_v2<'h>(
     let mut p_ctx: CUcontext = Default::default();
     let mut p_green_ctx: CUgreenCtx = Default::default();
     unsafe { cuStreamGetCtx_v2(h_stream, &mut p_ctx, &mut p_green_ctx) }
-        .giving(
+        .ok_with(
             &__cuStreamGetCtx_v2,
             (
                 unsafe { Context::from_raw(p_ctx) },

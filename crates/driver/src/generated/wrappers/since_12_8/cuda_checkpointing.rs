@@ -16,7 +16,7 @@ use cudabind_core::{Result, __private as rt};
 pub fn checkpoint_process_get_restore_thread_id(pid: i32) -> Result<i32> {
     let mut tid: i32 = Default::default();
     unsafe { cuCheckpointProcessGetRestoreThreadId(pid, &mut tid) }
-        .giving(&__cuCheckpointProcessGetRestoreThreadId, tid)
+        .ok_with(&__cuCheckpointProcessGetRestoreThreadId, tid)
 }
 
 /// Calls [`cuCheckpointProcessGetState`]. Since CUDA 12.8. See [CUDA
@@ -26,7 +26,7 @@ pub fn checkpoint_process_get_restore_thread_id(pid: i32) -> Result<i32> {
 pub fn checkpoint_process_get_state(pid: i32) -> Result<CUprocessState> {
     let mut state: CUprocessState = Default::default();
     unsafe { cuCheckpointProcessGetState(pid, &mut state) }
-        .giving(&__cuCheckpointProcessGetState, state)
+        .ok_with(&__cuCheckpointProcessGetState, state)
 }
 
 /// Calls [`cuCheckpointProcessLock`]. Since CUDA 12.8. See [CUDA

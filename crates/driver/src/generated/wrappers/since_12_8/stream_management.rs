@@ -13,5 +13,5 @@ pub fn stream_get_device<'h>(h_stream: impl Into<Stream<'h>>) -> Result<CUdevice
     let h_stream = rt::raw(h_stream);
     let mut device: CUdevice = Default::default();
     unsafe { cuStreamGetDevice(h_stream, &mut device) }
-        .giving(&__cuStreamGetDevice, device)
+        .ok_with(&__cuStreamGetDevice, device)
 }

@@ -61,7 +61,7 @@ pub fn logs_unregister_callback(handle: OwnedLogsCallback) -> Result<()> {
 pub fn logs_current(flags: u32) -> Result<CUlogIterator> {
     let mut iterator_out: CUlogIterator = Default::default();
     unsafe { cuLogsCurrent(&mut iterator_out, flags) }
-        .giving(&__cuLogsCurrent, iterator_out)
+        .ok_with(&__cuLogsCurrent, iterator_out)
 }
 
 /// Calls [`cuLogsDumpToFile`]. Since CUDA 12.9. See [Error Log Management

@@ -37,7 +37,7 @@ pub unsafe fn ctx_create(
             dev,
         )
     }
-        .giving(&__cuCtxCreate_v4, unsafe { Context::from_raw(pctx) })
+        .ok_with(&__cuCtxCreate_v4, unsafe { Context::from_raw(pctx) })
 }
 
 /// Calls [`cuCtxGetDevice_v2`]. Since CUDA 13.0. See [Context
@@ -47,7 +47,7 @@ pub unsafe fn ctx_create(
 pub fn ctx_get_device_v2(ctx: Option<Context>) -> Result<CUdevice> {
     let ctx = ctx.map(Context::as_raw).unwrap_or_default();
     let mut device: CUdevice = Default::default();
-    unsafe { cuCtxGetDevice_v2(&mut device, ctx) }.giving(&__cuCtxGetDevice_v2, device)
+    unsafe { cuCtxGetDevice_v2(&mut device, ctx) }.ok_with(&__cuCtxGetDevice_v2, device)
 }
 
 /// Calls [`cuCtxSynchronize_v2`]. Since CUDA 13.0. See [Context

@@ -16,7 +16,7 @@ use cudabind_core::{Result, __private as rt};
 pub fn device_get_uuid(dev: CUdevice) -> Result<CUuuid> {
     let mut uuid: rt::Room<CUuuid, 256> = Default::default();
     unsafe { cuDeviceGetUuid_v2(uuid.start(), dev) }
-        .giving(&__cuDeviceGetUuid_v2, uuid.value)
+        .ok_with(&__cuDeviceGetUuid_v2, uuid.value)
 }
 
 /// Calls [`cuDeviceGetHostAtomicCapabilities`]. Since CUDA 13.0. See [Device

@@ -12,5 +12,5 @@ pub fn green_ctx_get_id(green_ctx: GreenContext) -> Result<u64> {
     let green_ctx = green_ctx.as_raw();
     let mut green_ctx_id: u64 = Default::default();
     unsafe { cuGreenCtxGetId(green_ctx, &mut green_ctx_id) }
-        .giving(&__cuGreenCtxGetId, green_ctx_id)
+        .ok_with(&__cuGreenCtxGetId, green_ctx_id)
 }

@@ -38,7 +38,7 @@ pub fn stream_get_capture_info<'a>(
             &mut num_dependencies_out,
         )
     }
-        .giving(
+        .ok_with(
             &__cuStreamGetCaptureInfo_v3,
             StreamGetCaptureInfoOutput {
                 capture_status: capture_status_out,

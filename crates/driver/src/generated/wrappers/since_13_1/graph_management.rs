@@ -41,7 +41,7 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
             node_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphBatchMemOpNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -54,7 +54,7 @@ pub fn graph_batch_mem_op_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut node_params_out: rt::Room<CUDA_BATCH_MEM_OP_NODE_PARAMS, 256> = Default::default();
     unsafe { cuGraphBatchMemOpNodeGetParams(h_node, node_params_out.start()) }
-        .giving(&__cuGraphBatchMemOpNodeGetParams, node_params_out.value)
+        .ok_with(&__cuGraphBatchMemOpNodeGetParams, node_params_out.value)
 }
 
 /// Calls [`cuGraphBatchMemOpNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -105,7 +105,7 @@ pub fn graph_node_get_containing_graph<'a>(
     let h_node = rt::raw(h_node);
     let mut ph_graph: CUgraph = Default::default();
     unsafe { cuGraphNodeGetContainingGraph(h_node, &mut ph_graph) }
-        .giving(&__cuGraphNodeGetContainingGraph, unsafe { Graph::from_raw(ph_graph) })
+        .ok_with(&__cuGraphNodeGetContainingGraph, unsafe { Graph::from_raw(ph_graph) })
 }
 
 /// Calls [`cuGraphNodeGetLocalId`]. Since CUDA 13.1. See [Graph
@@ -116,7 +116,7 @@ pub fn graph_node_get_local_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u
     let h_node = rt::raw(h_node);
     let mut node_id: u32 = Default::default();
     unsafe { cuGraphNodeGetLocalId(h_node, &mut node_id) }
-        .giving(&__cuGraphNodeGetLocalId, node_id)
+        .ok_with(&__cuGraphNodeGetLocalId, node_id)
 }
 
 /// Calls [`cuGraphNodeGetToolsId`]. Since CUDA 13.1. See [Graph
@@ -127,7 +127,7 @@ pub fn graph_node_get_tools_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u
     let h_node = rt::raw(h_node);
     let mut tools_node_id: u64 = Default::default();
     unsafe { cuGraphNodeGetToolsId(h_node, &mut tools_node_id) }
-        .giving(&__cuGraphNodeGetToolsId, tools_node_id)
+        .ok_with(&__cuGraphNodeGetToolsId, tools_node_id)
 }
 
 /// Calls [`cuGraphGetId`]. Since CUDA 13.1. See [Graph
@@ -137,7 +137,7 @@ pub fn graph_node_get_tools_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u
 pub fn graph_get_id<'h>(h_graph: impl Into<Graph<'h>>) -> Result<u32> {
     let h_graph = rt::raw(h_graph);
     let mut graph_id: u32 = Default::default();
-    unsafe { cuGraphGetId(h_graph, &mut graph_id) }.giving(&__cuGraphGetId, graph_id)
+    unsafe { cuGraphGetId(h_graph, &mut graph_id) }.ok_with(&__cuGraphGetId, graph_id)
 }
 
 /// Calls [`cuGraphExecGetId`]. Since CUDA 13.1. See [Graph
@@ -148,5 +148,5 @@ pub fn graph_exec_get_id<'h>(h_graph_exec: impl Into<GraphExec<'h>>) -> Result<u
     let h_graph_exec = rt::raw(h_graph_exec);
     let mut graph_id: u32 = Default::default();
     unsafe { cuGraphExecGetId(h_graph_exec, &mut graph_id) }
-        .giving(&__cuGraphExecGetId, graph_id)
+        .ok_with(&__cuGraphExecGetId, graph_id)
 }

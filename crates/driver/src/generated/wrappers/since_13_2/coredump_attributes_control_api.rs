@@ -28,7 +28,7 @@ pub unsafe fn coredump_register_start_callback(
 ) -> Result<CoredumpCallback> {
     let mut callback_out: CUcoredumpCallbackHandle = Default::default();
     unsafe { cuCoredumpRegisterStartCallback(callback, user_data, &mut callback_out) }
-        .giving(
+        .ok_with(
             &__cuCoredumpRegisterStartCallback,
             unsafe { CoredumpCallback::from_raw(callback_out) },
         )
@@ -51,7 +51,7 @@ pub unsafe fn coredump_register_complete_callback(
 ) -> Result<CoredumpCallback> {
     let mut callback_out: CUcoredumpCallbackHandle = Default::default();
     unsafe { cuCoredumpRegisterCompleteCallback(callback, user_data, &mut callback_out) }
-        .giving(
+        .ok_with(
             &__cuCoredumpRegisterCompleteCallback,
             unsafe { CoredumpCallback::from_raw(callback_out) },
         )

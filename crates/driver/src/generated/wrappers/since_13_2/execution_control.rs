@@ -17,7 +17,7 @@ pub fn func_get_param_count<'h>(func: impl Into<Function<'h>>) -> Result<usize> 
     let func = rt::raw(func);
     let mut param_count: usize = Default::default();
     unsafe { cuFuncGetParamCount(func, &mut param_count) }
-        .giving(&__cuFuncGetParamCount, param_count)
+        .ok_with(&__cuFuncGetParamCount, param_count)
 }
 
 /// Calls [`cuLaunchKernelEx`]. Since CUDA 11.8 or earlier. See [Execution
@@ -25,10 +25,10 @@ pub fn func_get_param_count<'h>(func: impl Into<Function<'h>>) -> Result<usize> 
 ///
 /// # Safety
 ///
-/// - `config`: every pointer, handle and device address in it must be valid for as long as the
-///   library uses it, and agree with the counts and tags beside it.
-/// - `kernel_params`, `extra`: the library is not told its length, so it must be whole and well
-///   formed, and text must end in a NUL.
+/// - `config`, `kernel_params`, `extra`: every pointer, handle and device address in it must be
+///   valid for as long as the library uses it, and agree with the counts and tags beside it.
+/// - `kernel_params`, `extra`: the library is not told its length, so it must have every entry
+///   that the function reads, and any end mark.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
 ///   until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cuLaunchKernelEx"))]

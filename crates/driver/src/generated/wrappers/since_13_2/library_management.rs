@@ -12,5 +12,5 @@ pub fn kernel_get_param_count<'h>(kernel: impl Into<Kernel<'h>>) -> Result<usize
     let kernel = rt::raw(kernel);
     let mut param_count: usize = Default::default();
     unsafe { cuKernelGetParamCount(kernel, &mut param_count) }
-        .giving(&__cuKernelGetParamCount, param_count)
+        .ok_with(&__cuKernelGetParamCount, param_count)
 }

@@ -23,7 +23,7 @@ pub unsafe fn occupancy_max_potential_cluster_size<'h>(
     let func = rt::raw(func);
     let mut cluster_size: i32 = Default::default();
     unsafe { cuOccupancyMaxPotentialClusterSize(&mut cluster_size, func, config) }
-        .giving(&__cuOccupancyMaxPotentialClusterSize, cluster_size)
+        .ok_with(&__cuOccupancyMaxPotentialClusterSize, cluster_size)
 }
 
 /// Calls [`cuOccupancyMaxActiveClusters`]. Since CUDA 11.8 or earlier. See
@@ -42,5 +42,5 @@ pub unsafe fn occupancy_max_active_clusters<'h>(
     let func = rt::raw(func);
     let mut num_clusters: i32 = Default::default();
     unsafe { cuOccupancyMaxActiveClusters(&mut num_clusters, func, config) }
-        .giving(&__cuOccupancyMaxActiveClusters, num_clusters)
+        .ok_with(&__cuOccupancyMaxActiveClusters, num_clusters)
 }

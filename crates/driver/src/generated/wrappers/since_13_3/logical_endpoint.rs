@@ -24,7 +24,7 @@ use std::ffi::c_void;
 pub fn logical_endpoint_id_reserve(count: cuuint32_t) -> Result<CUlogicalEndpointId> {
     let mut base_le_id: CUlogicalEndpointId = Default::default();
     unsafe { cuLogicalEndpointIdReserve(&mut base_le_id, count) }
-        .giving(&__cuLogicalEndpointIdReserve, base_le_id)
+        .ok_with(&__cuLogicalEndpointIdReserve, base_le_id)
 }
 
 /// Calls [`cuLogicalEndpointIdRelease`]. Since CUDA 13.3. See [Logical
@@ -185,7 +185,7 @@ pub fn logical_endpoint_get_limits(
     let mut bind_alignment: cuuint64_t = Default::default();
     let mut max_size: cuuint64_t = Default::default();
     unsafe { cuLogicalEndpointGetLimits(&mut bind_alignment, &mut max_size, prop) }
-        .giving(&__cuLogicalEndpointGetLimits, (bind_alignment, max_size))
+        .ok_with(&__cuLogicalEndpointGetLimits, (bind_alignment, max_size))
 }
 
 /// Calls [`cuLogicalEndpointQuery`]. Since CUDA 13.3. See [Logical
@@ -198,5 +198,5 @@ pub fn logical_endpoint_query(
 ) -> Result<i32> {
     let mut query_status: i32 = Default::default();
     unsafe { cuLogicalEndpointQuery(le_id, count, &mut query_status) }
-        .giving(&__cuLogicalEndpointQuery, query_status)
+        .ok_with(&__cuLogicalEndpointQuery, query_status)
 }

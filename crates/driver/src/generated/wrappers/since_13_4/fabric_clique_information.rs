@@ -15,7 +15,7 @@ use cudabind_core::{Result, __private as rt};
 pub fn device_get_fabric_cluster_uuid(dev: CUdevice) -> Result<CUuuid> {
     let mut uuid: rt::Room<CUuuid, 256> = Default::default();
     unsafe { cuDeviceGetFabricClusterUuid(uuid.start(), dev) }
-        .giving(&__cuDeviceGetFabricClusterUuid, uuid.value)
+        .ok_with(&__cuDeviceGetFabricClusterUuid, uuid.value)
 }
 
 /// Calls [`cuDeviceGetCliqueCount`]. Since CUDA 13.4. See [Fabric Clique
@@ -25,7 +25,7 @@ pub fn device_get_fabric_cluster_uuid(dev: CUdevice) -> Result<CUuuid> {
 pub fn device_get_clique_count(dev: CUdevice) -> Result<usize> {
     let mut count: usize = Default::default();
     unsafe { cuDeviceGetCliqueCount(&mut count, dev) }
-        .giving(&__cuDeviceGetCliqueCount, count)
+        .ok_with(&__cuDeviceGetCliqueCount, count)
 }
 
 /// Calls [`cuDeviceGetCliqueInfo`]. Since CUDA 13.4. See [Fabric Clique

@@ -24,5 +24,5 @@ pub fn tensor_map_set_allocation_class(
         )
     };
     *tensor_map = tensor_map_copy.value;
-    outcome.giving(&__cuTensorMapSetAllocationClass, out_alloc_class)
+    outcome.ok_with(&__cuTensorMapSetAllocationClass, out_alloc_class)
 }

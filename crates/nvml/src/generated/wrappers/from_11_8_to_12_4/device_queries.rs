@@ -20,5 +20,5 @@ pub fn device_get_driver_model(
     let mut current: nvmlDriverModel_t = Default::default();
     let mut pending: nvmlDriverModel_t = Default::default();
     unsafe { nvmlDeviceGetDriverModel(device, &mut current, &mut pending) }
-        .giving(&__nvmlDeviceGetDriverModel, (current, pending))
+        .ok_with(&__nvmlDeviceGetDriverModel, (current, pending))
 }

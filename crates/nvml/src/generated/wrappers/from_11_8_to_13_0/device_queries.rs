@@ -29,7 +29,7 @@ use std::ffi::CStr;
 pub fn device_get_handle_by_serial(serial: &CStr) -> Result<Device> {
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetHandleBySerial(serial.as_ptr(), &mut device) }
-        .giving(&__nvmlDeviceGetHandleBySerial, unsafe { Device::from_raw(device) })
+        .ok_with(&__nvmlDeviceGetHandleBySerial, unsafe { Device::from_raw(device) })
 }
 
 /// Calls [`nvmlDeviceGetApplicationsClock`]. Since CUDA 11.8 or earlier. See [Device
@@ -43,7 +43,7 @@ pub fn device_get_applications_clock(
     let device = device.as_raw();
     let mut clock_mhz: u32 = Default::default();
     unsafe { nvmlDeviceGetApplicationsClock(device, clock_type, &mut clock_mhz) }
-        .giving(&__nvmlDeviceGetApplicationsClock, clock_mhz)
+        .ok_with(&__nvmlDeviceGetApplicationsClock, clock_mhz)
 }
 
 /// Calls [`nvmlDeviceGetDefaultApplicationsClock`]. Since CUDA 11.8 or earlier. See [Device
@@ -57,7 +57,7 @@ pub fn device_get_default_applications_clock(
     let device = device.as_raw();
     let mut clock_mhz: u32 = Default::default();
     unsafe { nvmlDeviceGetDefaultApplicationsClock(device, clock_type, &mut clock_mhz) }
-        .giving(&__nvmlDeviceGetDefaultApplicationsClock, clock_mhz)
+        .ok_with(&__nvmlDeviceGetDefaultApplicationsClock, clock_mhz)
 }
 
 /// Calls [`nvmlDeviceResetApplicationsClocks`]. Since CUDA 11.8 or earlier. See [Device
@@ -81,7 +81,7 @@ pub fn device_get_temperature(
     let device = device.as_raw();
     let mut temp: u32 = Default::default();
     unsafe { nvmlDeviceGetTemperature(device, sensor_type, &mut temp) }
-        .giving(&__nvmlDeviceGetTemperature, temp)
+        .ok_with(&__nvmlDeviceGetTemperature, temp)
 }
 
 /// Calls [`nvmlDeviceGetCurrentClocksThrottleReasons`]. Since CUDA 11.8 or earlier. See [Device
@@ -94,7 +94,7 @@ pub fn device_get_current_clocks_throttle_reasons(device: Device) -> Result<u64>
     unsafe {
         nvmlDeviceGetCurrentClocksThrottleReasons(device, &mut clocks_throttle_reasons)
     }
-        .giving(&__nvmlDeviceGetCurrentClocksThrottleReasons, clocks_throttle_reasons)
+        .ok_with(&__nvmlDeviceGetCurrentClocksThrottleReasons, clocks_throttle_reasons)
 }
 
 /// Calls [`nvmlDeviceGetSupportedClocksThrottleReasons`]. Since CUDA 11.8 or earlier. See
@@ -110,7 +110,7 @@ pub fn device_get_supported_clocks_throttle_reasons(device: Device) -> Result<u6
             &mut supported_clocks_throttle_reasons,
         )
     }
-        .giving(
+        .ok_with(
             &__nvmlDeviceGetSupportedClocksThrottleReasons,
             supported_clocks_throttle_reasons,
         )
@@ -124,7 +124,7 @@ pub fn device_get_power_state(device: Device) -> Result<nvmlPstates_t> {
     let device = device.as_raw();
     let mut p_state: nvmlPstates_t = Default::default();
     unsafe { nvmlDeviceGetPowerState(device, &mut p_state) }
-        .giving(&__nvmlDeviceGetPowerState, p_state)
+        .ok_with(&__nvmlDeviceGetPowerState, p_state)
 }
 
 /// Calls [`nvmlDeviceGetPowerManagementMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -135,7 +135,7 @@ pub fn device_get_power_management_mode(device: Device) -> Result<nvmlEnableStat
     let device = device.as_raw();
     let mut mode: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetPowerManagementMode(device, &mut mode) }
-        .giving(&__nvmlDeviceGetPowerManagementMode, mode)
+        .ok_with(&__nvmlDeviceGetPowerManagementMode, mode)
 }
 
 /// Calls [`nvmlDeviceGetDetailedEccErrors`]. Since CUDA 11.8 or earlier. See [Device
@@ -157,7 +157,7 @@ pub fn device_get_detailed_ecc_errors(
             ecc_counts.start(),
         )
     }
-        .giving(&__nvmlDeviceGetDetailedEccErrors, ecc_counts.value)
+        .ok_with(&__nvmlDeviceGetDetailedEccErrors, ecc_counts.value)
 }
 
 /// Calls [`nvmlDeviceGetViolationStatus`]. Since CUDA 11.8 or earlier. See [Device
@@ -171,5 +171,5 @@ pub fn device_get_violation_status(
     let device = device.as_raw();
     let mut viol_time: rt::Room<nvmlViolationTime_t, 256> = Default::default();
     unsafe { nvmlDeviceGetViolationStatus(device, perf_policy_type, viol_time.start()) }
-        .giving(&__nvmlDeviceGetViolationStatus, viol_time.value)
+        .ok_with(&__nvmlDeviceGetViolationStatus, viol_time.value)
 }

@@ -15,5 +15,5 @@ pub fn vgpu_instance_get_license_status(
 ) -> Result<u32> {
     let mut licensed: u32 = Default::default();
     unsafe { nvmlVgpuInstanceGetLicenseStatus(vgpu_instance, &mut licensed) }
-        .giving(&__nvmlVgpuInstanceGetLicenseStatus, licensed)
+        .ok_with(&__nvmlVgpuInstanceGetLicenseStatus, licensed)
 }

@@ -15,7 +15,7 @@ pub fn device_ccu_get_stream_state(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut state: u32 = Default::default();
     unsafe { nvmlDeviceCcuGetStreamState(device, &mut state) }
-        .giving(&__nvmlDeviceCcuGetStreamState, state)
+        .ok_with(&__nvmlDeviceCcuGetStreamState, state)
 }
 
 /// Calls [`nvmlDeviceCcuSetStreamState`]. Since CUDA 12.0. See [definitions related to Counter

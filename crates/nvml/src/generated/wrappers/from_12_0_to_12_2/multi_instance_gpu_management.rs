@@ -14,5 +14,5 @@ pub fn device_get_gpu_fabric_info(device: Device) -> Result<nvmlGpuFabricInfo_t>
     let device = device.as_raw();
     let mut gpu_fabric_info: rt::Room<nvmlGpuFabricInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuFabricInfo(device, gpu_fabric_info.start()) }
-        .giving(&__nvmlDeviceGetGpuFabricInfo, gpu_fabric_info.value)
+        .ok_with(&__nvmlDeviceGetGpuFabricInfo, gpu_fabric_info.value)
 }

@@ -14,5 +14,5 @@ pub fn device_get_gpu_fabric_info_v(device: Device) -> Result<nvmlGpuFabricInfoV
     let device = device.as_raw();
     let mut gpu_fabric_info: rt::Room<nvmlGpuFabricInfoV_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuFabricInfoV(device, gpu_fabric_info.start()) }
-        .giving(&__nvmlDeviceGetGpuFabricInfoV, gpu_fabric_info.value)
+        .ok_with(&__nvmlDeviceGetGpuFabricInfoV, gpu_fabric_info.value)
 }

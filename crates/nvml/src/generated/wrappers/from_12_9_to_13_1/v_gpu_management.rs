@@ -48,7 +48,7 @@ pub fn gpu_instance_get_vgpu_scheduler_state(
             p_scheduler_state_info.start(),
         )
     }
-        .giving(&__nvmlGpuInstanceGetVgpuSchedulerState, p_scheduler_state_info.value)
+        .ok_with(&__nvmlGpuInstanceGetVgpuSchedulerState, p_scheduler_state_info.value)
 }
 
 /// Calls [`nvmlGpuInstanceGetVgpuSchedulerLog`]. Since CUDA 12.9. See [vGPU

@@ -16,7 +16,7 @@ pub fn device_get_power_mode(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut power_mode_id: u32 = Default::default();
     unsafe { nvmlDeviceGetPowerMode(device, &mut power_mode_id) }
-        .giving(&__nvmlDeviceGetPowerMode, power_mode_id)
+        .ok_with(&__nvmlDeviceGetPowerMode, power_mode_id)
 }
 
 /// Calls [`nvmlDeviceGetSupportedPowerModes`]. Since CUDA 11.8 or earlier. See [Device
@@ -27,7 +27,7 @@ pub fn device_get_supported_power_modes(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut supported_power_modes: u32 = Default::default();
     unsafe { nvmlDeviceGetSupportedPowerModes(device, &mut supported_power_modes) }
-        .giving(&__nvmlDeviceGetSupportedPowerModes, supported_power_modes)
+        .ok_with(&__nvmlDeviceGetSupportedPowerModes, supported_power_modes)
 }
 
 /// Calls [`nvmlDeviceSetPowerMode`]. Since CUDA 11.8 or earlier. See [Device

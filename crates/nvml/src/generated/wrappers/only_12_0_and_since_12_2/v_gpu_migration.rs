@@ -17,5 +17,5 @@ pub fn device_get_vgpu_scheduler_capabilities(
     let device = device.as_raw();
     let mut p_capabilities: rt::Room<nvmlVgpuSchedulerCapabilities_t, 256> = Default::default();
     unsafe { nvmlDeviceGetVgpuSchedulerCapabilities(device, p_capabilities.start()) }
-        .giving(&__nvmlDeviceGetVgpuSchedulerCapabilities, p_capabilities.value)
+        .ok_with(&__nvmlDeviceGetVgpuSchedulerCapabilities, p_capabilities.value)
 }

@@ -19,7 +19,7 @@ pub fn device_get_accounting_mode(device: Device) -> Result<nvmlEnableState_t> {
     let device = device.as_raw();
     let mut mode: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetAccountingMode(device, &mut mode) }
-        .giving(&__nvmlDeviceGetAccountingMode, mode)
+        .ok_with(&__nvmlDeviceGetAccountingMode, mode)
 }
 
 /// Calls [`nvmlDeviceGetAccountingStats`]. Since CUDA 11.8 or earlier. See [Accounting
@@ -33,7 +33,7 @@ pub fn device_get_accounting_stats(
     let device = device.as_raw();
     let mut stats: rt::Room<nvmlAccountingStats_t, 256> = Default::default();
     unsafe { nvmlDeviceGetAccountingStats(device, pid, stats.start()) }
-        .giving(&__nvmlDeviceGetAccountingStats, stats.value)
+        .ok_with(&__nvmlDeviceGetAccountingStats, stats.value)
 }
 
 /// Calls [`nvmlDeviceGetAccountingPids`]. Since CUDA 11.8 or earlier. See [Accounting
@@ -94,7 +94,7 @@ pub fn device_get_accounting_buffer_size(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut buffer_size: u32 = Default::default();
     unsafe { nvmlDeviceGetAccountingBufferSize(device, &mut buffer_size) }
-        .giving(&__nvmlDeviceGetAccountingBufferSize, buffer_size)
+        .ok_with(&__nvmlDeviceGetAccountingBufferSize, buffer_size)
 }
 
 /// Calls [`nvmlDeviceSetAccountingMode`]. Since CUDA 11.8 or earlier. See [Accounting

@@ -104,7 +104,7 @@ use std::ffi::CStr;
 pub fn device_get_count() -> Result<u32> {
     let mut device_count: u32 = Default::default();
     unsafe { nvmlDeviceGetCount_v2(&mut device_count) }
-        .giving(&__nvmlDeviceGetCount_v2, device_count)
+        .ok_with(&__nvmlDeviceGetCount_v2, device_count)
 }
 
 /// Calls [`nvmlDeviceGetAttributes_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -115,7 +115,7 @@ pub fn device_get_attributes(device: Device) -> Result<nvmlDeviceAttributes_t> {
     let device = device.as_raw();
     let mut attributes: rt::Room<nvmlDeviceAttributes_t, 256> = Default::default();
     unsafe { nvmlDeviceGetAttributes_v2(device, attributes.start()) }
-        .giving(&__nvmlDeviceGetAttributes_v2, attributes.value)
+        .ok_with(&__nvmlDeviceGetAttributes_v2, attributes.value)
 }
 
 /// Calls [`nvmlDeviceGetHandleByIndex_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -125,7 +125,7 @@ pub fn device_get_attributes(device: Device) -> Result<nvmlDeviceAttributes_t> {
 pub fn device_get_handle_by_index(index: u32) -> Result<Device> {
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetHandleByIndex_v2(index, &mut device) }
-        .giving(&__nvmlDeviceGetHandleByIndex_v2, unsafe { Device::from_raw(device) })
+        .ok_with(&__nvmlDeviceGetHandleByIndex_v2, unsafe { Device::from_raw(device) })
 }
 
 /// Calls [`nvmlDeviceGetHandleByUUID`]. Since CUDA 11.8 or earlier. See [Device
@@ -135,7 +135,7 @@ pub fn device_get_handle_by_index(index: u32) -> Result<Device> {
 pub fn device_get_handle_by_uuid(uuid: &CStr) -> Result<Device> {
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetHandleByUUID(uuid.as_ptr(), &mut device) }
-        .giving(&__nvmlDeviceGetHandleByUUID, unsafe { Device::from_raw(device) })
+        .ok_with(&__nvmlDeviceGetHandleByUUID, unsafe { Device::from_raw(device) })
 }
 
 /// Calls [`nvmlDeviceGetHandleByPciBusId_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -145,7 +145,10 @@ pub fn device_get_handle_by_uuid(uuid: &CStr) -> Result<Device> {
 pub fn device_get_handle_by_pci_bus_id(pci_bus_id: &CStr) -> Result<Device> {
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetHandleByPciBusId_v2(pci_bus_id.as_ptr(), &mut device) }
-        .giving(&__nvmlDeviceGetHandleByPciBusId_v2, unsafe { Device::from_raw(device) })
+        .ok_with(
+            &__nvmlDeviceGetHandleByPciBusId_v2,
+            unsafe { Device::from_raw(device) },
+        )
 }
 
 /// Calls [`nvmlDeviceGetName`]. Since CUDA 11.8 or earlier. See [Device
@@ -206,7 +209,7 @@ pub fn device_get_brand(device: Device) -> Result<nvmlBrandType_t> {
     let device = device.as_raw();
     let mut type_: nvmlBrandType_t = Default::default();
     unsafe { nvmlDeviceGetBrand(device, &mut type_) }
-        .giving(&__nvmlDeviceGetBrand, type_)
+        .ok_with(&__nvmlDeviceGetBrand, type_)
 }
 
 /// Calls [`nvmlDeviceGetIndex`]. Since CUDA 11.8 or earlier. See [Device
@@ -217,7 +220,7 @@ pub fn device_get_index(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut index: u32 = Default::default();
     unsafe { nvmlDeviceGetIndex(device, &mut index) }
-        .giving(&__nvmlDeviceGetIndex, index)
+        .ok_with(&__nvmlDeviceGetIndex, index)
 }
 
 /// Calls [`nvmlDeviceGetSerial`]. Since CUDA 11.8 or earlier. See [Device
@@ -285,7 +288,7 @@ pub fn device_get_topology_common_ancestor(
     let device2 = device2.as_raw();
     let mut path_info: nvmlGpuTopologyLevel_t = Default::default();
     unsafe { nvmlDeviceGetTopologyCommonAncestor(device1, device2, &mut path_info) }
-        .giving(&__nvmlDeviceGetTopologyCommonAncestor, path_info)
+        .ok_with(&__nvmlDeviceGetTopologyCommonAncestor, path_info)
 }
 
 /// Calls [`nvmlDeviceGetTopologyNearestGpus`]. Since CUDA 11.8 or earlier. See [Device
@@ -438,7 +441,7 @@ pub fn device_get_p2p_status(
     let device2 = device2.as_raw();
     let mut p2p_status: nvmlGpuP2PStatus_t = Default::default();
     unsafe { nvmlDeviceGetP2PStatus(device1, device2, p2p_index, &mut p2p_status) }
-        .giving(&__nvmlDeviceGetP2PStatus, p2p_status)
+        .ok_with(&__nvmlDeviceGetP2PStatus, p2p_status)
 }
 
 /// Calls [`nvmlDeviceGetUUID`]. Since CUDA 11.8 or earlier. See [Device
@@ -550,7 +553,7 @@ pub fn device_get_minor_number(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut minor_number: u32 = Default::default();
     unsafe { nvmlDeviceGetMinorNumber(device, &mut minor_number) }
-        .giving(&__nvmlDeviceGetMinorNumber, minor_number)
+        .ok_with(&__nvmlDeviceGetMinorNumber, minor_number)
 }
 
 /// Calls [`nvmlDeviceGetBoardPartNumber`]. Since CUDA 11.8 or earlier. See [Device
@@ -726,7 +729,7 @@ pub fn device_get_inforom_configuration_checksum(device: Device) -> Result<u32> 
     let device = device.as_raw();
     let mut checksum: u32 = Default::default();
     unsafe { nvmlDeviceGetInforomConfigurationChecksum(device, &mut checksum) }
-        .giving(&__nvmlDeviceGetInforomConfigurationChecksum, checksum)
+        .ok_with(&__nvmlDeviceGetInforomConfigurationChecksum, checksum)
 }
 
 /// Calls [`nvmlDeviceValidateInforom`]. Since CUDA 11.8 or earlier. See [Device
@@ -746,7 +749,7 @@ pub fn device_get_display_mode(device: Device) -> Result<nvmlEnableState_t> {
     let device = device.as_raw();
     let mut display: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetDisplayMode(device, &mut display) }
-        .giving(&__nvmlDeviceGetDisplayMode, display)
+        .ok_with(&__nvmlDeviceGetDisplayMode, display)
 }
 
 /// Calls [`nvmlDeviceGetDisplayActive`]. Since CUDA 11.8 or earlier. See [Device
@@ -757,7 +760,7 @@ pub fn device_get_display_active(device: Device) -> Result<nvmlEnableState_t> {
     let device = device.as_raw();
     let mut is_active: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetDisplayActive(device, &mut is_active) }
-        .giving(&__nvmlDeviceGetDisplayActive, is_active)
+        .ok_with(&__nvmlDeviceGetDisplayActive, is_active)
 }
 
 /// Calls [`nvmlDeviceGetPersistenceMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -768,7 +771,7 @@ pub fn device_get_persistence_mode(device: Device) -> Result<nvmlEnableState_t> 
     let device = device.as_raw();
     let mut mode: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetPersistenceMode(device, &mut mode) }
-        .giving(&__nvmlDeviceGetPersistenceMode, mode)
+        .ok_with(&__nvmlDeviceGetPersistenceMode, mode)
 }
 
 /// Calls [`nvmlDeviceGetPciInfo_v3`]. Since CUDA 11.8 or earlier. See [Device
@@ -779,7 +782,7 @@ pub fn device_get_pci_info(device: Device) -> Result<nvmlPciInfo_t> {
     let device = device.as_raw();
     let mut pci: rt::Room<nvmlPciInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetPciInfo_v3(device, pci.start()) }
-        .giving(&__nvmlDeviceGetPciInfo_v3, pci.value)
+        .ok_with(&__nvmlDeviceGetPciInfo_v3, pci.value)
 }
 
 /// Calls [`nvmlDeviceGetMaxPcieLinkGeneration`]. Since CUDA 11.8 or earlier. See [Device
@@ -790,7 +793,7 @@ pub fn device_get_max_pcie_link_generation(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut max_link_gen: u32 = Default::default();
     unsafe { nvmlDeviceGetMaxPcieLinkGeneration(device, &mut max_link_gen) }
-        .giving(&__nvmlDeviceGetMaxPcieLinkGeneration, max_link_gen)
+        .ok_with(&__nvmlDeviceGetMaxPcieLinkGeneration, max_link_gen)
 }
 
 /// Calls [`nvmlDeviceGetMaxPcieLinkWidth`]. Since CUDA 11.8 or earlier. See [Device
@@ -801,7 +804,7 @@ pub fn device_get_max_pcie_link_width(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut max_link_width: u32 = Default::default();
     unsafe { nvmlDeviceGetMaxPcieLinkWidth(device, &mut max_link_width) }
-        .giving(&__nvmlDeviceGetMaxPcieLinkWidth, max_link_width)
+        .ok_with(&__nvmlDeviceGetMaxPcieLinkWidth, max_link_width)
 }
 
 /// Calls [`nvmlDeviceGetCurrPcieLinkGeneration`]. Since CUDA 11.8 or earlier. See [Device
@@ -812,7 +815,7 @@ pub fn device_get_curr_pcie_link_generation(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut curr_link_gen: u32 = Default::default();
     unsafe { nvmlDeviceGetCurrPcieLinkGeneration(device, &mut curr_link_gen) }
-        .giving(&__nvmlDeviceGetCurrPcieLinkGeneration, curr_link_gen)
+        .ok_with(&__nvmlDeviceGetCurrPcieLinkGeneration, curr_link_gen)
 }
 
 /// Calls [`nvmlDeviceGetCurrPcieLinkWidth`]. Since CUDA 11.8 or earlier. See [Device
@@ -823,7 +826,7 @@ pub fn device_get_curr_pcie_link_width(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut curr_link_width: u32 = Default::default();
     unsafe { nvmlDeviceGetCurrPcieLinkWidth(device, &mut curr_link_width) }
-        .giving(&__nvmlDeviceGetCurrPcieLinkWidth, curr_link_width)
+        .ok_with(&__nvmlDeviceGetCurrPcieLinkWidth, curr_link_width)
 }
 
 /// Calls [`nvmlDeviceGetPcieThroughput`]. Since CUDA 11.8 or earlier. See [Device
@@ -837,7 +840,7 @@ pub fn device_get_pcie_throughput(
     let device = device.as_raw();
     let mut value: u32 = Default::default();
     unsafe { nvmlDeviceGetPcieThroughput(device, counter, &mut value) }
-        .giving(&__nvmlDeviceGetPcieThroughput, value)
+        .ok_with(&__nvmlDeviceGetPcieThroughput, value)
 }
 
 /// Calls [`nvmlDeviceGetPcieReplayCounter`]. Since CUDA 11.8 or earlier. See [Device
@@ -848,7 +851,7 @@ pub fn device_get_pcie_replay_counter(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut value: u32 = Default::default();
     unsafe { nvmlDeviceGetPcieReplayCounter(device, &mut value) }
-        .giving(&__nvmlDeviceGetPcieReplayCounter, value)
+        .ok_with(&__nvmlDeviceGetPcieReplayCounter, value)
 }
 
 /// Calls [`nvmlDeviceGetClockInfo`]. Since CUDA 11.8 or earlier. See [Device
@@ -859,7 +862,7 @@ pub fn device_get_clock_info(device: Device, type_: nvmlClockType_t) -> Result<u
     let device = device.as_raw();
     let mut clock: u32 = Default::default();
     unsafe { nvmlDeviceGetClockInfo(device, type_, &mut clock) }
-        .giving(&__nvmlDeviceGetClockInfo, clock)
+        .ok_with(&__nvmlDeviceGetClockInfo, clock)
 }
 
 /// Calls [`nvmlDeviceGetMaxClockInfo`]. Since CUDA 11.8 or earlier. See [Device
@@ -870,7 +873,7 @@ pub fn device_get_max_clock_info(device: Device, type_: nvmlClockType_t) -> Resu
     let device = device.as_raw();
     let mut clock: u32 = Default::default();
     unsafe { nvmlDeviceGetMaxClockInfo(device, type_, &mut clock) }
-        .giving(&__nvmlDeviceGetMaxClockInfo, clock)
+        .ok_with(&__nvmlDeviceGetMaxClockInfo, clock)
 }
 
 /// Calls [`nvmlDeviceGetClock`]. Since CUDA 11.8 or earlier. See [Device
@@ -885,7 +888,7 @@ pub fn device_get_clock(
     let device = device.as_raw();
     let mut clock_mhz: u32 = Default::default();
     unsafe { nvmlDeviceGetClock(device, clock_type, clock_id, &mut clock_mhz) }
-        .giving(&__nvmlDeviceGetClock, clock_mhz)
+        .ok_with(&__nvmlDeviceGetClock, clock_mhz)
 }
 
 /// Calls [`nvmlDeviceGetMaxCustomerBoostClock`]. Since CUDA 11.8 or earlier. See [Device
@@ -899,7 +902,7 @@ pub fn device_get_max_customer_boost_clock(
     let device = device.as_raw();
     let mut clock_mhz: u32 = Default::default();
     unsafe { nvmlDeviceGetMaxCustomerBoostClock(device, clock_type, &mut clock_mhz) }
-        .giving(&__nvmlDeviceGetMaxCustomerBoostClock, clock_mhz)
+        .ok_with(&__nvmlDeviceGetMaxCustomerBoostClock, clock_mhz)
 }
 
 /// Calls [`nvmlDeviceGetSupportedMemoryClocks`]. Since CUDA 11.8 or earlier. See [Device
@@ -1035,7 +1038,7 @@ pub fn device_get_auto_boosted_clocks_enabled(
             &mut default_is_enabled,
         )
     }
-        .giving(
+        .ok_with(
             &__nvmlDeviceGetAutoBoostedClocksEnabled,
             (is_enabled, default_is_enabled),
         )
@@ -1076,7 +1079,7 @@ pub fn device_get_fan_speed(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut speed: u32 = Default::default();
     unsafe { nvmlDeviceGetFanSpeed(device, &mut speed) }
-        .giving(&__nvmlDeviceGetFanSpeed, speed)
+        .ok_with(&__nvmlDeviceGetFanSpeed, speed)
 }
 
 /// Calls [`nvmlDeviceGetFanSpeed_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -1087,7 +1090,7 @@ pub fn device_get_fan_speed_v2(device: Device, fan: u32) -> Result<u32> {
     let device = device.as_raw();
     let mut speed: u32 = Default::default();
     unsafe { nvmlDeviceGetFanSpeed_v2(device, fan, &mut speed) }
-        .giving(&__nvmlDeviceGetFanSpeed_v2, speed)
+        .ok_with(&__nvmlDeviceGetFanSpeed_v2, speed)
 }
 
 /// Calls [`nvmlDeviceGetTargetFanSpeed`]. Since CUDA 11.8 or earlier. See [Device
@@ -1098,7 +1101,7 @@ pub fn device_get_target_fan_speed(device: Device, fan: u32) -> Result<u32> {
     let device = device.as_raw();
     let mut target_speed: u32 = Default::default();
     unsafe { nvmlDeviceGetTargetFanSpeed(device, fan, &mut target_speed) }
-        .giving(&__nvmlDeviceGetTargetFanSpeed, target_speed)
+        .ok_with(&__nvmlDeviceGetTargetFanSpeed, target_speed)
 }
 
 /// Calls [`nvmlDeviceSetDefaultFanSpeed_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -1122,7 +1125,7 @@ pub fn device_get_min_max_fan_speed(device: Device) -> Result<(u32, u32)> {
     let mut min_speed: u32 = Default::default();
     let mut max_speed: u32 = Default::default();
     unsafe { nvmlDeviceGetMinMaxFanSpeed(device, &mut min_speed, &mut max_speed) }
-        .giving(&__nvmlDeviceGetMinMaxFanSpeed, (min_speed, max_speed))
+        .ok_with(&__nvmlDeviceGetMinMaxFanSpeed, (min_speed, max_speed))
 }
 
 /// Calls [`nvmlDeviceGetNumFans`]. Since CUDA 11.8 or earlier. See [Device
@@ -1133,7 +1136,7 @@ pub fn device_get_num_fans(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut num_fans: u32 = Default::default();
     unsafe { nvmlDeviceGetNumFans(device, &mut num_fans) }
-        .giving(&__nvmlDeviceGetNumFans, num_fans)
+        .ok_with(&__nvmlDeviceGetNumFans, num_fans)
 }
 
 /// Calls [`nvmlDeviceGetTemperatureThreshold`]. Since CUDA 11.8 or earlier. See [Device
@@ -1147,7 +1150,7 @@ pub fn device_get_temperature_threshold(
     let device = device.as_raw();
     let mut temp: u32 = Default::default();
     unsafe { nvmlDeviceGetTemperatureThreshold(device, threshold_type, &mut temp) }
-        .giving(&__nvmlDeviceGetTemperatureThreshold, temp)
+        .ok_with(&__nvmlDeviceGetTemperatureThreshold, temp)
 }
 
 /// Calls [`nvmlDeviceSetTemperatureThreshold`]. Since CUDA 11.8 or earlier. See [Device
@@ -1194,7 +1197,7 @@ pub fn device_get_performance_state(device: Device) -> Result<nvmlPstates_t> {
     let device = device.as_raw();
     let mut p_state: nvmlPstates_t = Default::default();
     unsafe { nvmlDeviceGetPerformanceState(device, &mut p_state) }
-        .giving(&__nvmlDeviceGetPerformanceState, p_state)
+        .ok_with(&__nvmlDeviceGetPerformanceState, p_state)
 }
 
 /// Calls [`nvmlDeviceGetPowerManagementLimit`]. Since CUDA 11.8 or earlier. See [Device
@@ -1205,7 +1208,7 @@ pub fn device_get_power_management_limit(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut limit: u32 = Default::default();
     unsafe { nvmlDeviceGetPowerManagementLimit(device, &mut limit) }
-        .giving(&__nvmlDeviceGetPowerManagementLimit, limit)
+        .ok_with(&__nvmlDeviceGetPowerManagementLimit, limit)
 }
 
 /// Calls [`nvmlDeviceGetPowerManagementLimitConstraints`]. Since CUDA 11.8 or earlier. See
@@ -1227,7 +1230,7 @@ pub fn device_get_power_management_limit_constraints(
             &mut max_limit,
         )
     }
-        .giving(&__nvmlDeviceGetPowerManagementLimitConstraints, (min_limit, max_limit))
+        .ok_with(&__nvmlDeviceGetPowerManagementLimitConstraints, (min_limit, max_limit))
 }
 
 /// Calls [`nvmlDeviceGetPowerManagementDefaultLimit`]. Since CUDA 11.8 or earlier. See [Device
@@ -1238,7 +1241,7 @@ pub fn device_get_power_management_default_limit(device: Device) -> Result<u32> 
     let device = device.as_raw();
     let mut default_limit: u32 = Default::default();
     unsafe { nvmlDeviceGetPowerManagementDefaultLimit(device, &mut default_limit) }
-        .giving(&__nvmlDeviceGetPowerManagementDefaultLimit, default_limit)
+        .ok_with(&__nvmlDeviceGetPowerManagementDefaultLimit, default_limit)
 }
 
 /// Calls [`nvmlDeviceGetPowerUsage`]. Since CUDA 11.8 or earlier. See [Device
@@ -1249,7 +1252,7 @@ pub fn device_get_power_usage(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut power: u32 = Default::default();
     unsafe { nvmlDeviceGetPowerUsage(device, &mut power) }
-        .giving(&__nvmlDeviceGetPowerUsage, power)
+        .ok_with(&__nvmlDeviceGetPowerUsage, power)
 }
 
 /// Calls [`nvmlDeviceGetTotalEnergyConsumption`]. Since CUDA 11.8 or earlier. See [Device
@@ -1260,7 +1263,7 @@ pub fn device_get_total_energy_consumption(device: Device) -> Result<u64> {
     let device = device.as_raw();
     let mut energy: u64 = Default::default();
     unsafe { nvmlDeviceGetTotalEnergyConsumption(device, &mut energy) }
-        .giving(&__nvmlDeviceGetTotalEnergyConsumption, energy)
+        .ok_with(&__nvmlDeviceGetTotalEnergyConsumption, energy)
 }
 
 /// Calls [`nvmlDeviceGetEnforcedPowerLimit`]. Since CUDA 11.8 or earlier. See [Device
@@ -1271,7 +1274,7 @@ pub fn device_get_enforced_power_limit(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut limit: u32 = Default::default();
     unsafe { nvmlDeviceGetEnforcedPowerLimit(device, &mut limit) }
-        .giving(&__nvmlDeviceGetEnforcedPowerLimit, limit)
+        .ok_with(&__nvmlDeviceGetEnforcedPowerLimit, limit)
 }
 
 /// Calls [`nvmlDeviceGetGpuOperationMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -1287,7 +1290,7 @@ pub fn device_get_gpu_operation_mode(
     let mut current: nvmlGpuOperationMode_t = Default::default();
     let mut pending: nvmlGpuOperationMode_t = Default::default();
     unsafe { nvmlDeviceGetGpuOperationMode(device, &mut current, &mut pending) }
-        .giving(&__nvmlDeviceGetGpuOperationMode, (current, pending))
+        .ok_with(&__nvmlDeviceGetGpuOperationMode, (current, pending))
 }
 
 /// Calls [`nvmlDeviceGetMemoryInfo`]. Since CUDA 11.8 or earlier. See [Device
@@ -1298,7 +1301,7 @@ pub fn device_get_memory_info(device: Device) -> Result<nvmlMemory_t> {
     let device = device.as_raw();
     let mut memory: rt::Room<nvmlMemory_t, 256> = Default::default();
     unsafe { nvmlDeviceGetMemoryInfo(device, memory.start()) }
-        .giving(&__nvmlDeviceGetMemoryInfo, memory.value)
+        .ok_with(&__nvmlDeviceGetMemoryInfo, memory.value)
 }
 
 /// Calls [`nvmlDeviceGetMemoryInfo_v2`]. Since CUDA 11.8 or earlier. See [Device
@@ -1309,7 +1312,7 @@ pub fn device_get_memory_info_v2(device: Device) -> Result<nvmlMemory_v2_t> {
     let device = device.as_raw();
     let mut memory: rt::Room<nvmlMemory_v2_t, 256> = Default::default();
     unsafe { nvmlDeviceGetMemoryInfo_v2(device, memory.start()) }
-        .giving(&__nvmlDeviceGetMemoryInfo_v2, memory.value)
+        .ok_with(&__nvmlDeviceGetMemoryInfo_v2, memory.value)
 }
 
 /// Calls [`nvmlDeviceGetComputeMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -1320,7 +1323,7 @@ pub fn device_get_compute_mode(device: Device) -> Result<nvmlComputeMode_t> {
     let device = device.as_raw();
     let mut mode: nvmlComputeMode_t = Default::default();
     unsafe { nvmlDeviceGetComputeMode(device, &mut mode) }
-        .giving(&__nvmlDeviceGetComputeMode, mode)
+        .ok_with(&__nvmlDeviceGetComputeMode, mode)
 }
 
 /// Calls [`nvmlDeviceGetCudaComputeCapability`]. Since CUDA 11.8 or earlier. See [Device
@@ -1334,7 +1337,7 @@ pub fn device_get_cuda_compute_capability(device: Device) -> Result<(i32, i32)> 
     let mut major: i32 = Default::default();
     let mut minor: i32 = Default::default();
     unsafe { nvmlDeviceGetCudaComputeCapability(device, &mut major, &mut minor) }
-        .giving(&__nvmlDeviceGetCudaComputeCapability, (major, minor))
+        .ok_with(&__nvmlDeviceGetCudaComputeCapability, (major, minor))
 }
 
 /// Calls [`nvmlDeviceGetEccMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -1350,7 +1353,7 @@ pub fn device_get_ecc_mode(
     let mut current: nvmlEnableState_t = Default::default();
     let mut pending: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetEccMode(device, &mut current, &mut pending) }
-        .giving(&__nvmlDeviceGetEccMode, (current, pending))
+        .ok_with(&__nvmlDeviceGetEccMode, (current, pending))
 }
 
 /// Calls [`nvmlDeviceGetDefaultEccMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -1361,7 +1364,7 @@ pub fn device_get_default_ecc_mode(device: Device) -> Result<nvmlEnableState_t> 
     let device = device.as_raw();
     let mut default_mode: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetDefaultEccMode(device, &mut default_mode) }
-        .giving(&__nvmlDeviceGetDefaultEccMode, default_mode)
+        .ok_with(&__nvmlDeviceGetDefaultEccMode, default_mode)
 }
 
 /// Calls [`nvmlDeviceGetBoardId`]. Since CUDA 11.8 or earlier. See [Device
@@ -1372,7 +1375,7 @@ pub fn device_get_board_id(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut board_id: u32 = Default::default();
     unsafe { nvmlDeviceGetBoardId(device, &mut board_id) }
-        .giving(&__nvmlDeviceGetBoardId, board_id)
+        .ok_with(&__nvmlDeviceGetBoardId, board_id)
 }
 
 /// Calls [`nvmlDeviceGetMultiGpuBoard`]. Since CUDA 11.8 or earlier. See [Device
@@ -1383,7 +1386,7 @@ pub fn device_get_multi_gpu_board(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut multi_gpu_bool: u32 = Default::default();
     unsafe { nvmlDeviceGetMultiGpuBoard(device, &mut multi_gpu_bool) }
-        .giving(&__nvmlDeviceGetMultiGpuBoard, multi_gpu_bool)
+        .ok_with(&__nvmlDeviceGetMultiGpuBoard, multi_gpu_bool)
 }
 
 /// Calls [`nvmlDeviceGetTotalEccErrors`]. Since CUDA 11.8 or earlier. See [Device
@@ -1400,7 +1403,7 @@ pub fn device_get_total_ecc_errors(
     unsafe {
         nvmlDeviceGetTotalEccErrors(device, error_type, counter_type, &mut ecc_counts)
     }
-        .giving(&__nvmlDeviceGetTotalEccErrors, ecc_counts)
+        .ok_with(&__nvmlDeviceGetTotalEccErrors, ecc_counts)
 }
 
 /// Calls [`nvmlDeviceGetMemoryErrorCounter`]. Since CUDA 11.8 or earlier. See [Device
@@ -1424,7 +1427,7 @@ pub fn device_get_memory_error_counter(
             &mut count,
         )
     }
-        .giving(&__nvmlDeviceGetMemoryErrorCounter, count)
+        .ok_with(&__nvmlDeviceGetMemoryErrorCounter, count)
 }
 
 /// Calls [`nvmlDeviceGetUtilizationRates`]. Since CUDA 11.8 or earlier. See [Device
@@ -1435,7 +1438,7 @@ pub fn device_get_utilization_rates(device: Device) -> Result<nvmlUtilization_t>
     let device = device.as_raw();
     let mut utilization: rt::Room<nvmlUtilization_t, 256> = Default::default();
     unsafe { nvmlDeviceGetUtilizationRates(device, utilization.start()) }
-        .giving(&__nvmlDeviceGetUtilizationRates, utilization.value)
+        .ok_with(&__nvmlDeviceGetUtilizationRates, utilization.value)
 }
 
 /// Calls [`nvmlDeviceGetEncoderUtilization`]. Since CUDA 11.8 or earlier. See [Device
@@ -1455,7 +1458,7 @@ pub fn device_get_encoder_utilization(device: Device) -> Result<(u32, u32)> {
             &mut sampling_period_us,
         )
     }
-        .giving(&__nvmlDeviceGetEncoderUtilization, (utilization, sampling_period_us))
+        .ok_with(&__nvmlDeviceGetEncoderUtilization, (utilization, sampling_period_us))
 }
 
 /// Calls [`nvmlDeviceGetEncoderCapacity`]. Since CUDA 11.8 or earlier. See [Device
@@ -1471,7 +1474,7 @@ pub fn device_get_encoder_capacity(
     unsafe {
         nvmlDeviceGetEncoderCapacity(device, encoder_query_type, &mut encoder_capacity)
     }
-        .giving(&__nvmlDeviceGetEncoderCapacity, encoder_capacity)
+        .ok_with(&__nvmlDeviceGetEncoderCapacity, encoder_capacity)
 }
 
 /// Calls [`nvmlDeviceGetEncoderStats`]. Since CUDA 11.8 or earlier. See [Device
@@ -1491,7 +1494,7 @@ pub fn device_get_encoder_stats(device: Device) -> Result<DeviceGetEncoderStatsO
             &mut average_latency,
         )
     }
-        .giving(
+        .ok_with(
             &__nvmlDeviceGetEncoderStats,
             DeviceGetEncoderStatsOutput {
                 session_count,
@@ -1583,7 +1586,7 @@ pub fn device_get_decoder_utilization(device: Device) -> Result<(u32, u32)> {
             &mut sampling_period_us,
         )
     }
-        .giving(&__nvmlDeviceGetDecoderUtilization, (utilization, sampling_period_us))
+        .ok_with(&__nvmlDeviceGetDecoderUtilization, (utilization, sampling_period_us))
 }
 
 /// Calls [`nvmlDeviceGetFBCStats`]. Since CUDA 11.8 or earlier. See [Device
@@ -1594,7 +1597,7 @@ pub fn device_get_fbc_stats(device: Device) -> Result<nvmlFBCStats_t> {
     let device = device.as_raw();
     let mut fbc_stats: rt::Room<nvmlFBCStats_t, 256> = Default::default();
     unsafe { nvmlDeviceGetFBCStats(device, fbc_stats.start()) }
-        .giving(&__nvmlDeviceGetFBCStats, fbc_stats.value)
+        .ok_with(&__nvmlDeviceGetFBCStats, fbc_stats.value)
 }
 
 /// Calls [`nvmlDeviceGetFBCSessions`]. Since CUDA 11.8 or earlier. See [Device
@@ -1730,7 +1733,7 @@ pub fn device_on_same_board(device1: Device, device2: Device) -> Result<i32> {
     let device2 = device2.as_raw();
     let mut on_same_board: i32 = Default::default();
     unsafe { nvmlDeviceOnSameBoard(device1, device2, &mut on_same_board) }
-        .giving(&__nvmlDeviceOnSameBoard, on_same_board)
+        .ok_with(&__nvmlDeviceOnSameBoard, on_same_board)
 }
 
 /// Calls [`nvmlDeviceGetAPIRestriction`]. Since CUDA 11.8 or earlier. See [Device
@@ -1744,7 +1747,7 @@ pub fn device_get_api_restriction(
     let device = device.as_raw();
     let mut is_restricted: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetAPIRestriction(device, api_type, &mut is_restricted) }
-        .giving(&__nvmlDeviceGetAPIRestriction, is_restricted)
+        .ok_with(&__nvmlDeviceGetAPIRestriction, is_restricted)
 }
 
 /// Calls [`nvmlDeviceGetBAR1MemoryInfo`]. Since CUDA 11.8 or earlier. See [Device
@@ -1755,7 +1758,7 @@ pub fn device_get_bar1_memory_info(device: Device) -> Result<nvmlBAR1Memory_t> {
     let device = device.as_raw();
     let mut bar1_memory: rt::Room<nvmlBAR1Memory_t, 256> = Default::default();
     unsafe { nvmlDeviceGetBAR1MemoryInfo(device, bar1_memory.start()) }
-        .giving(&__nvmlDeviceGetBAR1MemoryInfo, bar1_memory.value)
+        .ok_with(&__nvmlDeviceGetBAR1MemoryInfo, bar1_memory.value)
 }
 
 /// Calls [`nvmlDeviceGetIrqNum`]. Since CUDA 11.8 or earlier. See [Device
@@ -1766,7 +1769,7 @@ pub fn device_get_irq_num(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut irq_num: u32 = Default::default();
     unsafe { nvmlDeviceGetIrqNum(device, &mut irq_num) }
-        .giving(&__nvmlDeviceGetIrqNum, irq_num)
+        .ok_with(&__nvmlDeviceGetIrqNum, irq_num)
 }
 
 /// Calls [`nvmlDeviceGetNumGpuCores`]. Since CUDA 11.8 or earlier. See [Device
@@ -1777,7 +1780,7 @@ pub fn device_get_num_gpu_cores(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut num_cores: u32 = Default::default();
     unsafe { nvmlDeviceGetNumGpuCores(device, &mut num_cores) }
-        .giving(&__nvmlDeviceGetNumGpuCores, num_cores)
+        .ok_with(&__nvmlDeviceGetNumGpuCores, num_cores)
 }
 
 /// Calls [`nvmlDeviceGetPowerSource`]. Since CUDA 11.8 or earlier. See [Device
@@ -1788,7 +1791,7 @@ pub fn device_get_power_source(device: Device) -> Result<nvmlPowerSource_t> {
     let device = device.as_raw();
     let mut power_source: nvmlPowerSource_t = Default::default();
     unsafe { nvmlDeviceGetPowerSource(device, &mut power_source) }
-        .giving(&__nvmlDeviceGetPowerSource, power_source)
+        .ok_with(&__nvmlDeviceGetPowerSource, power_source)
 }
 
 /// Calls [`nvmlDeviceGetMemoryBusWidth`]. Since CUDA 11.8 or earlier. See [Device
@@ -1799,7 +1802,7 @@ pub fn device_get_memory_bus_width(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut bus_width: u32 = Default::default();
     unsafe { nvmlDeviceGetMemoryBusWidth(device, &mut bus_width) }
-        .giving(&__nvmlDeviceGetMemoryBusWidth, bus_width)
+        .ok_with(&__nvmlDeviceGetMemoryBusWidth, bus_width)
 }
 
 /// Calls [`nvmlDeviceGetPcieLinkMaxSpeed`]. Since CUDA 11.8 or earlier. See [Device
@@ -1810,7 +1813,7 @@ pub fn device_get_pcie_link_max_speed(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut max_speed: u32 = Default::default();
     unsafe { nvmlDeviceGetPcieLinkMaxSpeed(device, &mut max_speed) }
-        .giving(&__nvmlDeviceGetPcieLinkMaxSpeed, max_speed)
+        .ok_with(&__nvmlDeviceGetPcieLinkMaxSpeed, max_speed)
 }
 
 /// Calls [`nvmlDeviceGetPcieSpeed`]. Since CUDA 11.8 or earlier. See [Device
@@ -1821,7 +1824,7 @@ pub fn device_get_pcie_speed(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut pcie_speed: u32 = Default::default();
     unsafe { nvmlDeviceGetPcieSpeed(device, &mut pcie_speed) }
-        .giving(&__nvmlDeviceGetPcieSpeed, pcie_speed)
+        .ok_with(&__nvmlDeviceGetPcieSpeed, pcie_speed)
 }
 
 /// Calls [`nvmlDeviceGetAdaptiveClockInfoStatus`]. Since CUDA 11.8 or earlier. See [Device
@@ -1832,7 +1835,7 @@ pub fn device_get_adaptive_clock_info_status(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut adaptive_clock_status: u32 = Default::default();
     unsafe { nvmlDeviceGetAdaptiveClockInfoStatus(device, &mut adaptive_clock_status) }
-        .giving(&__nvmlDeviceGetAdaptiveClockInfoStatus, adaptive_clock_status)
+        .ok_with(&__nvmlDeviceGetAdaptiveClockInfoStatus, adaptive_clock_status)
 }
 
 /// Calls [`nvmlDeviceGetRetiredPages`]. Since CUDA 11.8 or earlier. See [Device
@@ -1975,7 +1978,7 @@ pub fn device_get_retired_pages_pending_status(
     let device = device.as_raw();
     let mut is_pending: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetRetiredPagesPendingStatus(device, &mut is_pending) }
-        .giving(&__nvmlDeviceGetRetiredPagesPendingStatus, is_pending)
+        .ok_with(&__nvmlDeviceGetRetiredPagesPendingStatus, is_pending)
 }
 
 /// Calls [`nvmlDeviceGetRemappedRows`]. Since CUDA 11.8 or earlier. See [Device
@@ -1997,7 +2000,7 @@ pub fn device_get_remapped_rows(device: Device) -> Result<DeviceGetRemappedRowsO
             &mut failure_occurred,
         )
     }
-        .giving(
+        .ok_with(
             &__nvmlDeviceGetRemappedRows,
             DeviceGetRemappedRowsOutput {
                 corr_rows,
@@ -2028,7 +2031,7 @@ pub fn device_get_row_remapper_histogram(
     let device = device.as_raw();
     let mut values: rt::Room<nvmlRowRemapperHistogramValues_t, 256> = Default::default();
     unsafe { nvmlDeviceGetRowRemapperHistogram(device, values.start()) }
-        .giving(&__nvmlDeviceGetRowRemapperHistogram, values.value)
+        .ok_with(&__nvmlDeviceGetRowRemapperHistogram, values.value)
 }
 
 /// Calls [`nvmlDeviceGetArchitecture`]. Since CUDA 11.8 or earlier. See [Device
@@ -2039,5 +2042,5 @@ pub fn device_get_architecture(device: Device) -> Result<nvmlDeviceArchitecture_
     let device = device.as_raw();
     let mut arch: nvmlDeviceArchitecture_t = Default::default();
     unsafe { nvmlDeviceGetArchitecture(device, &mut arch) }
-        .giving(&__nvmlDeviceGetArchitecture, arch)
+        .ok_with(&__nvmlDeviceGetArchitecture, arch)
 }

@@ -29,7 +29,7 @@ pub fn device_query_drain_state(pci_info: &nvmlPciInfo_t) -> Result<nvmlEnableSt
     let mut pci_info = rt::Room::<_, 256>::new(*pci_info);
     let mut current_state: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceQueryDrainState(pci_info.start(), &mut current_state) }
-        .giving(&__nvmlDeviceQueryDrainState, current_state)
+        .ok_with(&__nvmlDeviceQueryDrainState, current_state)
 }
 
 /// Calls [`nvmlDeviceRemoveGpu_v2`]. Since CUDA 11.8 or earlier. See [Drain

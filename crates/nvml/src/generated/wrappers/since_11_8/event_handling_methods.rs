@@ -42,7 +42,7 @@ pub fn device_get_supported_event_types(device: Device) -> Result<u64> {
     let device = device.as_raw();
     let mut event_types: u64 = Default::default();
     unsafe { nvmlDeviceGetSupportedEventTypes(device, &mut event_types) }
-        .giving(&__nvmlDeviceGetSupportedEventTypes, event_types)
+        .ok_with(&__nvmlDeviceGetSupportedEventTypes, event_types)
 }
 
 /// Calls [`nvmlEventSetWait_v2`]. Since CUDA 11.8 or earlier. See [Event Handling

@@ -14,7 +14,7 @@ use cudabind_core::{Result, __private as rt};
 pub fn get_excluded_device_count() -> Result<u32> {
     let mut device_count: u32 = Default::default();
     unsafe { nvmlGetExcludedDeviceCount(&mut device_count) }
-        .giving(&__nvmlGetExcludedDeviceCount, device_count)
+        .ok_with(&__nvmlGetExcludedDeviceCount, device_count)
 }
 
 /// Calls [`nvmlGetExcludedDeviceInfoByIndex`]. Since CUDA 11.8 or earlier. See [Excluded GPU
@@ -26,5 +26,5 @@ pub fn get_excluded_device_info_by_index(
 ) -> Result<nvmlExcludedDeviceInfo_t> {
     let mut info: rt::Room<nvmlExcludedDeviceInfo_t, 256> = Default::default();
     unsafe { nvmlGetExcludedDeviceInfoByIndex(index, info.start()) }
-        .giving(&__nvmlGetExcludedDeviceInfoByIndex, info.value)
+        .ok_with(&__nvmlGetExcludedDeviceInfoByIndex, info.value)
 }

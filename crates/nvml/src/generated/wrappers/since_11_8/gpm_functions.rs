@@ -61,5 +61,5 @@ pub fn gpm_query_device_support(device: Device) -> Result<nvmlGpmSupport_t> {
     let device = device.as_raw();
     let mut gpm_support: rt::Room<nvmlGpmSupport_t, 256> = Default::default();
     unsafe { nvmlGpmQueryDeviceSupport(device, gpm_support.start()) }
-        .giving(&__nvmlGpmQueryDeviceSupport, gpm_support.value)
+        .ok_with(&__nvmlGpmQueryDeviceSupport, gpm_support.value)
 }

@@ -61,7 +61,7 @@ pub unsafe fn device_set_mig_mode(device: Device, mode: u32) -> Result<nvmlRetur
     let device = device.as_raw();
     let mut activation_status: nvmlReturn_t = Default::default();
     unsafe { nvmlDeviceSetMigMode(device, mode, &mut activation_status) }
-        .giving(&__nvmlDeviceSetMigMode, activation_status)
+        .ok_with(&__nvmlDeviceSetMigMode, activation_status)
 }
 
 /// Calls [`nvmlDeviceGetMigMode`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -75,7 +75,7 @@ pub fn device_get_mig_mode(device: Device) -> Result<(u32, u32)> {
     let mut current_mode: u32 = Default::default();
     let mut pending_mode: u32 = Default::default();
     unsafe { nvmlDeviceGetMigMode(device, &mut current_mode, &mut pending_mode) }
-        .giving(&__nvmlDeviceGetMigMode, (current_mode, pending_mode))
+        .ok_with(&__nvmlDeviceGetMigMode, (current_mode, pending_mode))
 }
 
 /// Calls [`nvmlDeviceGetGpuInstanceProfileInfo`]. Since CUDA 11.8 or earlier. See [Multi
@@ -90,7 +90,7 @@ pub fn device_get_gpu_instance_profile_info(
     let device = device.as_raw();
     let mut info: rt::Room<nvmlGpuInstanceProfileInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceProfileInfo(device, profile, info.start()) }
-        .giving(&__nvmlDeviceGetGpuInstanceProfileInfo, info.value)
+        .ok_with(&__nvmlDeviceGetGpuInstanceProfileInfo, info.value)
 }
 
 /// Calls [`nvmlDeviceGetGpuInstanceProfileInfoV`]. Since CUDA 11.8 or earlier. See [Multi
@@ -105,7 +105,7 @@ pub fn device_get_gpu_instance_profile_info_v(
     let device = device.as_raw();
     let mut info: rt::Room<nvmlGpuInstanceProfileInfo_v2_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceProfileInfoV(device, profile, info.start()) }
-        .giving(&__nvmlDeviceGetGpuInstanceProfileInfoV, info.value)
+        .ok_with(&__nvmlDeviceGetGpuInstanceProfileInfoV, info.value)
 }
 
 /// Calls [`nvmlDeviceGetGpuInstancePossiblePlacements_v2`]. Since CUDA 11.8 or earlier. See
@@ -206,7 +206,7 @@ pub fn device_get_gpu_instance_remaining_capacity(
     let device = device.as_raw();
     let mut count: u32 = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceRemainingCapacity(device, profile_id, &mut count) }
-        .giving(&__nvmlDeviceGetGpuInstanceRemainingCapacity, count)
+        .ok_with(&__nvmlDeviceGetGpuInstanceRemainingCapacity, count)
 }
 
 /// Calls [`nvmlDeviceCreateGpuInstance`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -220,7 +220,7 @@ pub fn device_create_gpu_instance(
     let device = device.as_raw();
     let mut gpu_instance: nvmlGpuInstance_t = Default::default();
     unsafe { nvmlDeviceCreateGpuInstance(device, profile_id, &mut gpu_instance) }
-        .giving(
+        .ok_with(
             &__nvmlDeviceCreateGpuInstance,
             unsafe { GpuInstance::from_raw(gpu_instance) },
         )
@@ -246,7 +246,7 @@ pub fn device_create_gpu_instance_with_placement(
             &mut gpu_instance,
         )
     }
-        .giving(
+        .ok_with(
             &__nvmlDeviceCreateGpuInstanceWithPlacement,
             unsafe { GpuInstance::from_raw(gpu_instance) },
         )
@@ -336,7 +336,7 @@ pub fn device_get_gpu_instance_by_id(device: Device, id: u32) -> Result<GpuInsta
     let device = device.as_raw();
     let mut gpu_instance: nvmlGpuInstance_t = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceById(device, id, &mut gpu_instance) }
-        .giving(
+        .ok_with(
             &__nvmlDeviceGetGpuInstanceById,
             unsafe { GpuInstance::from_raw(gpu_instance) },
         )
@@ -352,7 +352,7 @@ pub fn gpu_instance_get_info(
     let gpu_instance = gpu_instance.as_raw();
     let mut info: rt::Room<nvmlGpuInstanceInfo_t, 256> = Default::default();
     unsafe { nvmlGpuInstanceGetInfo(gpu_instance, info.start()) }
-        .giving(&__nvmlGpuInstanceGetInfo, info.value)
+        .ok_with(&__nvmlGpuInstanceGetInfo, info.value)
 }
 
 /// Calls [`nvmlGpuInstanceGetComputeInstanceProfileInfo`]. Since CUDA 11.8 or earlier. See
@@ -375,7 +375,7 @@ pub fn gpu_instance_get_compute_instance_profile_info(
             info.start(),
         )
     }
-        .giving(&__nvmlGpuInstanceGetComputeInstanceProfileInfo, info.value)
+        .ok_with(&__nvmlGpuInstanceGetComputeInstanceProfileInfo, info.value)
 }
 
 /// Calls [`nvmlGpuInstanceGetComputeInstanceProfileInfoV`]. Since CUDA 11.8 or earlier. See
@@ -398,7 +398,7 @@ pub fn gpu_instance_get_compute_instance_profile_info_v(
             info.start(),
         )
     }
-        .giving(&__nvmlGpuInstanceGetComputeInstanceProfileInfoV, info.value)
+        .ok_with(&__nvmlGpuInstanceGetComputeInstanceProfileInfoV, info.value)
 }
 
 /// Calls [`nvmlGpuInstanceGetComputeInstanceRemainingCapacity`]. Since CUDA 11.8 or earlier.
@@ -419,7 +419,7 @@ pub fn gpu_instance_get_compute_instance_remaining_capacity(
             &mut count,
         )
     }
-        .giving(&__nvmlGpuInstanceGetComputeInstanceRemainingCapacity, count)
+        .ok_with(&__nvmlGpuInstanceGetComputeInstanceRemainingCapacity, count)
 }
 
 /// Calls [`nvmlGpuInstanceCreateComputeInstance`]. Since CUDA 11.8 or earlier. See [Multi
@@ -440,7 +440,7 @@ pub fn gpu_instance_create_compute_instance(
             &mut compute_instance,
         )
     }
-        .giving(
+        .ok_with(
             &__nvmlGpuInstanceCreateComputeInstance,
             unsafe { ComputeInstance::from_raw(compute_instance) },
         )
@@ -539,7 +539,7 @@ pub fn gpu_instance_get_compute_instance_by_id(
     unsafe {
         nvmlGpuInstanceGetComputeInstanceById(gpu_instance, id, &mut compute_instance)
     }
-        .giving(
+        .ok_with(
             &__nvmlGpuInstanceGetComputeInstanceById,
             unsafe { ComputeInstance::from_raw(compute_instance) },
         )
@@ -555,7 +555,7 @@ pub fn compute_instance_get_info(
     let compute_instance = compute_instance.as_raw();
     let mut info: rt::Room<nvmlComputeInstanceInfo_t, 256> = Default::default();
     unsafe { nvmlComputeInstanceGetInfo_v2(compute_instance, info.start()) }
-        .giving(&__nvmlComputeInstanceGetInfo_v2, info.value)
+        .ok_with(&__nvmlComputeInstanceGetInfo_v2, info.value)
 }
 
 /// Calls [`nvmlDeviceIsMigDeviceHandle`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -566,7 +566,7 @@ pub fn device_is_mig_device_handle(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut is_mig_device: u32 = Default::default();
     unsafe { nvmlDeviceIsMigDeviceHandle(device, &mut is_mig_device) }
-        .giving(&__nvmlDeviceIsMigDeviceHandle, is_mig_device)
+        .ok_with(&__nvmlDeviceIsMigDeviceHandle, is_mig_device)
 }
 
 /// Calls [`nvmlDeviceGetGpuInstanceId`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -577,7 +577,7 @@ pub fn device_get_gpu_instance_id(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut id: u32 = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceId(device, &mut id) }
-        .giving(&__nvmlDeviceGetGpuInstanceId, id)
+        .ok_with(&__nvmlDeviceGetGpuInstanceId, id)
 }
 
 /// Calls [`nvmlDeviceGetComputeInstanceId`]. Since CUDA 11.8 or earlier. See [Multi Instance
@@ -588,7 +588,7 @@ pub fn device_get_compute_instance_id(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut id: u32 = Default::default();
     unsafe { nvmlDeviceGetComputeInstanceId(device, &mut id) }
-        .giving(&__nvmlDeviceGetComputeInstanceId, id)
+        .ok_with(&__nvmlDeviceGetComputeInstanceId, id)
 }
 
 /// Calls [`nvmlDeviceGetMaxMigDeviceCount`]. Since CUDA 11.8 or earlier. See [Multi Instance
@@ -599,7 +599,7 @@ pub fn device_get_max_mig_device_count(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut count: u32 = Default::default();
     unsafe { nvmlDeviceGetMaxMigDeviceCount(device, &mut count) }
-        .giving(&__nvmlDeviceGetMaxMigDeviceCount, count)
+        .ok_with(&__nvmlDeviceGetMaxMigDeviceCount, count)
 }
 
 /// Calls [`nvmlDeviceGetMigDeviceHandleByIndex`]. Since CUDA 11.8 or earlier. See [Multi
@@ -614,7 +614,7 @@ pub fn device_get_mig_device_handle_by_index(
     let device = device.as_raw();
     let mut mig_device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetMigDeviceHandleByIndex(device, index, &mut mig_device) }
-        .giving(
+        .ok_with(
             &__nvmlDeviceGetMigDeviceHandleByIndex,
             unsafe { Device::from_raw(mig_device) },
         )
@@ -631,7 +631,7 @@ pub fn device_get_device_handle_from_mig_device_handle(
     let mig_device = mig_device.as_raw();
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetDeviceHandleFromMigDeviceHandle(mig_device, &mut device) }
-        .giving(
+        .ok_with(
             &__nvmlDeviceGetDeviceHandleFromMigDeviceHandle,
             unsafe { Device::from_raw(device) },
         )
@@ -645,7 +645,7 @@ pub fn device_get_bus_type(device: Device) -> Result<nvmlBusType_t> {
     let device = device.as_raw();
     let mut type_: nvmlBusType_t = Default::default();
     unsafe { nvmlDeviceGetBusType(device, &mut type_) }
-        .giving(&__nvmlDeviceGetBusType, type_)
+        .ok_with(&__nvmlDeviceGetBusType, type_)
 }
 
 /// Calls [`nvmlDeviceGetDynamicPstatesInfo`]. Since CUDA 11.8 or earlier. See [Multi Instance
@@ -658,7 +658,7 @@ pub fn device_get_dynamic_pstates_info(
     let device = device.as_raw();
     let mut p_dynamic_pstates_info: rt::Room<nvmlGpuDynamicPstatesInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetDynamicPstatesInfo(device, p_dynamic_pstates_info.start()) }
-        .giving(&__nvmlDeviceGetDynamicPstatesInfo, p_dynamic_pstates_info.value)
+        .ok_with(&__nvmlDeviceGetDynamicPstatesInfo, p_dynamic_pstates_info.value)
 }
 
 /// Calls [`nvmlDeviceSetFanSpeed_v2`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -679,7 +679,7 @@ pub fn device_get_gpc_clk_vf_offset(device: Device) -> Result<i32> {
     let device = device.as_raw();
     let mut offset: i32 = Default::default();
     unsafe { nvmlDeviceGetGpcClkVfOffset(device, &mut offset) }
-        .giving(&__nvmlDeviceGetGpcClkVfOffset, offset)
+        .ok_with(&__nvmlDeviceGetGpcClkVfOffset, offset)
 }
 
 /// Calls [`nvmlDeviceGetMemClkVfOffset`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -690,7 +690,7 @@ pub fn device_get_mem_clk_vf_offset(device: Device) -> Result<i32> {
     let device = device.as_raw();
     let mut offset: i32 = Default::default();
     unsafe { nvmlDeviceGetMemClkVfOffset(device, &mut offset) }
-        .giving(&__nvmlDeviceGetMemClkVfOffset, offset)
+        .ok_with(&__nvmlDeviceGetMemClkVfOffset, offset)
 }
 
 /// Calls [`nvmlDeviceGetMinMaxClockOfPState`]. Since CUDA 11.8 or earlier. See [Multi Instance
@@ -716,7 +716,7 @@ pub fn device_get_min_max_clock_of_pstate(
             &mut max_clock_mhz,
         )
     }
-        .giving(&__nvmlDeviceGetMinMaxClockOfPState, (min_clock_mhz, max_clock_mhz))
+        .ok_with(&__nvmlDeviceGetMinMaxClockOfPState, (min_clock_mhz, max_clock_mhz))
 }
 
 /// Calls [`nvmlDeviceGetSupportedPerformanceStates`]. Since CUDA 11.8 or earlier. See [Multi
@@ -736,7 +736,7 @@ pub fn device_get_supported_performance_states(
             size_of::<[nvmlPstates_t; 16]>() as _,
         )
     }
-        .giving(&__nvmlDeviceGetSupportedPerformanceStates, pstates)
+        .ok_with(&__nvmlDeviceGetSupportedPerformanceStates, pstates)
 }
 
 /// Calls [`nvmlDeviceGetGpcClkMinMaxVfOffset`]. Since CUDA 11.8 or earlier. See [Multi Instance
@@ -752,7 +752,7 @@ pub fn device_get_gpc_clk_min_max_vf_offset(device: Device) -> Result<(i32, i32)
     unsafe {
         nvmlDeviceGetGpcClkMinMaxVfOffset(device, &mut min_offset, &mut max_offset)
     }
-        .giving(&__nvmlDeviceGetGpcClkMinMaxVfOffset, (min_offset, max_offset))
+        .ok_with(&__nvmlDeviceGetGpcClkMinMaxVfOffset, (min_offset, max_offset))
 }
 
 /// Calls [`nvmlDeviceGetMemClkMinMaxVfOffset`]. Since CUDA 11.8 or earlier. See [Multi Instance
@@ -768,5 +768,5 @@ pub fn device_get_mem_clk_min_max_vf_offset(device: Device) -> Result<(i32, i32)
     unsafe {
         nvmlDeviceGetMemClkMinMaxVfOffset(device, &mut min_offset, &mut max_offset)
     }
-        .giving(&__nvmlDeviceGetMemClkMinMaxVfOffset, (min_offset, max_offset))
+        .ok_with(&__nvmlDeviceGetMemClkMinMaxVfOffset, (min_offset, max_offset))
 }

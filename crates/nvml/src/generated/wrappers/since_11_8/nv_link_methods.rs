@@ -22,7 +22,7 @@ pub fn device_get_nvlink_state(device: Device, link: u32) -> Result<nvmlEnableSt
     let device = device.as_raw();
     let mut is_active: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetNvLinkState(device, link, &mut is_active) }
-        .giving(&__nvmlDeviceGetNvLinkState, is_active)
+        .ok_with(&__nvmlDeviceGetNvLinkState, is_active)
 }
 
 /// Calls [`nvmlDeviceGetNvLinkVersion`]. Since CUDA 11.8 or earlier. See [NvLink
@@ -33,7 +33,7 @@ pub fn device_get_nvlink_version(device: Device, link: u32) -> Result<u32> {
     let device = device.as_raw();
     let mut version: u32 = Default::default();
     unsafe { nvmlDeviceGetNvLinkVersion(device, link, &mut version) }
-        .giving(&__nvmlDeviceGetNvLinkVersion, version)
+        .ok_with(&__nvmlDeviceGetNvLinkVersion, version)
 }
 
 /// Calls [`nvmlDeviceGetNvLinkCapability`]. Since CUDA 11.8 or earlier. See [NvLink
@@ -48,7 +48,7 @@ pub fn device_get_nvlink_capability(
     let device = device.as_raw();
     let mut cap_result: u32 = Default::default();
     unsafe { nvmlDeviceGetNvLinkCapability(device, link, capability, &mut cap_result) }
-        .giving(&__nvmlDeviceGetNvLinkCapability, cap_result)
+        .ok_with(&__nvmlDeviceGetNvLinkCapability, cap_result)
 }
 
 /// Calls [`nvmlDeviceGetNvLinkRemotePciInfo_v2`]. Since CUDA 11.8 or earlier. See [NvLink
@@ -62,7 +62,7 @@ pub fn device_get_nvlink_remote_pci_info(
     let device = device.as_raw();
     let mut pci: rt::Room<nvmlPciInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetNvLinkRemotePciInfo_v2(device, link, pci.start()) }
-        .giving(&__nvmlDeviceGetNvLinkRemotePciInfo_v2, pci.value)
+        .ok_with(&__nvmlDeviceGetNvLinkRemotePciInfo_v2, pci.value)
 }
 
 /// Calls [`nvmlDeviceGetNvLinkErrorCounter`]. Since CUDA 11.8 or earlier. See [NvLink
@@ -77,7 +77,7 @@ pub fn device_get_nvlink_error_counter(
     let device = device.as_raw();
     let mut counter_value: u64 = Default::default();
     unsafe { nvmlDeviceGetNvLinkErrorCounter(device, link, counter, &mut counter_value) }
-        .giving(&__nvmlDeviceGetNvLinkErrorCounter, counter_value)
+        .ok_with(&__nvmlDeviceGetNvLinkErrorCounter, counter_value)
 }
 
 /// Calls [`nvmlDeviceResetNvLinkErrorCounters`]. Since CUDA 11.8 or earlier. See [NvLink
@@ -103,5 +103,5 @@ pub fn device_get_nvlink_remote_device_type(
     unsafe {
         nvmlDeviceGetNvLinkRemoteDeviceType(device, link, &mut p_nvlink_device_type)
     }
-        .giving(&__nvmlDeviceGetNvLinkRemoteDeviceType, p_nvlink_device_type)
+        .ok_with(&__nvmlDeviceGetNvLinkRemoteDeviceType, p_nvlink_device_type)
 }

@@ -107,7 +107,7 @@ pub fn system_get_nvml_version_into<'b>(version: &'b mut [u8]) -> Result<&'b [u8
 pub fn system_get_cuda_driver_version() -> Result<i32> {
     let mut cuda_driver_version: i32 = Default::default();
     unsafe { nvmlSystemGetCudaDriverVersion(&mut cuda_driver_version) }
-        .giving(&__nvmlSystemGetCudaDriverVersion, cuda_driver_version)
+        .ok_with(&__nvmlSystemGetCudaDriverVersion, cuda_driver_version)
 }
 
 /// Calls [`nvmlSystemGetCudaDriverVersion_v2`]. Since CUDA 11.8 or earlier. See [System
@@ -117,7 +117,7 @@ pub fn system_get_cuda_driver_version() -> Result<i32> {
 pub fn system_get_cuda_driver_version_v2() -> Result<i32> {
     let mut cuda_driver_version: i32 = Default::default();
     unsafe { nvmlSystemGetCudaDriverVersion_v2(&mut cuda_driver_version) }
-        .giving(&__nvmlSystemGetCudaDriverVersion_v2, cuda_driver_version)
+        .ok_with(&__nvmlSystemGetCudaDriverVersion_v2, cuda_driver_version)
 }
 
 /// Calls [`nvmlSystemGetProcessName`]. Since CUDA 11.8 or earlier. See [System

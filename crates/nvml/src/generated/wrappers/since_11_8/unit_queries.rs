@@ -18,7 +18,7 @@ use cudabind_core::{Result, __private as rt};
 #[inline]
 pub fn unit_get_count() -> Result<u32> {
     let mut unit_count: u32 = Default::default();
-    unsafe { nvmlUnitGetCount(&mut unit_count) }.giving(&__nvmlUnitGetCount, unit_count)
+    unsafe { nvmlUnitGetCount(&mut unit_count) }.ok_with(&__nvmlUnitGetCount, unit_count)
 }
 
 /// Calls [`nvmlUnitGetHandleByIndex`]. Since CUDA 11.8 or earlier. See [Unit
@@ -28,7 +28,7 @@ pub fn unit_get_count() -> Result<u32> {
 pub fn unit_get_handle_by_index(index: u32) -> Result<Unit> {
     let mut unit: nvmlUnit_t = Default::default();
     unsafe { nvmlUnitGetHandleByIndex(index, &mut unit) }
-        .giving(&__nvmlUnitGetHandleByIndex, unsafe { Unit::from_raw(unit) })
+        .ok_with(&__nvmlUnitGetHandleByIndex, unsafe { Unit::from_raw(unit) })
 }
 
 /// Calls [`nvmlUnitGetUnitInfo`]. Since CUDA 11.8 or earlier. See [Unit
@@ -39,7 +39,7 @@ pub fn unit_get_unit_info(unit: Unit) -> Result<nvmlUnitInfo_t> {
     let unit = unit.as_raw();
     let mut info: rt::Room<nvmlUnitInfo_t, 512> = Default::default();
     unsafe { nvmlUnitGetUnitInfo(unit, info.start()) }
-        .giving(&__nvmlUnitGetUnitInfo, info.value)
+        .ok_with(&__nvmlUnitGetUnitInfo, info.value)
 }
 
 /// Calls [`nvmlUnitGetLedState`]. Since CUDA 11.8 or earlier. See [Unit
@@ -50,7 +50,7 @@ pub fn unit_get_led_state(unit: Unit) -> Result<nvmlLedState_t> {
     let unit = unit.as_raw();
     let mut state: rt::Room<nvmlLedState_t, 512> = Default::default();
     unsafe { nvmlUnitGetLedState(unit, state.start()) }
-        .giving(&__nvmlUnitGetLedState, state.value)
+        .ok_with(&__nvmlUnitGetLedState, state.value)
 }
 
 /// Calls [`nvmlUnitGetPsuInfo`]. Since CUDA 11.8 or earlier. See [Unit
@@ -61,7 +61,7 @@ pub fn unit_get_psu_info(unit: Unit) -> Result<nvmlPSUInfo_t> {
     let unit = unit.as_raw();
     let mut psu: rt::Room<nvmlPSUInfo_t, 512> = Default::default();
     unsafe { nvmlUnitGetPsuInfo(unit, psu.start()) }
-        .giving(&__nvmlUnitGetPsuInfo, psu.value)
+        .ok_with(&__nvmlUnitGetPsuInfo, psu.value)
 }
 
 /// Calls [`nvmlUnitGetTemperature`]. Since CUDA 11.8 or earlier. See [Unit
@@ -72,7 +72,7 @@ pub fn unit_get_temperature(unit: Unit, type_: u32) -> Result<u32> {
     let unit = unit.as_raw();
     let mut temp: u32 = Default::default();
     unsafe { nvmlUnitGetTemperature(unit, type_, &mut temp) }
-        .giving(&__nvmlUnitGetTemperature, temp)
+        .ok_with(&__nvmlUnitGetTemperature, temp)
 }
 
 /// Calls [`nvmlUnitGetFanSpeedInfo`]. Since CUDA 11.8 or earlier. See [Unit

@@ -24,7 +24,7 @@ pub fn device_get_virtualization_mode(
     let device = device.as_raw();
     let mut p_virtual_mode: nvmlGpuVirtualizationMode_t = Default::default();
     unsafe { nvmlDeviceGetVirtualizationMode(device, &mut p_virtual_mode) }
-        .giving(&__nvmlDeviceGetVirtualizationMode, p_virtual_mode)
+        .ok_with(&__nvmlDeviceGetVirtualizationMode, p_virtual_mode)
 }
 
 /// Calls [`nvmlDeviceGetHostVgpuMode`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -35,7 +35,7 @@ pub fn device_get_host_vgpu_mode(device: Device) -> Result<nvmlHostVgpuMode_t> {
     let device = device.as_raw();
     let mut p_host_vgpu_mode: nvmlHostVgpuMode_t = Default::default();
     unsafe { nvmlDeviceGetHostVgpuMode(device, &mut p_host_vgpu_mode) }
-        .giving(&__nvmlDeviceGetHostVgpuMode, p_host_vgpu_mode)
+        .ok_with(&__nvmlDeviceGetHostVgpuMode, p_host_vgpu_mode)
 }
 
 /// Calls [`nvmlDeviceSetVirtualizationMode`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -212,5 +212,5 @@ pub fn device_get_gsp_firmware_mode(device: Device) -> Result<(u32, u32)> {
     let mut is_enabled: u32 = Default::default();
     let mut default_mode: u32 = Default::default();
     unsafe { nvmlDeviceGetGspFirmwareMode(device, &mut is_enabled, &mut default_mode) }
-        .giving(&__nvmlDeviceGetGspFirmwareMode, (is_enabled, default_mode))
+        .ok_with(&__nvmlDeviceGetGspFirmwareMode, (is_enabled, default_mode))
 }

@@ -260,7 +260,7 @@ pub fn vgpu_type_get_gpu_instance_profile_id(
     unsafe {
         nvmlVgpuTypeGetGpuInstanceProfileId(vgpu_type_id, &mut gpu_instance_profile_id)
     }
-        .giving(&__nvmlVgpuTypeGetGpuInstanceProfileId, gpu_instance_profile_id)
+        .ok_with(&__nvmlVgpuTypeGetGpuInstanceProfileId, gpu_instance_profile_id)
 }
 
 /// Calls [`nvmlVgpuTypeGetDeviceID`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -273,7 +273,7 @@ pub fn vgpu_type_get_device_id(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<(u64, u
     let mut device_id: u64 = Default::default();
     let mut subsystem_id: u64 = Default::default();
     unsafe { nvmlVgpuTypeGetDeviceID(vgpu_type_id, &mut device_id, &mut subsystem_id) }
-        .giving(&__nvmlVgpuTypeGetDeviceID, (device_id, subsystem_id))
+        .ok_with(&__nvmlVgpuTypeGetDeviceID, (device_id, subsystem_id))
 }
 
 /// Calls [`nvmlVgpuTypeGetFramebufferSize`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -283,7 +283,7 @@ pub fn vgpu_type_get_device_id(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<(u64, u
 pub fn vgpu_type_get_framebuffer_size(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<u64> {
     let mut fb_size: u64 = Default::default();
     unsafe { nvmlVgpuTypeGetFramebufferSize(vgpu_type_id, &mut fb_size) }
-        .giving(&__nvmlVgpuTypeGetFramebufferSize, fb_size)
+        .ok_with(&__nvmlVgpuTypeGetFramebufferSize, fb_size)
 }
 
 /// Calls [`nvmlVgpuTypeGetNumDisplayHeads`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -293,7 +293,7 @@ pub fn vgpu_type_get_framebuffer_size(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<
 pub fn vgpu_type_get_num_display_heads(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<u32> {
     let mut num_display_heads: u32 = Default::default();
     unsafe { nvmlVgpuTypeGetNumDisplayHeads(vgpu_type_id, &mut num_display_heads) }
-        .giving(&__nvmlVgpuTypeGetNumDisplayHeads, num_display_heads)
+        .ok_with(&__nvmlVgpuTypeGetNumDisplayHeads, num_display_heads)
 }
 
 /// Calls [`nvmlVgpuTypeGetResolution`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -311,7 +311,7 @@ pub fn vgpu_type_get_resolution(
     unsafe {
         nvmlVgpuTypeGetResolution(vgpu_type_id, display_index, &mut xdim, &mut ydim)
     }
-        .giving(&__nvmlVgpuTypeGetResolution, (xdim, ydim))
+        .ok_with(&__nvmlVgpuTypeGetResolution, (xdim, ydim))
 }
 
 /// Calls [`nvmlVgpuTypeGetLicense`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -378,7 +378,7 @@ pub fn vgpu_type_get_license_into<'b>(
 pub fn vgpu_type_get_frame_rate_limit(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<u32> {
     let mut frame_rate_limit: u32 = Default::default();
     unsafe { nvmlVgpuTypeGetFrameRateLimit(vgpu_type_id, &mut frame_rate_limit) }
-        .giving(&__nvmlVgpuTypeGetFrameRateLimit, frame_rate_limit)
+        .ok_with(&__nvmlVgpuTypeGetFrameRateLimit, frame_rate_limit)
 }
 
 /// Calls [`nvmlVgpuTypeGetMaxInstances`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -394,7 +394,7 @@ pub fn vgpu_type_get_max_instances(
     unsafe {
         nvmlVgpuTypeGetMaxInstances(device, vgpu_type_id, &mut vgpu_instance_count)
     }
-        .giving(&__nvmlVgpuTypeGetMaxInstances, vgpu_instance_count)
+        .ok_with(&__nvmlVgpuTypeGetMaxInstances, vgpu_instance_count)
 }
 
 /// Calls [`nvmlVgpuTypeGetMaxInstancesPerVm`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -408,7 +408,7 @@ pub fn vgpu_type_get_max_instances_per_vm(
     unsafe {
         nvmlVgpuTypeGetMaxInstancesPerVm(vgpu_type_id, &mut vgpu_instance_count_per_vm)
     }
-        .giving(&__nvmlVgpuTypeGetMaxInstancesPerVm, vgpu_instance_count_per_vm)
+        .ok_with(&__nvmlVgpuTypeGetMaxInstancesPerVm, vgpu_instance_count_per_vm)
 }
 
 /// Calls [`nvmlDeviceGetActiveVgpus`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -637,7 +637,7 @@ pub fn vgpu_instance_get_vm_driver_version_into<'b>(
 pub fn vgpu_instance_get_fb_usage(vgpu_instance: nvmlVgpuInstance_t) -> Result<u64> {
     let mut fb_usage: u64 = Default::default();
     unsafe { nvmlVgpuInstanceGetFbUsage(vgpu_instance, &mut fb_usage) }
-        .giving(&__nvmlVgpuInstanceGetFbUsage, fb_usage)
+        .ok_with(&__nvmlVgpuInstanceGetFbUsage, fb_usage)
 }
 
 /// Calls [`nvmlVgpuInstanceGetType`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -649,7 +649,7 @@ pub fn vgpu_instance_get_type(
 ) -> Result<nvmlVgpuTypeId_t> {
     let mut vgpu_type_id: nvmlVgpuTypeId_t = Default::default();
     unsafe { nvmlVgpuInstanceGetType(vgpu_instance, &mut vgpu_type_id) }
-        .giving(&__nvmlVgpuInstanceGetType, vgpu_type_id)
+        .ok_with(&__nvmlVgpuInstanceGetType, vgpu_type_id)
 }
 
 /// Calls [`nvmlVgpuInstanceGetFrameRateLimit`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -661,7 +661,7 @@ pub fn vgpu_instance_get_frame_rate_limit(
 ) -> Result<u32> {
     let mut frame_rate_limit: u32 = Default::default();
     unsafe { nvmlVgpuInstanceGetFrameRateLimit(vgpu_instance, &mut frame_rate_limit) }
-        .giving(&__nvmlVgpuInstanceGetFrameRateLimit, frame_rate_limit)
+        .ok_with(&__nvmlVgpuInstanceGetFrameRateLimit, frame_rate_limit)
 }
 
 /// Calls [`nvmlVgpuInstanceGetEccMode`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -673,7 +673,7 @@ pub fn vgpu_instance_get_ecc_mode(
 ) -> Result<nvmlEnableState_t> {
     let mut ecc_mode: nvmlEnableState_t = Default::default();
     unsafe { nvmlVgpuInstanceGetEccMode(vgpu_instance, &mut ecc_mode) }
-        .giving(&__nvmlVgpuInstanceGetEccMode, ecc_mode)
+        .ok_with(&__nvmlVgpuInstanceGetEccMode, ecc_mode)
 }
 
 /// Calls [`nvmlVgpuInstanceGetEncoderCapacity`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -685,7 +685,7 @@ pub fn vgpu_instance_get_encoder_capacity(
 ) -> Result<u32> {
     let mut encoder_capacity: u32 = Default::default();
     unsafe { nvmlVgpuInstanceGetEncoderCapacity(vgpu_instance, &mut encoder_capacity) }
-        .giving(&__nvmlVgpuInstanceGetEncoderCapacity, encoder_capacity)
+        .ok_with(&__nvmlVgpuInstanceGetEncoderCapacity, encoder_capacity)
 }
 
 /// Calls [`nvmlVgpuInstanceSetEncoderCapacity`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -718,7 +718,7 @@ pub fn vgpu_instance_get_encoder_stats(
             &mut average_latency,
         )
     }
-        .giving(
+        .ok_with(
             &__nvmlVgpuInstanceGetEncoderStats,
             VgpuInstanceGetEncoderStatsOutput {
                 session_count,
@@ -800,7 +800,7 @@ pub fn vgpu_instance_get_fbc_stats(
 ) -> Result<nvmlFBCStats_t> {
     let mut fbc_stats: rt::Room<nvmlFBCStats_t, 256> = Default::default();
     unsafe { nvmlVgpuInstanceGetFBCStats(vgpu_instance, fbc_stats.start()) }
-        .giving(&__nvmlVgpuInstanceGetFBCStats, fbc_stats.value)
+        .ok_with(&__nvmlVgpuInstanceGetFBCStats, fbc_stats.value)
 }
 
 /// Calls [`nvmlVgpuInstanceGetFBCSessions`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -866,7 +866,7 @@ pub fn vgpu_instance_get_gpu_instance_id(
 ) -> Result<u32> {
     let mut gpu_instance_id: u32 = Default::default();
     unsafe { nvmlVgpuInstanceGetGpuInstanceId(vgpu_instance, &mut gpu_instance_id) }
-        .giving(&__nvmlVgpuInstanceGetGpuInstanceId, gpu_instance_id)
+        .ok_with(&__nvmlVgpuInstanceGetGpuInstanceId, gpu_instance_id)
 }
 
 /// Calls [`nvmlVgpuInstanceGetGpuPciId`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -934,5 +934,5 @@ pub fn vgpu_type_get_capabilities(
 ) -> Result<u32> {
     let mut cap_result: u32 = Default::default();
     unsafe { nvmlVgpuTypeGetCapabilities(vgpu_type_id, capability, &mut cap_result) }
-        .giving(&__nvmlVgpuTypeGetCapabilities, cap_result)
+        .ok_with(&__nvmlVgpuTypeGetCapabilities, cap_result)
 }

@@ -81,7 +81,7 @@ pub fn get_vgpu_compatibility(
             compatibility_info.start(),
         )
     }
-        .giving(&__nvmlGetVgpuCompatibility, compatibility_info.value)
+        .ok_with(&__nvmlGetVgpuCompatibility, compatibility_info.value)
 }
 
 /// Calls [`nvmlDeviceGetPgpuMetadataString`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -149,7 +149,7 @@ pub fn get_vgpu_version() -> Result<(nvmlVgpuVersion_t, nvmlVgpuVersion_t)> {
     let mut supported: rt::Room<nvmlVgpuVersion_t, 256> = Default::default();
     let mut current: rt::Room<nvmlVgpuVersion_t, 256> = Default::default();
     unsafe { nvmlGetVgpuVersion(supported.start(), current.start()) }
-        .giving(&__nvmlGetVgpuVersion, (supported.value, current.value))
+        .ok_with(&__nvmlGetVgpuVersion, (supported.value, current.value))
 }
 
 /// Calls [`nvmlSetVgpuVersion`]. Since CUDA 11.8 or earlier. See [vGPU

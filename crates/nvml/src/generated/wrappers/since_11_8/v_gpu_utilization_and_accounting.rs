@@ -92,7 +92,7 @@ pub fn vgpu_instance_get_accounting_mode(
 ) -> Result<nvmlEnableState_t> {
     let mut mode: nvmlEnableState_t = Default::default();
     unsafe { nvmlVgpuInstanceGetAccountingMode(vgpu_instance, &mut mode) }
-        .giving(&__nvmlVgpuInstanceGetAccountingMode, mode)
+        .ok_with(&__nvmlVgpuInstanceGetAccountingMode, mode)
 }
 
 /// Calls [`nvmlVgpuInstanceGetAccountingPids`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -159,7 +159,7 @@ pub fn vgpu_instance_get_accounting_stats(
 ) -> Result<nvmlAccountingStats_t> {
     let mut stats: rt::Room<nvmlAccountingStats_t, 256> = Default::default();
     unsafe { nvmlVgpuInstanceGetAccountingStats(vgpu_instance, pid, stats.start()) }
-        .giving(&__nvmlVgpuInstanceGetAccountingStats, stats.value)
+        .ok_with(&__nvmlVgpuInstanceGetAccountingStats, stats.value)
 }
 
 /// Calls [`nvmlVgpuInstanceClearAccountingPids`]. Since CUDA 11.8 or earlier. See [vGPU
@@ -182,5 +182,5 @@ pub fn vgpu_instance_get_license_info(
 ) -> Result<nvmlVgpuLicenseInfo_t> {
     let mut license_info: rt::Room<nvmlVgpuLicenseInfo_t, 256> = Default::default();
     unsafe { nvmlVgpuInstanceGetLicenseInfo_v2(vgpu_instance, license_info.start()) }
-        .giving(&__nvmlVgpuInstanceGetLicenseInfo_v2, license_info.value)
+        .ok_with(&__nvmlVgpuInstanceGetLicenseInfo_v2, license_info.value)
 }

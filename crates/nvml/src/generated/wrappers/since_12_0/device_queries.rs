@@ -17,7 +17,7 @@ pub fn device_get_gpu_max_pcie_link_generation(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut max_link_gen_device: u32 = Default::default();
     unsafe { nvmlDeviceGetGpuMaxPcieLinkGeneration(device, &mut max_link_gen_device) }
-        .giving(&__nvmlDeviceGetGpuMaxPcieLinkGeneration, max_link_gen_device)
+        .ok_with(&__nvmlDeviceGetGpuMaxPcieLinkGeneration, max_link_gen_device)
 }
 
 /// Calls [`nvmlDeviceGetFanControlPolicy_v2`]. Since CUDA 12.0. See [Device
@@ -31,7 +31,7 @@ pub fn device_get_fan_control_policy(
     let device = device.as_raw();
     let mut policy: nvmlFanControlPolicy_t = Default::default();
     unsafe { nvmlDeviceGetFanControlPolicy_v2(device, fan, &mut policy) }
-        .giving(&__nvmlDeviceGetFanControlPolicy_v2, policy)
+        .ok_with(&__nvmlDeviceGetFanControlPolicy_v2, policy)
 }
 
 /// Calls [`nvmlDeviceSetFanControlPolicy`]. Since CUDA 12.0. See [Device

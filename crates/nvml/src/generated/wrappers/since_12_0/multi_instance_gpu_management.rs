@@ -109,7 +109,7 @@ pub fn gpu_instance_create_compute_instance_with_placement(
             &mut compute_instance,
         )
     }
-        .giving(
+        .ok_with(
             &__nvmlGpuInstanceCreateComputeInstanceWithPlacement,
             unsafe { ComputeInstance::from_raw(compute_instance) },
         )

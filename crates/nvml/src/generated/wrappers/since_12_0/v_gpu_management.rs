@@ -17,7 +17,7 @@ pub fn get_vgpu_driver_capabilities(
 ) -> Result<u32> {
     let mut cap_result: u32 = Default::default();
     unsafe { nvmlGetVgpuDriverCapabilities(capability, &mut cap_result) }
-        .giving(&__nvmlGetVgpuDriverCapabilities, cap_result)
+        .ok_with(&__nvmlGetVgpuDriverCapabilities, cap_result)
 }
 
 /// Calls [`nvmlDeviceGetVgpuCapabilities`]. Since CUDA 12.0. See [vGPU
@@ -31,5 +31,5 @@ pub fn device_get_vgpu_capabilities(
     let device = device.as_raw();
     let mut cap_result: u32 = Default::default();
     unsafe { nvmlDeviceGetVgpuCapabilities(device, capability, &mut cap_result) }
-        .giving(&__nvmlDeviceGetVgpuCapabilities, cap_result)
+        .ok_with(&__nvmlDeviceGetVgpuCapabilities, cap_result)
 }

@@ -36,7 +36,7 @@ pub fn device_get_module_id(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut module_id: u32 = Default::default();
     unsafe { nvmlDeviceGetModuleId(device, &mut module_id) }
-        .giving(&__nvmlDeviceGetModuleId, module_id)
+        .ok_with(&__nvmlDeviceGetModuleId, module_id)
 }
 
 /// Calls [`nvmlDeviceGetCurrentClocksEventReasons`]. Since CUDA 12.2. See [Device
@@ -47,7 +47,7 @@ pub fn device_get_current_clocks_event_reasons(device: Device) -> Result<u64> {
     let device = device.as_raw();
     let mut clocks_event_reasons: u64 = Default::default();
     unsafe { nvmlDeviceGetCurrentClocksEventReasons(device, &mut clocks_event_reasons) }
-        .giving(&__nvmlDeviceGetCurrentClocksEventReasons, clocks_event_reasons)
+        .ok_with(&__nvmlDeviceGetCurrentClocksEventReasons, clocks_event_reasons)
 }
 
 /// Calls [`nvmlDeviceGetSupportedClocksEventReasons`]. Since CUDA 12.2. See [Device
@@ -63,7 +63,7 @@ pub fn device_get_supported_clocks_event_reasons(device: Device) -> Result<u64> 
             &mut supported_clocks_event_reasons,
         )
     }
-        .giving(
+        .ok_with(
             &__nvmlDeviceGetSupportedClocksEventReasons,
             supported_clocks_event_reasons,
         )
@@ -82,7 +82,7 @@ pub fn device_get_jpg_utilization(device: Device) -> Result<(u32, u32)> {
     unsafe {
         nvmlDeviceGetJpgUtilization(device, &mut utilization, &mut sampling_period_us)
     }
-        .giving(&__nvmlDeviceGetJpgUtilization, (utilization, sampling_period_us))
+        .ok_with(&__nvmlDeviceGetJpgUtilization, (utilization, sampling_period_us))
 }
 
 /// Calls [`nvmlDeviceGetOfaUtilization`]. Since CUDA 12.2. See [Device
@@ -98,7 +98,7 @@ pub fn device_get_ofa_utilization(device: Device) -> Result<(u32, u32)> {
     unsafe {
         nvmlDeviceGetOfaUtilization(device, &mut utilization, &mut sampling_period_us)
     }
-        .giving(&__nvmlDeviceGetOfaUtilization, (utilization, sampling_period_us))
+        .ok_with(&__nvmlDeviceGetOfaUtilization, (utilization, sampling_period_us))
 }
 
 /// Calls [`nvmlDeviceGetComputeRunningProcesses_v3`]. Since CUDA 11.8 or earlier. See [Device
@@ -362,7 +362,7 @@ pub fn device_get_running_process_detail_list_into<'b>(
 pub fn system_get_conf_compute_capabilities() -> Result<nvmlConfComputeSystemCaps_t> {
     let mut capabilities: rt::Room<nvmlConfComputeSystemCaps_t, 256> = Default::default();
     unsafe { nvmlSystemGetConfComputeCapabilities(capabilities.start()) }
-        .giving(&__nvmlSystemGetConfComputeCapabilities, capabilities.value)
+        .ok_with(&__nvmlSystemGetConfComputeCapabilities, capabilities.value)
 }
 
 /// Calls [`nvmlSystemGetConfComputeState`]. Since CUDA 12.2. See [Device
@@ -372,7 +372,7 @@ pub fn system_get_conf_compute_capabilities() -> Result<nvmlConfComputeSystemCap
 pub fn system_get_conf_compute_state() -> Result<nvmlConfComputeSystemState_t> {
     let mut state: rt::Room<nvmlConfComputeSystemState_t, 256> = Default::default();
     unsafe { nvmlSystemGetConfComputeState(state.start()) }
-        .giving(&__nvmlSystemGetConfComputeState, state.value)
+        .ok_with(&__nvmlSystemGetConfComputeState, state.value)
 }
 
 /// Calls [`nvmlDeviceGetConfComputeMemSizeInfo`]. Since CUDA 12.2. See [Device
@@ -385,7 +385,7 @@ pub fn device_get_conf_compute_mem_size_info(
     let device = device.as_raw();
     let mut mem_info: rt::Room<nvmlConfComputeMemSizeInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetConfComputeMemSizeInfo(device, mem_info.start()) }
-        .giving(&__nvmlDeviceGetConfComputeMemSizeInfo, mem_info.value)
+        .ok_with(&__nvmlDeviceGetConfComputeMemSizeInfo, mem_info.value)
 }
 
 /// Calls [`nvmlSystemGetConfComputeGpusReadyState`]. Since CUDA 12.2. See [Device
@@ -395,7 +395,7 @@ pub fn device_get_conf_compute_mem_size_info(
 pub fn system_get_conf_compute_gpus_ready_state() -> Result<u32> {
     let mut is_accepting_work: u32 = Default::default();
     unsafe { nvmlSystemGetConfComputeGpusReadyState(&mut is_accepting_work) }
-        .giving(&__nvmlSystemGetConfComputeGpusReadyState, is_accepting_work)
+        .ok_with(&__nvmlSystemGetConfComputeGpusReadyState, is_accepting_work)
 }
 
 /// Calls [`nvmlDeviceGetConfComputeProtectedMemoryUsage`]. Since CUDA 12.2. See [Device
@@ -408,7 +408,7 @@ pub fn device_get_conf_compute_protected_memory_usage(
     let device = device.as_raw();
     let mut memory: rt::Room<nvmlMemory_t, 256> = Default::default();
     unsafe { nvmlDeviceGetConfComputeProtectedMemoryUsage(device, memory.start()) }
-        .giving(&__nvmlDeviceGetConfComputeProtectedMemoryUsage, memory.value)
+        .ok_with(&__nvmlDeviceGetConfComputeProtectedMemoryUsage, memory.value)
 }
 
 /// Calls [`nvmlDeviceGetConfComputeGpuCertificate`]. Since CUDA 12.2. See [Device

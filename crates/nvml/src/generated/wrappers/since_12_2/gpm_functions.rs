@@ -15,7 +15,7 @@ pub fn gpm_query_if_streaming_enabled(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut state: u32 = Default::default();
     unsafe { nvmlGpmQueryIfStreamingEnabled(device, &mut state) }
-        .giving(&__nvmlGpmQueryIfStreamingEnabled, state)
+        .ok_with(&__nvmlGpmQueryIfStreamingEnabled, state)
 }
 
 /// Calls [`nvmlGpmSetStreamingEnabled`]. Since CUDA 12.2. See [GPM

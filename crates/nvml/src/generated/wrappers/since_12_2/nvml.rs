@@ -24,7 +24,7 @@ pub fn system_set_nvlink_bw_mode(nvlink_bw_mode: u32) -> Result<()> {
 pub fn system_get_nvlink_bw_mode() -> Result<u32> {
     let mut nvlink_bw_mode: u32 = Default::default();
     unsafe { nvmlSystemGetNvlinkBwMode(&mut nvlink_bw_mode) }
-        .giving(&__nvmlSystemGetNvlinkBwMode, nvlink_bw_mode)
+        .ok_with(&__nvmlSystemGetNvlinkBwMode, nvlink_bw_mode)
 }
 
 /// Calls [`nvmlDeviceSetPowerManagementLimit_v2`]. Since CUDA 12.2. See

@@ -16,7 +16,7 @@ pub fn device_get_c2c_mode_info_v(device: Device) -> Result<nvmlC2cModeInfo_v1_t
     let device = device.as_raw();
     let mut c2c_mode_info: rt::Room<nvmlC2cModeInfo_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetC2cModeInfoV(device, c2c_mode_info.start()) }
-        .giving(&__nvmlDeviceGetC2cModeInfoV, c2c_mode_info.value)
+        .ok_with(&__nvmlDeviceGetC2cModeInfoV, c2c_mode_info.value)
 }
 
 /// Calls [`nvmlDeviceGetLastBBXFlushTime`]. Since CUDA 12.3. See [Device
@@ -30,5 +30,5 @@ pub fn device_get_last_bbx_flush_time(device: Device) -> Result<(u64, c_ulong)> 
     let mut timestamp: u64 = Default::default();
     let mut duration_us: c_ulong = Default::default();
     unsafe { nvmlDeviceGetLastBBXFlushTime(device, &mut timestamp, &mut duration_us) }
-        .giving(&__nvmlDeviceGetLastBBXFlushTime, (timestamp, duration_us))
+        .ok_with(&__nvmlDeviceGetLastBBXFlushTime, (timestamp, duration_us))
 }

@@ -14,5 +14,5 @@ pub fn device_get_numa_node_id(device: Device) -> Result<u32> {
     let device = device.as_raw();
     let mut node: u32 = Default::default();
     unsafe { nvmlDeviceGetNumaNodeId(device, &mut node) }
-        .giving(&__nvmlDeviceGetNumaNodeId, node)
+        .ok_with(&__nvmlDeviceGetNumaNodeId, node)
 }

@@ -20,7 +20,7 @@ pub fn device_get_pci_info_ext(device: Device) -> Result<nvmlPciInfoExt_t> {
     let device = device.as_raw();
     let mut pci: rt::Room<nvmlPciInfoExt_t, 256> = Default::default();
     unsafe { nvmlDeviceGetPciInfoExt(device, pci.start()) }
-        .giving(&__nvmlDeviceGetPciInfoExt, pci.value)
+        .ok_with(&__nvmlDeviceGetPciInfoExt, pci.value)
 }
 
 /// Calls [`nvmlSystemGetConfComputeKeyRotationThresholdInfo`]. Since CUDA 12.4. See [Device
@@ -37,7 +37,7 @@ pub fn system_get_conf_compute_key_rotation_threshold_info() -> Result<
     unsafe {
         nvmlSystemGetConfComputeKeyRotationThresholdInfo(p_key_rotation_thr_info.start())
     }
-        .giving(
+        .ok_with(
             &__nvmlSystemGetConfComputeKeyRotationThresholdInfo,
             p_key_rotation_thr_info.value,
         )
@@ -50,7 +50,7 @@ pub fn system_get_conf_compute_key_rotation_threshold_info() -> Result<
 pub fn system_get_conf_compute_settings() -> Result<nvmlSystemConfComputeSettings_t> {
     let mut settings: rt::Room<nvmlSystemConfComputeSettings_t, 256> = Default::default();
     unsafe { nvmlSystemGetConfComputeSettings(settings.start()) }
-        .giving(&__nvmlSystemGetConfComputeSettings, settings.value)
+        .ok_with(&__nvmlSystemGetConfComputeSettings, settings.value)
 }
 
 /// Calls [`nvmlDeviceGetProcessesUtilizationInfo`]. Since CUDA 12.4. See [Device

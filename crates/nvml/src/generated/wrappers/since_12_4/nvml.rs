@@ -17,5 +17,5 @@ pub fn device_get_sram_ecc_error_status(
     let device = device.as_raw();
     let mut status: rt::Room<nvmlEccSramErrorStatus_t, 256> = Default::default();
     unsafe { nvmlDeviceGetSramEccErrorStatus(device, status.start()) }
-        .giving(&__nvmlDeviceGetSramEccErrorStatus, status.value)
+        .ok_with(&__nvmlDeviceGetSramEccErrorStatus, status.value)
 }

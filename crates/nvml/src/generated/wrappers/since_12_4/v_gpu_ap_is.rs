@@ -26,7 +26,7 @@ pub fn device_get_vgpu_heterogeneous_mode(
     let device = device.as_raw();
     let mut p_heterogeneous_mode: rt::Room<nvmlVgpuHeterogeneousMode_t, 256> = Default::default();
     unsafe { nvmlDeviceGetVgpuHeterogeneousMode(device, p_heterogeneous_mode.start()) }
-        .giving(&__nvmlDeviceGetVgpuHeterogeneousMode, p_heterogeneous_mode.value)
+        .ok_with(&__nvmlDeviceGetVgpuHeterogeneousMode, p_heterogeneous_mode.value)
 }
 
 /// Calls [`nvmlDeviceSetVgpuHeterogeneousMode`]. Since CUDA 12.4. See [vGPU
@@ -58,7 +58,7 @@ pub fn vgpu_instance_get_placement_id(
 ) -> Result<nvmlVgpuPlacementId_t> {
     let mut p_placement: rt::Room<nvmlVgpuPlacementId_t, 256> = Default::default();
     unsafe { nvmlVgpuInstanceGetPlacementId(vgpu_instance, p_placement.start()) }
-        .giving(&__nvmlVgpuInstanceGetPlacementId, p_placement.value)
+        .ok_with(&__nvmlVgpuInstanceGetPlacementId, p_placement.value)
 }
 
 /// Calls [`nvmlVgpuTypeGetGspHeapSize`]. Since CUDA 12.4. See [vGPU
@@ -68,7 +68,7 @@ pub fn vgpu_instance_get_placement_id(
 pub fn vgpu_type_get_gsp_heap_size(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<u64> {
     let mut gsp_heap_size: u64 = Default::default();
     unsafe { nvmlVgpuTypeGetGspHeapSize(vgpu_type_id, &mut gsp_heap_size) }
-        .giving(&__nvmlVgpuTypeGetGspHeapSize, gsp_heap_size)
+        .ok_with(&__nvmlVgpuTypeGetGspHeapSize, gsp_heap_size)
 }
 
 /// Calls [`nvmlVgpuTypeGetFbReservation`]. Since CUDA 12.4. See [vGPU
@@ -78,7 +78,7 @@ pub fn vgpu_type_get_gsp_heap_size(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<u64
 pub fn vgpu_type_get_fb_reservation(vgpu_type_id: nvmlVgpuTypeId_t) -> Result<u64> {
     let mut fb_reservation: u64 = Default::default();
     unsafe { nvmlVgpuTypeGetFbReservation(vgpu_type_id, &mut fb_reservation) }
-        .giving(&__nvmlVgpuTypeGetFbReservation, fb_reservation)
+        .ok_with(&__nvmlVgpuTypeGetFbReservation, fb_reservation)
 }
 
 /// Calls [`nvmlDeviceSetVgpuCapabilities`]. Since CUDA 12.4. See [vGPU

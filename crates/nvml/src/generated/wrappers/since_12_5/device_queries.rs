@@ -25,7 +25,7 @@ pub fn device_get_clock_offsets(
     info.value.type_ = type_;
     info.value.pstate = pstate;
     unsafe { nvmlDeviceGetClockOffsets(device, info.start()) }
-        .giving(&__nvmlDeviceGetClockOffsets, info.value)
+        .ok_with(&__nvmlDeviceGetClockOffsets, info.value)
 }
 
 /// Calls [`nvmlDeviceSetClockOffsets`]. Since CUDA 12.5. See [Device
@@ -58,5 +58,5 @@ pub fn device_get_driver_model(
     let mut current: nvmlDriverModel_t = Default::default();
     let mut pending: nvmlDriverModel_t = Default::default();
     unsafe { nvmlDeviceGetDriverModel_v2(device, &mut current, &mut pending) }
-        .giving(&__nvmlDeviceGetDriverModel_v2, (current, pending))
+        .ok_with(&__nvmlDeviceGetDriverModel_v2, (current, pending))
 }

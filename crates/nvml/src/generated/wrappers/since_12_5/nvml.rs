@@ -14,5 +14,5 @@ pub fn device_get_capabilities(device: Device) -> Result<nvmlDeviceCapabilities_
     let device = device.as_raw();
     let mut caps: rt::Room<nvmlDeviceCapabilities_t, 256> = Default::default();
     unsafe { nvmlDeviceGetCapabilities(device, caps.start()) }
-        .giving(&__nvmlDeviceGetCapabilities, caps.value)
+        .ok_with(&__nvmlDeviceGetCapabilities, caps.value)
 }

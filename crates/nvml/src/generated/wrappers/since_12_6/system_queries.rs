@@ -12,5 +12,5 @@ use cudabind_core::{Result, __private as rt};
 pub fn system_get_driver_branch() -> Result<nvmlSystemDriverBranchInfo_t> {
     let mut branch_info: rt::Room<nvmlSystemDriverBranchInfo_t, 256> = Default::default();
     unsafe { nvmlSystemGetDriverBranch(branch_info.start(), 80) }
-        .giving(&__nvmlSystemGetDriverBranch, branch_info.value)
+        .ok_with(&__nvmlSystemGetDriverBranch, branch_info.value)
 }

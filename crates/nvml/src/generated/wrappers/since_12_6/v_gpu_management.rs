@@ -15,5 +15,5 @@ pub fn vgpu_type_get_bar1_info(
 ) -> Result<nvmlVgpuTypeBar1Info_t> {
     let mut bar1_info: rt::Room<nvmlVgpuTypeBar1Info_t, 256> = Default::default();
     unsafe { nvmlVgpuTypeGetBAR1Info(vgpu_type_id, bar1_info.start()) }
-        .giving(&__nvmlVgpuTypeGetBAR1Info, bar1_info.value)
+        .ok_with(&__nvmlVgpuTypeGetBAR1Info, bar1_info.value)
 }

@@ -26,7 +26,7 @@ pub fn device_get_fan_speed_rpm(device: Device, fan: u32) -> Result<u32> {
     let mut fan_speed: rt::Room<nvmlFanSpeedInfo_t, 256> = Default::default();
     fan_speed.value.fan = fan;
     unsafe { nvmlDeviceGetFanSpeedRPM(device, fan_speed.start()) }
-        .giving(&__nvmlDeviceGetFanSpeedRPM, fan_speed.value.speed)
+        .ok_with(&__nvmlDeviceGetFanSpeedRPM, fan_speed.value.speed)
 }
 
 /// Calls [`nvmlDeviceGetCoolerInfo`]. Since CUDA 12.8. See [Device
@@ -38,7 +38,7 @@ pub fn device_get_cooler_info(device: Device, index: u32) -> Result<nvmlCoolerIn
     let mut cooler_info: rt::Room<nvmlCoolerInfo_t, 256> = Default::default();
     cooler_info.value.index = index;
     unsafe { nvmlDeviceGetCoolerInfo(device, cooler_info.start()) }
-        .giving(&__nvmlDeviceGetCoolerInfo, cooler_info.value)
+        .ok_with(&__nvmlDeviceGetCoolerInfo, cooler_info.value)
 }
 
 /// Calls [`nvmlDeviceGetTemperatureV`]. Since CUDA 12.8. See [Device
@@ -53,7 +53,7 @@ pub fn device_get_temperature_v(
     let mut temperature_: rt::Room<nvmlTemperature_t, 256> = Default::default();
     temperature_.value.sensorType = sensor_type;
     unsafe { nvmlDeviceGetTemperatureV(device, temperature_.start()) }
-        .giving(&__nvmlDeviceGetTemperatureV, temperature_.value.temperature)
+        .ok_with(&__nvmlDeviceGetTemperatureV, temperature_.value.temperature)
 }
 
 /// Calls [`nvmlDeviceGetMarginTemperature`]. Since CUDA 12.8. See [Device
@@ -64,7 +64,7 @@ pub fn device_get_margin_temperature(device: Device) -> Result<nvmlMarginTempera
     let device = device.as_raw();
     let mut margin_temp_info: rt::Room<nvmlMarginTemperature_t, 256> = Default::default();
     unsafe { nvmlDeviceGetMarginTemperature(device, margin_temp_info.start()) }
-        .giving(&__nvmlDeviceGetMarginTemperature, margin_temp_info.value)
+        .ok_with(&__nvmlDeviceGetMarginTemperature, margin_temp_info.value)
 }
 
 /// Calls [`nvmlDeviceGetPerformanceModes`]. Since CUDA 12.8. See [Device
@@ -75,7 +75,7 @@ pub fn device_get_performance_modes(device: Device) -> Result<nvmlDevicePerfMode
     let device = device.as_raw();
     let mut perf_modes: rt::Room<nvmlDevicePerfModes_t, 4096> = Default::default();
     unsafe { nvmlDeviceGetPerformanceModes(device, perf_modes.start()) }
-        .giving(&__nvmlDeviceGetPerformanceModes, perf_modes.value)
+        .ok_with(&__nvmlDeviceGetPerformanceModes, perf_modes.value)
 }
 
 /// Calls [`nvmlDeviceGetCurrentClockFreqs`]. Since CUDA 12.8. See [Device
@@ -88,7 +88,7 @@ pub fn device_get_current_clock_freqs(
     let device = device.as_raw();
     let mut current_clock_freqs: rt::Room<nvmlDeviceCurrentClockFreqs_t, 4096> = Default::default();
     unsafe { nvmlDeviceGetCurrentClockFreqs(device, current_clock_freqs.start()) }
-        .giving(&__nvmlDeviceGetCurrentClockFreqs, current_clock_freqs.value)
+        .ok_with(&__nvmlDeviceGetCurrentClockFreqs, current_clock_freqs.value)
 }
 
 /// Calls [`nvmlDeviceGetDramEncryptionMode`]. Since CUDA 12.8. See [Device
@@ -104,7 +104,7 @@ pub fn device_get_dram_encryption_mode(
     let mut current: rt::Room<nvmlDramEncryptionInfo_t, 256> = Default::default();
     let mut pending: rt::Room<nvmlDramEncryptionInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetDramEncryptionMode(device, current.start(), pending.start()) }
-        .giving(&__nvmlDeviceGetDramEncryptionMode, (current.value, pending.value))
+        .ok_with(&__nvmlDeviceGetDramEncryptionMode, (current.value, pending.value))
 }
 
 /// Calls [`nvmlDeviceSetDramEncryptionMode`]. Since CUDA 12.8. See [Device
@@ -135,5 +135,5 @@ pub fn device_get_platform_info(device: Device) -> Result<nvmlPlatformInfo_t> {
     let device = device.as_raw();
     let mut platform_info: rt::Room<nvmlPlatformInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetPlatformInfo(device, platform_info.start()) }
-        .giving(&__nvmlDeviceGetPlatformInfo, platform_info.value)
+        .ok_with(&__nvmlDeviceGetPlatformInfo, platform_info.value)
 }

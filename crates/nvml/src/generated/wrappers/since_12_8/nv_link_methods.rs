@@ -36,7 +36,7 @@ pub fn device_get_nvlink_bw_mode(device: Device) -> Result<nvmlNvlinkGetBwMode_t
     let device = device.as_raw();
     let mut get_bw_mode: rt::Room<nvmlNvlinkGetBwMode_t, 256> = Default::default();
     unsafe { nvmlDeviceGetNvlinkBwMode(device, get_bw_mode.start()) }
-        .giving(&__nvmlDeviceGetNvlinkBwMode, get_bw_mode.value)
+        .ok_with(&__nvmlDeviceGetNvlinkBwMode, get_bw_mode.value)
 }
 
 /// Calls [`nvmlDeviceSetNvlinkBwMode`]. Since CUDA 12.8. See [NvLink

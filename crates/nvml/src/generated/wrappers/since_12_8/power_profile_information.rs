@@ -22,7 +22,7 @@ pub fn device_workload_power_profile_get_profiles_info(
     unsafe {
         nvmlDeviceWorkloadPowerProfileGetProfilesInfo(device, profiles_info.start())
     }
-        .giving(&__nvmlDeviceWorkloadPowerProfileGetProfilesInfo, profiles_info.value)
+        .ok_with(&__nvmlDeviceWorkloadPowerProfileGetProfilesInfo, profiles_info.value)
 }
 
 /// Calls [`nvmlDeviceWorkloadPowerProfileGetCurrentProfiles`]. Since CUDA 12.8. See [Power
@@ -40,7 +40,7 @@ pub fn device_workload_power_profile_get_current_profiles(
             current_profiles.start(),
         )
     }
-        .giving(
+        .ok_with(
             &__nvmlDeviceWorkloadPowerProfileGetCurrentProfiles,
             current_profiles.value,
         )

@@ -167,5 +167,5 @@ pub fn vgpu_instance_get_runtime_state_size(
 ) -> Result<nvmlVgpuRuntimeState_t> {
     let mut p_state: rt::Room<nvmlVgpuRuntimeState_t, 256> = Default::default();
     unsafe { nvmlVgpuInstanceGetRuntimeStateSize(vgpu_instance, p_state.start()) }
-        .giving(&__nvmlVgpuInstanceGetRuntimeStateSize, p_state.value)
+        .ok_with(&__nvmlVgpuInstanceGetRuntimeStateSize, p_state.value)
 }

@@ -21,5 +21,5 @@ pub fn device_get_handle_by_uuid_v(uuid: &nvmlUUID_t) -> Result<Device> {
     });
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetHandleByUUIDV(uuid.start(), &mut device) }
-        .giving(&__nvmlDeviceGetHandleByUUIDV, unsafe { Device::from_raw(device) })
+        .ok_with(&__nvmlDeviceGetHandleByUUIDV, unsafe { Device::from_raw(device) })
 }

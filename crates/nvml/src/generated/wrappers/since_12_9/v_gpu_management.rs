@@ -80,7 +80,7 @@ pub fn vgpu_type_get_max_instances_per_gpu_instance(
     let mut p_max_instance: rt::Room<nvmlVgpuTypeMaxInstance_t, 256> = Default::default();
     p_max_instance.value.vgpuTypeId = vgpu_type_id;
     unsafe { nvmlVgpuTypeGetMaxInstancesPerGpuInstance(p_max_instance.start()) }
-        .giving(
+        .ok_with(
             &__nvmlVgpuTypeGetMaxInstancesPerGpuInstance,
             p_max_instance.value.maxInstancePerGI,
         )
@@ -245,7 +245,7 @@ pub fn gpu_instance_get_vgpu_heterogeneous_mode(
             p_heterogeneous_mode.start(),
         )
     }
-        .giving(&__nvmlGpuInstanceGetVgpuHeterogeneousMode, p_heterogeneous_mode.value)
+        .ok_with(&__nvmlGpuInstanceGetVgpuHeterogeneousMode, p_heterogeneous_mode.value)
 }
 
 /// Calls [`nvmlGpuInstanceSetVgpuHeterogeneousMode`]. Since CUDA 12.9. See [vGPU

@@ -16,7 +16,7 @@ pub fn device_get_addressing_mode(device: Device) -> Result<nvmlDeviceAddressing
     let device = device.as_raw();
     let mut mode: rt::Room<nvmlDeviceAddressingMode_t, 256> = Default::default();
     unsafe { nvmlDeviceGetAddressingMode(device, mode.start()) }
-        .giving(&__nvmlDeviceGetAddressingMode, mode.value)
+        .ok_with(&__nvmlDeviceGetAddressingMode, mode.value)
 }
 
 /// Calls [`nvmlDeviceGetRepairStatus`]. Since CUDA 13.0. See [CPU and Memory
@@ -27,5 +27,5 @@ pub fn device_get_repair_status(device: Device) -> Result<nvmlRepairStatus_t> {
     let device = device.as_raw();
     let mut repair_status: rt::Room<nvmlRepairStatus_t, 256> = Default::default();
     unsafe { nvmlDeviceGetRepairStatus(device, repair_status.start()) }
-        .giving(&__nvmlDeviceGetRepairStatus, repair_status.value)
+        .ok_with(&__nvmlDeviceGetRepairStatus, repair_status.value)
 }

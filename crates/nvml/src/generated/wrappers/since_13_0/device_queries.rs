@@ -21,7 +21,7 @@ pub fn device_get_power_mizer_mode(
     let device = device.as_raw();
     let mut power_mizer_mode: rt::Room<nvmlDevicePowerMizerModes_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetPowerMizerMode_v1(device, power_mizer_mode.start()) }
-        .giving(&__nvmlDeviceGetPowerMizerMode_v1, power_mizer_mode.value)
+        .ok_with(&__nvmlDeviceGetPowerMizerMode_v1, power_mizer_mode.value)
 }
 
 /// Calls [`nvmlDeviceSetPowerMizerMode_v1`]. Since CUDA 13.0. See [Device
@@ -46,7 +46,7 @@ pub fn device_get_gpu_fabric_info_v(device: Device) -> Result<nvmlGpuFabricInfoV
     let device = device.as_raw();
     let mut gpu_fabric_info: rt::Room<nvmlGpuFabricInfoV_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuFabricInfoV(device, gpu_fabric_info.start()) }
-        .giving(&__nvmlDeviceGetGpuFabricInfoV, gpu_fabric_info.value)
+        .ok_with(&__nvmlDeviceGetGpuFabricInfoV, gpu_fabric_info.value)
 }
 
 /// Calls [`nvmlDeviceGetPdi`]. Since CUDA 13.0. See [Device
@@ -57,7 +57,7 @@ pub fn device_get_pdi(device: Device) -> Result<nvmlPdi_t> {
     let device = device.as_raw();
     let mut pdi: rt::Room<nvmlPdi_t, 256> = Default::default();
     unsafe { nvmlDeviceGetPdi(device, pdi.start()) }
-        .giving(&__nvmlDeviceGetPdi, pdi.value)
+        .ok_with(&__nvmlDeviceGetPdi, pdi.value)
 }
 
 /// Calls [`nvmlDeviceSetHostname_v1`]. Since CUDA 13.0. See [Device
@@ -79,5 +79,5 @@ pub fn device_get_hostname(device: Device) -> Result<nvmlHostname_v1_t> {
     let device = device.as_raw();
     let mut hostname: rt::Room<nvmlHostname_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetHostname_v1(device, hostname.start()) }
-        .giving(&__nvmlDeviceGetHostname_v1, hostname.value)
+        .ok_with(&__nvmlDeviceGetHostname_v1, hostname.value)
 }

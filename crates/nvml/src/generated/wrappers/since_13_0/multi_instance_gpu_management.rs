@@ -18,5 +18,5 @@ pub fn device_get_gpu_instance_profile_info_by_id_v(
     let device = device.as_raw();
     let mut info: rt::Room<nvmlGpuInstanceProfileInfo_v2_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuInstanceProfileInfoByIdV(device, profile_id, info.start()) }
-        .giving(&__nvmlDeviceGetGpuInstanceProfileInfoByIdV, info.value)
+        .ok_with(&__nvmlDeviceGetGpuInstanceProfileInfoByIdV, info.value)
 }

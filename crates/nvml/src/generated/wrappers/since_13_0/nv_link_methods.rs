@@ -14,5 +14,5 @@ pub fn device_get_nvlink_info(device: Device) -> Result<nvmlNvLinkInfo_t> {
     let device = device.as_raw();
     let mut info: rt::Room<nvmlNvLinkInfo_t, 2048> = Default::default();
     unsafe { nvmlDeviceGetNvLinkInfo(device, info.start()) }
-        .giving(&__nvmlDeviceGetNvLinkInfo, info.value)
+        .ok_with(&__nvmlDeviceGetNvLinkInfo, info.value)
 }

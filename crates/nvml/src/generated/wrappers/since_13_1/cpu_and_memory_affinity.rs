@@ -25,7 +25,7 @@ pub fn device_get_unrepairable_memory_flag(
             unrepairable_memory_status.start(),
         )
     }
-        .giving(
+        .ok_with(
             &__nvmlDeviceGetUnrepairableMemoryFlag_v1,
             unrepairable_memory_status.value,
         )

@@ -31,7 +31,7 @@ use std::ffi::CStr;
 pub fn device_get_handle_by_serial(serial: &CStr) -> Result<Device> {
     let mut device: nvmlDevice_t = Default::default();
     unsafe { nvmlDeviceGetHandleBySerial(serial.as_ptr(), &mut device) }
-        .giving(&__nvmlDeviceGetHandleBySerial, unsafe { Device::from_raw(device) })
+        .ok_with(&__nvmlDeviceGetHandleBySerial, unsafe { Device::from_raw(device) })
 }
 
 /// Calls [`nvmlDeviceGetApplicationsClock`]. Since CUDA 11.8 or earlier. See [Device
@@ -46,7 +46,7 @@ pub fn device_get_applications_clock(
     let device = device.as_raw();
     let mut clock_mhz: u32 = Default::default();
     unsafe { nvmlDeviceGetApplicationsClock(device, clock_type, &mut clock_mhz) }
-        .giving(&__nvmlDeviceGetApplicationsClock, clock_mhz)
+        .ok_with(&__nvmlDeviceGetApplicationsClock, clock_mhz)
 }
 
 /// Calls [`nvmlDeviceGetDefaultApplicationsClock`]. Since CUDA 11.8 or earlier. See [Device
@@ -61,7 +61,7 @@ pub fn device_get_default_applications_clock(
     let device = device.as_raw();
     let mut clock_mhz: u32 = Default::default();
     unsafe { nvmlDeviceGetDefaultApplicationsClock(device, clock_type, &mut clock_mhz) }
-        .giving(&__nvmlDeviceGetDefaultApplicationsClock, clock_mhz)
+        .ok_with(&__nvmlDeviceGetDefaultApplicationsClock, clock_mhz)
 }
 
 /// Calls [`nvmlDeviceGetTemperature`]. Since CUDA 11.8 or earlier. See [Device
@@ -76,7 +76,7 @@ pub fn device_get_temperature(
     let device = device.as_raw();
     let mut temp: u32 = Default::default();
     unsafe { nvmlDeviceGetTemperature(device, sensor_type, &mut temp) }
-        .giving(&__nvmlDeviceGetTemperature, temp)
+        .ok_with(&__nvmlDeviceGetTemperature, temp)
 }
 
 /// Calls [`nvmlDeviceGetCurrentClocksThrottleReasons`]. Since CUDA 11.8 or earlier. See [Device
@@ -90,7 +90,7 @@ pub fn device_get_current_clocks_throttle_reasons(device: Device) -> Result<u64>
     unsafe {
         nvmlDeviceGetCurrentClocksThrottleReasons(device, &mut clocks_throttle_reasons)
     }
-        .giving(&__nvmlDeviceGetCurrentClocksThrottleReasons, clocks_throttle_reasons)
+        .ok_with(&__nvmlDeviceGetCurrentClocksThrottleReasons, clocks_throttle_reasons)
 }
 
 /// Calls [`nvmlDeviceGetSupportedClocksThrottleReasons`]. Since CUDA 11.8 or earlier. See
@@ -107,7 +107,7 @@ pub fn device_get_supported_clocks_throttle_reasons(device: Device) -> Result<u6
             &mut supported_clocks_throttle_reasons,
         )
     }
-        .giving(
+        .ok_with(
             &__nvmlDeviceGetSupportedClocksThrottleReasons,
             supported_clocks_throttle_reasons,
         )
@@ -122,7 +122,7 @@ pub fn device_get_power_state(device: Device) -> Result<nvmlPstates_t> {
     let device = device.as_raw();
     let mut p_state: nvmlPstates_t = Default::default();
     unsafe { nvmlDeviceGetPowerState(device, &mut p_state) }
-        .giving(&__nvmlDeviceGetPowerState, p_state)
+        .ok_with(&__nvmlDeviceGetPowerState, p_state)
 }
 
 /// Calls [`nvmlDeviceGetPowerManagementMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -134,7 +134,7 @@ pub fn device_get_power_management_mode(device: Device) -> Result<nvmlEnableStat
     let device = device.as_raw();
     let mut mode: nvmlEnableState_t = Default::default();
     unsafe { nvmlDeviceGetPowerManagementMode(device, &mut mode) }
-        .giving(&__nvmlDeviceGetPowerManagementMode, mode)
+        .ok_with(&__nvmlDeviceGetPowerManagementMode, mode)
 }
 
 /// Calls [`nvmlDeviceGetDetailedEccErrors`]. Since CUDA 11.8 or earlier. See [Device
@@ -157,7 +157,7 @@ pub fn device_get_detailed_ecc_errors(
             ecc_counts.start(),
         )
     }
-        .giving(&__nvmlDeviceGetDetailedEccErrors, ecc_counts.value)
+        .ok_with(&__nvmlDeviceGetDetailedEccErrors, ecc_counts.value)
 }
 
 /// Calls [`nvmlDeviceGetViolationStatus`]. Since CUDA 11.8 or earlier. See [Device
@@ -172,7 +172,7 @@ pub fn device_get_violation_status(
     let device = device.as_raw();
     let mut viol_time: rt::Room<nvmlViolationTime_t, 256> = Default::default();
     unsafe { nvmlDeviceGetViolationStatus(device, perf_policy_type, viol_time.start()) }
-        .giving(&__nvmlDeviceGetViolationStatus, viol_time.value)
+        .ok_with(&__nvmlDeviceGetViolationStatus, viol_time.value)
 }
 
 /// Calls [`nvmlDeviceGetGpuFabricInfo`]. Since CUDA 12.0. See [Device
@@ -184,5 +184,5 @@ pub fn device_get_gpu_fabric_info(device: Device) -> Result<nvmlGpuFabricInfo_t>
     let device = device.as_raw();
     let mut gpu_fabric_info: rt::Room<nvmlGpuFabricInfo_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuFabricInfo(device, gpu_fabric_info.start()) }
-        .giving(&__nvmlDeviceGetGpuFabricInfo, gpu_fabric_info.value)
+        .ok_with(&__nvmlDeviceGetGpuFabricInfo, gpu_fabric_info.value)
 }

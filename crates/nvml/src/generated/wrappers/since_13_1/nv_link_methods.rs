@@ -54,7 +54,7 @@ pub fn device_get_nvlink_utilization_control(
     unsafe {
         nvmlDeviceGetNvLinkUtilizationControl(device, link, counter, control.start())
     }
-        .giving(&__nvmlDeviceGetNvLinkUtilizationControl, control.value)
+        .ok_with(&__nvmlDeviceGetNvLinkUtilizationControl, control.value)
 }
 
 /// Calls [`nvmlDeviceGetNvLinkUtilizationCounter`]. Since CUDA 11.8 or earlier. See [NvLink
@@ -81,7 +81,7 @@ pub fn device_get_nvlink_utilization_counter(
             &mut txcounter,
         )
     }
-        .giving(&__nvmlDeviceGetNvLinkUtilizationCounter, (rxcounter, txcounter))
+        .ok_with(&__nvmlDeviceGetNvLinkUtilizationCounter, (rxcounter, txcounter))
 }
 
 /// Calls [`nvmlDeviceFreezeNvLinkUtilizationCounter`]. Since CUDA 11.8 or earlier. See [NvLink

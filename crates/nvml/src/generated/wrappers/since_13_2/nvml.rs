@@ -15,5 +15,5 @@ pub fn device_get_remapped_rows_v2(device: Device) -> Result<nvmlRemappedRowsInf
     let device = device.as_raw();
     let mut info: rt::Room<nvmlRemappedRowsInfo_v2_t, 256> = Default::default();
     unsafe { nvmlDeviceGetRemappedRows_v2(device, info.start()) }
-        .giving(&__nvmlDeviceGetRemappedRows_v2, info.value)
+        .ok_with(&__nvmlDeviceGetRemappedRows_v2, info.value)
 }

@@ -58,7 +58,7 @@ pub fn gpu_instance_get_vgpu_scheduler_state(
             p_scheduler_state_info.start(),
         )
     }
-        .giving(&__nvmlGpuInstanceGetVgpuSchedulerState, p_scheduler_state_info.value)
+        .ok_with(&__nvmlGpuInstanceGetVgpuSchedulerState, p_scheduler_state_info.value)
 }
 
 /// Calls [`nvmlGpuInstanceGetVgpuSchedulerLog`]. Since CUDA 12.9. See [vGPU
@@ -97,7 +97,7 @@ pub fn device_get_vgpu_scheduler_state_v2(
     let mut p_scheduler_state_info: rt::Room<nvmlVgpuSchedulerStateInfo_v2_t, 256> = Default::default();
     p_scheduler_state_info.value.engineId = engine_id;
     unsafe { nvmlDeviceGetVgpuSchedulerState_v2(device, p_scheduler_state_info.start()) }
-        .giving(&__nvmlDeviceGetVgpuSchedulerState_v2, p_scheduler_state_info.value)
+        .ok_with(&__nvmlDeviceGetVgpuSchedulerState_v2, p_scheduler_state_info.value)
 }
 
 /// Calls [`nvmlGpuInstanceGetVgpuSchedulerState_v2`]. Since CUDA 13.2. See [vGPU
@@ -117,7 +117,10 @@ pub fn gpu_instance_get_vgpu_scheduler_state_v2(
             p_scheduler_state_info.start(),
         )
     }
-        .giving(&__nvmlGpuInstanceGetVgpuSchedulerState_v2, p_scheduler_state_info.value)
+        .ok_with(
+            &__nvmlGpuInstanceGetVgpuSchedulerState_v2,
+            p_scheduler_state_info.value,
+        )
 }
 
 /// Calls [`nvmlDeviceGetVgpuSchedulerLog_v2`]. Since CUDA 13.2. See [vGPU

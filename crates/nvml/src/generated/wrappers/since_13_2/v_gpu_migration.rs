@@ -55,7 +55,7 @@ pub fn device_get_vgpu_scheduler_state(
         .check(&__nvmlDeviceGetVgpuSchedulerState, cudabind_core::Release::new(12, 2))?;
     let mut p_scheduler_state: rt::Room<nvmlVgpuSchedulerGetState_t, 256> = Default::default();
     unsafe { nvmlDeviceGetVgpuSchedulerState(device, p_scheduler_state.start()) }
-        .giving(&__nvmlDeviceGetVgpuSchedulerState, p_scheduler_state.value)
+        .ok_with(&__nvmlDeviceGetVgpuSchedulerState, p_scheduler_state.value)
 }
 
 /// Calls [`nvmlDeviceSetVgpuSchedulerState`]. Since CUDA 12.2. See [vGPU

@@ -19,5 +19,5 @@ pub fn device_get_accounting_stats_v2(
     let mut stats: rt::Room<nvmlAccountingStats_v2_t, 256> = Default::default();
     stats.value.pid = pid;
     unsafe { nvmlDeviceGetAccountingStats_v2(device, stats.start()) }
-        .giving(&__nvmlDeviceGetAccountingStats_v2, stats.value)
+        .ok_with(&__nvmlDeviceGetAccountingStats_v2, stats.value)
 }

@@ -14,5 +14,5 @@ pub fn device_get_bbx_time_data(device: Device) -> Result<nvmlBBXTimeData_v1_t> 
     let device = device.as_raw();
     let mut time_data: rt::Room<nvmlBBXTimeData_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetBBXTimeData_v1(device, time_data.start()) }
-        .giving(&__nvmlDeviceGetBBXTimeData_v1, time_data.value)
+        .ok_with(&__nvmlDeviceGetBBXTimeData_v1, time_data.value)
 }

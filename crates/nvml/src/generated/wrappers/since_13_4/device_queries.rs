@@ -40,7 +40,7 @@ pub fn device_get_adaptive_tgp_mode_info(
     let device = device.as_raw();
     let mut info: rt::Room<nvmlAdaptiveTgpModeInfo_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetAdaptiveTgpModeInfo_v1(device, info.start()) }
-        .giving(&__nvmlDeviceGetAdaptiveTgpModeInfo_v1, info.value)
+        .ok_with(&__nvmlDeviceGetAdaptiveTgpModeInfo_v1, info.value)
 }
 
 /// Calls [`nvmlDeviceSetMemoryLimits_v1`]. Since CUDA 13.4. See [Device
@@ -74,7 +74,7 @@ pub fn device_get_memory_limits(
     let mut limits: rt::Room<nvmlGetMemoryLimits_v1_t, 256> = Default::default();
     limits.value.nameSpace = name_space.as_ptr();
     unsafe { nvmlDeviceGetMemoryLimits_v1(device, limits.start()) }
-        .giving(
+        .ok_with(
             &__nvmlDeviceGetMemoryLimits_v1,
             DeviceGetMemoryLimitsOutput {
                 soft_limit: limits.value.softLimit,
@@ -139,5 +139,5 @@ pub fn device_get_bank_remapper_status(
     let device = device.as_raw();
     let mut p_bank_remapper_status: rt::Room<nvmlEccBankRemapperStatus_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetBankRemapperStatus_v1(device, p_bank_remapper_status.start()) }
-        .giving(&__nvmlDeviceGetBankRemapperStatus_v1, p_bank_remapper_status.value)
+        .ok_with(&__nvmlDeviceGetBankRemapperStatus_v1, p_bank_remapper_status.value)
 }

@@ -59,7 +59,7 @@ pub fn event_set_get_context_count<'h>(set: impl Into<EventSet<'h>>) -> Result<u
     let set = rt::raw(set);
     let mut params: rt::Room<nvmlEventSetGetContextCount_v1_t, 256> = Default::default();
     unsafe { nvmlEventSetGetContextCount_v1(set, params.start()) }
-        .giving(&__nvmlEventSetGetContextCount_v1, params.value.count)
+        .ok_with(&__nvmlEventSetGetContextCount_v1, params.value.count)
 }
 
 /// Calls [`nvmlEventSetGetContextInfo_v1`]. Since CUDA 13.4. See [Event Handling
@@ -74,7 +74,7 @@ pub fn event_set_get_context_info<'h>(
     let mut params: rt::Room<nvmlEventSetGetContextInfo_v1_t, 256> = Default::default();
     params.value.index = index;
     unsafe { nvmlEventSetGetContextInfo_v1(set, params.start()) }
-        .giving(&__nvmlEventSetGetContextInfo_v1, params.value)
+        .ok_with(&__nvmlEventSetGetContextInfo_v1, params.value)
 }
 
 /// Calls [`nvmlEventSetGetContextData_v1`]. Since CUDA 13.4. See [Event Handling
@@ -144,7 +144,7 @@ pub fn event_set_get_gpu_operational_event_context_legacy_xid<'h>(
     > = Default::default();
     params.value.index = index;
     unsafe { nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set, params.start()) }
-        .giving(
+        .ok_with(
             &__nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1,
             params.value.xidCode,
         )

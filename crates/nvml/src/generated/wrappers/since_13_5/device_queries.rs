@@ -17,7 +17,7 @@ pub fn device_get_gpu_uptime(device: Device) -> Result<nvmlGpuUptime_v1_t> {
     let device = device.as_raw();
     let mut uptime: rt::Room<nvmlGpuUptime_v1_t, 256> = Default::default();
     unsafe { nvmlDeviceGetGpuUptime_v1(device, uptime.start()) }
-        .giving(&__nvmlDeviceGetGpuUptime_v1, uptime.value)
+        .ok_with(&__nvmlDeviceGetGpuUptime_v1, uptime.value)
 }
 
 /// Calls [`nvmlDeviceGetGpuFabricInfo_v5`]. Since CUDA 13.5. See [Device
@@ -46,5 +46,5 @@ pub fn system_get_conf_compute_settings_v2() -> Result<
 > {
     let mut settings: rt::Room<nvmlSystemConfComputeSettings_v2_t, 256> = Default::default();
     unsafe { nvmlSystemGetConfComputeSettings_v2(settings.start()) }
-        .giving(&__nvmlSystemGetConfComputeSettings_v2, settings.value)
+        .ok_with(&__nvmlSystemGetConfComputeSettings_v2, settings.value)
 }

@@ -22,7 +22,7 @@ pub fn device_get_nvlink_info_v3(device: Device) -> Result<nvmlNvLinkInfo_v3_t> 
     let device = device.as_raw();
     let mut info: rt::Room<nvmlNvLinkInfo_v3_t, 2048> = Default::default();
     unsafe { nvmlDeviceGetNvLinkInfo_v3(device, info.start()) }
-        .giving(&__nvmlDeviceGetNvLinkInfo_v3, info.value)
+        .ok_with(&__nvmlDeviceGetNvLinkInfo_v3, info.value)
 }
 
 /// Calls [`nvmlDeviceGetNvlinkRemapTableInfo_v1`]. Since CUDA 13.5. See [NvLink

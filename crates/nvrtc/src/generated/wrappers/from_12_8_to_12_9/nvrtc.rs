@@ -16,7 +16,7 @@ use std::ffi::c_void;
 #[inline]
 pub fn get_pch_heap_size() -> Result<usize> {
     let mut ret: usize = Default::default();
-    unsafe { nvrtcGetPCHHeapSize(&mut ret) }.giving(&__nvrtcGetPCHHeapSize, ret)
+    unsafe { nvrtcGetPCHHeapSize(&mut ret) }.ok_with(&__nvrtcGetPCHHeapSize, ret)
 }
 
 /// Calls [`nvrtcSetPCHHeapSize`]. Since CUDA 12.8. See
@@ -50,7 +50,7 @@ pub fn get_pch_heap_size_required<'h>(prog: impl Into<Program<'h>>) -> Result<us
     let prog = rt::raw(prog);
     let mut size: usize = Default::default();
     unsafe { nvrtcGetPCHHeapSizeRequired(prog, &mut size) }
-        .giving(&__nvrtcGetPCHHeapSizeRequired, size)
+        .ok_with(&__nvrtcGetPCHHeapSizeRequired, size)
 }
 
 /// Calls [`nvrtcSetFlowCallback`]. Since CUDA 12.8. See

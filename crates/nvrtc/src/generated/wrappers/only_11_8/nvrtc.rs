@@ -37,7 +37,7 @@ pub fn version() -> Result<(i32, i32)> {
     let mut major: i32 = Default::default();
     let mut minor: i32 = Default::default();
     unsafe { nvrtcVersion(&mut major, &mut minor) }
-        .giving(&__nvrtcVersion, (major, minor))
+        .ok_with(&__nvrtcVersion, (major, minor))
 }
 
 /// Calls [`nvrtcGetNumSupportedArchs`]. Since CUDA 11.8 or earlier. See
@@ -47,7 +47,7 @@ pub fn version() -> Result<(i32, i32)> {
 pub fn get_num_supported_archs() -> Result<i32> {
     let mut num_archs: i32 = Default::default();
     unsafe { nvrtcGetNumSupportedArchs(&mut num_archs) }
-        .giving(&__nvrtcGetNumSupportedArchs, num_archs)
+        .ok_with(&__nvrtcGetNumSupportedArchs, num_archs)
 }
 
 /// Calls [`nvrtcGetSupportedArchs`]. Since CUDA 11.8 or earlier. See
@@ -185,7 +185,7 @@ pub fn get_ptx_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
     let prog = rt::raw(prog);
     let mut ptx_size_ret: usize = Default::default();
     unsafe { nvrtcGetPTXSize(prog, &mut ptx_size_ret) }
-        .giving(&__nvrtcGetPTXSize, ptx_size_ret)
+        .ok_with(&__nvrtcGetPTXSize, ptx_size_ret)
 }
 
 /// Calls [`nvrtcGetPTX`]. Since CUDA 11.8 or earlier. See
@@ -253,7 +253,7 @@ pub fn get_cubin_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
     let prog = rt::raw(prog);
     let mut cubin_size_ret: usize = Default::default();
     unsafe { nvrtcGetCUBINSize(prog, &mut cubin_size_ret) }
-        .giving(&__nvrtcGetCUBINSize, cubin_size_ret)
+        .ok_with(&__nvrtcGetCUBINSize, cubin_size_ret)
 }
 
 /// Calls [`nvrtcGetCUBIN`]. Since CUDA 11.8 or earlier. See
@@ -321,7 +321,7 @@ pub fn get_nvvm_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
     let prog = rt::raw(prog);
     let mut nvvm_size_ret: usize = Default::default();
     unsafe { nvrtcGetNVVMSize(prog, &mut nvvm_size_ret) }
-        .giving(&__nvrtcGetNVVMSize, nvvm_size_ret)
+        .ok_with(&__nvrtcGetNVVMSize, nvvm_size_ret)
 }
 
 /// Calls [`nvrtcGetNVVM`]. Since CUDA 11.8 or earlier. See
@@ -389,7 +389,7 @@ pub fn get_program_log_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
     let prog = rt::raw(prog);
     let mut log_size_ret: usize = Default::default();
     unsafe { nvrtcGetProgramLogSize(prog, &mut log_size_ret) }
-        .giving(&__nvrtcGetProgramLogSize, log_size_ret)
+        .ok_with(&__nvrtcGetProgramLogSize, log_size_ret)
 }
 
 /// Calls [`nvrtcGetProgramLog`]. Since CUDA 11.8 or earlier. See

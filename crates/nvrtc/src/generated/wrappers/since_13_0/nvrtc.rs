@@ -41,7 +41,7 @@ pub fn version() -> Result<(i32, i32)> {
     let mut major: i32 = Default::default();
     let mut minor: i32 = Default::default();
     unsafe { nvrtcVersion(&mut major, &mut minor) }
-        .giving(&__nvrtcVersion, (major, minor))
+        .ok_with(&__nvrtcVersion, (major, minor))
 }
 
 /// Calls [`nvrtcGetNumSupportedArchs`]. Since CUDA 11.8 or earlier. See
@@ -51,7 +51,7 @@ pub fn version() -> Result<(i32, i32)> {
 pub fn get_num_supported_archs() -> Result<i32> {
     let mut num_archs: i32 = Default::default();
     unsafe { nvrtcGetNumSupportedArchs(&mut num_archs) }
-        .giving(&__nvrtcGetNumSupportedArchs, num_archs)
+        .ok_with(&__nvrtcGetNumSupportedArchs, num_archs)
 }
 
 /// Calls [`nvrtcGetSupportedArchs`]. Since CUDA 11.8 or earlier. See
@@ -189,7 +189,7 @@ pub fn get_ptx_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
     let prog = rt::raw(prog);
     let mut ptx_size_ret: usize = Default::default();
     unsafe { nvrtcGetPTXSize(prog, &mut ptx_size_ret) }
-        .giving(&__nvrtcGetPTXSize, ptx_size_ret)
+        .ok_with(&__nvrtcGetPTXSize, ptx_size_ret)
 }
 
 /// Calls [`nvrtcGetPTX`]. Since CUDA 11.8 or earlier. See
@@ -257,7 +257,7 @@ pub fn get_cubin_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
     let prog = rt::raw(prog);
     let mut cubin_size_ret: usize = Default::default();
     unsafe { nvrtcGetCUBINSize(prog, &mut cubin_size_ret) }
-        .giving(&__nvrtcGetCUBINSize, cubin_size_ret)
+        .ok_with(&__nvrtcGetCUBINSize, cubin_size_ret)
 }
 
 /// Calls [`nvrtcGetCUBIN`]. Since CUDA 11.8 or earlier. See
@@ -325,7 +325,7 @@ pub fn get_ltoir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
     let prog = rt::raw(prog);
     let mut ltoir_size_ret: usize = Default::default();
     unsafe { nvrtcGetLTOIRSize(prog, &mut ltoir_size_ret) }
-        .giving(&__nvrtcGetLTOIRSize, ltoir_size_ret)
+        .ok_with(&__nvrtcGetLTOIRSize, ltoir_size_ret)
 }
 
 /// Calls [`nvrtcGetLTOIR`]. Since CUDA 12.0. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
@@ -391,7 +391,7 @@ pub fn get_optix_ir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
     let prog = rt::raw(prog);
     let mut optixir_size_ret: usize = Default::default();
     unsafe { nvrtcGetOptiXIRSize(prog, &mut optixir_size_ret) }
-        .giving(&__nvrtcGetOptiXIRSize, optixir_size_ret)
+        .ok_with(&__nvrtcGetOptiXIRSize, optixir_size_ret)
 }
 
 /// Calls [`nvrtcGetOptiXIR`]. Since CUDA 12.0. See
@@ -462,7 +462,7 @@ pub fn get_program_log_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
     let prog = rt::raw(prog);
     let mut log_size_ret: usize = Default::default();
     unsafe { nvrtcGetProgramLogSize(prog, &mut log_size_ret) }
-        .giving(&__nvrtcGetProgramLogSize, log_size_ret)
+        .ok_with(&__nvrtcGetProgramLogSize, log_size_ret)
 }
 
 /// Calls [`nvrtcGetProgramLog`]. Since CUDA 11.8 or earlier. See
@@ -570,7 +570,7 @@ pub unsafe fn get_lowered_name<'a>(
 #[inline]
 pub fn get_pch_heap_size() -> Result<usize> {
     let mut ret: usize = Default::default();
-    unsafe { nvrtcGetPCHHeapSize(&mut ret) }.giving(&__nvrtcGetPCHHeapSize, ret)
+    unsafe { nvrtcGetPCHHeapSize(&mut ret) }.ok_with(&__nvrtcGetPCHHeapSize, ret)
 }
 
 /// Calls [`nvrtcSetPCHHeapSize`]. Since CUDA 12.8. See
@@ -604,7 +604,7 @@ pub fn get_pch_heap_size_required<'h>(prog: impl Into<Program<'h>>) -> Result<us
     let prog = rt::raw(prog);
     let mut size: usize = Default::default();
     unsafe { nvrtcGetPCHHeapSizeRequired(prog, &mut size) }
-        .giving(&__nvrtcGetPCHHeapSizeRequired, size)
+        .ok_with(&__nvrtcGetPCHHeapSizeRequired, size)
 }
 
 /// Calls [`nvrtcSetFlowCallback`]. Since CUDA 12.8. See

@@ -14,7 +14,7 @@ pub fn get_tile_ir_size<'h>(prog: impl Into<Program<'h>>) -> Result<usize> {
     let prog = rt::raw(prog);
     let mut tile_ir_size_ret: usize = Default::default();
     unsafe { nvrtcGetTileIRSize(prog, &mut tile_ir_size_ret) }
-        .giving(&__nvrtcGetTileIRSize, tile_ir_size_ret)
+        .ok_with(&__nvrtcGetTileIRSize, tile_ir_size_ret)
 }
 
 /// Calls [`nvrtcGetTileIR`]. Since CUDA 13.2. See [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).

@@ -26,7 +26,7 @@ pub fn install_bundled_headers(install_path: &CStr, flags: u32) -> Result<()> {
 pub fn get_bundled_headers_info() -> Result<nvrtcBundledHeadersInfo> {
     let mut info: rt::Room<nvrtcBundledHeadersInfo, 256> = Default::default();
     unsafe { nvrtcGetBundledHeadersInfo(info.start(), std::ptr::null_mut()) }
-        .giving(&__nvrtcGetBundledHeadersInfo, info.value)
+        .ok_with(&__nvrtcGetBundledHeadersInfo, info.value)
 }
 
 /// Calls [`nvrtcRemoveBundledHeaders`]. Since CUDA 13.3. See

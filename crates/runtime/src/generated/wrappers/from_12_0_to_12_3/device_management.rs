@@ -14,7 +14,7 @@ use cudabind_core::Result;
 pub fn device_get_shared_mem_config() -> Result<cudaSharedMemConfig> {
     let mut p_config: cudaSharedMemConfig = Default::default();
     unsafe { cudaDeviceGetSharedMemConfig(&mut p_config) }
-        .giving(&__cudaDeviceGetSharedMemConfig, p_config)
+        .ok_with(&__cudaDeviceGetSharedMemConfig, p_config)
 }
 
 /// Calls [`cudaDeviceSetSharedMemConfig`]. Since CUDA 11.8 or earlier. See [Device

@@ -27,5 +27,5 @@ pub fn get_driver_entry_point(
             &mut driver_status,
         )
     }
-        .giving(&__cudaGetDriverEntryPoint, (func_ptr, driver_status))
+        .ok_with(&__cudaGetDriverEntryPoint, (func_ptr, driver_status))
 }

@@ -25,8 +25,10 @@ use std::ffi::c_void;
 ///
 /// - `func`: must be valid for all that the function does with it, for as long as the library
 ///   uses it.
-/// - `args`: the library is not told its length, so it must be whole and well formed, and text
-///   must end in a NUL.
+/// - `args`: the library is not told its length, so it must have every entry that the function
+///   reads, and any end mark.
+/// - `args`: every pointer, handle and device address in it must be valid for as long as the
+///   library uses it, and agree with the counts and tags beside it.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
 ///   until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaLaunchKernel"))]
@@ -53,8 +55,10 @@ pub unsafe fn launch_kernel<'h>(
 ///
 /// - `func`: must be valid for all that the function does with it, for as long as the library
 ///   uses it.
-/// - `args`: the library is not told its length, so it must be whole and well formed, and text
-///   must end in a NUL.
+/// - `args`: the library is not told its length, so it must have every entry that the function
+///   reads, and any end mark.
+/// - `args`: every pointer, handle and device address in it must be valid for as long as the
+///   library uses it, and agree with the counts and tags beside it.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
 ///   until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaLaunchCooperativeKernel"))]
@@ -138,7 +142,7 @@ pub unsafe fn func_set_cache_config(
 pub unsafe fn func_get_attributes(func: *const c_void) -> Result<cudaFuncAttributes> {
     let mut attr: rt::Room<cudaFuncAttributes, 256> = Default::default();
     unsafe { cudaFuncGetAttributes(attr.start(), func) }
-        .giving(&__cudaFuncGetAttributes, attr.value)
+        .ok_with(&__cudaFuncGetAttributes, attr.value)
 }
 
 /// Calls [`cudaFuncSetAttribute`]. Since CUDA 11.8 or earlier. See [Execution

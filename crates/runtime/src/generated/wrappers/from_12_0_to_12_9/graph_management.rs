@@ -128,7 +128,7 @@ pub unsafe fn graph_add_kernel_node<'a>(
             p_node_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphKernelNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -141,7 +141,7 @@ pub fn graph_kernel_node_get_params<'h>(
     let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaKernelNodeParams, 256> = Default::default();
     unsafe { cudaGraphKernelNodeGetParams(node, p_node_params.start()) }
-        .giving(&__cudaGraphKernelNodeGetParams, p_node_params.value)
+        .ok_with(&__cudaGraphKernelNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -203,7 +203,7 @@ pub unsafe fn graph_add_memcpy_node<'a>(
             p_copy_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNodeToSymbol`]. Since CUDA 11.8 or earlier. See [Graph
@@ -241,7 +241,7 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
             kind,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNodeFromSymbol`]. Since CUDA 11.8 or earlier. See [Graph
@@ -279,7 +279,7 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
             kind,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNode1D`]. Since CUDA 11.8 or earlier. See [Graph
@@ -315,7 +315,7 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
             kind,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemcpyNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -328,7 +328,7 @@ pub fn graph_memcpy_node_get_params<'h>(
     let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaMemcpy3DParms, 256> = Default::default();
     unsafe { cudaGraphMemcpyNodeGetParams(node, p_node_params.start()) }
-        .giving(&__cudaGraphMemcpyNodeGetParams, p_node_params.value)
+        .ok_with(&__cudaGraphMemcpyNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphMemcpyNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -445,7 +445,7 @@ pub unsafe fn graph_add_memset_node<'a>(
             p_memset_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemsetNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -458,7 +458,7 @@ pub fn graph_memset_node_get_params<'h>(
     let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaMemsetParams, 256> = Default::default();
     unsafe { cudaGraphMemsetNodeGetParams(node, p_node_params.start()) }
-        .giving(&__cudaGraphMemsetNodeGetParams, p_node_params.value)
+        .ok_with(&__cudaGraphMemsetNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphMemsetNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -506,7 +506,7 @@ pub unsafe fn graph_add_host_node<'a>(
             p_node_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphHostNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -519,7 +519,7 @@ pub fn graph_host_node_get_params<'h>(
     let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaHostNodeParams, 256> = Default::default();
     unsafe { cudaGraphHostNodeGetParams(node, p_node_params.start()) }
-        .giving(&__cudaGraphHostNodeGetParams, p_node_params.value)
+        .ok_with(&__cudaGraphHostNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphHostNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -563,7 +563,7 @@ pub fn graph_add_child_graph_node<'a, 'h>(
             child_graph,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphChildGraphNodeGetGraph`]. Since CUDA 11.8 or earlier. See [Graph
@@ -576,7 +576,7 @@ pub fn graph_child_graph_node_get_graph<'a>(
     let node = rt::raw(node);
     let mut p_graph: cudaGraph_t = Default::default();
     unsafe { cudaGraphChildGraphNodeGetGraph(node, &mut p_graph) }
-        .giving(&__cudaGraphChildGraphNodeGetGraph, unsafe { Graph::from_raw(p_graph) })
+        .ok_with(&__cudaGraphChildGraphNodeGetGraph, unsafe { Graph::from_raw(p_graph) })
 }
 
 /// Calls [`cudaGraphAddEmptyNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -599,7 +599,7 @@ pub fn graph_add_empty_node<'a>(
             num_dependencies,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddEventRecordNode`]. Since CUDA 11.8 or earlier. See [Graph
@@ -630,7 +630,7 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
             event,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphEventRecordNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -643,7 +643,7 @@ pub fn graph_event_record_node_get_event<'h>(
     let node = rt::raw(node);
     let mut event_out: cudaEvent_t = Default::default();
     unsafe { cudaGraphEventRecordNodeGetEvent(node, &mut event_out) }
-        .giving(&__cudaGraphEventRecordNodeGetEvent, event_out)
+        .ok_with(&__cudaGraphEventRecordNodeGetEvent, event_out)
 }
 
 /// Calls [`cudaGraphEventRecordNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -693,7 +693,7 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
             event,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphEventWaitNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -706,7 +706,7 @@ pub fn graph_event_wait_node_get_event<'h>(
     let node = rt::raw(node);
     let mut event_out: cudaEvent_t = Default::default();
     unsafe { cudaGraphEventWaitNodeGetEvent(node, &mut event_out) }
-        .giving(&__cudaGraphEventWaitNodeGetEvent, event_out)
+        .ok_with(&__cudaGraphEventWaitNodeGetEvent, event_out)
 }
 
 /// Calls [`cudaGraphEventWaitNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
@@ -755,7 +755,7 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
             node_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphExternalSemaphoresSignalNodeGetParams`]. Since CUDA 11.8 or earlier. See
@@ -768,7 +768,7 @@ pub fn graph_external_semaphores_signal_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<cudaExternalSemaphoreSignalNodeParams, 256> = Default::default();
     unsafe { cudaGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start()) }
-        .giving(&__cudaGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
+        .ok_with(&__cudaGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphExternalSemaphoresSignalNodeSetParams`]. Since CUDA 11.8 or earlier. See
@@ -816,7 +816,7 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
             node_params,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphExternalSemaphoresWaitNodeGetParams`]. Since CUDA 11.8 or earlier. See
@@ -829,7 +829,7 @@ pub fn graph_external_semaphores_wait_node_get_params<'h>(
     let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<cudaExternalSemaphoreWaitNodeParams, 256> = Default::default();
     unsafe { cudaGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
-        .giving(&__cudaGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
+        .ok_with(&__cudaGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphExternalSemaphoresWaitNodeSetParams`]. Since CUDA 11.8 or earlier. See
@@ -877,7 +877,7 @@ pub unsafe fn graph_add_mem_free_node<'a>(
             dptr,
         )
     }
-        .giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemFreeNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -967,7 +967,7 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     let cloned_graph = rt::raw(cloned_graph);
     let mut p_node: cudaGraphNode_t = Default::default();
     unsafe { cudaGraphNodeFindInClone(&mut p_node, original_node, cloned_graph) }
-        .giving(&__cudaGraphNodeFindInClone, unsafe { GraphNode::from_raw(p_node) })
+        .ok_with(&__cudaGraphNodeFindInClone, unsafe { GraphNode::from_raw(p_node) })
 }
 
 /// Calls [`cudaGraphNodeGetType`]. Since CUDA 11.8 or earlier. See [Graph
@@ -980,7 +980,7 @@ pub fn graph_node_get_type<'h>(
     let node = rt::raw(node);
     let mut p_type: cudaGraphNodeType = Default::default();
     unsafe { cudaGraphNodeGetType(node, &mut p_type) }
-        .giving(&__cudaGraphNodeGetType, p_type)
+        .ok_with(&__cudaGraphNodeGetType, p_type)
 }
 
 /// Calls [`cudaGraphGetNodes`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1420,7 +1420,7 @@ pub fn graph_exec_get_flags<'h>(graph_exec: impl Into<GraphExec<'h>>) -> Result<
     let graph_exec = rt::raw(graph_exec);
     let mut flags: u64 = Default::default();
     unsafe { cudaGraphExecGetFlags(graph_exec, &mut flags) }
-        .giving(&__cudaGraphExecGetFlags, flags)
+        .ok_with(&__cudaGraphExecGetFlags, flags)
 }
 
 /// Calls [`cudaGraphExecKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1739,7 +1739,7 @@ pub fn graph_node_get_enabled<'h>(
     let h_node = rt::raw(h_node);
     let mut is_enabled: u32 = Default::default();
     unsafe { cudaGraphNodeGetEnabled(h_graph_exec, h_node, &mut is_enabled) }
-        .giving(&__cudaGraphNodeGetEnabled, is_enabled)
+        .ok_with(&__cudaGraphNodeGetEnabled, is_enabled)
 }
 
 /// Calls [`cudaGraphExecUpdate`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1883,7 +1883,7 @@ pub unsafe fn user_object_create(
     unsafe {
         cudaUserObjectCreate(&mut object_out, ptr, destroy, initial_refcount, flags)
     }
-        .giving(&__cudaUserObjectCreate, unsafe { UserObject::from_raw(object_out) })
+        .ok_with(&__cudaUserObjectCreate, unsafe { UserObject::from_raw(object_out) })
 }
 
 /// Calls [`cudaUserObjectRetain`]. Since CUDA 11.8 or earlier. See [Graph

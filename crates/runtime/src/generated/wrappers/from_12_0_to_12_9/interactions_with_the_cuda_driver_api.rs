@@ -23,5 +23,5 @@ pub unsafe fn get_func_by_symbol(
 ) -> Result<Function<'static>> {
     let mut function_ptr: cudaFunction_t = Default::default();
     unsafe { cudaGetFuncBySymbol(&mut function_ptr, symbol_ptr) }
-        .giving(&__cudaGetFuncBySymbol, unsafe { Function::from_raw(function_ptr) })
+        .ok_with(&__cudaGetFuncBySymbol, unsafe { Function::from_raw(function_ptr) })
 }

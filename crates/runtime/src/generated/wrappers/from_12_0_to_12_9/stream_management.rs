@@ -67,7 +67,7 @@ pub fn stream_get_priority<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
     let h_stream = rt::raw(h_stream);
     let mut priority: i32 = Default::default();
     unsafe { cudaStreamGetPriority(h_stream, &mut priority) }
-        .giving(&__cudaStreamGetPriority, priority)
+        .ok_with(&__cudaStreamGetPriority, priority)
 }
 
 /// Calls [`cudaStreamGetFlags`]. Since CUDA 11.8 or earlier. See [Stream
@@ -78,7 +78,7 @@ pub fn stream_get_flags<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u32> {
     let h_stream = rt::raw(h_stream);
     let mut flags: u32 = Default::default();
     unsafe { cudaStreamGetFlags(h_stream, &mut flags) }
-        .giving(&__cudaStreamGetFlags, flags)
+        .ok_with(&__cudaStreamGetFlags, flags)
 }
 
 /// Calls [`cudaStreamGetId`]. Since CUDA 12.0. See [Stream
@@ -89,7 +89,7 @@ pub fn stream_get_id<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u64> {
     let h_stream = rt::raw(h_stream);
     let mut stream_id: u64 = Default::default();
     unsafe { cudaStreamGetId(h_stream, &mut stream_id) }
-        .giving(&__cudaStreamGetId, stream_id)
+        .ok_with(&__cudaStreamGetId, stream_id)
 }
 
 /// Calls [`cudaCtxResetPersistingL2Cache`]. Since CUDA 11.8 or earlier. See [Stream
@@ -257,7 +257,7 @@ pub fn stream_is_capturing<'h>(
     let stream = rt::raw(stream);
     let mut p_capture_status: cudaStreamCaptureStatus = Default::default();
     unsafe { cudaStreamIsCapturing(stream, &mut p_capture_status) }
-        .giving(&__cudaStreamIsCapturing, p_capture_status)
+        .ok_with(&__cudaStreamIsCapturing, p_capture_status)
 }
 
 /// Calls [`cudaStreamGetCaptureInfo_v2`]. Since CUDA 11.8 or earlier. See [Stream
@@ -286,7 +286,7 @@ pub fn stream_get_capture_info<'a>(
             &mut num_dependencies_out,
         )
     }
-        .giving(
+        .ok_with(
             &__cudaStreamGetCaptureInfo_v2,
             StreamGetCaptureInfoOutput {
                 capture_status: capture_status_out,

@@ -32,7 +32,7 @@ pub fn malloc_async<'h>(
     let h_stream = rt::raw(h_stream);
     let mut dev_ptr: *mut c_void = Default::default();
     unsafe { cudaMallocAsync(&mut dev_ptr, size, h_stream) }
-        .giving(&__cudaMallocAsync, dev_ptr)
+        .ok_with(&__cudaMallocAsync, dev_ptr)
 }
 
 /// Calls [`cudaFreeAsync`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -128,7 +128,7 @@ pub fn mem_pool_get_access<'h>(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut flags: cudaMemAccessFlags = Default::default();
     unsafe { cudaMemPoolGetAccess(&mut flags, mem_pool, location.start()) }
-        .giving(&__cudaMemPoolGetAccess, flags)
+        .ok_with(&__cudaMemPoolGetAccess, flags)
 }
 
 /// An owned [`MemoryPool`](crate::generated::handles::MemoryPool), which [`cudaMemPoolDestroy`]
@@ -166,7 +166,7 @@ pub fn malloc_from_pool_async<'h>(
     let stream = rt::raw(stream);
     let mut ptr: *mut c_void = Default::default();
     unsafe { cudaMallocFromPoolAsync(&mut ptr, size, mem_pool, stream) }
-        .giving(&__cudaMallocFromPoolAsync, ptr)
+        .ok_with(&__cudaMallocFromPoolAsync, ptr)
 }
 
 /// Calls [`cudaMemPoolExportToShareableHandle`]. Since CUDA 11.8 or earlier. See [Stream
@@ -240,7 +240,7 @@ pub unsafe fn mem_pool_export_pointer(
 ) -> Result<cudaMemPoolPtrExportData> {
     let mut export_data: rt::Room<cudaMemPoolPtrExportData, 256> = Default::default();
     unsafe { cudaMemPoolExportPointer(export_data.start(), ptr) }
-        .giving(&__cudaMemPoolExportPointer, export_data.value)
+        .ok_with(&__cudaMemPoolExportPointer, export_data.value)
 }
 
 /// Calls [`cudaMemPoolImportPointer`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -260,5 +260,5 @@ pub unsafe fn mem_pool_import_pointer<'h>(
     let mut export_data = rt::Room::<_, 256>::new(*export_data);
     let mut ptr: *mut c_void = Default::default();
     unsafe { cudaMemPoolImportPointer(&mut ptr, mem_pool, export_data.start()) }
-        .giving(&__cudaMemPoolImportPointer, ptr)
+        .ok_with(&__cudaMemPoolImportPointer, ptr)
 }

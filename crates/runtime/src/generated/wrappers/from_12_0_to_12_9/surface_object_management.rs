@@ -61,5 +61,5 @@ pub fn get_surface_object_resource_desc<'h>(
     let surf_object = rt::raw(surf_object);
     let mut p_res_desc: rt::Room<cudaResourceDesc, 512> = Default::default();
     unsafe { cudaGetSurfaceObjectResourceDesc(p_res_desc.start(), surf_object) }
-        .giving(&__cudaGetSurfaceObjectResourceDesc, p_res_desc.value)
+        .ok_with(&__cudaGetSurfaceObjectResourceDesc, p_res_desc.value)
 }

@@ -49,7 +49,7 @@ pub fn thread_set_limit(limit: cudaLimit, value: usize) -> Result<()> {
 pub fn thread_get_limit(limit: cudaLimit) -> Result<usize> {
     let mut p_value: usize = Default::default();
     unsafe { cudaThreadGetLimit(&mut p_value, limit) }
-        .giving(&__cudaThreadGetLimit, p_value)
+        .ok_with(&__cudaThreadGetLimit, p_value)
 }
 
 /// Calls [`cudaThreadGetCacheConfig`]. Since CUDA 11.8 or earlier. See [Thread
@@ -60,7 +60,7 @@ pub fn thread_get_limit(limit: cudaLimit) -> Result<usize> {
 pub fn thread_get_cache_config() -> Result<cudaFuncCache> {
     let mut p_cache_config: cudaFuncCache = Default::default();
     unsafe { cudaThreadGetCacheConfig(&mut p_cache_config) }
-        .giving(&__cudaThreadGetCacheConfig, p_cache_config)
+        .ok_with(&__cudaThreadGetCacheConfig, p_cache_config)
 }
 
 /// Calls [`cudaThreadSetCacheConfig`]. Since CUDA 11.8 or earlier. See [Thread

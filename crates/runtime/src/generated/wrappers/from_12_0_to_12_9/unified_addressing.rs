@@ -21,5 +21,5 @@ pub unsafe fn pointer_get_attributes(
 ) -> Result<cudaPointerAttributes> {
     let mut attributes: rt::Room<cudaPointerAttributes, 512> = Default::default();
     unsafe { cudaPointerGetAttributes(attributes.start(), ptr) }
-        .giving(&__cudaPointerGetAttributes, attributes.value)
+        .ok_with(&__cudaPointerGetAttributes, attributes.value)
 }

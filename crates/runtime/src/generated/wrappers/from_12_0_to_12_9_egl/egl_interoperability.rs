@@ -61,7 +61,7 @@ pub unsafe fn egl_stream_consumer_connect(
 ) -> Result<EglConnection> {
     let mut conn: cudaEglStreamConnection = Default::default();
     unsafe { cudaEGLStreamConsumerConnect(&mut conn, egl_stream) }
-        .giving(
+        .ok_with(
             &__cudaEGLStreamConsumerConnect,
             unsafe { EglConnection::from_raw(conn) },
         )
@@ -84,7 +84,7 @@ pub unsafe fn egl_stream_consumer_connect_with_flags(
 ) -> Result<EglConnection> {
     let mut conn: cudaEglStreamConnection = Default::default();
     unsafe { cudaEGLStreamConsumerConnectWithFlags(&mut conn, egl_stream, flags) }
-        .giving(
+        .ok_with(
             &__cudaEGLStreamConsumerConnectWithFlags,
             unsafe { EglConnection::from_raw(conn) },
         )
@@ -131,7 +131,7 @@ pub unsafe fn egl_stream_consumer_acquire_frame(
             timeout,
         )
     }
-        .giving(&__cudaEGLStreamConsumerAcquireFrame, p_cuda_resource)
+        .ok_with(&__cudaEGLStreamConsumerAcquireFrame, p_cuda_resource)
 }
 
 /// Calls [`cudaEGLStreamConsumerReleaseFrame`]. Since CUDA 11.8 or earlier. See [EGL
@@ -179,7 +179,7 @@ pub unsafe fn egl_stream_producer_connect(
 ) -> Result<EglConnection> {
     let mut conn: cudaEglStreamConnection = Default::default();
     unsafe { cudaEGLStreamProducerConnect(&mut conn, egl_stream, width, height) }
-        .giving(
+        .ok_with(
             &__cudaEGLStreamProducerConnect,
             unsafe { EglConnection::from_raw(conn) },
         )
@@ -278,7 +278,7 @@ pub fn graphics_resource_get_mapped_egl_frame<'h>(
             mip_level,
         )
     }
-        .giving(&__cudaGraphicsResourceGetMappedEglFrame, egl_frame.value)
+        .ok_with(&__cudaGraphicsResourceGetMappedEglFrame, egl_frame.value)
 }
 
 /// Calls [`cudaEventCreateFromEGLSync`]. Since CUDA 11.8 or earlier. See [EGL

@@ -13,7 +13,7 @@ use cudabind_core::{Result, __private as rt};
 pub fn get_device_properties(device: i32) -> Result<cudaDeviceProp> {
     let mut prop: rt::Room<cudaDeviceProp, 2048> = Default::default();
     unsafe { cudaGetDeviceProperties_v2(prop.start(), device) }
-        .giving(&__cudaGetDeviceProperties_v2, prop.value)
+        .ok_with(&__cudaGetDeviceProperties_v2, prop.value)
 }
 
 /// Calls [`cudaChooseDevice`]. Since CUDA 11.8 or earlier. See [Device
@@ -24,5 +24,5 @@ pub fn choose_device(prop: &cudaDeviceProp) -> Result<i32> {
     let mut prop = rt::Room::<_, 2048>::new(*prop);
     let mut device: i32 = Default::default();
     unsafe { cudaChooseDevice(&mut device, prop.start()) }
-        .giving(&__cudaChooseDevice, device)
+        .ok_with(&__cudaChooseDevice, device)
 }

@@ -19,5 +19,5 @@ use std::ffi::c_void;
 pub unsafe fn get_kernel(entry_func_addr: *const c_void) -> Result<Kernel<'static>> {
     let mut kernel_ptr: cudaKernel_t = Default::default();
     unsafe { cudaGetKernel(&mut kernel_ptr, entry_func_addr) }
-        .giving(&__cudaGetKernel, unsafe { Kernel::from_raw(kernel_ptr) })
+        .ok_with(&__cudaGetKernel, unsafe { Kernel::from_raw(kernel_ptr) })
 }

@@ -307,5 +307,5 @@ pub fn graph_conditional_handle_create<'h>(
             flags,
         )
     }
-        .giving(&__cudaGraphConditionalHandleCreate, p_handle_out)
+        .ok_with(&__cudaGraphConditionalHandleCreate, p_handle_out)
 }

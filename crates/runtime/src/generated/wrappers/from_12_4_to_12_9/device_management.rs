@@ -37,7 +37,7 @@ pub unsafe fn device_register_async_notification(
             &mut callback,
         )
     }
-        .giving(
+        .ok_with(
             &__cudaDeviceRegisterAsyncNotification,
             unsafe { AsyncCallback::from_raw(callback) },
         )
@@ -68,7 +68,7 @@ pub unsafe fn device_unregister_async_notification(
 pub fn device_get_shared_mem_config() -> Result<cudaSharedMemConfig> {
     let mut p_config: cudaSharedMemConfig = Default::default();
     unsafe { cudaDeviceGetSharedMemConfig(&mut p_config) }
-        .giving(&__cudaDeviceGetSharedMemConfig, p_config)
+        .ok_with(&__cudaDeviceGetSharedMemConfig, p_config)
 }
 
 /// Calls [`cudaDeviceSetSharedMemConfig`]. Since CUDA 11.8 or earlier. See [Device

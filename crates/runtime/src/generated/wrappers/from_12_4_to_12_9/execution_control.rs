@@ -28,7 +28,7 @@ pub unsafe fn func_get_param_info(
     unsafe {
         cudaFuncGetParamInfo(func, param_index, &mut param_offset, &mut param_size)
     }
-        .giving(&__cudaFuncGetParamInfo, (param_offset, param_size))
+        .ok_with(&__cudaFuncGetParamInfo, (param_offset, param_size))
 }
 
 /// Calls [`cudaFuncSetSharedMemConfig`]. Since CUDA 11.8 or earlier. See [Execution

@@ -11,12 +11,12 @@ use std::ffi::c_void;
 ///
 /// # Safety
 ///
-/// - `config`: every pointer, handle and device address in it must be valid for as long as the
-///   library uses it, and agree with the counts and tags beside it.
+/// - `config`, `args`: every pointer, handle and device address in it must be valid for as long
+///   as the library uses it, and agree with the counts and tags beside it.
 /// - `func`: must be valid for all that the function does with it, for as long as the library
 ///   uses it.
-/// - `args`: the library is not told its length, so it must be whole and well formed, and text
-///   must end in a NUL.
+/// - `args`: the library is not told its length, so it must have every entry that the function
+///   reads, and any end mark.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
 ///   until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaLaunchKernelExC"))]

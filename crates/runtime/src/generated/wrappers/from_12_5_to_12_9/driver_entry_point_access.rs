@@ -29,5 +29,5 @@ pub fn get_driver_entry_point_by_version(
             &mut driver_status,
         )
     }
-        .giving(&__cudaGetDriverEntryPointByVersion, (func_ptr, driver_status))
+        .ok_with(&__cudaGetDriverEntryPointByVersion, (func_ptr, driver_status))
 }

@@ -18,5 +18,5 @@ pub fn event_elapsed_time_v2<'h>(
     let end = rt::raw(end);
     let mut ms: f32 = Default::default();
     unsafe { cudaEventElapsedTime_v2(&mut ms, start, end) }
-        .giving(&__cudaEventElapsedTime_v2, ms)
+        .ok_with(&__cudaEventElapsedTime_v2, ms)
 }

@@ -131,7 +131,7 @@ pub fn library_get_kernel<'a>(
     let library = rt::raw(library);
     let mut p_kernel: cudaKernel_t = Default::default();
     unsafe { cudaLibraryGetKernel(&mut p_kernel, library, name.as_ptr()) }
-        .giving(&__cudaLibraryGetKernel, unsafe { Kernel::from_raw(p_kernel) })
+        .ok_with(&__cudaLibraryGetKernel, unsafe { Kernel::from_raw(p_kernel) })
 }
 
 /// Calls [`cudaLibraryGetGlobal`]. Since CUDA 12.8. See [Library
@@ -148,7 +148,7 @@ pub fn library_get_global<'h>(
     let mut dptr: *mut c_void = Default::default();
     let mut bytes: usize = Default::default();
     unsafe { cudaLibraryGetGlobal(&mut dptr, &mut bytes, library, name.as_ptr()) }
-        .giving(&__cudaLibraryGetGlobal, (dptr, bytes))
+        .ok_with(&__cudaLibraryGetGlobal, (dptr, bytes))
 }
 
 /// Calls [`cudaLibraryGetManaged`]. Since CUDA 12.8. See [Library
@@ -165,7 +165,7 @@ pub fn library_get_managed<'h>(
     let mut dptr: *mut c_void = Default::default();
     let mut bytes: usize = Default::default();
     unsafe { cudaLibraryGetManaged(&mut dptr, &mut bytes, library, name.as_ptr()) }
-        .giving(&__cudaLibraryGetManaged, (dptr, bytes))
+        .ok_with(&__cudaLibraryGetManaged, (dptr, bytes))
 }
 
 /// Calls [`cudaLibraryGetUnifiedFunction`]. Since CUDA 12.8. See [Library
@@ -179,7 +179,7 @@ pub fn library_get_unified_function<'h>(
     let library = rt::raw(library);
     let mut fptr: *mut c_void = Default::default();
     unsafe { cudaLibraryGetUnifiedFunction(&mut fptr, library, symbol.as_ptr()) }
-        .giving(&__cudaLibraryGetUnifiedFunction, fptr)
+        .ok_with(&__cudaLibraryGetUnifiedFunction, fptr)
 }
 
 /// Calls [`cudaLibraryGetKernelCount`]. Since CUDA 12.8. See [Library
@@ -190,7 +190,7 @@ pub fn library_get_kernel_count<'h>(lib: impl Into<Library<'h>>) -> Result<u32> 
     let lib = rt::raw(lib);
     let mut count: u32 = Default::default();
     unsafe { cudaLibraryGetKernelCount(&mut count, lib) }
-        .giving(&__cudaLibraryGetKernelCount, count)
+        .ok_with(&__cudaLibraryGetKernelCount, count)
 }
 
 /// Calls [`cudaLibraryEnumerateKernels`]. Since CUDA 12.8. See [Library

@@ -27,7 +27,7 @@ pub unsafe fn occupancy_max_potential_cluster_size(
     unsafe {
         cudaOccupancyMaxPotentialClusterSize(&mut cluster_size, func, launch_config)
     }
-        .giving(&__cudaOccupancyMaxPotentialClusterSize, cluster_size)
+        .ok_with(&__cudaOccupancyMaxPotentialClusterSize, cluster_size)
 }
 
 /// Calls [`cudaOccupancyMaxActiveClusters`]. Since CUDA 11.8 or earlier. See
@@ -47,5 +47,5 @@ pub unsafe fn occupancy_max_active_clusters(
 ) -> Result<i32> {
     let mut num_clusters: i32 = Default::default();
     unsafe { cudaOccupancyMaxActiveClusters(&mut num_clusters, func, launch_config) }
-        .giving(&__cudaOccupancyMaxActiveClusters, num_clusters)
+        .ok_with(&__cudaOccupancyMaxActiveClusters, num_clusters)
 }

@@ -17,7 +17,7 @@ pub fn stream_get_device<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
     let h_stream = rt::raw(h_stream);
     let mut device: i32 = Default::default();
     unsafe { cudaStreamGetDevice(h_stream, &mut device) }
-        .giving(&__cudaStreamGetDevice, device)
+        .ok_with(&__cudaStreamGetDevice, device)
 }
 
 /// Calls [`cudaStreamGetAttribute`]. Since CUDA 11.8 or earlier. See [Stream
@@ -31,7 +31,7 @@ pub fn stream_get_attribute<'h>(
     let h_stream = rt::raw(h_stream);
     let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
     unsafe { cudaStreamGetAttribute(h_stream, attr, value_out.start()) }
-        .giving(&__cudaStreamGetAttribute, value_out.value)
+        .ok_with(&__cudaStreamGetAttribute, value_out.value)
 }
 
 /// Calls [`cudaStreamSetAttribute`]. Since CUDA 11.8 or earlier. See [Stream

@@ -19,7 +19,7 @@ pub fn graph_kernel_node_get_attribute<'h>(
     let h_node = rt::raw(h_node);
     let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
     unsafe { cudaGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
-        .giving(&__cudaGraphKernelNodeGetAttribute, value_out.value)
+        .ok_with(&__cudaGraphKernelNodeGetAttribute, value_out.value)
 }
 
 /// Calls [`cudaGraphKernelNodeSetAttribute`]. Since CUDA 11.8 or earlier. See [Graph

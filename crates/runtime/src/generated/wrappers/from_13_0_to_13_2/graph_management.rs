@@ -38,7 +38,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemAllocNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -51,5 +51,5 @@ pub fn graph_mem_alloc_node_get_params<'h>(
     let node = rt::raw(node);
     let mut params_out: rt::Room<cudaMemAllocNodeParams, 256> = Default::default();
     unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
-        .giving(&__cudaGraphMemAllocNodeGetParams, params_out.value)
+        .ok_with(&__cudaGraphMemAllocNodeGetParams, params_out.value)
 }

@@ -41,7 +41,7 @@ pub fn mem_pool_get_access<'h>(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut flags: cudaMemAccessFlags = Default::default();
     unsafe { cudaMemPoolGetAccess(&mut flags, mem_pool, location.start()) }
-        .giving(&__cudaMemPoolGetAccess, flags)
+        .ok_with(&__cudaMemPoolGetAccess, flags)
 }
 
 /// Calls [`cudaMemPoolCreate`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -71,7 +71,7 @@ pub fn mem_get_default_mem_pool(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut mem_pool: cudaMemPool_t = Default::default();
     unsafe { cudaMemGetDefaultMemPool(&mut mem_pool, location.start(), type_) }
-        .giving(&__cudaMemGetDefaultMemPool, unsafe { MemoryPool::from_raw(mem_pool) })
+        .ok_with(&__cudaMemGetDefaultMemPool, unsafe { MemoryPool::from_raw(mem_pool) })
 }
 
 /// Calls [`cudaMemGetMemPool`]. Since CUDA 13.0. See [Stream Ordered Memory
@@ -85,7 +85,7 @@ pub fn mem_get_mem_pool(
     let mut location = rt::Room::<_, 256>::new(*location);
     let mut mem_pool: cudaMemPool_t = Default::default();
     unsafe { cudaMemGetMemPool(&mut mem_pool, location.start(), type_) }
-        .giving(&__cudaMemGetMemPool, mem_pool)
+        .ok_with(&__cudaMemGetMemPool, mem_pool)
 }
 
 /// Calls [`cudaMemSetMemPool`]. Since CUDA 13.0. See [Stream Ordered Memory

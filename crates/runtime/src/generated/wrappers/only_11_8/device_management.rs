@@ -71,7 +71,7 @@ pub fn device_set_limit(limit: cudaLimit, value: usize) -> Result<()> {
 pub fn device_get_limit(limit: cudaLimit) -> Result<usize> {
     let mut p_value: usize = Default::default();
     unsafe { cudaDeviceGetLimit(&mut p_value, limit) }
-        .giving(&__cudaDeviceGetLimit, p_value)
+        .ok_with(&__cudaDeviceGetLimit, p_value)
 }
 
 /// Calls [`cudaDeviceGetTexture1DLinearMaxWidth`]. Since CUDA 11.8 or earlier. See [Device
@@ -90,7 +90,7 @@ pub fn device_get_texture_1d_linear_max_width(
             device,
         )
     }
-        .giving(&__cudaDeviceGetTexture1DLinearMaxWidth, max_width_in_elements)
+        .ok_with(&__cudaDeviceGetTexture1DLinearMaxWidth, max_width_in_elements)
 }
 
 /// Calls [`cudaDeviceGetCacheConfig`]. Since CUDA 11.8 or earlier. See [Device
@@ -100,7 +100,7 @@ pub fn device_get_texture_1d_linear_max_width(
 pub fn device_get_cache_config() -> Result<cudaFuncCache> {
     let mut p_cache_config: cudaFuncCache = Default::default();
     unsafe { cudaDeviceGetCacheConfig(&mut p_cache_config) }
-        .giving(&__cudaDeviceGetCacheConfig, p_cache_config)
+        .ok_with(&__cudaDeviceGetCacheConfig, p_cache_config)
 }
 
 /// Calls [`cudaDeviceGetStreamPriorityRange`]. Since CUDA 11.8 or earlier. See [Device
@@ -115,7 +115,10 @@ pub fn device_get_stream_priority_range() -> Result<(i32, i32)> {
     unsafe {
         cudaDeviceGetStreamPriorityRange(&mut least_priority, &mut greatest_priority)
     }
-        .giving(&__cudaDeviceGetStreamPriorityRange, (least_priority, greatest_priority))
+        .ok_with(
+            &__cudaDeviceGetStreamPriorityRange,
+            (least_priority, greatest_priority),
+        )
 }
 
 /// Calls [`cudaDeviceSetCacheConfig`]. Since CUDA 11.8 or earlier. See [Device
@@ -133,7 +136,7 @@ pub fn device_set_cache_config(cache_config: cudaFuncCache) -> Result<()> {
 pub fn device_get_shared_mem_config() -> Result<cudaSharedMemConfig> {
     let mut p_config: cudaSharedMemConfig = Default::default();
     unsafe { cudaDeviceGetSharedMemConfig(&mut p_config) }
-        .giving(&__cudaDeviceGetSharedMemConfig, p_config)
+        .ok_with(&__cudaDeviceGetSharedMemConfig, p_config)
 }
 
 /// Calls [`cudaDeviceSetSharedMemConfig`]. Since CUDA 11.8 or earlier. See [Device
@@ -152,7 +155,7 @@ pub fn device_set_shared_mem_config(config: cudaSharedMemConfig) -> Result<()> {
 pub fn device_get_by_pci_bus_id(pci_bus_id: &CStr) -> Result<i32> {
     let mut device: i32 = Default::default();
     unsafe { cudaDeviceGetByPCIBusId(&mut device, pci_bus_id.as_ptr()) }
-        .giving(&__cudaDeviceGetByPCIBusId, device)
+        .ok_with(&__cudaDeviceGetByPCIBusId, device)
 }
 
 /// Calls [`cudaDeviceGetPCIBusId`]. Since CUDA 11.8 or earlier. See [Device
@@ -216,7 +219,7 @@ pub fn ipc_get_event_handle<'h>(
     let event = rt::raw(event);
     let mut handle: rt::Room<cudaIpcEventHandle_t, 256> = Default::default();
     unsafe { cudaIpcGetEventHandle(handle.start(), event) }
-        .giving(&__cudaIpcGetEventHandle, handle.value)
+        .ok_with(&__cudaIpcGetEventHandle, handle.value)
 }
 
 /// Calls [`cudaIpcOpenEventHandle`]. Since CUDA 11.8 or earlier. See [Device
@@ -248,7 +251,7 @@ pub unsafe fn ipc_open_event_handle(handle: cudaIpcEventHandle_t) -> Result<Owne
 pub unsafe fn ipc_get_mem_handle(dev_ptr: *mut c_void) -> Result<cudaIpcMemHandle_t> {
     let mut handle: rt::Room<cudaIpcMemHandle_t, 256> = Default::default();
     unsafe { cudaIpcGetMemHandle(handle.start(), dev_ptr) }
-        .giving(&__cudaIpcGetMemHandle, handle.value)
+        .ok_with(&__cudaIpcGetMemHandle, handle.value)
 }
 
 /// Calls [`cudaIpcOpenMemHandle`]. Since CUDA 11.8 or earlier. See [Device
@@ -266,7 +269,7 @@ pub unsafe fn ipc_open_mem_handle(
 ) -> Result<*mut c_void> {
     let mut dev_ptr: *mut c_void = Default::default();
     unsafe { cudaIpcOpenMemHandle(&mut dev_ptr, handle, flags) }
-        .giving(&__cudaIpcOpenMemHandle, dev_ptr)
+        .ok_with(&__cudaIpcOpenMemHandle, dev_ptr)
 }
 
 /// Calls [`cudaIpcCloseMemHandle`]. Since CUDA 11.8 or earlier. See [Device
@@ -300,7 +303,7 @@ pub fn device_flush_gpu_direct_rdma_writes(
 #[inline]
 pub fn get_device_count() -> Result<i32> {
     let mut count: i32 = Default::default();
-    unsafe { cudaGetDeviceCount(&mut count) }.giving(&__cudaGetDeviceCount, count)
+    unsafe { cudaGetDeviceCount(&mut count) }.ok_with(&__cudaGetDeviceCount, count)
 }
 
 /// Calls [`cudaGetDeviceProperties`]. Since CUDA 11.8 or earlier. See [Device
@@ -310,7 +313,7 @@ pub fn get_device_count() -> Result<i32> {
 pub fn get_device_properties(device: i32) -> Result<cudaDeviceProp> {
     let mut prop: rt::Room<cudaDeviceProp, 1024> = Default::default();
     unsafe { cudaGetDeviceProperties(prop.start(), device) }
-        .giving(&__cudaGetDeviceProperties, prop.value)
+        .ok_with(&__cudaGetDeviceProperties, prop.value)
 }
 
 /// Calls [`cudaDeviceGetAttribute`]. Since CUDA 11.8 or earlier. See [Device
@@ -320,7 +323,7 @@ pub fn get_device_properties(device: i32) -> Result<cudaDeviceProp> {
 pub fn device_get_attribute(attr: cudaDeviceAttr, device: i32) -> Result<i32> {
     let mut value: i32 = Default::default();
     unsafe { cudaDeviceGetAttribute(&mut value, attr, device) }
-        .giving(&__cudaDeviceGetAttribute, value)
+        .ok_with(&__cudaDeviceGetAttribute, value)
 }
 
 /// Calls [`cudaDeviceGetDefaultMemPool`]. Since CUDA 11.8 or earlier. See [Device
@@ -330,7 +333,7 @@ pub fn device_get_attribute(attr: cudaDeviceAttr, device: i32) -> Result<i32> {
 pub fn device_get_default_mem_pool(device: i32) -> Result<MemoryPool<'static>> {
     let mut mem_pool: cudaMemPool_t = Default::default();
     unsafe { cudaDeviceGetDefaultMemPool(&mut mem_pool, device) }
-        .giving(
+        .ok_with(
             &__cudaDeviceGetDefaultMemPool,
             unsafe { MemoryPool::from_raw(mem_pool) },
         )
@@ -355,7 +358,7 @@ pub fn device_set_mem_pool<'h>(
 pub fn device_get_mem_pool(device: i32) -> Result<cudaMemPool_t> {
     let mut mem_pool: cudaMemPool_t = Default::default();
     unsafe { cudaDeviceGetMemPool(&mut mem_pool, device) }
-        .giving(&__cudaDeviceGetMemPool, mem_pool)
+        .ok_with(&__cudaDeviceGetMemPool, mem_pool)
 }
 
 /// Calls [`cudaDeviceGetNvSciSyncAttributes`]. Since CUDA 11.8 or earlier. See [Device
@@ -387,7 +390,7 @@ pub fn device_get_p2p_attribute(
 ) -> Result<i32> {
     let mut value: i32 = Default::default();
     unsafe { cudaDeviceGetP2PAttribute(&mut value, attr, src_device, dst_device) }
-        .giving(&__cudaDeviceGetP2PAttribute, value)
+        .ok_with(&__cudaDeviceGetP2PAttribute, value)
 }
 
 /// Calls [`cudaChooseDevice`]. Since CUDA 11.8 or earlier. See [Device
@@ -398,7 +401,7 @@ pub fn choose_device(prop: &cudaDeviceProp) -> Result<i32> {
     let mut prop = rt::Room::<_, 1024>::new(*prop);
     let mut device: i32 = Default::default();
     unsafe { cudaChooseDevice(&mut device, prop.start()) }
-        .giving(&__cudaChooseDevice, device)
+        .ok_with(&__cudaChooseDevice, device)
 }
 
 /// Calls [`cudaSetDevice`]. Since CUDA 11.8 or earlier. See [Device
@@ -415,7 +418,7 @@ pub fn set_device(device: i32) -> Result<()> {
 #[inline]
 pub fn get_device() -> Result<i32> {
     let mut device: i32 = Default::default();
-    unsafe { cudaGetDevice(&mut device) }.giving(&__cudaGetDevice, device)
+    unsafe { cudaGetDevice(&mut device) }.ok_with(&__cudaGetDevice, device)
 }
 
 /// Calls [`cudaSetValidDevices`]. Since CUDA 11.8 or earlier. See [Device
@@ -442,5 +445,5 @@ pub fn set_device_flags(flags: u32) -> Result<()> {
 #[inline]
 pub fn get_device_flags() -> Result<u32> {
     let mut flags: u32 = Default::default();
-    unsafe { cudaGetDeviceFlags(&mut flags) }.giving(&__cudaGetDeviceFlags, flags)
+    unsafe { cudaGetDeviceFlags(&mut flags) }.ok_with(&__cudaGetDeviceFlags, flags)
 }

@@ -13,5 +13,5 @@ use std::ffi::{CStr, c_void};
 pub fn get_driver_entry_point(symbol: &CStr, flags: u64) -> Result<*mut c_void> {
     let mut func_ptr: *mut c_void = Default::default();
     unsafe { cudaGetDriverEntryPoint(symbol.as_ptr(), &mut func_ptr, flags) }
-        .giving(&__cudaGetDriverEntryPoint, func_ptr)
+        .ok_with(&__cudaGetDriverEntryPoint, func_ptr)
 }

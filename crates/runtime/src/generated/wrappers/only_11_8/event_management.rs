@@ -115,5 +115,5 @@ pub fn event_elapsed_time<'h>(
     let end = rt::raw(end);
     let mut ms: f32 = Default::default();
     unsafe { cudaEventElapsedTime(&mut ms, start, end) }
-        .giving(&__cudaEventElapsedTime, ms)
+        .ok_with(&__cudaEventElapsedTime, ms)
 }

@@ -58,7 +58,7 @@ pub unsafe fn external_memory_get_mapped_buffer<'h>(
     let ext_mem = rt::raw(ext_mem);
     let mut dev_ptr: *mut c_void = Default::default();
     unsafe { cudaExternalMemoryGetMappedBuffer(&mut dev_ptr, ext_mem, buffer_desc) }
-        .giving(&__cudaExternalMemoryGetMappedBuffer, dev_ptr)
+        .ok_with(&__cudaExternalMemoryGetMappedBuffer, dev_ptr)
 }
 
 /// Calls [`cudaExternalMemoryGetMappedMipmappedArray`]. Since CUDA 11.8 or earlier. See

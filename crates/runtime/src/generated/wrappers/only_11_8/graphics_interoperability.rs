@@ -104,7 +104,7 @@ pub fn graphics_resource_get_mapped_pointer<'h>(
     let mut dev_ptr: *mut c_void = Default::default();
     let mut size: usize = Default::default();
     unsafe { cudaGraphicsResourceGetMappedPointer(&mut dev_ptr, &mut size, resource) }
-        .giving(&__cudaGraphicsResourceGetMappedPointer, (dev_ptr, size))
+        .ok_with(&__cudaGraphicsResourceGetMappedPointer, (dev_ptr, size))
 }
 
 /// Calls [`cudaGraphicsSubResourceGetMappedArray`]. Since CUDA 11.8 or earlier. See [Graphics
@@ -126,7 +126,7 @@ pub fn graphics_sub_resource_get_mapped_array<'a>(
             mip_level,
         )
     }
-        .giving(
+        .ok_with(
             &__cudaGraphicsSubResourceGetMappedArray,
             unsafe { Array::from_raw(array) },
         )
@@ -145,7 +145,7 @@ pub fn graphics_resource_get_mapped_mipmapped_array<'a>(
     unsafe {
         cudaGraphicsResourceGetMappedMipmappedArray(&mut mipmapped_array, resource)
     }
-        .giving(
+        .ok_with(
             &__cudaGraphicsResourceGetMappedMipmappedArray,
             unsafe { MipmappedArray::from_raw(mipmapped_array) },
         )

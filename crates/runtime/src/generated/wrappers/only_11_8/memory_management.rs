@@ -54,7 +54,7 @@ use std::ffi::c_void;
 pub fn malloc_managed(size: usize, flags: u32) -> Result<*mut c_void> {
     let mut dev_ptr: *mut c_void = Default::default();
     unsafe { cudaMallocManaged(&mut dev_ptr, size, flags) }
-        .giving(&__cudaMallocManaged, dev_ptr)
+        .ok_with(&__cudaMallocManaged, dev_ptr)
 }
 
 /// Calls [`cudaMalloc`]. Since CUDA 11.8 or earlier. See [Memory
@@ -63,7 +63,7 @@ pub fn malloc_managed(size: usize, flags: u32) -> Result<*mut c_void> {
 #[inline]
 pub fn malloc(size: usize) -> Result<*mut c_void> {
     let mut dev_ptr: *mut c_void = Default::default();
-    unsafe { cudaMalloc(&mut dev_ptr, size) }.giving(&__cudaMalloc, dev_ptr)
+    unsafe { cudaMalloc(&mut dev_ptr, size) }.ok_with(&__cudaMalloc, dev_ptr)
 }
 
 /// Calls [`cudaMallocHost`]. Since CUDA 11.8 or earlier. See [Memory
@@ -72,7 +72,7 @@ pub fn malloc(size: usize) -> Result<*mut c_void> {
 #[inline]
 pub fn malloc_host(size: usize) -> Result<*mut c_void> {
     let mut ptr: *mut c_void = Default::default();
-    unsafe { cudaMallocHost(&mut ptr, size) }.giving(&__cudaMallocHost, ptr)
+    unsafe { cudaMallocHost(&mut ptr, size) }.ok_with(&__cudaMallocHost, ptr)
 }
 
 /// Calls [`cudaMallocPitch`]. Since CUDA 11.8 or earlier. See [Memory
@@ -85,7 +85,7 @@ pub fn malloc_pitch(width: usize, height: usize) -> Result<(*mut c_void, usize)>
     let mut dev_ptr: *mut c_void = Default::default();
     let mut pitch: usize = Default::default();
     unsafe { cudaMallocPitch(&mut dev_ptr, &mut pitch, width, height) }
-        .giving(&__cudaMallocPitch, (dev_ptr, pitch))
+        .ok_with(&__cudaMallocPitch, (dev_ptr, pitch))
 }
 
 /// Calls [`cudaMallocArray`]. Since CUDA 11.8 or earlier. See [Memory
@@ -181,7 +181,7 @@ pub fn free_mipmapped_array(handle: OwnedMipmappedArray) -> Result<()> {
 #[inline]
 pub fn host_alloc(size: usize, flags: u32) -> Result<*mut c_void> {
     let mut p_host: *mut c_void = Default::default();
-    unsafe { cudaHostAlloc(&mut p_host, size, flags) }.giving(&__cudaHostAlloc, p_host)
+    unsafe { cudaHostAlloc(&mut p_host, size, flags) }.ok_with(&__cudaHostAlloc, p_host)
 }
 
 /// Calls [`cudaHostRegister`]. Since CUDA 11.8 or earlier. See [Memory
@@ -225,7 +225,7 @@ pub unsafe fn host_get_device_pointer(
 ) -> Result<*mut c_void> {
     let mut p_device: *mut c_void = Default::default();
     unsafe { cudaHostGetDevicePointer(&mut p_device, p_host, flags) }
-        .giving(&__cudaHostGetDevicePointer, p_device)
+        .ok_with(&__cudaHostGetDevicePointer, p_device)
 }
 
 /// Calls [`cudaHostGetFlags`]. Since CUDA 11.8 or earlier. See [Memory
@@ -240,7 +240,7 @@ pub unsafe fn host_get_device_pointer(
 pub unsafe fn host_get_flags(p_host: *mut c_void) -> Result<u32> {
     let mut p_flags: u32 = Default::default();
     unsafe { cudaHostGetFlags(&mut p_flags, p_host) }
-        .giving(&__cudaHostGetFlags, p_flags)
+        .ok_with(&__cudaHostGetFlags, p_flags)
 }
 
 /// Calls [`cudaMalloc3D`]. Since CUDA 11.8 or earlier. See [Memory
@@ -250,7 +250,7 @@ pub unsafe fn host_get_flags(p_host: *mut c_void) -> Result<u32> {
 pub fn malloc_3d(extent: cudaExtent) -> Result<cudaPitchedPtr> {
     let mut pitched_dev_ptr: rt::Room<cudaPitchedPtr, 256> = Default::default();
     unsafe { cudaMalloc3D(pitched_dev_ptr.start(), extent) }
-        .giving(&__cudaMalloc3D, pitched_dev_ptr.value)
+        .ok_with(&__cudaMalloc3D, pitched_dev_ptr.value)
 }
 
 /// Calls [`cudaMalloc3DArray`]. Since CUDA 11.8 or earlier. See [Memory
@@ -299,7 +299,7 @@ pub fn get_mipmapped_array_level<'a>(
     let mipmapped_array = rt::raw(mipmapped_array);
     let mut level_array: cudaArray_t = Default::default();
     unsafe { cudaGetMipmappedArrayLevel(&mut level_array, mipmapped_array, level) }
-        .giving(&__cudaGetMipmappedArrayLevel, unsafe { Array::from_raw(level_array) })
+        .ok_with(&__cudaGetMipmappedArrayLevel, unsafe { Array::from_raw(level_array) })
 }
 
 /// Calls [`cudaMemcpy3D`]. Since CUDA 11.8 or earlier. See [Memory
@@ -380,7 +380,7 @@ pub fn mem_get_info() -> Result<(usize, usize)> {
     let mut free: usize = Default::default();
     let mut total: usize = Default::default();
     unsafe { cudaMemGetInfo(&mut free, &mut total) }
-        .giving(&__cudaMemGetInfo, (free, total))
+        .ok_with(&__cudaMemGetInfo, (free, total))
 }
 
 /// Calls [`cudaArrayGetInfo`]. Since CUDA 11.8 or earlier. See [Memory
@@ -393,7 +393,7 @@ pub fn array_get_info<'h>(array: impl Into<Array<'h>>) -> Result<ArrayGetInfoOut
     let mut extent: rt::Room<cudaExtent, 256> = Default::default();
     let mut flags: u32 = Default::default();
     unsafe { cudaArrayGetInfo(desc.start(), extent.start(), &mut flags, array) }
-        .giving(
+        .ok_with(
             &__cudaArrayGetInfo,
             ArrayGetInfoOutput {
                 desc: desc.value,
@@ -423,7 +423,7 @@ pub fn array_get_plane<'a>(
     let h_array = rt::raw(h_array);
     let mut p_plane_array: cudaArray_t = Default::default();
     unsafe { cudaArrayGetPlane(&mut p_plane_array, h_array, plane_idx) }
-        .giving(&__cudaArrayGetPlane, unsafe { Array::from_raw(p_plane_array) })
+        .ok_with(&__cudaArrayGetPlane, unsafe { Array::from_raw(p_plane_array) })
 }
 
 /// Calls [`cudaArrayGetMemoryRequirements`]. Since CUDA 11.8 or earlier. See [Memory
@@ -437,7 +437,7 @@ pub fn array_get_memory_requirements<'h>(
     let array = rt::raw(array);
     let mut memory_requirements: rt::Room<cudaArrayMemoryRequirements, 256> = Default::default();
     unsafe { cudaArrayGetMemoryRequirements(memory_requirements.start(), array, device) }
-        .giving(&__cudaArrayGetMemoryRequirements, memory_requirements.value)
+        .ok_with(&__cudaArrayGetMemoryRequirements, memory_requirements.value)
 }
 
 /// Calls [`cudaMipmappedArrayGetMemoryRequirements`]. Since CUDA 11.8 or earlier. See [Memory
@@ -457,7 +457,7 @@ pub fn mipmapped_array_get_memory_requirements<'h>(
             device,
         )
     }
-        .giving(&__cudaMipmappedArrayGetMemoryRequirements, memory_requirements.value)
+        .ok_with(&__cudaMipmappedArrayGetMemoryRequirements, memory_requirements.value)
 }
 
 /// Calls [`cudaArrayGetSparseProperties`]. Since CUDA 11.8 or earlier. See [Memory
@@ -470,7 +470,7 @@ pub fn array_get_sparse_properties<'h>(
     let array = rt::raw(array);
     let mut sparse_properties: rt::Room<cudaArraySparseProperties, 256> = Default::default();
     unsafe { cudaArrayGetSparseProperties(sparse_properties.start(), array) }
-        .giving(&__cudaArrayGetSparseProperties, sparse_properties.value)
+        .ok_with(&__cudaArrayGetSparseProperties, sparse_properties.value)
 }
 
 /// Calls [`cudaMipmappedArrayGetSparseProperties`]. Since CUDA 11.8 or earlier. See [Memory
@@ -483,7 +483,7 @@ pub fn mipmapped_array_get_sparse_properties<'h>(
     let mipmap = rt::raw(mipmap);
     let mut sparse_properties: rt::Room<cudaArraySparseProperties, 256> = Default::default();
     unsafe { cudaMipmappedArrayGetSparseProperties(sparse_properties.start(), mipmap) }
-        .giving(&__cudaMipmappedArrayGetSparseProperties, sparse_properties.value)
+        .ok_with(&__cudaMipmappedArrayGetSparseProperties, sparse_properties.value)
 }
 
 /// Calls [`cudaMemcpy`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1024,7 +1024,7 @@ pub unsafe fn memset_3d_async<'h>(
 pub unsafe fn get_symbol_address(symbol: *const c_void) -> Result<*mut c_void> {
     let mut dev_ptr: *mut c_void = Default::default();
     unsafe { cudaGetSymbolAddress(&mut dev_ptr, symbol) }
-        .giving(&__cudaGetSymbolAddress, dev_ptr)
+        .ok_with(&__cudaGetSymbolAddress, dev_ptr)
 }
 
 /// Calls [`cudaGetSymbolSize`]. Since CUDA 11.8 or earlier. See [Memory
@@ -1038,7 +1038,7 @@ pub unsafe fn get_symbol_address(symbol: *const c_void) -> Result<*mut c_void> {
 #[inline]
 pub unsafe fn get_symbol_size(symbol: *const c_void) -> Result<usize> {
     let mut size: usize = Default::default();
-    unsafe { cudaGetSymbolSize(&mut size, symbol) }.giving(&__cudaGetSymbolSize, size)
+    unsafe { cudaGetSymbolSize(&mut size, symbol) }.ok_with(&__cudaGetSymbolSize, size)
 }
 
 /// Calls [`cudaMemPrefetchAsync`]. Since CUDA 11.8 or earlier. See [Memory

@@ -36,7 +36,7 @@ pub unsafe fn occupancy_max_active_blocks_per_multiprocessor(
             dynamic_smem_size,
         )
     }
-        .giving(&__cudaOccupancyMaxActiveBlocksPerMultiprocessor, num_blocks)
+        .ok_with(&__cudaOccupancyMaxActiveBlocksPerMultiprocessor, num_blocks)
 }
 
 /// Calls [`cudaOccupancyAvailableDynamicSMemPerBlock`]. Since CUDA 11.8 or earlier. See
@@ -62,7 +62,7 @@ pub unsafe fn occupancy_available_dynamic_smem_per_block(
             block_size,
         )
     }
-        .giving(&__cudaOccupancyAvailableDynamicSMemPerBlock, dynamic_smem_size)
+        .ok_with(&__cudaOccupancyAvailableDynamicSMemPerBlock, dynamic_smem_size)
 }
 
 /// Calls [`cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`]. Since CUDA 11.8 or
@@ -91,7 +91,7 @@ pub unsafe fn occupancy_max_active_blocks_per_multiprocessor_with_flags(
             flags,
         )
     }
-        .giving(&__cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, num_blocks)
+        .ok_with(&__cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, num_blocks)
 }
 
 /// Calls [`cudaOccupancyMaxPotentialClusterSize`]. Since CUDA 11.8 or earlier. See
@@ -113,7 +113,7 @@ pub unsafe fn occupancy_max_potential_cluster_size(
     unsafe {
         cudaOccupancyMaxPotentialClusterSize(&mut cluster_size, func, launch_config)
     }
-        .giving(&__cudaOccupancyMaxPotentialClusterSize, cluster_size)
+        .ok_with(&__cudaOccupancyMaxPotentialClusterSize, cluster_size)
 }
 
 /// Calls [`cudaOccupancyMaxActiveClusters`]. Since CUDA 11.8 or earlier. See
@@ -133,5 +133,5 @@ pub unsafe fn occupancy_max_active_clusters(
 ) -> Result<i32> {
     let mut num_clusters: i32 = Default::default();
     unsafe { cudaOccupancyMaxActiveClusters(&mut num_clusters, func, launch_config) }
-        .giving(&__cudaOccupancyMaxActiveClusters, num_clusters)
+        .ok_with(&__cudaOccupancyMaxActiveClusters, num_clusters)
 }

@@ -14,7 +14,7 @@ use cudabind_core::Result;
 pub fn device_can_access_peer(device: i32, peer_device: i32) -> Result<i32> {
     let mut can_access_peer: i32 = Default::default();
     unsafe { cudaDeviceCanAccessPeer(&mut can_access_peer, device, peer_device) }
-        .giving(&__cudaDeviceCanAccessPeer, can_access_peer)
+        .ok_with(&__cudaDeviceCanAccessPeer, can_access_peer)
 }
 
 /// Calls [`cudaDeviceEnablePeerAccess`]. Since CUDA 11.8 or earlier. See [Peer Device Memory

@@ -69,7 +69,7 @@ pub fn stream_get_priority<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
     let h_stream = rt::raw(h_stream);
     let mut priority: i32 = Default::default();
     unsafe { cudaStreamGetPriority(h_stream, &mut priority) }
-        .giving(&__cudaStreamGetPriority, priority)
+        .ok_with(&__cudaStreamGetPriority, priority)
 }
 
 /// Calls [`cudaStreamGetFlags`]. Since CUDA 11.8 or earlier. See [Stream
@@ -80,7 +80,7 @@ pub fn stream_get_flags<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u32> {
     let h_stream = rt::raw(h_stream);
     let mut flags: u32 = Default::default();
     unsafe { cudaStreamGetFlags(h_stream, &mut flags) }
-        .giving(&__cudaStreamGetFlags, flags)
+        .ok_with(&__cudaStreamGetFlags, flags)
 }
 
 /// Calls [`cudaCtxResetPersistingL2Cache`]. Since CUDA 11.8 or earlier. See [Stream
@@ -115,7 +115,7 @@ pub fn stream_get_attribute<'h>(
     let h_stream = rt::raw(h_stream);
     let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
     unsafe { cudaStreamGetAttribute(h_stream, attr, value_out.start()) }
-        .giving(&__cudaStreamGetAttribute, value_out.value)
+        .ok_with(&__cudaStreamGetAttribute, value_out.value)
 }
 
 /// Calls [`cudaStreamSetAttribute`]. Since CUDA 11.8 or earlier. See [Stream
@@ -281,7 +281,7 @@ pub fn stream_is_capturing<'h>(
     let stream = rt::raw(stream);
     let mut p_capture_status: cudaStreamCaptureStatus = Default::default();
     unsafe { cudaStreamIsCapturing(stream, &mut p_capture_status) }
-        .giving(&__cudaStreamIsCapturing, p_capture_status)
+        .ok_with(&__cudaStreamIsCapturing, p_capture_status)
 }
 
 /// Calls [`cudaStreamGetCaptureInfo`]. Since CUDA 11.8 or earlier. See [Stream
@@ -297,7 +297,7 @@ pub fn stream_get_capture_info<'h>(
     let mut p_capture_status: cudaStreamCaptureStatus = Default::default();
     let mut p_id: u64 = Default::default();
     unsafe { cudaStreamGetCaptureInfo(stream, &mut p_capture_status, &mut p_id) }
-        .giving(&__cudaStreamGetCaptureInfo, (p_capture_status, p_id))
+        .ok_with(&__cudaStreamGetCaptureInfo, (p_capture_status, p_id))
 }
 
 /// Calls [`cudaStreamGetCaptureInfo_v2`]. Since CUDA 11.8 or earlier. See [Stream
@@ -326,7 +326,7 @@ pub fn stream_get_capture_info_v2<'a>(
             &mut num_dependencies_out,
         )
     }
-        .giving(
+        .ok_with(
             &__cudaStreamGetCaptureInfo_v2,
             StreamGetCaptureInfoV2Output {
                 capture_status: capture_status_out,

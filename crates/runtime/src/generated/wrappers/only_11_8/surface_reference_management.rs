@@ -44,5 +44,5 @@ pub unsafe fn get_surface_reference(
 ) -> Result<*const surfaceReference> {
     let mut surfref: *const surfaceReference = Default::default();
     unsafe { cudaGetSurfaceReference(&mut surfref, symbol) }
-        .giving(&__cudaGetSurfaceReference, surfref)
+        .ok_with(&__cudaGetSurfaceReference, surfref)
 }

@@ -31,7 +31,7 @@ pub unsafe fn bind_texture(
 ) -> Result<usize> {
     let mut offset: usize = Default::default();
     unsafe { cudaBindTexture(&mut offset, texref, dev_ptr, desc, size) }
-        .giving(&__cudaBindTexture, offset)
+        .ok_with(&__cudaBindTexture, offset)
 }
 
 /// Calls [`cudaBindTexture2D`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -56,7 +56,7 @@ pub unsafe fn bind_texture_2d(
     unsafe {
         cudaBindTexture2D(&mut offset, texref, dev_ptr, desc, width, height, pitch)
     }
-        .giving(&__cudaBindTexture2D, offset)
+        .ok_with(&__cudaBindTexture2D, offset)
 }
 
 /// Calls [`cudaBindTextureToArray`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -129,7 +129,7 @@ pub unsafe fn get_texture_alignment_offset(
 ) -> Result<usize> {
     let mut offset: usize = Default::default();
     unsafe { cudaGetTextureAlignmentOffset(&mut offset, texref) }
-        .giving(&__cudaGetTextureAlignmentOffset, offset)
+        .ok_with(&__cudaGetTextureAlignmentOffset, offset)
 }
 
 /// Calls [`cudaGetTextureReference`]. Since CUDA 11.8 or earlier. See [Texture Reference
@@ -147,5 +147,5 @@ pub unsafe fn get_texture_reference(
 ) -> Result<*const textureReference> {
     let mut texref: *const textureReference = Default::default();
     unsafe { cudaGetTextureReference(&mut texref, symbol) }
-        .giving(&__cudaGetTextureReference, texref)
+        .ok_with(&__cudaGetTextureReference, texref)
 }

@@ -38,7 +38,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphNodeSetParams`]. Since CUDA 12.2. See [Graph

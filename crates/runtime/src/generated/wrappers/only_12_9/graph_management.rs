@@ -40,7 +40,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddNode_v2`]. Since CUDA 12.3. See [Graph
@@ -79,7 +79,7 @@ pub unsafe fn graph_add_node_v2<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphNodeSetParams`]. Since CUDA 12.2. See [Graph

@@ -46,7 +46,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphNodeSetParams`]. Since CUDA 12.2. See [Graph
@@ -80,7 +80,7 @@ pub fn graph_node_get_params<'h>(
     let node = rt::raw(node);
     let mut node_params: rt::Room<cudaGraphNodeParams, 256> = Default::default();
     unsafe { cudaGraphNodeGetParams(node, node_params.start()) }
-        .giving(&__cudaGraphNodeGetParams, node_params.value)
+        .ok_with(&__cudaGraphNodeGetParams, node_params.value)
 }
 
 /// Calls [`cudaGraphExecNodeSetParams`]. Since CUDA 12.2. See [Graph

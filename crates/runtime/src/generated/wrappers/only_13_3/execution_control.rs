@@ -18,5 +18,5 @@ use std::ffi::c_void;
 pub unsafe fn func_get_attributes(func: *const c_void) -> Result<cudaFuncAttributes> {
     let mut attr: rt::Room<cudaFuncAttributes, 256> = Default::default();
     unsafe { cudaFuncGetAttributes(attr.start(), func) }
-        .giving(&__cudaFuncGetAttributes, attr.value)
+        .ok_with(&__cudaFuncGetAttributes, attr.value)
 }

@@ -12,5 +12,5 @@ use std::ffi::c_void;
 pub fn get_export_table(p_export_table_id: &cudaUUID_t) -> Result<*const c_void> {
     let mut pp_export_table: *const c_void = Default::default();
     unsafe { cudaGetExportTable(&mut pp_export_table, p_export_table_id) }
-        .giving(&__cudaGetExportTable, pp_export_table)
+        .ok_with(&__cudaGetExportTable, pp_export_table)
 }

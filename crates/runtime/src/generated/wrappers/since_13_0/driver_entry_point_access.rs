@@ -29,7 +29,7 @@ pub fn get_driver_entry_point(
             &mut driver_status,
         )
     }
-        .giving(&__cudaGetDriverEntryPoint, (func_ptr, driver_status))
+        .ok_with(&__cudaGetDriverEntryPoint, (func_ptr, driver_status))
 }
 
 /// Calls [`cudaGetDriverEntryPointByVersion`]. Since CUDA 12.5. See [Driver Entry Point
@@ -54,5 +54,5 @@ pub fn get_driver_entry_point_by_version(
             &mut driver_status,
         )
     }
-        .giving(&__cudaGetDriverEntryPointByVersion, (func_ptr, driver_status))
+        .ok_with(&__cudaGetDriverEntryPointByVersion, (func_ptr, driver_status))
 }

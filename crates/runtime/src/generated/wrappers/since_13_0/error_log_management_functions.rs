@@ -61,7 +61,7 @@ pub fn logs_unregister_callback(handle: OwnedLogsCallback) -> Result<()> {
 pub fn logs_current(flags: u32) -> Result<cudaLogIterator> {
     let mut iterator_out: cudaLogIterator = Default::default();
     unsafe { cudaLogsCurrent(&mut iterator_out, flags) }
-        .giving(&__cudaLogsCurrent, iterator_out)
+        .ok_with(&__cudaLogsCurrent, iterator_out)
 }
 
 /// Calls [`cudaLogsDumpToFile`]. Since CUDA 13.0. See [Error Log Management

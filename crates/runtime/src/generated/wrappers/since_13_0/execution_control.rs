@@ -22,8 +22,10 @@ use std::ffi::{CStr, c_char, c_void};
 ///
 /// - `func`: must be valid for all that the function does with it, for as long as the library
 ///   uses it.
-/// - `args`: the library is not told its length, so it must be whole and well formed, and text
-///   must end in a NUL.
+/// - `args`: the library is not told its length, so it must have every entry that the function
+///   reads, and any end mark.
+/// - `args`: every pointer, handle and device address in it must be valid for as long as the
+///   library uses it, and agree with the counts and tags beside it.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
 ///   until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaLaunchKernel"))]
@@ -50,8 +52,10 @@ pub unsafe fn launch_kernel<'h>(
 ///
 /// - `func`: must be valid for all that the function does with it, for as long as the library
 ///   uses it.
-/// - `args`: the library is not told its length, so it must be whole and well formed, and text
-///   must end in a NUL.
+/// - `args`: the library is not told its length, so it must have every entry that the function
+///   reads, and any end mark.
+/// - `args`: every pointer, handle and device address in it must be valid for as long as the
+///   library uses it, and agree with the counts and tags beside it.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
 ///   until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaLaunchCooperativeKernel"))]
@@ -148,7 +152,7 @@ pub unsafe fn func_get_param_info(
     unsafe {
         cudaFuncGetParamInfo(func, param_index, &mut param_offset, &mut param_size)
     }
-        .giving(&__cudaFuncGetParamInfo, (param_offset, param_size))
+        .ok_with(&__cudaFuncGetParamInfo, (param_offset, param_size))
 }
 
 /// Calls [`cudaLaunchHostFunc`]. Since CUDA 11.8 or earlier. See [Execution

@@ -24,7 +24,7 @@ pub unsafe fn get_func_by_symbol(
 ) -> Result<Function<'static>> {
     let mut function_ptr: cudaFunction_t = Default::default();
     unsafe { cudaGetFuncBySymbol(&mut function_ptr, symbol_ptr) }
-        .giving(&__cudaGetFuncBySymbol, unsafe { Function::from_raw(function_ptr) })
+        .ok_with(&__cudaGetFuncBySymbol, unsafe { Function::from_raw(function_ptr) })
 }
 
 /// Calls [`cudaGetKernel`]. Since CUDA 12.1. See [Interactions with the CUDA Driver
@@ -40,5 +40,5 @@ pub unsafe fn get_func_by_symbol(
 pub unsafe fn get_kernel(entry_func_addr: *const c_void) -> Result<Kernel<'static>> {
     let mut kernel_ptr: cudaKernel_t = Default::default();
     unsafe { cudaGetKernel(&mut kernel_ptr, entry_func_addr) }
-        .giving(&__cudaGetKernel, unsafe { Kernel::from_raw(kernel_ptr) })
+        .ok_with(&__cudaGetKernel, unsafe { Kernel::from_raw(kernel_ptr) })
 }

@@ -34,7 +34,7 @@ pub unsafe fn occupancy_max_active_blocks_per_multiprocessor(
             dynamic_smem_size,
         )
     }
-        .giving(&__cudaOccupancyMaxActiveBlocksPerMultiprocessor, num_blocks)
+        .ok_with(&__cudaOccupancyMaxActiveBlocksPerMultiprocessor, num_blocks)
 }
 
 /// Calls [`cudaOccupancyAvailableDynamicSMemPerBlock`]. Since CUDA 11.8 or earlier. See
@@ -60,7 +60,7 @@ pub unsafe fn occupancy_available_dynamic_smem_per_block(
             block_size,
         )
     }
-        .giving(&__cudaOccupancyAvailableDynamicSMemPerBlock, dynamic_smem_size)
+        .ok_with(&__cudaOccupancyAvailableDynamicSMemPerBlock, dynamic_smem_size)
 }
 
 /// Calls [`cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags`]. Since CUDA 11.8 or
@@ -89,5 +89,5 @@ pub unsafe fn occupancy_max_active_blocks_per_multiprocessor_with_flags(
             flags,
         )
     }
-        .giving(&__cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, num_blocks)
+        .ok_with(&__cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, num_blocks)
 }

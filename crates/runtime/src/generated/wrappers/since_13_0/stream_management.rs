@@ -70,7 +70,7 @@ pub fn stream_get_priority<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
     let h_stream = rt::raw(h_stream);
     let mut priority: i32 = Default::default();
     unsafe { cudaStreamGetPriority(h_stream, &mut priority) }
-        .giving(&__cudaStreamGetPriority, priority)
+        .ok_with(&__cudaStreamGetPriority, priority)
 }
 
 /// Calls [`cudaStreamGetFlags`]. Since CUDA 11.8 or earlier. See [Stream
@@ -81,7 +81,7 @@ pub fn stream_get_flags<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u32> {
     let h_stream = rt::raw(h_stream);
     let mut flags: u32 = Default::default();
     unsafe { cudaStreamGetFlags(h_stream, &mut flags) }
-        .giving(&__cudaStreamGetFlags, flags)
+        .ok_with(&__cudaStreamGetFlags, flags)
 }
 
 /// Calls [`cudaStreamGetId`]. Since CUDA 12.0. See [Stream
@@ -92,7 +92,7 @@ pub fn stream_get_id<'h>(h_stream: impl Into<Stream<'h>>) -> Result<u64> {
     let h_stream = rt::raw(h_stream);
     let mut stream_id: u64 = Default::default();
     unsafe { cudaStreamGetId(h_stream, &mut stream_id) }
-        .giving(&__cudaStreamGetId, stream_id)
+        .ok_with(&__cudaStreamGetId, stream_id)
 }
 
 /// Calls [`cudaStreamGetDevice`]. Since CUDA 12.8. See [Stream
@@ -103,7 +103,7 @@ pub fn stream_get_device<'h>(h_stream: impl Into<Stream<'h>>) -> Result<i32> {
     let h_stream = rt::raw(h_stream);
     let mut device: i32 = Default::default();
     unsafe { cudaStreamGetDevice(h_stream, &mut device) }
-        .giving(&__cudaStreamGetDevice, device)
+        .ok_with(&__cudaStreamGetDevice, device)
 }
 
 /// Calls [`cudaCtxResetPersistingL2Cache`]. Since CUDA 11.8 or earlier. See [Stream
@@ -309,7 +309,7 @@ pub fn stream_is_capturing<'h>(
     let stream = rt::raw(stream);
     let mut p_capture_status: cudaStreamCaptureStatus = Default::default();
     unsafe { cudaStreamIsCapturing(stream, &mut p_capture_status) }
-        .giving(&__cudaStreamIsCapturing, p_capture_status)
+        .ok_with(&__cudaStreamIsCapturing, p_capture_status)
 }
 
 /// Calls [`cudaStreamGetCaptureInfo`]. Since CUDA 11.8 or earlier. See [Stream
@@ -340,7 +340,7 @@ pub fn stream_get_capture_info<'a>(
             &mut num_dependencies_out,
         )
     }
-        .giving(
+        .ok_with(
             &__cudaStreamGetCaptureInfo,
             StreamGetCaptureInfoOutput {
                 capture_status: capture_status_out,

@@ -26,7 +26,7 @@ pub fn get_channel_desc<'h>(
     let array = rt::raw(array);
     let mut desc: rt::Room<cudaChannelFormatDesc, 256> = Default::default();
     unsafe { cudaGetChannelDesc(desc.start(), array) }
-        .giving(&__cudaGetChannelDesc, desc.value)
+        .ok_with(&__cudaGetChannelDesc, desc.value)
 }
 
 /// Calls [`cudaCreateChannelDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
@@ -105,7 +105,7 @@ pub fn get_texture_object_resource_desc<'h>(
     let tex_object = rt::raw(tex_object);
     let mut p_res_desc: rt::Room<cudaResourceDesc, 256> = Default::default();
     unsafe { cudaGetTextureObjectResourceDesc(p_res_desc.start(), tex_object) }
-        .giving(&__cudaGetTextureObjectResourceDesc, p_res_desc.value)
+        .ok_with(&__cudaGetTextureObjectResourceDesc, p_res_desc.value)
 }
 
 /// Calls [`cudaGetTextureObjectTextureDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
@@ -118,7 +118,7 @@ pub fn get_texture_object_texture_desc<'h>(
     let tex_object = rt::raw(tex_object);
     let mut p_tex_desc: rt::Room<cudaTextureDesc, 256> = Default::default();
     unsafe { cudaGetTextureObjectTextureDesc(p_tex_desc.start(), tex_object) }
-        .giving(&__cudaGetTextureObjectTextureDesc, p_tex_desc.value)
+        .ok_with(&__cudaGetTextureObjectTextureDesc, p_tex_desc.value)
 }
 
 /// Calls [`cudaGetTextureObjectResourceViewDesc`]. Since CUDA 11.8 or earlier. See [Texture
@@ -132,5 +132,5 @@ pub fn get_texture_object_resource_view_desc<'h>(
     let tex_object = rt::raw(tex_object);
     let mut p_res_view_desc: rt::Room<cudaResourceViewDesc, 256> = Default::default();
     unsafe { cudaGetTextureObjectResourceViewDesc(p_res_view_desc.start(), tex_object) }
-        .giving(&__cudaGetTextureObjectResourceViewDesc, p_res_view_desc.value)
+        .ok_with(&__cudaGetTextureObjectResourceViewDesc, p_res_view_desc.value)
 }

@@ -13,7 +13,7 @@ use cudabind_core::Result;
 pub fn driver_get_version() -> Result<i32> {
     let mut driver_version: i32 = Default::default();
     unsafe { cudaDriverGetVersion(&mut driver_version) }
-        .giving(&__cudaDriverGetVersion, driver_version)
+        .ok_with(&__cudaDriverGetVersion, driver_version)
 }
 
 /// Calls [`cudaRuntimeGetVersion`]. Since CUDA 11.8 or earlier. See [Version
@@ -23,5 +23,5 @@ pub fn driver_get_version() -> Result<i32> {
 pub fn runtime_get_version() -> Result<i32> {
     let mut runtime_version: i32 = Default::default();
     unsafe { cudaRuntimeGetVersion(&mut runtime_version) }
-        .giving(&__cudaRuntimeGetVersion, runtime_version)
+        .ok_with(&__cudaRuntimeGetVersion, runtime_version)
 }

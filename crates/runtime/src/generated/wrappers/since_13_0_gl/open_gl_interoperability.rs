@@ -121,7 +121,7 @@ pub unsafe fn gl_register_buffer_object(buf_obj: GLuint) -> Result<()> {
 pub unsafe fn gl_map_buffer_object(buf_obj: GLuint) -> Result<*mut c_void> {
     let mut dev_ptr: *mut c_void = Default::default();
     unsafe { cudaGLMapBufferObject(&mut dev_ptr, buf_obj) }
-        .giving(&__cudaGLMapBufferObject, dev_ptr)
+        .ok_with(&__cudaGLMapBufferObject, dev_ptr)
 }
 
 /// Calls [`cudaGLUnmapBufferObject`]. Since CUDA 11.8 or earlier. See [OpenGL
@@ -185,7 +185,7 @@ pub unsafe fn gl_map_buffer_object_async<'h>(
     let stream = rt::raw(stream);
     let mut dev_ptr: *mut c_void = Default::default();
     unsafe { cudaGLMapBufferObjectAsync(&mut dev_ptr, buf_obj, stream) }
-        .giving(&__cudaGLMapBufferObjectAsync, dev_ptr)
+        .ok_with(&__cudaGLMapBufferObjectAsync, dev_ptr)
 }
 
 /// Calls [`cudaGLUnmapBufferObjectAsync`]. Since CUDA 11.8 or earlier. See [OpenGL

@@ -26,7 +26,7 @@ pub fn green_ctx_create(
     let desc = desc.as_raw();
     let mut ph_ctx: cudaExecutionContext_t = Default::default();
     unsafe { cudaGreenCtxCreate(&mut ph_ctx, desc, device, flags) }
-        .giving(&__cudaGreenCtxCreate, unsafe { ExecutionContext::from_raw(ph_ctx) })
+        .ok_with(&__cudaGreenCtxCreate, unsafe { ExecutionContext::from_raw(ph_ctx) })
 }
 
 /// Calls [`cudaExecutionCtxDestroy`]. Since CUDA 13.1. See [Execution Context
@@ -51,7 +51,7 @@ pub fn execution_ctx_get_device(ctx: ExecutionContext) -> Result<i32> {
     let ctx = ctx.as_raw();
     let mut device: i32 = Default::default();
     unsafe { cudaExecutionCtxGetDevice(&mut device, ctx) }
-        .giving(&__cudaExecutionCtxGetDevice, device)
+        .ok_with(&__cudaExecutionCtxGetDevice, device)
 }
 
 /// Calls [`cudaExecutionCtxGetId`]. Since CUDA 13.1. See [Execution Context
@@ -62,7 +62,7 @@ pub fn execution_ctx_get_id(ctx: ExecutionContext) -> Result<u64> {
     let ctx = ctx.as_raw();
     let mut ctx_id: u64 = Default::default();
     unsafe { cudaExecutionCtxGetId(ctx, &mut ctx_id) }
-        .giving(&__cudaExecutionCtxGetId, ctx_id)
+        .ok_with(&__cudaExecutionCtxGetId, ctx_id)
 }
 
 /// Calls [`cudaExecutionCtxStreamCreate`]. Since CUDA 13.1. See [Execution Context
@@ -125,5 +125,8 @@ pub fn execution_ctx_wait_event<'h>(
 pub fn device_get_execution_ctx(device: i32) -> Result<ExecutionContext> {
     let mut ctx: cudaExecutionContext_t = Default::default();
     unsafe { cudaDeviceGetExecutionCtx(&mut ctx, device) }
-        .giving(&__cudaDeviceGetExecutionCtx, unsafe { ExecutionContext::from_raw(ctx) })
+        .ok_with(
+            &__cudaDeviceGetExecutionCtx,
+            unsafe { ExecutionContext::from_raw(ctx) },
+        )
 }

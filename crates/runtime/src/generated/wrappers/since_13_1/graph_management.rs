@@ -22,7 +22,10 @@ pub fn graph_node_get_containing_graph<'a>(
     let h_node = rt::raw(h_node);
     let mut ph_graph: cudaGraph_t = Default::default();
     unsafe { cudaGraphNodeGetContainingGraph(h_node, &mut ph_graph) }
-        .giving(&__cudaGraphNodeGetContainingGraph, unsafe { Graph::from_raw(ph_graph) })
+        .ok_with(
+            &__cudaGraphNodeGetContainingGraph,
+            unsafe { Graph::from_raw(ph_graph) },
+        )
 }
 
 /// Calls [`cudaGraphNodeGetLocalId`]. Since CUDA 13.1. See [Graph
@@ -33,7 +36,7 @@ pub fn graph_node_get_local_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u
     let h_node = rt::raw(h_node);
     let mut node_id: u32 = Default::default();
     unsafe { cudaGraphNodeGetLocalId(h_node, &mut node_id) }
-        .giving(&__cudaGraphNodeGetLocalId, node_id)
+        .ok_with(&__cudaGraphNodeGetLocalId, node_id)
 }
 
 /// Calls [`cudaGraphNodeGetToolsId`]. Since CUDA 13.1. See [Graph
@@ -44,7 +47,7 @@ pub fn graph_node_get_tools_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u
     let h_node = rt::raw(h_node);
     let mut tools_node_id: u64 = Default::default();
     unsafe { cudaGraphNodeGetToolsId(h_node, &mut tools_node_id) }
-        .giving(&__cudaGraphNodeGetToolsId, tools_node_id)
+        .ok_with(&__cudaGraphNodeGetToolsId, tools_node_id)
 }
 
 /// Calls [`cudaGraphGetId`]. Since CUDA 13.1. See [Graph
@@ -54,7 +57,8 @@ pub fn graph_node_get_tools_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u
 pub fn graph_get_id<'h>(h_graph: impl Into<Graph<'h>>) -> Result<u32> {
     let h_graph = rt::raw(h_graph);
     let mut graph_id: u32 = Default::default();
-    unsafe { cudaGraphGetId(h_graph, &mut graph_id) }.giving(&__cudaGraphGetId, graph_id)
+    unsafe { cudaGraphGetId(h_graph, &mut graph_id) }
+        .ok_with(&__cudaGraphGetId, graph_id)
 }
 
 /// Calls [`cudaGraphExecGetId`]. Since CUDA 13.1. See [Graph
@@ -65,7 +69,7 @@ pub fn graph_exec_get_id<'h>(h_graph_exec: impl Into<GraphExec<'h>>) -> Result<u
     let h_graph_exec = rt::raw(h_graph_exec);
     let mut graph_id: u32 = Default::default();
     unsafe { cudaGraphExecGetId(h_graph_exec, &mut graph_id) }
-        .giving(&__cudaGraphExecGetId, graph_id)
+        .ok_with(&__cudaGraphExecGetId, graph_id)
 }
 
 /// Calls [`cudaGraphConditionalHandleCreate_v2`]. Since CUDA 13.1. See [Graph
@@ -90,5 +94,5 @@ pub fn graph_conditional_handle_create_v2<'h>(
             flags,
         )
     }
-        .giving(&__cudaGraphConditionalHandleCreate_v2, p_handle_out)
+        .ok_with(&__cudaGraphConditionalHandleCreate_v2, p_handle_out)
 }

@@ -22,7 +22,7 @@ pub fn device_get_dev_resource(
 ) -> Result<cudaDevResource> {
     let mut resource: rt::Room<cudaDevResource, 256> = Default::default();
     unsafe { cudaDeviceGetDevResource(device, resource.start(), type_) }
-        .giving(&__cudaDeviceGetDevResource, resource.value)
+        .ok_with(&__cudaDeviceGetDevResource, resource.value)
 }
 
 /// Calls [`cudaDevSmResourceSplitByCount`]. Since CUDA 13.1. See [Execution Context
@@ -92,7 +92,7 @@ pub unsafe fn dev_sm_resource_split(
             rt::start_mut(group_params),
         )
     }
-        .giving(symbol, remainder.value)
+        .ok_with(symbol, remainder.value)
 }
 
 /// Calls [`cudaDevResourceGenerateDesc`]. Since CUDA 13.1. See [Execution Context
@@ -113,7 +113,7 @@ pub unsafe fn dev_resource_generate_desc(
     unsafe {
         cudaDevResourceGenerateDesc(&mut ph_desc, rt::start(resources), nb_resources)
     }
-        .giving(symbol, unsafe { ResourceDescriptor::from_raw(ph_desc) })
+        .ok_with(symbol, unsafe { ResourceDescriptor::from_raw(ph_desc) })
 }
 
 /// Calls [`cudaExecutionCtxGetDevResource`]. Since CUDA 13.1. See [Execution Context
@@ -127,7 +127,7 @@ pub fn execution_ctx_get_dev_resource(
     let ctx = ctx.as_raw();
     let mut resource: rt::Room<cudaDevResource, 256> = Default::default();
     unsafe { cudaExecutionCtxGetDevResource(ctx, resource.start(), type_) }
-        .giving(&__cudaExecutionCtxGetDevResource, resource.value)
+        .ok_with(&__cudaExecutionCtxGetDevResource, resource.value)
 }
 
 /// Calls [`cudaStreamGetDevResource`]. Since CUDA 13.1. See [Execution Context
@@ -141,5 +141,5 @@ pub fn stream_get_dev_resource<'h>(
     let h_stream = rt::raw(h_stream);
     let mut resource: rt::Room<cudaDevResource, 256> = Default::default();
     unsafe { cudaStreamGetDevResource(h_stream, resource.start(), type_) }
-        .giving(&__cudaStreamGetDevResource, resource.value)
+        .ok_with(&__cudaStreamGetDevResource, resource.value)
 }

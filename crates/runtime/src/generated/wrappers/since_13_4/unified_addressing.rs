@@ -20,5 +20,5 @@ pub unsafe fn pointer_get_attributes(
 ) -> Result<cudaPointerAttributes> {
     let mut attributes: rt::Room<cudaPointerAttributes, 256> = Default::default();
     unsafe { cudaPointerGetAttributes(attributes.start(), ptr) }
-        .giving(&__cudaPointerGetAttributes, attributes.value)
+        .ok_with(&__cudaPointerGetAttributes, attributes.value)
 }

@@ -41,7 +41,7 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemAllocNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
@@ -54,7 +54,7 @@ pub fn graph_mem_alloc_node_get_params<'h>(
     let node = rt::raw(node);
     let mut params_out: rt::Room<cudaMemAllocNodeParams, 256> = Default::default();
     unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
-        .giving(&__cudaGraphMemAllocNodeGetParams, params_out.value)
+        .ok_with(&__cudaGraphMemAllocNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphAddNode`]. Since CUDA 12.2. See [Graph
@@ -93,7 +93,7 @@ pub unsafe fn graph_add_node<'a>(
         )
     };
     *node_params = node_params_copy.value;
-    outcome.giving(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphNodeSetParams`]. Since CUDA 12.2. See [Graph
@@ -127,7 +127,7 @@ pub fn graph_node_get_params<'h>(
     let node = rt::raw(node);
     let mut node_params: rt::Room<cudaGraphNodeParams, 256> = Default::default();
     unsafe { cudaGraphNodeGetParams(node, node_params.start()) }
-        .giving(&__cudaGraphNodeGetParams, node_params.value)
+        .ok_with(&__cudaGraphNodeGetParams, node_params.value)
 }
 
 /// Calls [`cudaGraphExecNodeSetParams`]. Since CUDA 12.2. See [Graph

@@ -1,0 +1,45 @@
+//! Tells the user what does not stop a run: warnings, and wrappers that wait for a vouch.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::Library;
+use crate::classify::Variant;
+use crate::input::harmless;
+use crate::sources::say;
+
+/// The library's report has them all.
+const MAX_WARNINGS: usize = 20;
+
+pub(super) fn print(library: &Library<'_>) {
+    let name = library.name();
+    let wrappers = || library.classified.variants.iter().filter_map(Variant::wrapper);
+    if library.input.file.policy.is_format_1() {
+        for warning in library.warnings.iter().take(MAX_WARNINGS) {
+            say("Warning", format_args!("{name}: {}", harmless(warning)));
+        }
+        if let more @ 1.. = library.warnings.len().saturating_sub(MAX_WARNINGS) {
+            say(
+                "Warning",
+                format_args!(
+                    "{name}: {more} more are in headers-config/reports/{name}-wrappers.txt"
+                ),
+            );
+        }
+        say(
+            "Warning",
+            format_args!(
+                "{name}.toml is of format 1, where conventions alone make a wrapper safe: run `cudabind migrate`"
+            ),
+        );
+    }
+    let waiting = wrappers().filter(|wrapper| wrapper.awaits_vouch());
+    let lines: BTreeSet<_> =
+        waiting.map(|it| format!("\n    {} = {:?}", it.function.0, it.roles())).collect();
+    if !lines.is_empty() {
+        let advice = "are unsafe until their documentation is read and they are in [vouched]";
+        say(
+            "Unvouched",
+            format_args!("these functions of {name} {advice}:{}", String::from_iter(lines)),
+        );
+    }
+}

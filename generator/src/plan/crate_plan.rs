@@ -1,0 +1,57 @@
+//! The plan of one library's crate as a whole.
+
+use super::group::Placed;
+use super::handles::BorrowedHandle;
+use super::loader::Loader;
+use super::modules::ReleaseModule;
+use super::raw::Opaque;
+use super::raw::item::RawItem;
+use super::surface::{PublicItem, Surface};
+use super::wrappers::item::WrapperItem;
+use crate::classify::Variant;
+use crate::hazard::Hazards;
+use crate::release::Release;
+
+/// All that one library's crate and reports hold.
+pub(crate) struct CratePlan<'a> {
+    /// The end of the crate's name.
+    pub name: &'a str,
+    pub title: &'a str,
+    /// The address of the vendor's reference.
+    pub reference: &'a str,
+    /// The library whose handles it shares.
+    pub base: Option<&'a str>,
+    /// Whether `sys` holds all of the base's too.
+    pub includes_base: bool,
+    /// Whether another library has this one as its base.
+    pub is_base: bool,
+    /// Ascending.
+    pub releases: &'a [Release],
+    /// The Cargo features that switch further headers on.
+    pub features: Vec<&'a str>,
+    pub loader: Loader<'a>,
+    pub modules: Vec<ReleaseModule>,
+    pub opaque: Vec<Opaque>,
+    pub handles: Vec<BorrowedHandle<'a>>,
+    pub raw: Vec<Placed<RawItem<'a>>>,
+    pub wrappers: Vec<Placed<WrapperItem<'a>>>,
+    /// What became of each function, those with no wrapper too.
+    pub functions: &'a [Variant],
+    pub hazards: &'a Hazards,
+    /// What only the leniency of format 1 lets pass.
+    pub warnings: &'a [String],
+}
+
+impl CratePlan<'_> {
+    pub fn public_items(&self) -> Vec<PublicItem<'_>> {
+        self.surface().0
+    }
+
+    pub(super) fn surface(&self) -> Surface<'_> {
+        let mut surface = Surface::default();
+        self.handles.iter().for_each(|handle| surface.handle(handle));
+        self.raw.iter().for_each(|item| surface.raw(item));
+        self.wrappers.iter().for_each(|item| surface.wrapper(item));
+        surface
+    }
+}

@@ -1,0 +1,91 @@
+//! The plan as JSON, for this workspace's tests. `tests/plan` describes and reads it.
+
+use serde_json::{Value, json};
+
+use super::crate_plan::CratePlan;
+use super::rust::{Ty, Typed};
+use super::wrappers::item::{Body, Packing, WrapperFn, WrapperItem};
+use crate::classify::{Slot, Usage};
+use crate::release::Release;
+
+pub(crate) fn json(plans: &[CratePlan<'_>]) -> String {
+    Value::from_iter(plans.iter().map(library)).to_string()
+}
+
+fn library(plan: &CratePlan<'_>) -> Value {
+    let wrappers = plan.wrappers.iter().filter_map(|placed| match &placed.item {
+        WrapperItem::Function(function) => Some(wrapper(function, &placed.group.releases)),
+        WrapperItem::Owner(_) => None,
+    });
+    let handles = plan.handles.iter().map(|handle| &handle.kind.name);
+    let catalog = plan.loader.catalog.iter();
+    let symbols =
+        catalog.map(|it| json!({ "name": it.name, "symbol": it.symbol, "releases": it.releases }));
+    json!({
+        "name": plan.name,
+        "releases": plan.releases,
+        "handles": Vec::from_iter(handles),
+        "symbols": Vec::from_iter(symbols),
+        "wrappers": Vec::from_iter(wrappers),
+    })
+}
+
+fn wrapper(function: &WrapperFn<'_>, releases: &[Release]) -> Value {
+    let wrapper = function.wrapper;
+    let typed = |Typed { name, ty: own }: &Typed| json!({ "name": name, "ty": ty(own) });
+    let (outputs, is_struct) = match &function.body {
+        Body::Calls(call) => (
+            call.outputs.iter().map(|output| typed(&output.field)).collect(),
+            matches!(call.packing, Packing::Struct { .. }),
+        ),
+        Body::Closes { .. } => (Vec::new(), false),
+    };
+    json!({
+        "name": function.name,
+        "symbol": wrapper.function.0,
+        "releases": releases,
+        "is_safe": wrapper.is_safe(),
+        "is_deprecated": wrapper.deprecation.is_some(),
+        "is_twin": wrapper.is_twin,
+        "parameters": Vec::from_iter(function.signature.parameters.iter().map(typed)),
+        "outputs": outputs,
+        "returns_struct": is_struct,
+        "answers": Vec::from_iter(wrapper.answers.iter().map(|(name, _)| name)),
+        "slots": Vec::from_iter(wrapper.slots.iter().map(slot)),
+    })
+}
+
+fn slot(own: &Slot) -> Value {
+    let (fields, inline) = match &own.usage {
+        Usage::Fields { slots, pointee, .. } => {
+            (slots.iter().map(slot).collect(), &pointee.inline[..])
+        }
+        Usage::Out(pointee) => (Vec::new(), &pointee.inline[..]),
+        _ => (Vec::new(), &[][..]),
+    };
+    let (word, arguments) = own.role.as_ref().map(|role| role.spelling()).unzip();
+    json!({
+        "name": own.name,
+        "role": word,
+        "arguments": Vec::from_iter(arguments.into_iter().flatten().flatten()),
+        "fields": fields,
+        "inline": inline,
+    })
+}
+
+/// A type without its lifetimes.
+fn ty(own: &Ty) -> Value {
+    match own {
+        Ty::Generic { base, argument: Some(argument), .. } => {
+            json!({ "Generic": [base.to_string(), ty(argument)] })
+        }
+        Ty::Generic { base, .. } => ty(base),
+        Ty::Reference { mutable: true, to, .. } => json!({ "Mutable": ty(to) }),
+        Ty::Reference { to, .. } => json!({ "Shared": ty(to) }),
+        Ty::Slice(entry) => json!({ "Slice": ty(entry) }),
+        Ty::Array(entry, _) => json!({ "Array": ty(entry) }),
+        Ty::Impl(bound) => ty(bound),
+        Ty::Uninit(inner) => json!({ "Generic": ["MaybeUninit", ty(inner)] }),
+        other => json!({ "Named": other.to_string() }),
+    }
+}
