@@ -1,17 +1,29 @@
 //! The model stage: what one release's headers declare, with every macro accounted for.
 
+mod macros;
+mod refusals;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::c::{Decl, Formula, Kind, Lookup, Member, PER_THREAD, Prim, Topic, Type, eval, expr};
-use crate::parse::{Macro, Parsed};
+use crate::c::spelling::Namespace;
+use crate::c::{Decl, Kind, Lookup, Measure, PER_THREAD, Signature, Target, Topic, Type};
+use crate::parse::{Macro, Parsed, Refusal};
 use crate::policy::{Audit, Raw};
+use macros::MacroScope;
+use refusals::ask;
+
+const INLINE: &str = "is an inline function, which has no symbol";
 
 /// One release of one library, in the order of its headers.
 #[derive(Debug, Default)]
 pub(crate) struct Api {
     decls: Vec<Decl>,
     index: HashMap<String, usize>,
+    /// The layout that clang gives each complete type.
+    measures: HashMap<String, Measure>,
+    /// What is exact on Linux only.
+    linux_only: Vec<Refusal>,
 }
 
 impl Lookup for Api {
@@ -39,38 +51,48 @@ impl Api {
             topic: topic(declared.topic),
         });
         let mut api: Self = decls.collect();
-        for name in &parsed.inline {
-            skip_or_ask(name, "is an inline function, which has no symbol", policy, audit);
-        }
+        let measures =
+            parsed.decls.iter().filter_map(|it| Some((it.name.clone(), it.measure.clone()?)));
+        api.measures = measures.collect();
+        api.linux_only = parsed.refused_on_windows.clone();
+        api.tell_constants_from_enumerators();
+        api.refuse(&parsed.refused, policy, audit);
+        parsed.inline.iter().for_each(|name| ask(name, &[], INLINE, policy, audit));
+
         // Decided against the declarations alone: the preprocessor has already expanded other macros.
-        let mut macros = Vec::new();
+        let (mut macros, mut namespace) = (Vec::new(), Namespace::of(api.index.keys()));
         for declared in &parsed.macros {
             if declared.expansion.is_empty() || declared.expansion == declared.name {
                 continue;
             }
-            match api.meaning(declared, policy, audit) {
-                Some(kind) => {
+            match api.meaning(declared, parsed, &mut namespace, policy, audit) {
+                Ok(kind) => {
                     macros.push(api.derived(declared.name.clone(), kind, topic(declared.topic)))
                 }
-                None => skip_or_ask(
-                    &declared.name,
-                    "is a macro that is no constant, name or formula",
-                    policy,
-                    audit,
-                ),
+                Err(problem) => ask(&declared.name, &[], &problem, policy, audit),
             }
         }
-        macros.into_iter().for_each(|decl| api.insert(decl));
+        for decl in macros {
+            api.measures.remove(&decl.name);
+            api.insert(decl);
+        }
         for (name, symbol) in &parsed.per_thread {
-            api.add_per_thread(
-                name,
-                symbol,
-                parsed.per_thread_inline.contains(symbol),
-                policy,
-                audit,
-            );
+            api.add_per_thread(name, symbol, parsed, policy, audit);
         }
         api
+    }
+
+    /// Refuses what is exact on Linux only, for a library that Windows has too.
+    pub fn hold_to_windows(&mut self, policy: &Raw, audit: &Audit) {
+        let mut refusals = std::mem::take(&mut self.linux_only);
+        refusals.retain(|refusal| self.kind(&refusal.name).is_some_and(|it| *it != Kind::Opaque));
+        if !refusals.is_empty() {
+            self.refuse(&refusals, policy, audit);
+        }
+    }
+
+    pub fn take_measures(&mut self) -> HashMap<String, Measure> {
+        std::mem::take(&mut self.measures)
     }
 
     pub fn decls(&self) -> &[Decl] {
@@ -104,30 +126,50 @@ impl Api {
         Decl { name, kind, deprecated, topic }
     }
 
-    fn meaning(&self, declared: &Macro, policy: &Raw, audit: &Audit) -> Option<Kind> {
-        let text = declared.expansion.as_str();
-        if let Some(names) = &declared.params {
-            let types = audit.lookup(&["raw", "macros"], &policy.macros, &declared.name);
-            let param = |name: &String| {
-                let ty = match types.and_then(|types| types.get(name)) {
-                    Some(text) => expr::parse_type(text, self)?,
-                    None => Type::Prim(Prim::U32),
-                };
-                Some(Member::new(name.clone(), ty))
-            };
-            let params = names.iter().map(param).collect::<Option<_>>()?;
-            return Formula::new(params, &expr::parse(text, self)?, self).map(Kind::Formula);
+    /// A `const` variable is parsed as an enumerator, but its type may be a typedef of an integer.
+    fn tell_constants_from_enumerators(&mut self) {
+        for index in 0..self.decls.len() {
+            if let Kind::Enumerator { ty: ty @ Type::Named(name), value } = &self.decls[index].kind
+                && matches!(self.kind(name), Some(Kind::Alias(_)))
+            {
+                self.decls[index].kind =
+                    Kind::Constant { ty: ty.clone(), value: *value, measures: None };
+            }
         }
-        if let Some(Kind::Function(_)) = self.kind(text) {
-            return Some(Kind::Mapping(text.to_owned()));
+    }
+
+    /// What a macro is bound as, or why it is not.
+    fn meaning(
+        &mut self,
+        declared: &Macro,
+        parsed: &Parsed,
+        namespace: &mut Namespace,
+        policy: &Raw,
+        audit: &Audit,
+    ) -> Result<Kind, String> {
+        let Macro { name, params, .. } = declared;
+        let types =
+            params.as_ref().and_then(|_| audit.lookup(&["raw", "macros"], &policy.macros, name));
+        let (vocabulary, target) = (&parsed.vocabulary, Target::X64Linux);
+        let scope = MacroScope { api: self, vocabulary, target, params: &[] };
+        let Some(kind) = scope.meaning(declared, types) else {
+            return Err("is a macro that is no constant, name or formula".to_owned());
+        };
+        if !scope.holds_on(Target::Arm64Linux, declared, types, &kind) {
+            return Err(
+                "is a macro with another value on aarch64, where `char` is unsigned".to_owned()
+            );
         }
-        if let Some(literal) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-            return (!literal.contains(['"', '\\'])).then(|| Kind::Text(literal.to_owned()));
+        let holds_on_windows = scope.holds_on(Target::X64Windows, declared, types, &kind);
+        if let Some(problem) = self.clash(name, &kind, namespace) {
+            return Err(problem.to_owned());
         }
-        match expr::parse_type(text, self) {
-            Some(ty) => Some(Kind::Alias(ty)),
-            None => eval::constant(&expr::parse(text, self)?, self),
+        if !holds_on_windows {
+            let problem =
+                "is a macro with another value on Windows, where `long` has 32 bits".to_owned();
+            self.linux_only.push(Refusal { name: name.clone(), problem, is_foreign: false });
         }
+        Ok(kind)
     }
 
     /// Adds `name` and the `symbol` that it stands for with a per-thread default stream.
@@ -135,7 +177,7 @@ impl Api {
         &mut self,
         name: &str,
         symbol: &str,
-        inline: bool,
+        parsed: &Parsed,
         policy: &Raw,
         audit: &Audit,
     ) {
@@ -149,15 +191,13 @@ impl Api {
             // The header maps the name without declaring a function for it.
             return;
         };
-        let kind = if inline {
+        if let Some(problem) = parsed.per_thread_problems.get(symbol) {
+            return ask(symbol, &[], problem, policy, audit);
+        }
+        let kind = if parsed.per_thread_inline.contains(symbol) {
             let Some(flag) = audit.lookup(&["raw", "default_flags"], &policy.default_flags, symbol)
             else {
-                return skip_or_ask(
-                    symbol,
-                    "is an inline function, which has no symbol",
-                    policy,
-                    audit,
-                );
+                return ask(symbol, &[], INLINE, policy, audit);
             };
             let parameter = signature.params.iter().position(|param| param.name == flag.parameter);
             let (Some(parameter), Some(set), Some(unless)) =
@@ -176,7 +216,8 @@ impl Api {
                 set,
             }
         } else {
-            Kind::Function(signature.clone())
+            let label = parsed.per_thread_labels.get(symbol).cloned();
+            Kind::Function(Signature { label, ..signature.clone() })
         };
         let variant = Decl {
             name: format!("{PER_THREAD}{symbol}"),
@@ -191,16 +232,5 @@ impl Api {
         };
         self.insert(variant);
         self.insert(mapping);
-    }
-}
-
-fn skip_or_ask(name: &str, problem: &str, policy: &Raw, audit: &Audit) {
-    if audit.lookup(&["raw", "skip"], &policy.skip, name).is_none() {
-        audit.decide(
-            "raw.skip",
-            name,
-            format!("`{name}` {problem}"),
-            format!("{name} = \"why it is not bound\""),
-        );
     }
 }

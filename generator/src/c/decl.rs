@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::formula::Formula;
-use super::{Member, Prim, Record, Signature, Type};
+use super::{Member, Prim, Record, Signature, Target, Type};
 
 /// The prefix of the names that belong in `sys::per_thread`.
 pub(crate) const PER_THREAD: &str = "per_thread::";
@@ -81,6 +81,18 @@ impl Kind {
         }
     }
 
+    pub fn types(&self) -> Vec<&Type> {
+        match self {
+            Kind::Opaque | Kind::Enum(_) | Kind::Text(_) | Kind::Mapping(_) => Vec::new(),
+            Kind::Record(record) => record.fields.iter().map(|field| &field.ty).collect(),
+            Kind::Alias(ty) | Kind::Enumerator { ty, .. } | Kind::Constant { ty, .. } => vec![ty],
+            Kind::Function(signature) | Kind::Defaulting { signature, .. } => {
+                signature.types().collect()
+            }
+            Kind::Formula(formula) => formula.signature.types().collect(),
+        }
+    }
+
     pub fn types_mut(&mut self) -> Vec<&mut Type> {
         match self {
             Kind::Opaque | Kind::Enum(_) | Kind::Text(_) | Kind::Mapping(_) => Vec::new(),
@@ -103,6 +115,21 @@ pub(crate) struct Layout {
 /// The declarations of one release, by name.
 pub(crate) trait Lookup {
     fn kind(&self, name: &str) -> Option<&Kind>;
+
+    /// The target that layouts and constant expressions are worked out for.
+    fn target(&self) -> Target {
+        Target::X64Linux
+    }
+
+    /// The name of the type that C writes as `struct tag`, `union tag` or `enum tag`.
+    fn tagged<'a>(&'a self, tag: &'a str) -> &'a str {
+        tag
+    }
+
+    /// The type that the constant `name` has in a C expression.
+    fn operand_type(&self, _name: &str) -> Prim {
+        Prim::I32
+    }
 
     /// `ty` with the aliases at its top replaced by what they stand for.
     fn resolve<'a>(&'a self, mut ty: &'a Type) -> &'a Type {
@@ -139,7 +166,7 @@ pub(crate) trait Lookup {
     }
 
     fn record<'a>(&'a self, ty: &'a Type) -> Option<&'a Record> {
-        match (ty, self.nominal(ty)) {
+        match (self.resolve(ty), self.nominal(ty)) {
             (Type::Unnamed(record), _) => Some(record),
             (_, Some((_, Kind::Record(record)))) => Some(record),
             _ => None,
@@ -162,20 +189,23 @@ pub(crate) trait Lookup {
         Some(self.kind(name)?.constant()?.1)
     }
 
-    /// The layout on the target that headers are parsed for. Incomplete types are empty.
+    /// The layout that `repr(C)` gives on the [target](Self::target). Incomplete types are empty.
     fn layout(&self, ty: &Type) -> Layout {
-        let scalar = |size: u64| Layout { size, align: size };
+        let scalar = |prim: Prim| {
+            let size = self.target().fixed(prim).size();
+            Layout { size, align: size }
+        };
         if let Some(record) = self.record(ty) {
             return self.offsets(record).1;
         }
         match self.resolve(ty) {
-            Type::Prim(prim) => scalar(prim.size()),
-            Type::Pointer { .. } | Type::Callback(_) => scalar(8),
+            Type::Prim(prim) => scalar(*prim),
+            Type::Pointer { .. } | Type::Callback(_) => scalar(Prim::Usize),
             Type::Array(element, length) => {
                 let element = self.layout(element);
                 Layout { size: element.size * length, align: element.align }
             }
-            _ => self.integer(ty).map_or(Layout { size: 0, align: 1 }, |repr| scalar(repr.size())),
+            _ => self.integer(ty).map_or(Layout { size: 0, align: 1 }, scalar),
         }
     }
 

@@ -34,66 +34,98 @@ fn measured(expr: &Expr) -> Option<String> {
     }
 }
 
+/// The value and type of an integer expression. A cast to a pointer gives the address.
 pub(super) fn evaluate(expr: &Expr, names: &dyn Lookup) -> Option<(i128, Prim)> {
-    let truth = |value: bool| Some((i128::from(value), Prim::I32));
-    match expr {
-        Expr::Number(value, prim) => Some((*value, *prim)),
-        Expr::Name(name) => {
-            let value = names.value(name)?;
-            Some((value, if Prim::I32.wrap(value) == value { Prim::I32 } else { Prim::U32 }))
+    let prim = type_of(expr, names)?;
+    let value = |inner: &Expr| Some(evaluate(inner, names)?.0);
+    let value = match expr {
+        Expr::Number(value, _) => *value,
+        Expr::Name(name) => names.value(name)?,
+        Expr::SizeOf(ty) => {
+            // Only an empty struct has no bytes. Any other such type is incomplete.
+            let size = names.layout(ty).size;
+            (size > 0 || names.record(ty).is_some()).then_some(size.into())?
         }
-        Expr::SizeOf(ty) => Some((names.layout(ty).size.into(), Prim::U64)),
-        Expr::Cast(ty, inner) => {
-            let pointer = matches!(names.resolve(ty), Type::Pointer { .. });
-            let prim = if pointer { Prim::U64 } else { names.integer(ty)? };
-            Some((
-                prim.wrap(evaluate(inner, names)?.0),
-                if prim.size() < 4 { Prim::I32 } else { prim },
-            ))
-        }
-        Expr::Unary(operator, inner) => {
-            let (value, prim) = evaluate(inner, names)?;
-            match *operator {
-                "-" => Some((prim.wrap(-value), prim)),
-                "~" => Some((prim.wrap(!value), prim)),
-                "!" => truth(value == 0),
-                _ => Some((value, prim)),
-            }
-        }
-        Expr::Choice(condition, yes, no) => {
-            evaluate(if evaluate(condition, names)?.0 != 0 { yes } else { no }, names)
-        }
+        Expr::Cast(ty, inner) => cast_type(ty, names)?.wrap(value(inner)?),
+        Expr::Unary("-", inner) => -value(inner)?,
+        Expr::Unary("~", inner) => !value(inner)?,
+        Expr::Unary("!", inner) => (value(inner)? == 0).into(),
+        Expr::Unary(_, inner) => value(inner)?,
+        Expr::Choice(condition, yes, no) => value(if value(condition)? != 0 { yes } else { no })?,
         Expr::Binary(operator, left, right) => {
-            let ((a, left), (b, right)) = (evaluate(left, names)?, evaluate(right, names)?);
-            if let "<<" | ">>" = *operator {
-                let by = u32::try_from(b).ok().filter(|&by| u64::from(by) < 8 * left.size())?;
-                return Some((left.wrap(if *operator == "<<" { a << by } else { a >> by }), left));
-            }
-            let rank = |prim: &Prim| (prim.size(), !prim.is_signed());
-            let prim = std::cmp::max_by_key(left, right, rank);
-            let (a, b) = (prim.wrap(a), prim.wrap(b));
-            let value = match *operator {
-                "+" => a + b,
-                "-" => a - b,
-                "*" => a.wrapping_mul(b),
-                "/" => a.checked_div(b)?,
-                "%" => a.checked_rem(b)?,
-                "&" => a & b,
-                "|" => a | b,
-                "^" => a ^ b,
-                "==" => return truth(a == b),
-                "!=" => return truth(a != b),
-                "<" => return truth(a < b),
-                ">" => return truth(a > b),
-                "<=" => return truth(a <= b),
-                ">=" => return truth(a >= b),
-                "&&" => return truth(a != 0 && b != 0),
-                "||" => return truth(a != 0 || b != 0),
-                _ => return None,
-            };
-            Some((prim.wrap(value), prim))
+            binary(operator, evaluate(left, names)?, evaluate(right, names)?)?
         }
-        Expr::Field(..) | Expr::Index(..) | Expr::Abs(_) => None,
+        Expr::Field(..) | Expr::Index(..) | Expr::Abs(_) => return None,
+    };
+    Some((prim.wrap(value), prim))
+}
+
+fn binary(operator: &str, (a, left): (i128, Prim), (b, right): (i128, Prim)) -> Option<i128> {
+    if let "<<" | ">>" = operator {
+        let by = u32::try_from(b).ok().filter(|&by| u64::from(by) < 8 * left.size())?;
+        return Some(if operator == "<<" { a << by } else { a >> by });
+    }
+    let prim = common_type(left, right);
+    let (a, b) = (prim.wrap(a), prim.wrap(b));
+    Some(match operator {
+        "+" => a + b,
+        "-" => a - b,
+        "*" => a.wrapping_mul(b),
+        "/" => a.checked_div(b)?,
+        "%" => a.checked_rem(b)?,
+        "&" => a & b,
+        "|" => a | b,
+        "^" => a ^ b,
+        "==" => (a == b).into(),
+        "!=" => (a != b).into(),
+        "<" => (a < b).into(),
+        ">" => (a > b).into(),
+        "<=" => (a <= b).into(),
+        ">=" => (a >= b).into(),
+        "&&" => (a != 0 && b != 0).into(),
+        "||" => (a != 0 || b != 0).into(),
+        _ => return None,
+    })
+}
+
+/// The type that C converts two promoted operands to.
+pub(super) fn common_type(left: Prim, right: Prim) -> Prim {
+    std::cmp::max_by_key(left, right, |prim| (prim.size(), !prim.is_signed()))
+}
+
+pub(super) fn is_comparison(operator: &str) -> bool {
+    matches!(operator, "==" | "!=" | "<" | ">" | "<=" | ">=")
+}
+
+/// The promoted type of an expression. A branch that is not taken has a say in it, with no value.
+fn type_of(expr: &Expr, names: &dyn Lookup) -> Option<Prim> {
+    // Arithmetic on a pointer counts in elements, and gives a pointer.
+    let number = |inner: &Expr| type_of(inner, names).filter(|_| !is_address(inner, names));
+    let prim = match expr {
+        Expr::Number(_, prim) => *prim,
+        Expr::Name(name) => names.value(name).map(|_| names.operand_type(name))?,
+        Expr::SizeOf(_) => Prim::Usize,
+        Expr::Cast(ty, _) => cast_type(ty, names)?,
+        Expr::Unary("!", _) | Expr::Binary("&&" | "||", ..) => Prim::I32,
+        Expr::Binary(operator, ..) if is_comparison(operator) => Prim::I32,
+        Expr::Unary(_, inner) | Expr::Binary("<<" | ">>", inner, _) => number(inner)?,
+        Expr::Choice(_, left, right) | Expr::Binary(_, left, right) => {
+            common_type(number(left)?, number(right)?)
+        }
+        Expr::Field(..) | Expr::Index(..) | Expr::Abs(_) => return None,
+    };
+    (prim.size() <= 8).then(|| names.target().promoted(prim))
+}
+
+pub(super) fn is_address(expr: &Expr, names: &dyn Lookup) -> bool {
+    matches!(expr, Expr::Cast(ty, _) if matches!(names.resolve(ty), Type::Pointer { .. }))
+}
+
+/// The integer type that a cast to `ty` cuts a value down to.
+fn cast_type(ty: &Type, names: &dyn Lookup) -> Option<Prim> {
+    match names.resolve(ty) {
+        Type::Pointer { .. } => Some(Prim::U64),
+        _ => Some(names.target().fixed(names.integer(ty)?)),
     }
 }
 
@@ -119,6 +151,9 @@ mod tests {
             ("1ULL << 40 | 010", "unsigned long long", (1 << 40) + 8),
             ("0u - 1", "unsigned int", 0xffff_ffff),
             ("-1 < 0u ? 5 : 6", "unsigned int", 6),
+            ("1 ? -1 : 0u", "unsigned int", 0xffff_ffff),
+            ("0 ? 1LL / 0 : -1", "long long", -1),
+            ("(char)200", "char", -56),
             ("((void*)0x2)", "void*", 2),
             ("(unsigned int)(sizeof(long) | (2 << 24U))", "unsigned int", 0x0200_0008),
         ] {
@@ -129,7 +164,20 @@ mod tests {
     #[test]
     fn refuses_what_is_no_constant() {
         let deep = format!("{}1{}", "(".repeat(5000), ")".repeat(5000));
-        for text in ["1 / 0", "1 << 32", "0:0", "unknown", "{ 0 }", "(1", "1.5", &deep] {
+        for text in [
+            "sizeof(void)",
+            "(int *)0 + 1",
+            "--1",
+            "1 ? 2 : unknown",
+            "1 / 0",
+            "1 << 32",
+            "0:0",
+            "unknown",
+            "{ 0 }",
+            "(1",
+            "1.5",
+            &deep,
+        ] {
             assert_eq!(value(text), None, "{text}");
         }
     }

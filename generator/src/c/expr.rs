@@ -1,6 +1,6 @@
 //! Parses the C expressions that macros expand to.
 
-use super::{Lookup, Prim, Type, is_word};
+use super::{Lookup, Prim, Target, Type, is_word};
 
 /// Deeper expressions are refused, which keeps every walk over one off the end of the stack.
 const MAX_DEPTH: usize = 200;
@@ -49,7 +49,8 @@ pub(crate) fn parse_type(text: &str, types: &dyn Lookup) -> Option<Type> {
 }
 
 fn tokenize(text: &str) -> Vec<&str> {
-    const PAIRS: &[&str] = &["||", "&&", "==", "!=", "<=", ">=", "<<", ">>", "->", "|="];
+    const PAIRS: &[&str] =
+        &["||", "&&", "==", "!=", "<=", ">=", "<<", ">>", "->", "|=", "++", "--"];
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
@@ -67,7 +68,7 @@ fn tokenize(text: &str) -> Vec<&str> {
 }
 
 /// An integer literal, with the type that C gives it.
-fn number(token: &str) -> Option<Expr> {
+fn number(token: &str, target: Target) -> Option<Expr> {
     let token = token.to_ascii_lowercase();
     let digits = token.trim_end_matches(['u', 'l']);
     let suffix = &token[digits.len()..];
@@ -77,13 +78,18 @@ fn number(token: &str) -> Option<Expr> {
         None => (10, digits),
     };
     let value = i128::from(u64::from_str_radix(digits, radix).ok()?);
+    let least = match suffix.matches('l').count() {
+        0 => Prim::I32,
+        1 => target.fixed(Prim::Long),
+        _ => Prim::I64,
+    };
     let fits = |prim: &Prim| {
         let sign = if prim.is_signed() {
             !suffix.contains('u')
         } else {
             suffix.contains('u') || radix != 10
         };
-        sign && (prim.size() == 8 || !suffix.contains('l')) && prim.wrap(value) == value
+        sign && prim.size() >= least.size() && prim.wrap(value) == value
     };
     Some(Expr::Number(value, [Prim::I32, Prim::U32, Prim::I64, Prim::U64].into_iter().find(fits)?))
 }
@@ -159,7 +165,9 @@ impl<'a> Parser<'a> {
         let mut expr = match token {
             "(" => self.closed(")")?,
             "abs" if self.eat("(") => Expr::Abs(Box::new(self.closed(")")?)),
-            _ if token.starts_with(|c: char| c.is_ascii_digit()) => number(token)?,
+            _ if token.starts_with(|c: char| c.is_ascii_digit()) => {
+                number(token, self.types.target())?
+            }
             _ if token.starts_with(is_word) => Expr::Name(token.to_owned()),
             _ => return None,
         };
@@ -194,7 +202,7 @@ impl<'a> Parser<'a> {
 
     fn type_name(&mut self) -> Option<Type> {
         let mut constant = self.eat("const");
-        let _ = self.eat("struct") || self.eat("enum") || self.eat("union");
+        let has_tag = self.eat("struct") || self.eat("enum") || self.eat("union");
         let start = self.next;
         while self.peek().starts_with(is_word) {
             self.next += 1;
@@ -204,7 +212,8 @@ impl<'a> Parser<'a> {
             Some(prim) => Type::Prim(prim),
             None if name == "void" => Type::Void,
             None => {
-                self.types.kind(&name).filter(|kind| kind.is_type()).map(|_| Type::Named(name))?
+                let name = if has_tag { self.types.tagged(&name) } else { &name };
+                self.types.kind(name).filter(|kind| kind.is_type()).map(|_| Type::named(name))?
             }
         };
         while self.eat("*") {

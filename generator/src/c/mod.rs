@@ -4,11 +4,17 @@ mod decl;
 pub(crate) mod eval;
 pub(crate) mod expr;
 mod formula;
+mod measure;
+pub(crate) mod spelling;
+mod target;
 mod types;
+mod values;
 
 pub(crate) use decl::{Decl, Kind, Lookup, PER_THREAD, Topic};
 pub(crate) use formula::{Formula, Term};
-pub(crate) use types::{Member, Prim, Record, Signature, Type};
+pub(crate) use measure::{FieldMeasure, Measure};
+pub(crate) use target::Target;
+pub(crate) use types::{Extent, Member, Prim, Record, Signature, Type};
 
 /// Whether `c` can be part of an identifier or a number.
 pub(crate) fn is_word(c: char) -> bool {

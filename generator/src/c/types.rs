@@ -45,6 +45,8 @@ primitives! {
     ULong "c_ulong" "unsigned long" 8 false,
     I64 "i64" "long long" 8 true,
     U64 "u64" "unsigned long long" 8 false,
+    I128 "i128" "__int128" 16 true,
+    U128 "u128" "unsigned __int128" 16 false,
     Isize "isize" "ssize_t" 8 true,
     Usize "usize" "size_t" 8 false,
     F32 "f32" "float" 4 true,
@@ -70,7 +72,8 @@ impl Prim {
     pub fn from_c(name: &str) -> Option<Self> {
         let name = if name == "unsigned" { "unsigned int" } else { name };
         let short = name.strip_suffix(" int").filter(|rest| *rest != "unsigned").unwrap_or(name);
-        Self::ALL.iter().copied().find(|prim| prim.c() == short)
+        // Constant expressions are evaluated in 128 bits, which leaves no room for wider types.
+        Self::ALL.iter().copied().find(|prim| prim.c() == short && prim.size() <= 8)
     }
 
     pub fn is_integer(self) -> bool {

@@ -19,8 +19,12 @@ pub(super) fn emit(krate: Crate<'_>) -> String {
             });
         if let Some(function) = exported {
             let feature = item.decl.topic.feature.as_deref().unwrap_or("-");
+            let label = match &function.decl.kind {
+                Kind::Function(signature) => signature.label.as_deref(),
+                _ => None,
+            };
             entries
-                .entry((item.name(), bare(function), function.since, feature))
+                .entry((item.name(), label.unwrap_or(bare(function)), function.since, feature))
                 .or_default()
                 .extend(&item.releases);
         }

@@ -1,5 +1,6 @@
 //! The merge stage: one item for all the releases in which a name and its structure agree.
 
+mod layouts;
 mod names;
 mod shape;
 mod verify;
@@ -116,11 +117,15 @@ pub(crate) fn merge(
     audit: &Audit,
 ) -> Merged {
     let library: Arc<str> = library.into();
-    let (releases, apis): (Vec<_>, Vec<_>) = releases.into_iter().unzip();
+    let (releases, mut apis): (Vec<_>, Vec<_>) = releases.into_iter().unzip();
+    if !policy.load.windows.is_empty() {
+        apis.iter_mut().for_each(|api| api.hold_to_windows(&policy.raw, audit));
+    }
+    let measures: Vec<_> = apis.iter_mut().map(Api::take_measures).collect();
     let apis = names::settle(apis);
 
     let mut items: Vec<Item> = Vec::new();
-    let mut known: HashMap<(Digest, bool, u8, Option<&str>), usize> = HashMap::new();
+    let mut known: HashMap<(Digest, String, bool, u8, Option<&str>), usize> = HashMap::new();
     let mut since: HashMap<&str, Release> = HashMap::new();
     let mut members: Vec<HashMap<&str, usize>> = Vec::new();
     let inherited = |release: Release, name: &str| included?.scope(release)?.get(name);
@@ -134,6 +139,7 @@ pub(crate) fn merge(
             // A deprecation must not split a type, which has to stay the same in every release.
             let key = (
                 shape,
+                shapes.details(&decl.name),
                 calls && decl.deprecated,
                 if calls { policy.load.instance(release) } else { 0 },
                 decl.topic.feature.as_deref(),
@@ -193,6 +199,9 @@ pub(crate) fn merge(
     };
     let scopes = releases.iter().zip(&apis).zip(&members).map(scope).collect();
     let merged = Merged { items, releases, scopes };
+    for (scope, measures) in merged.scopes.iter().zip(&measures) {
+        layouts::check(scope, measures, audit);
+    }
     verify::verify(&merged, policy, audit);
     merged
 }

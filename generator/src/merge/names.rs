@@ -5,6 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::shape::{Digest, Shapes};
+use crate::c::spelling::Namespace;
 use crate::c::{Decl, Kind, Lookup, Record, Type};
 use crate::model::Api;
 
@@ -62,6 +63,7 @@ fn names_by_tag(api: &Api) -> Vec<(&str, Vec<&str>)> {
 
 fn rename(api: Api, names: &HashMap<String, &str>) -> Api {
     let tags: HashMap<&str, &str> = names.iter().map(|(tag, &name)| (name, tag.as_str())).collect();
+    let mut namespace = Namespace::of(api.decls().iter().map(|decl| &decl.name));
     let mut decls = Vec::new();
     for mut decl in api.into_decls() {
         for ty in decl.kind.types_mut() {
@@ -72,7 +74,7 @@ fn rename(api: Api, names: &HashMap<String, &str>) -> Api {
         } else if let Some(&tag) = tags.get(decl.name.as_str()) {
             decl.kind = Kind::Alias(Type::Named(std::mem::replace(&mut decl.name, tag.to_owned())));
         }
-        hoist(decl, &mut decls);
+        hoist(decl, &mut decls, &mut namespace);
     }
     decls.into_iter().collect()
 }
@@ -92,20 +94,22 @@ fn respell(ty: &mut Type, names: &HashMap<String, &str>) {
 }
 
 /// Adds `decl`, and before it the unnamed types in it as `<its name>_<field>`.
-fn hoist(mut decl: Decl, decls: &mut Vec<Decl>) {
+fn hoist(mut decl: Decl, decls: &mut Vec<Decl>, namespace: &mut Namespace) {
     let mut nested = Vec::new();
     let mut lift = |ty: &mut Type, name: String| {
         ty.leaves_mut(&mut |leaf| {
             if let Type::Unnamed(record) = leaf {
+                let name = namespace.claim(name.clone());
                 nested.push((name.clone(), (**record).clone()));
-                *leaf = Type::Named(name.clone());
+                *leaf = Type::Named(name);
             }
         });
     };
     if let Kind::Record(record) = &mut decl.kind {
+        let mut members = Namespace::of(record.fields.iter().map(|field| &field.name));
         for field in &mut record.fields {
             if let (true, Type::Unnamed(inner)) = (field.anonymous, &field.ty) {
-                field.name = member_name(inner);
+                field.name = members.claim(member_name(inner));
             }
             lift(&mut field.ty, format!("{}_{}", decl.name, field.name));
         }
@@ -116,6 +120,7 @@ fn hoist(mut decl: Decl, decls: &mut Vec<Decl>) {
         hoist(
             Decl { name, kind: Kind::Record(record), deprecated: false, topic: decl.topic.clone() },
             decls,
+            namespace,
         );
     }
     decls.push(decl);

@@ -1,11 +1,11 @@
 //! Digests of declarations that ignore spelling: aliases, parameter names and docs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use sha2::{Digest as _, Sha256};
 
-use crate::c::{Kind, Lookup, Record, Signature, Type};
+use crate::c::{Extent, Kind, Lookup, Prim, Record, Signature, Type};
 use crate::model::Api;
 
 /// The same on every host and in every version, since the API record holds it.
@@ -19,21 +19,26 @@ pub(super) struct Shapes<'a> {
     api: &'a Api,
     /// Whether the names of structs and enums count.
     named: bool,
-    known: HashMap<&'a str, Digest>,
+    /// Each digest, with the structs that it has only a placeholder for.
+    known: HashMap<&'a str, (Digest, BTreeSet<&'a str>)>,
+    /// The placeholders that the digest in the making has met.
+    met: BTreeSet<&'a str>,
 }
 
 impl<'a> Shapes<'a> {
     pub fn new(api: &'a Api, named: bool) -> Self {
-        Self { api, named, known: HashMap::new() }
+        Self { api, named, known: HashMap::new(), met: BTreeSet::new() }
     }
 
     /// The digest of the declaration of `name` and of all that it reaches.
     pub fn of(&mut self, name: &'a str) -> Digest {
-        if let Some(&known) = self.known.get(name) {
-            return known;
+        if let Some((known, placeholders)) = self.known.get(name) {
+            self.met.extend(placeholders);
+            return *known;
         }
         // A struct that points to itself meets this placeholder.
-        self.known.insert(name, 0);
+        self.known.insert(name, (0, BTreeSet::from([name])));
+        let outer = std::mem::take(&mut self.met);
         let kind = self.api.kind(name);
         let mut text =
             if self.named || kind == Some(&Kind::Opaque) { name.to_owned() } else { String::new() };
@@ -56,8 +61,59 @@ impl<'a> Shapes<'a> {
             }
         };
         let digest = digest(&text);
-        self.known.insert(name, digest);
+        self.met.remove(name);
+        self.known.insert(name, (digest, self.met.clone()));
+        self.met.extend(outer);
         digest
+    }
+
+    /// What else tells two declarations of `name` apart, after its digest has been made.
+    ///
+    /// API records hold the digest, so it stays as it is, and these facts are kept beside it.
+    pub fn details(&self, name: &str) -> String {
+        let mut text = String::new();
+        // Of two structs that point to each other, one has a digest that misses the other's changes.
+        let (mut pending, mut seen) = (vec![name], BTreeSet::new());
+        while let Some((_, placeholders)) = pending.pop().and_then(|name| self.known.get(name)) {
+            pending.extend(placeholders.iter().filter(|&&other| seen.insert(other)));
+        }
+        text.extend(seen.iter().map(|other| format!("{:x} ", self.known[other].0)));
+        match self.api.kind(name) {
+            Some(Kind::Function(signature)) => self.call_details(signature, &mut text),
+            Some(Kind::Alias(ty)) => self.callback_details(ty, &mut text),
+            Some(Kind::Mapping(target) | Kind::Defaulting { target, .. }) => {
+                text += &self.details(target)
+            }
+            _ => {}
+        }
+        text
+    }
+
+    fn call_details(&self, signature: &Signature, text: &mut String) {
+        *text += signature.label.as_deref().unwrap_or_default();
+        for param in &signature.params {
+            let _ = match &param.extent {
+                None => write!(text, ","),
+                Some(Extent::Constant(length)) => write!(text, ",[{length}]"),
+                Some(Extent::Unstated) => write!(text, ",[]"),
+                // By its position, since the names of parameters do not count.
+                Some(Extent::Parameter(name)) => {
+                    write!(text, ",[{:?}]", signature.params.iter().position(|it| it.name == *name))
+                }
+            };
+        }
+        signature.types().for_each(|ty| self.callback_details(ty, text));
+    }
+
+    /// A struct's callbacks are left out: the struct is one Rust type whatever their extents are.
+    fn callback_details(&self, ty: &Type, text: &mut String) {
+        match self.api.resolve(ty) {
+            Type::Pointer { to: inner, .. } | Type::Array(inner, _) => {
+                self.callback_details(inner, text)
+            }
+            Type::Callback(signature) => self.call_details(signature, text),
+            _ => {}
+        }
     }
 
     fn record(&mut self, record: &'a Record) -> String {
@@ -81,6 +137,10 @@ impl<'a> Shapes<'a> {
     fn ty(&mut self, ty: &'a Type) -> String {
         match self.api.resolve(ty) {
             Type::Void => "void".to_owned(),
+            // API records have these two as they would have an opaque type of their name.
+            Type::Prim(prim @ (Prim::I128 | Prim::U128)) => {
+                format!("{:x}", digest(&format!("{} opaque", prim.rust())))
+            }
             Type::Prim(prim) => prim.rust().to_owned(),
             Type::Named(name) => format!("{:x}", self.of(name)),
             Type::Pointer { to, constant } => {

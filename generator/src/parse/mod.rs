@@ -1,44 +1,59 @@
-//! The parse stage: runs bindgen over one release's headers and reads its output with syn.
+//! The parse stage: what one release's headers declare, exactly, and what has to be refused.
 //!
-//! bindgen drops most macros, so the input ends in probes that make the preprocessor turn each
-//! macro's full expansion into a string. Topics and deprecations come from a scan of the text.
+//! bindgen gives the declarations. A survey through libclang says which of them can be bound, and
+//! is the proof of each. Macros come from the preprocessor, and topics from a scan of the text.
 
+mod bindings;
+mod clang;
+mod compiler;
 mod lower;
+mod macros;
 mod prelude;
+mod reconcile;
 mod scan;
+mod survey;
+#[cfg(test)]
+mod tests;
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fmt::Write;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow};
-use bindgen::callbacks::{
-    DiscoveredItem, DiscoveredItemId, ItemInfo, ItemKind, MacroParsingBehavior, ParseCallbacks,
-    SourceLocation,
-};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::c::{Kind, Topic};
-use crate::policy::Parse;
+use crate::c::{Kind, Lookup, Measure, Prim, Topic, Type};
+use crate::policy::{Parse, matches_any};
+use clang::Cursor;
+use compiler::Input;
+use macros::{Define, Expansion};
 use scan::Headers;
+use survey::{Class, Survey};
 
 /// Changes whenever this stage may give another result for the same headers.
 pub(crate) const SOURCES: &[&str] = &[
     env!("CARGO_PKG_VERSION"),
+    include_str!("../c/spelling.rs"),
     include_str!("mod.rs"),
+    include_str!("bindings.rs"),
+    include_str!("clang.rs"),
+    include_str!("compiler.rs"),
     include_str!("lower.rs"),
+    include_str!("macros.rs"),
     include_str!("prelude.rs"),
+    include_str!("reconcile.rs"),
     include_str!("scan.rs"),
+    include_str!("survey/functions.rs"),
+    include_str!("survey/mod.rs"),
+    include_str!("survey/names.rs"),
+    include_str!("survey/records.rs"),
+    include_str!("survey/types.rs"),
 ];
-
-const PROBE: &str = "cudabind_probe_";
 
 /// What the headers of one release say, before any policy but [`Parse`] applies.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Parsed {
     pub topics: Vec<Topic>,
+    /// A refused type is among them, as an opaque one.
     pub decls: Vec<Declared>,
     pub macros: Vec<Macro>,
     /// Functions that the header defines itself.
@@ -46,6 +61,15 @@ pub(crate) struct Parsed {
     /// The macros that expand to something else with a per-thread default stream.
     pub per_thread: BTreeMap<String, String>,
     pub per_thread_inline: BTreeSet<String>,
+    /// The labels of the functions that those macros name.
+    pub per_thread_labels: BTreeMap<String, String>,
+    /// Why some of those functions cannot be bound as their plain twins are.
+    pub per_thread_problems: BTreeMap<String, String>,
+    /// What cannot be bound exactly, whatever else is.
+    pub refused: Vec<Refusal>,
+    /// What is exact on Linux only.
+    pub refused_on_windows: Vec<Refusal>,
+    pub vocabulary: Vocabulary,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -57,6 +81,9 @@ pub(crate) struct Declared {
     /// A function's doc comment, without its comment marks. It never leaves the cache.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub doc: String,
+    /// The layout of a complete type, as clang gives it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measure: Option<Measure>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -67,201 +94,191 @@ pub(crate) struct Macro {
     pub topic: usize,
 }
 
+/// An item that is not bound.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Refusal {
+    pub name: String,
+    /// The words that follow the name to say why.
+    pub problem: String,
+    /// Whether it comes from outside the library's headers, and so is nothing to decide on.
+    pub is_foreign: bool,
+}
+
+/// What names mean in a macro, where the declarations do not show it.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Vocabulary {
+    /// The names of the tags that could not keep their own.
+    pub tags: BTreeMap<String, String>,
+    /// The types of the constants that are not `int`.
+    pub operand_types: BTreeMap<String, Prim>,
+    /// The typedefs of functions, which the model cannot tell from those of pointers to them.
+    pub function_types: BTreeSet<String>,
+}
+
 /// Parses the headers that `settings` names, found in `include`.
 pub(crate) fn parse(settings: &Parse, include: &[PathBuf]) -> Result<Parsed> {
     let mut headers = Headers::read(settings, include)?;
     let scratch =
         tempfile::tempdir().context("cannot create a temporary folder for the prelude")?;
     prelude::write(scratch.path(), settings)?;
-    let unit = Unit {
-        settings,
-        include,
-        prelude: scratch.path(),
-        text: probes(settings, &headers),
-        files: headers.paths(),
+    let mut input = Input::new(settings, include, scratch.path());
+    let (survey, defines) = {
+        let unit = input.parse()?;
+        let root = unit.root().children();
+        follow_includes(&mut headers, &root, settings, include)?;
+        (Survey::new(&root, &headers), macros::defines(&headers, &root))
     };
+    let expansions = macros::expand(&input, &defines)?.expansions;
 
-    let (output, seen) = unit.run(None)?;
-    let (decls, mut expansions) = lower::lower(&output)?;
-    let mut parsed = Parsed { inline: seen.inline(), ..Parsed::default() };
+    let inline = survey.static_functions.iter().cloned().collect();
+    let mut parsed = Parsed { inline, ..Parsed::default() };
     if let Some(define) = &settings.per_thread {
-        let (output, _) = unit.run(Some(define))?;
-        let (_, variants) = lower::lower(&output)?;
-        parsed.per_thread = variants
-            .into_iter()
-            .filter(|(name, text)| expansions.get(name) != Some(text))
-            .collect();
-        parsed.per_thread_inline = parsed
-            .per_thread
-            .values()
-            .filter(|name| headers.defines_inline(name))
-            .cloned()
-            .collect();
+        parsed.add_per_thread(&input.defining(define), &survey, &defines, &expansions, &headers)?;
     }
-    parsed.inline.retain(|name| headers.defines_inline(name));
-
-    let mut placed = Vec::new();
-    for (name, kind) in decls {
-        let owner = match &kind {
-            Kind::Enumerator { ty: crate::c::Type::Named(owner), .. } => owner,
-            _ => &name,
-        };
-        let place =
-            seen.places.get(owner).and_then(|(file, offset)| Some((headers.file(file)?, *offset)));
-        let marked = place.is_some_and(|(file, offset)| {
-            *owner == name && headers.is_deprecated(file, offset, &expansions)
-        });
-        let doc = match (&kind, place) {
-            (Kind::Function(_), Some(place)) => headers.doc(place),
-            _ => String::new(),
-        };
-        let topic = headers.topic(place);
-        placed.push((place, Declared { deprecated: marked, topic, name, kind, doc }));
-    }
-    // libclang's own order is not part of its interface, and the sort keeps an enum's members in theirs.
-    placed.sort_by_key(|(place, _)| *place);
-    parsed.decls = placed.into_iter().map(|(_, declared)| declared).collect();
-    for define in headers.defines() {
-        if let Some(expansion) = expansions.remove(&define.name) {
-            let topic = headers.topic(Some(define.place));
-            parsed.macros.push(Macro {
-                name: define.name,
-                params: define.params,
-                expansion,
-                topic,
-            });
-        }
-    }
+    let expanded: Vec<_> = (defines.into_iter().zip(expansions))
+        .filter_map(|(define, expansion)| Some((define, expansion?)))
+        .collect();
+    parsed.add_decls(&input, &survey, &expanded, &mut headers)?;
+    parsed.add_findings(&survey);
+    expanded.into_iter().for_each(|(define, text)| parsed.add_macro(define, text, &mut headers));
     parsed.topics = headers.into_topics();
     Ok(parsed)
 }
 
-/// The translation unit: the headers, then a string constant for each macro that is still defined.
-fn probes(settings: &Parse, headers: &Headers) -> String {
-    let mut text = String::new();
-    for header in settings.headers.iter().chain(settings.features.values().flatten()) {
-        let _ = writeln!(text, "#include <{header}>");
+/// Adds the headers that the preprocessor read and the scan could not find.
+fn follow_includes(
+    headers: &mut Headers,
+    root: &[Cursor<'_>],
+    settings: &Parse,
+    include: &[PathBuf],
+) -> Result<()> {
+    for directive in root.iter().filter(|it| it.kind() == clang_sys::CXCursor_InclusionDirective) {
+        let path = directive.included_file();
+        let inside = include.iter().find_map(|folder| Path::new(&path).strip_prefix(folder).ok());
+        let Some(inside) = inside.map(|inside| inside.to_string_lossy().replace('\\', "/")) else {
+            continue;
+        };
+        let is_ignored =
+            [inside, directive.name()].iter().any(|it| matches_any(&settings.ignore, it));
+        if let (Some(from), None, false) =
+            (headers.file(&directive.location().file), headers.file(&path), is_ignored)
+        {
+            headers.add(&path, from)?;
+        }
     }
-    text.push_str("#define CUDABIND_QUOTE(...) #__VA_ARGS__\n#define CUDABIND_EXPAND(...) CUDABIND_QUOTE(__VA_ARGS__)\n");
-    for define in headers.defines() {
-        let name = &define.name;
-        let call =
-            define.params.map(|params| format!("({})", params.join(","))).unwrap_or_default();
-        let _ = writeln!(
-            text,
-            "#ifdef {name}\nconst char *const {PROBE}{name} = CUDABIND_EXPAND({name}{call});\n#endif"
-        );
-    }
-    text
+    Ok(())
 }
 
-struct Unit<'a> {
-    settings: &'a Parse,
-    include: &'a [PathBuf],
-    prelude: &'a Path,
-    text: String,
-    files: Vec<PathBuf>,
-}
+impl Parsed {
+    fn add_decls(
+        &mut self,
+        input: &Input,
+        survey: &Survey,
+        expanded: &[(Define, Expansion)],
+        headers: &mut Headers,
+    ) -> Result<()> {
+        let bindings::Bindings { decls, locations } = bindings::generate(input, headers, survey)?;
+        let empty_macros: HashSet<&str> = (expanded.iter())
+            .filter(|(_, text)| matches!(text, Expansion::Text(text) if text.is_empty()))
+            .map(|(define, _)| define.name.as_str())
+            .collect();
+        let shared_names = survey.names.changed_tags();
+        let mut placed = Vec::new();
+        for (name, kind) in reconcile::reconcile(decls, survey) {
+            let owner = match &kind {
+                Kind::Enumerator { ty: Type::Named(owner), .. } => owner,
+                _ => &name,
+            };
+            let place = match locations.get(owner).filter(|_| !shared_names.contains_key(owner)) {
+                Some(location) => headers.place(location),
+                // A constant without an enum has no place, and so is under no topic or feature.
+                None if kind.constant().is_some() && *owner == name => None,
+                None => survey.item(owner).and_then(|item| item.place),
+            };
+            let deprecated = *owner == name
+                && place.is_some_and(|place| headers.is_deprecated(place, &empty_macros));
+            let doc = match (&kind, place) {
+                (Kind::Function(_), Some(place)) => headers.doc(place),
+                _ => String::new(),
+            };
+            let measure = survey.item(&name).and_then(|item| item.measure.clone());
+            let topic = headers.topic(place);
+            placed.push((place, Declared { name, kind, deprecated, topic, doc, measure }));
+        }
+        // libclang's own order is not part of its interface, and the sort keeps an enum's members in theirs.
+        placed.sort_by_key(|(place, _)| *place);
+        self.decls = placed.into_iter().map(|(_, declared)| declared).collect();
+        Ok(())
+    }
 
-impl Unit<'_> {
-    /// Runs bindgen. With `variant` defined, only the probes are generated.
-    fn run(&self, variant: Option<&str>) -> Result<(String, Seen)> {
-        let seen = Rc::new(RefCell::new(Seen::default()));
-        let folders = self.include.iter().map(PathBuf::as_path).chain([self.prelude]);
-        let defines = self.settings.defines.iter().map(String::as_str).chain(variant);
-        let mut builder = bindgen::builder()
-            .header_contents("cudabind.h", &self.text)
-            .clang_args([
-                "-xc",
-                "-std=gnu11",
-                "-nostdinc",
-                "-w",
-                "--target=x86_64-unknown-linux-gnu",
-            ])
-            .clang_args(folders.map(|folder| format!("-I{}", folder.display())))
-            .clang_args(defines.map(|define| format!("-D{define}")))
-            .detect_include_paths(false)
-            .formatter(bindgen::Formatter::None)
-            .default_enum_style(bindgen::EnumVariation::NewType {
-                is_bitfield: false,
-                is_global: false,
-            })
-            // In C, a tag that is declared inside a struct belongs to the file.
-            .disable_nested_struct_naming()
-            .generate_comments(false)
-            .generate_inline_functions(true)
-            .layout_tests(false)
-            .derive_debug(false)
-            .allowlist_var(format!("{PROBE}.*"))
-            .parse_callbacks(Box::new(Recorder(seen.clone())));
-        if variant.is_none() {
-            for file in &self.files {
-                builder = builder.allowlist_file(literal_pattern(&file.to_string_lossy()));
+    /// Adds what the survey knows beyond the declarations.
+    fn add_findings(&mut self, survey: &Survey) {
+        self.vocabulary.tags = survey.names.changed_tags();
+        for item in &survey.items {
+            let name = || item.name.clone();
+            let refusal = |problem: &str| Refusal {
+                name: name(),
+                problem: problem.to_owned(),
+                is_foreign: item.place.is_none(),
+            };
+            self.refused.extend(item.kind.as_ref().err().map(|problem| refusal(problem)));
+            self.refused_on_windows.extend(survey.windows_problem(item).map(refusal));
+            match item.class {
+                Class::FunctionType => drop(self.vocabulary.function_types.insert(name())),
+                Class::Value(prim) if prim != Prim::I32 && survey.kind(&item.name).is_some() => {
+                    self.vocabulary.operand_types.insert(name(), prim);
+                }
+                _ => {}
             }
         }
-        // bindgen reports some constructs that it cannot handle by panicking.
-        let bindings =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| builder.generate()))
-                .map_err(|_| anyhow!("bindgen could not handle the headers"))??;
-        Ok((bindings.to_string(), seen.take()))
-    }
-}
-
-/// A regular expression that matches `path` with either kind of slash.
-fn literal_pattern(path: &str) -> String {
-    let piece = |c: char| match c {
-        '/' | '\\' => r"[/\\]".to_owned(),
-        _ if c.is_ascii_alphanumeric() => c.to_string(),
-        _ => format!("\\x{{{:x}}}", u32::from(c)),
-    };
-    path.chars().map(piece).collect()
-}
-
-#[derive(Debug, Default)]
-struct Seen {
-    /// The file and offset of each generated item.
-    places: HashMap<String, (String, usize)>,
-    functions: BTreeSet<String>,
-}
-
-impl Seen {
-    /// The functions that bindgen saw and wrote nothing for.
-    fn inline(&self) -> BTreeSet<String> {
-        self.functions.iter().filter(|name| !self.places.contains_key(*name)).cloned().collect()
-    }
-}
-
-#[derive(Debug)]
-struct Recorder(Rc<RefCell<Seen>>);
-
-impl ParseCallbacks for Recorder {
-    fn will_parse_macro(&self, _: &str) -> MacroParsingBehavior {
-        MacroParsingBehavior::Ignore
     }
 
-    fn generated_name_override(&self, item: ItemInfo<'_>) -> Option<String> {
-        if item.kind == ItemKind::Function {
-            self.0.borrow_mut().functions.insert(item.name.to_owned());
-        }
-        None
-    }
-
-    fn new_item_found(
-        &self,
-        _: DiscoveredItemId,
-        item: DiscoveredItem,
-        at: Option<&SourceLocation>,
-    ) {
-        let (DiscoveredItem::Struct { final_name: name, .. }
-        | DiscoveredItem::Union { final_name: name, .. }
-        | DiscoveredItem::Alias { alias_name: name, .. }
-        | DiscoveredItem::Enum { final_name: name }
-        | DiscoveredItem::Function { final_name: name }) = item
-        else {
-            return;
+    fn add_macro(&mut self, define: Define, expansion: Expansion, headers: &mut Headers) {
+        let Define { name, mut params, place, .. } = define;
+        let Expansion::Text(mut expansion) = expansion else {
+            let problem = "is a macro that cannot be expanded on its own".to_owned();
+            return self.refused.push(Refusal { name, problem, is_foreign: false });
         };
-        if let Some(SourceLocation { file_name: Some(file), byte_offset, .. }) = at {
-            self.0.borrow_mut().places.entry(name).or_insert((file.clone(), *byte_offset));
+        if let Some(params) = &mut params {
+            expansion = macros::bind_parameters(params, &expansion);
         }
+        self.macros.push(Macro { name, params, expansion, topic: headers.topic(Some(place)) });
+    }
+
+    /// Adds what changes when the headers are read as `variant`, with a per-thread default stream.
+    fn add_per_thread(
+        &mut self,
+        variant: &Input,
+        plain: &Survey,
+        defines: &[Define],
+        expansions: &[Option<Expansion>],
+        headers: &Headers,
+    ) -> Result<()> {
+        let probed = macros::expand(variant, defines)?;
+        let survey = Survey::new(&probed.unit.root().children(), headers);
+        for ((define, before), after) in defines.iter().zip(expansions).zip(&probed.expansions) {
+            let (Some(Expansion::Text(symbol)), None) = (after, &define.params) else { continue };
+            if after == before {
+                continue;
+            }
+            self.per_thread.insert(define.name.clone(), symbol.clone());
+            let twin = if let Some(Expansion::Text(twin)) = before { twin } else { &define.name };
+            let problem = match (survey.item(symbol).map(|item| &item.kind), plain.kind(twin)) {
+                (Some(Ok(Kind::Function(own))), Some(Kind::Function(other))) => {
+                    self.per_thread_labels.extend(own.label.clone().map(|it| (symbol.clone(), it)));
+                    let resolved = |ty| plain.resolve(ty);
+                    let is_alike = own.types().map(resolved).eq(other.types().map(resolved));
+                    (!is_alike)
+                        .then(|| format!("has other parameters or another result than `{twin}`"))
+                }
+                (Some(Err(problem)), _) => Some(problem.clone()),
+                _ => None,
+            };
+            self.per_thread_problems.extend(problem.map(|problem| (symbol.clone(), problem)));
+            if survey.static_functions.contains(symbol) {
+                self.per_thread_inline.insert(symbol.clone());
+            }
+        }
+        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Stands in for the system's headers, so that the result is the same on every host.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -47,11 +48,54 @@ const SYSTEM_HEADERS: &[&str] = &[
     "time.h",
 ];
 
+const WCHAR: &str = "typedef int wchar_t;\n";
+
+/// What single headers add to the prelude. A header that includes none of them may use the names.
+const ADDITIONS: &[(&str, &str)] = &[
+    ("complex.h", "#define complex _Complex\n"),
+    ("stdalign.h", "#define alignas _Alignas\n#define alignof _Alignof\n"),
+    ("stdarg.h", "typedef __builtin_va_list va_list;\n"),
+    ("stddef.h", "typedef long ptrdiff_t;\n"),
+    ("stddef.h", WCHAR),
+    ("stdlib.h", WCHAR),
+    ("stdnoreturn.h", "#define noreturn _Noreturn\n"),
+    ("wchar.h", WCHAR),
+];
+
+/// Scalars that GCC has and that some or all versions of libclang lack, each with one of its size.
+const RARE_SCALARS: &[(&str, &str)] = &[
+    ("_Decimal128", "long double"),
+    ("_Decimal32", "float"),
+    ("_Decimal64", "double"),
+    ("_Float128", "long double"),
+    ("_Float16", "short"),
+    ("_Float32", "float"),
+    ("_Float32x", "double"),
+    ("_Float64", "double"),
+    ("_Float64x", "long double"),
+    ("__bf16", "short"),
+    ("__float80", "long double"),
+];
+
+/// Starts the name of a typedef that stands in for a rare scalar. The scalar's name follows.
+pub(super) const STAND_IN: &str = "cudabind_stand_in";
+
+/// C text that lets headers with rare scalars compile, so that what uses one can be refused by name.
+pub(super) fn stand_ins() -> String {
+    let define = |(name, like): &(&str, &str)| {
+        format!("typedef {like} {STAND_IN}{name};\n#define {name} {STAND_IN}{name}\n")
+    };
+    RARE_SCALARS.iter().map(define).collect()
+}
+
 /// Writes the system headers, and the foreign ones that `settings` describes, into `folder`.
 pub(super) fn write(folder: &Path, settings: &Parse) -> Result<()> {
     const INCLUDE: &str = "#pragma once\n#include <cudabind_prelude.h>\n";
-    let mut files = vec![("cudabind_prelude.h", PRELUDE.to_owned())];
+    let mut files = BTreeMap::from([("cudabind_prelude.h", PRELUDE.to_owned())]);
     files.extend(SYSTEM_HEADERS.iter().map(|&name| (name, INCLUDE.to_owned())));
+    for (name, addition) in ADDITIONS {
+        *files.entry(name).or_insert_with(|| INCLUDE.to_owned()) += addition;
+    }
     for (name, typedefs) in &settings.foreign {
         let mut text = INCLUDE.to_owned();
         for (alias, target) in typedefs {
@@ -62,7 +106,7 @@ pub(super) fn write(folder: &Path, settings: &Parse) -> Result<()> {
             );
             text += &format!("typedef {target} {alias};\n");
         }
-        files.push((name, text));
+        files.insert(name, text);
     }
     for (name, text) in files {
         super::scan::check_relative(name)?;

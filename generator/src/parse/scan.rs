@@ -1,10 +1,12 @@
-//! Reads from the headers' text what libclang does not pass on: topics, macro names, deprecations.
+//! Reads from the headers' text what libclang does not pass on: topics, docs, deprecations.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::clang::Location;
 use crate::c::{Topic, is_identifier, is_word};
 use crate::policy::{Parse, matches_any};
 
@@ -17,6 +19,8 @@ const MAX_HEADER_BYTES: u64 = 64 << 20;
 #[derive(Default)]
 pub(super) struct Headers {
     files: Vec<File>,
+    /// The answers of [`Self::file`], which is asked for each declaration.
+    indices: RefCell<HashMap<String, Option<usize>>>,
     /// The titles of Doxygen groups.
     titles: HashMap<String, String>,
     topics: Vec<Topic>,
@@ -24,19 +28,17 @@ pub(super) struct Headers {
 
 struct File {
     path: PathBuf,
+    /// The same for every path that leads to the file.
+    identity: PathBuf,
     feature: Option<String>,
-    /// The text with comments blanked, at the same offsets.
+    /// The text with comments and literals blanked, at the same offsets.
     code: String,
     /// The group that is open from each offset on.
     groups: Vec<(usize, Option<String>)>,
     /// The other doc comments, each with the offset of its end.
     comments: Vec<(usize, String)>,
-}
-
-pub(super) struct Define {
-    pub name: String,
-    pub params: Option<Vec<String>>,
-    pub place: Place,
+    /// Whether structs are big-endian from each offset on.
+    byte_orders: Vec<(usize, bool)>,
 }
 
 pub(super) fn check_relative(name: &str) -> Result<()> {
@@ -67,70 +69,73 @@ impl Headers {
                 .with_context(|| format!("no component of this library has the header {name}"))?;
             let mut pending = vec![path];
             while let Some(path) = pending.pop() {
-                if headers.files.iter().any(|file| file.path == path) {
+                let identity = identity(&path);
+                if headers.files.iter().any(|file| file.identity == identity) {
                     continue;
                 }
                 let file = File::read(path, feature.cloned(), &mut headers.titles)?;
                 let included = file
                     .directives("include")
-                    .map(|(_, rest)| rest.trim().trim_matches(['"', '<', '>']));
-                pending.extend(
-                    included.filter(|name| !matches_any(&settings.ignore, name)).filter_map(find),
-                );
+                    .map(|(_, rest)| rest.trim().trim_matches(['"', '<', '>']).to_owned())
+                    .filter(|name| !matches_any(&settings.ignore, name));
+                pending.extend(included.filter_map(|name| find(&name)));
                 headers.files.push(file);
             }
         }
         Ok(headers)
     }
 
+    /// Adds the file at `path`, which the file `from` includes in a way that only a preprocessor
+    /// can follow, such as through a macro.
+    pub fn add(&mut self, path: &str, from: usize) -> Result<()> {
+        let file = File::read(path.into(), self.files[from].feature.clone(), &mut self.titles)?;
+        self.files.push(file);
+        self.indices.get_mut().clear();
+        Ok(())
+    }
+
     pub fn paths(&self) -> Vec<PathBuf> {
         self.files.iter().map(|file| file.path.clone()).collect()
     }
 
+    /// The index of the file at `path`, if it is one of the library's own.
     pub fn file(&self, path: &str) -> Option<usize> {
-        self.files.iter().position(|file| file.path == Path::new(path))
-    }
-
-    /// Each macro that some branch defines. Names with a leading underscore are the compiler's.
-    pub fn defines(&self) -> Vec<Define> {
-        let (mut defines, mut names) = (Vec::new(), HashSet::new());
-        for (index, file) in self.files.iter().enumerate() {
-            for (offset, rest) in file.directives("define") {
-                let rest = rest.trim_start();
-                let (name, after) = rest.split_at(rest.find(|c| !is_word(c)).unwrap_or(rest.len()));
-                if is_identifier(name) && !name.starts_with('_') && names.insert(name) {
-                    let list = after.strip_prefix('(').and_then(|after| after.split_once(')'));
-                    let params = list.map(|(list, _)| words(list).map(str::to_owned).collect());
-                    defines.push(Define { name: name.to_owned(), params, place: (index, offset) });
-                }
-            }
-        }
-        defines
-    }
-
-    /// Whether a header has a `static` function called `name`.
-    pub fn defines_inline(&self, name: &str) -> bool {
-        self.files.iter().any(|file| {
-            file.code.match_indices("static").any(|(offset, _)| {
-                let head = file.code[offset..].split(['(', ';']).next().unwrap_or_default();
-                words(head).last() == Some(name)
-            })
+        *self.indices.borrow_mut().entry(path.to_owned()).or_insert_with(|| {
+            let identity = identity(Path::new(path));
+            self.files.iter().position(|file| file.identity == identity)
         })
     }
 
+    pub fn place(&self, location: &Location) -> Option<Place> {
+        Some((self.file(&location.file)?, location.offset))
+    }
+
+    /// The name in each `#define` of every branch, in the order of the text.
+    pub fn defines(&self) -> Vec<(String, Place)> {
+        let files = self.files.iter().enumerate();
+        let all = files.flat_map(|(index, file)| {
+            file.directives("define").filter_map(move |(offset, rest)| {
+                let name = rest.trim_start().split(|c| !is_word(c)).next()?;
+                is_identifier(name).then(|| (name.to_owned(), (index, offset)))
+            })
+        });
+        all.collect()
+    }
+
+    /// Whether GCC's `#pragma scalar_storage_order`, which clang ignores, swaps bytes at `place`.
+    pub fn is_big_endian(&self, (file, offset): Place) -> bool {
+        let mut before = self.files[file].byte_orders.iter().filter(|(start, _)| *start < offset);
+        before.next_back().is_some_and(|(_, is_big)| *is_big)
+    }
+
     /// Whether the declaration whose name is at `offset` carries a mark that this release gives effect.
-    pub fn is_deprecated(
-        &self,
-        file: usize,
-        offset: usize,
-        expansions: &BTreeMap<String, String>,
-    ) -> bool {
+    pub fn is_deprecated(&self, (file, offset): Place, empty_macros: &HashSet<&str>) -> bool {
         let before = self.files[file].code.get(..offset).unwrap_or_default();
         let statement = before.rsplit([';', '{', '}']).next().unwrap_or_default();
         let lines = statement.lines().rev().take_while(|line| !line.trim_start().starts_with('#'));
         let mut marks =
             lines.flat_map(words).filter(|word| word.to_ascii_lowercase().contains("deprecated"));
-        marks.any(|mark| expansions.get(mark).is_none_or(|text| !text.is_empty()))
+        marks.any(|mark| !empty_macros.contains(mark))
     }
 
     /// The doc comments between the previous declaration and the one whose name is at `place`.
@@ -177,6 +182,36 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word(c)).filter(|word| !word.is_empty())
 }
 
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// The length of the first line of `text`, with the lines that backslashes join to it and its end.
+fn line_length(text: &str) -> usize {
+    let is_joined = |end: usize| text[..end].trim_end_matches('\r').ends_with('\\');
+    let mut ends = text.match_indices('\n').map(|(end, _)| end);
+    ends.find(|&end| !is_joined(end)).map_or(text.len(), |end| end + 1)
+}
+
+/// The length of the string or character literal that `text` starts with, if its line closes it.
+fn literal_length(text: &str) -> Option<usize> {
+    let line = &text.as_bytes()[..line_length(text)];
+    let mut at = 1;
+    while *line.get(at)? != line[0] {
+        at += if line[at] == b'\\' { 2 } else { 1 };
+    }
+    Some(at + 1)
+}
+
+/// `text` with spaces for all but its line ends, and the backslashes that join lines.
+fn blanked(text: &str) -> impl Iterator<Item = char> {
+    text.char_indices().map(|(at, c)| match c {
+        '\\' if text[at + 1..].starts_with(['\r', '\n']) => c,
+        '\r' | '\n' => c,
+        _ => ' ',
+    })
+}
+
 impl File {
     fn read(
         path: PathBuf,
@@ -192,25 +227,29 @@ impl File {
         let text = String::from_utf8(bytes).with_context(context)?;
 
         let code = String::with_capacity(text.len());
-        let mut file = Self { path, feature, code, groups: Vec::new(), comments: Vec::new() };
+        let (identity, groups, comments) = (identity(&path), Vec::new(), Vec::new());
+        let mut file =
+            Self { path, identity, feature, code, groups, comments, byte_orders: Vec::new() };
         let mut open = Vec::new();
         let mut rest = text.as_str();
-        while let Some(start) = rest.find(['/', '"']) {
+        while let Some(start) = rest.find(['/', '"', '\'']) {
             file.code.push_str(&rest[..start]);
             rest = &rest[start..];
-            let end_of =
-                |end: &str| rest[2..].find(end).map_or(rest.len(), |at| at + 2 + end.len());
-            let length = if rest.starts_with("/*") {
-                end_of("*/")
+            let length = if let Some(inside) = rest.strip_prefix("/*") {
+                inside.find("*/").map_or(rest.len(), |at| at + 4)
             } else if rest.starts_with("//") {
-                end_of("\n")
+                line_length(rest)
             } else {
-                let length = rest
-                    .strip_prefix('"')
-                    .and_then(|text| text.find(['"', '\n']))
-                    .map_or(1, |at| at + 2);
-                file.code.push_str(&rest[..length]);
-                rest = &rest[length..];
+                let length = if rest.starts_with('/') { None } else { literal_length(rest) };
+                let (literal, after) = rest.split_at(length.unwrap_or(1));
+                // In a directive it may name a file. Elsewhere its words would pass for code.
+                let line = file.code.rsplit('\n').next().unwrap_or_default();
+                if length.is_none() || line.trim_start().starts_with('#') {
+                    file.code.push_str(literal);
+                } else {
+                    file.code.extend(blanked(literal));
+                }
+                rest = after;
                 continue;
             };
             let comment = &rest[..length];
@@ -221,18 +260,28 @@ impl File {
             {
                 file.comments.push((file.code.len() + length, comment[3..].to_owned()));
             }
-            file.code.extend(comment.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+            file.code.extend(blanked(comment));
             rest = &rest[length..];
         }
         file.code.push_str(rest);
+        let byte_order = |(offset, rest): (usize, String)| {
+            let order = rest.trim_start().strip_prefix("scalar_storage_order")?;
+            Some((offset, order.contains("big")))
+        };
+        file.byte_orders = file.directives("pragma").filter_map(byte_order).collect();
         Ok(file)
     }
 
-    /// The offset and the rest of the line of each directive called `name`.
-    fn directives<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+    /// The offset and the rest of each directive called `name`, with its lines joined.
+    fn directives<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (usize, String)> {
         self.code.match_indices('#').filter_map(move |(offset, _)| {
-            let line = self.code[offset + 1..].lines().next()?;
-            Some((offset, line.trim_start().strip_prefix(name)?))
+            let before = self.code[..offset].trim_end_matches([' ', '\t']);
+            if !(before.is_empty() || before.ends_with('\n')) {
+                return None;
+            }
+            let after = &self.code[offset + 1..];
+            let line = after[..line_length(after)].replace('\r', "").replace("\\\n", "");
+            Some((offset, line.trim_start().strip_prefix(name)?.to_owned()))
         })
     }
 }

@@ -37,6 +37,7 @@ pub(super) fn exported(names: &Names<'_>, item: &Item, signature: &Signature) ->
     let (attributes, params, types) = head(names, item, signature);
     let (symbol, ret) = (bare(item), names.returned(signature));
     let (name, slot) = (ident(symbol), ident(&format!("__{symbol}")));
+    let symbol = signature.label.as_deref().unwrap_or(symbol);
     let library = names.import("crate::generated", &names.krate.instance(item.releases[0]));
     let (major, minor) = (number(item.since.major), number(item.since.minor));
     let body = pretty(quote! {
