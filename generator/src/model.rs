@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::c::spelling::Namespace;
-use crate::c::{Decl, Kind, Lookup, Measure, PER_THREAD, Signature, Target, Topic, Type};
+use crate::c::{Decl, Kind, Lookup, Measure, PER_THREAD, Signature, Target, Topic};
 use crate::parse::{Macro, Parsed, Refusal};
 use crate::policy::{Audit, Raw};
 use macros::MacroScope;
@@ -55,7 +55,6 @@ impl Api {
             parsed.decls.iter().filter_map(|it| Some((it.name.clone(), it.measure.clone()?)));
         api.measures = measures.collect();
         api.linux_only = parsed.refused_on_windows.clone();
-        api.tell_constants_from_enumerators();
         api.refuse(&parsed.refused, policy, audit);
         parsed.inline.iter().for_each(|name| ask(name, &[], INLINE, policy, audit));
 
@@ -124,18 +123,6 @@ impl Api {
         let (deprecated, topic) =
             target.map_or((false, topic), |decl| (decl.deprecated, decl.topic.clone()));
         Decl { name, kind, deprecated, topic }
-    }
-
-    /// A `const` variable is parsed as an enumerator, but its type may be a typedef of an integer.
-    fn tell_constants_from_enumerators(&mut self) {
-        for index in 0..self.decls.len() {
-            if let Kind::Enumerator { ty: ty @ Type::Named(name), value } = &self.decls[index].kind
-                && matches!(self.kind(name), Some(Kind::Alias(_)))
-            {
-                self.decls[index].kind =
-                    Kind::Constant { ty: ty.clone(), value: *value, measures: None };
-            }
-        }
     }
 
     /// What a macro is bound as, or why it is not.

@@ -39,7 +39,6 @@ pub(crate) enum Kind {
         value: i128,
     },
     Function(Signature),
-    #[serde(skip)]
     Constant {
         ty: Type,
         value: i128,

@@ -132,14 +132,20 @@ impl<'a> Parser<'a> {
         Some(Expr::Choice(Box::new(condition), Box::new(yes), Box::new(self.choice()?)))
     }
 
-    fn binary(&mut self, level: usize) -> Option<Expr> {
-        let Some(operators) = LEVELS.get(level) else { return self.unary() };
-        let mut left = self.binary(level + 1)?;
-        while let Some(operator) = operators.iter().find(|operator| self.eat(operator)) {
+    /// Reads operands and the operators between them, down to those of `loosest` in [`LEVELS`].
+    fn binary(&mut self, loosest: usize) -> Option<Expr> {
+        let mut left = self.unary()?;
+        while let Some((level, operator)) = self.operator(loosest) {
             self.deeper()?;
             left = Expr::Binary(operator, Box::new(left), Box::new(self.binary(level + 1)?));
         }
         Some(left)
+    }
+
+    fn operator(&mut self, loosest: usize) -> Option<(usize, &'static str)> {
+        LEVELS.iter().enumerate().skip(loosest).find_map(|(level, operators)| {
+            Some((level, *operators.iter().find(|operator| self.eat(operator))?))
+        })
     }
 
     fn unary(&mut self) -> Option<Expr> {

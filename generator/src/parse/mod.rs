@@ -191,8 +191,8 @@ impl Parsed {
             };
             let place = match locations.get(owner).filter(|_| !shared_names.contains_key(owner)) {
                 Some(location) => headers.place(location),
-                // A constant without an enum has no place, and so is under no topic or feature.
-                None if kind.constant().is_some() && *owner == name => None,
+                // bindgen does not place a plain integer, so it is under no topic or feature.
+                None if matches!(kind.constant(), Some((Type::Prim(_), _))) => None,
                 None => survey.item(owner).and_then(|item| item.place),
             };
             let deprecated = *owner == name

@@ -62,9 +62,11 @@ fn declaration(generated: &Kind, surveyed: &Kind, survey: &Survey) -> Kind {
         (Kind::Enum(generated), Kind::Enum(surveyed)) => {
             same_prim(*generated, *surveyed).then_some(Kind::Enum(*generated))
         }
-        (Kind::Enumerator { ty: generated, .. }, Kind::Enumerator { ty: surveyed, value }) => {
-            Some(Kind::Enumerator { ty: ty(generated, surveyed, survey), value: *value })
-        }
+        (
+            Kind::Enumerator { ty: generated, .. },
+            Kind::Enumerator { ty: surveyed, value }
+            | Kind::Constant { ty: surveyed @ Type::Prim(_), value, .. },
+        ) => Some(Kind::Enumerator { ty: ty(generated, surveyed, survey), value: *value }),
         _ => None,
     };
     agreed.unwrap_or_else(|| surveyed.clone())

@@ -2,6 +2,7 @@
 
 mod add_release;
 mod cache;
+mod exact;
 mod guard;
 mod history;
 mod input;

@@ -35,7 +35,7 @@ impl Surveyor<'_> {
             return Err("is an inline function, which has no symbol".to_owned());
         }
 
-        let translate = |it: &Cursor<'_>| self.signature(it.ty(), &declared_parameters(*it));
+        let translate = |it: &Cursor<'_>| self.signature(it.ty(), &function_parameters(*it));
         let mut prototypes =
             declarations.iter().filter(|it| it.ty().canonical().kind() == CXType_FunctionProto);
         let mut signature = translate(prototypes.next().unwrap_or(&last))?;
@@ -107,6 +107,17 @@ impl Surveyor<'_> {
             return Err("takes a `va_list`, which is another type on each target".to_owned());
         }
         Ok(self.ty(element, inner)?.pointer(is_const(ty)))
+    }
+}
+
+/// The parameters of a function, which are those of a typedef if it is declared with one.
+fn function_parameters(declaration: Cursor<'_>) -> Vec<Cursor<'_>> {
+    let is_typedef = declaration.kind() == CXCursor_TypedefDecl;
+    let typedef =
+        if is_typedef { declaration.underlying() } else { declaration.ty() }.declaration();
+    match typedef.kind() {
+        CXCursor_TypedefDecl => function_parameters(typedef),
+        _ => declared_parameters(declaration),
     }
 }
 

@@ -197,8 +197,9 @@ impl Surveyor<'_> {
 
     fn typedef(&self, typedef: Cursor<'_>, place: Option<Place>) -> Refusable<Kind> {
         let name = typedef.name();
-        // A library's own `wchar_t` is what it says.
-        if name.starts_with("__builtin_") || (name == "wchar_t" && place.is_none()) {
+        // A library's own typedef of such a name is what it says.
+        let varies = name.starts_with("__builtin_") || ["va_list", "wchar_t"].contains(&&*name);
+        if varies && place.is_none() {
             return Err("is another type on each target".to_owned());
         }
         self.ty(typedef.underlying(), &declared_parameters(typedef)).map(Kind::Alias)
@@ -218,7 +219,7 @@ impl Surveyor<'_> {
             || types::prim(ty.canonical()).is_some_and(|it| it.is_integer() && it.size() <= 8);
         match declarations.iter().find_map(|it| it.initialiser()) {
             Some(Initialiser::Integer(value)) if is_integer && types::is_const(ty) => {
-                Ok(Kind::Enumerator { ty: self.ty(ty, &[])?, value })
+                Ok(Kind::Constant { ty: self.ty(ty, &[])?, value, measures: None })
             }
             _ => Err("is a variable, and not an integer constant with its value".to_owned()),
         }

@@ -118,6 +118,10 @@ impl<'u> Collector<'u> {
             }
             self.entities[index].cursors.push(cursor);
         }
+        // The compiler's own types are made of parts that no header can name.
+        if cursor.kind() == CXCursor_TypedefDecl && cursor.location().file.is_empty() {
+            return;
+        }
         for child in cursor.children() {
             let is_mention = child.kind() == CXCursor_TypeRef;
             // A tag that a prototype is the first to mention has no declaration among the children.
