@@ -1,6 +1,6 @@
 //! Parses the C expressions that macros expand to.
 
-use super::{Lookup, Prim, Target, Type, is_word};
+use super::{Kind, Lookup, Prim, Target, Type, is_word, spelling};
 
 /// Deeper expressions are refused, which keeps every walk over one off the end of the stack.
 const MAX_DEPTH: usize = 200;
@@ -215,7 +215,11 @@ impl<'a> Parser<'a> {
         }
         let name = self.tokens.get(start..self.next)?.join(" ");
         let mut ty = match Prim::from_c(&name) {
-            Some(prim) => Type::Prim(prim),
+            // A header may give `bool` or `size_t` a meaning of its own.
+            Some(prim) => match spelling::type_name(&name) {
+                own if self.types.kind(&own).is_some_and(Kind::is_type) => Type::Named(own),
+                _ => Type::Prim(prim),
+            },
             None if name == "void" => Type::Void,
             None => {
                 let name = if has_tag { self.types.tagged(&name) } else { &name };

@@ -19,9 +19,9 @@ use super::survey::Survey;
 use crate::c::Kind;
 use crate::c::spelling::item_name;
 
-/// bindgen panics on these types as it reads them. All that uses one is refused, so it may see
+/// bindgen panics on these types. All that uses one is refused, so it may see
 /// others in their place. Assertions about their sizes would then fail, and go too.
-const HARMLESS_SCALARS: &[&str] = &[
+const HARMLESS_TYPES: &[&str] = &[
     "-D_Complex=volatile",
     "-D__complex__=volatile",
     "-D__complex=volatile",
@@ -30,8 +30,13 @@ const HARMLESS_SCALARS: &[&str] = &[
     "-D__bf16=short",
     "-D__ibm128=double",
     "-D_Static_assert(...)=",
+    "-D__regcall=",
     "-Wno-implicit-int",
 ];
+
+/// The same holds for the attributes of these calling conventions.
+const RARE_CONVENTIONS: &str =
+    "intel_ocl_bicc preserve_all preserve_most preserve_none regcall swiftasynccall swiftcall";
 
 /// What bindgen makes of the headers.
 pub(super) struct Bindings {
@@ -46,7 +51,7 @@ pub(super) fn generate(input: &Input, headers: &Headers, survey: &Survey) -> Res
     let mut builder = bindgen::builder()
         .header_contents(MAIN_FILE, &input.text)
         .clang_args(&input.arguments)
-        .clang_args(HARMLESS_SCALARS.iter().filter(|_| survey.has_rare_scalars))
+        .clang_args(HARMLESS_TYPES.iter().filter(|_| survey.has_rare_types))
         .detect_include_paths(false)
         .formatter(bindgen::Formatter::None)
         .default_enum_style(bindgen::EnumVariation::NewType {
@@ -62,6 +67,9 @@ pub(super) fn generate(input: &Input, headers: &Headers, survey: &Survey) -> Res
         .layout_tests(false)
         .derive_debug(false)
         .parse_callbacks(Box::new(callbacks));
+    for name in RARE_CONVENTIONS.split(' ').filter(|_| survey.has_rare_types) {
+        builder = builder.clang_args([format!("-D{name}=cdecl"), format!("-D__{name}__=cdecl")]);
+    }
     // It also panics on a name that Rust cannot have.
     for (index, name) in survey.names.beyond_rust.iter().enumerate() {
         builder = builder.clang_arg(format!("-D{name}=cudabind_name_{index}"));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::{Parsed, parse};
-use crate::c::{Extent, Kind, Signature, Type};
+use crate::c::{Extent, Kind, Lookup, Prim, Signature, Type};
 use crate::input::Source;
 use crate::merge::{Merged, merge};
 use crate::model::Api;
@@ -137,7 +137,7 @@ fn a_layout_that_is_not_clang_s_is_an_error() {
     for decl in &mut parsed.decls {
         if let Kind::Record(record) = &mut decl.kind {
             let aligner = record.fields.iter_mut().find(|field| field.is_reserved()).unwrap();
-            aligner.ty = Type::Array(Box::new(Type::Prim(crate::c::Prim::U8)), 0);
+            aligner.ty = Type::Array(Box::new(Type::Prim(Prim::U8)), 0);
         }
     }
     let (_, problems) = merged(&[parsed]);
@@ -217,4 +217,15 @@ void second(const char text[sizeof "deprecated;"]), third(void);
         );
         assert_eq!(parsed.decls.iter().find(|decl| decl.name == "second").unwrap().doc, "Kept.");
     }
+}
+
+#[test]
+fn a_standard_name_means_what_the_header_says() {
+    let text =
+        "typedef int size_t, bool;\nvoid f(size_t n);\n#define SIZES sizeof(size_t) + sizeof(bool)";
+    let (merged, problems) = merged(&[parsed(text)]);
+    let scope = &merged.scopes[0];
+    let Some(Kind::Function(signature)) = scope.kind("f") else { panic!("{problems}") };
+    assert_eq!(scope.prim(&signature.params[0].ty), Some(Prim::I32));
+    assert_eq!(scope.value("SIZES"), Some(8));
 }

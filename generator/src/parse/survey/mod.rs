@@ -18,7 +18,7 @@ use super::scan::{Headers, Place};
 use crate::c::{Kind, Lookup, Measure, Prim, Target, Type};
 use names::{Entity, Names};
 use records::{BIG_ENDIAN, has_hidden_alignment, is_marked_big_endian, measure};
-use types::{declared_parameters, enum_representation, has_rare_field, has_rare_scalar};
+use types::{declared_parameters, enum_representation, has_rare_field, has_rare_type};
 
 /// A translation, or the words that follow an item's name to say why there is none.
 type Refusable<T> = Result<T, String>;
@@ -30,8 +30,8 @@ pub(super) struct Survey {
     pub names: Names,
     /// The C names of the library's `static` functions, which are not among the items.
     pub static_functions: Vec<String>,
-    /// Whether any header uses a scalar type that bindgen cannot be shown.
-    pub has_rare_scalars: bool,
+    /// Whether any header uses a scalar or a calling convention that bindgen cannot be shown.
+    pub has_rare_types: bool,
 }
 
 pub(super) struct Surveyed {
@@ -71,14 +71,13 @@ impl Survey {
     pub fn new(root: &[Cursor<'_>], headers: &Headers) -> Self {
         let (entities, names) = names::collect(root, headers);
         let surveyor = Surveyor { names: &names, headers };
-        let (mut items, mut static_functions, mut has_rare_scalars) =
-            (Vec::new(), Vec::new(), false);
+        let (mut items, mut static_functions, mut has_rare_types) = (Vec::new(), Vec::new(), false);
         for entity in &entities {
             let place = entity.cursors.iter().find_map(|it| headers.place(&it.location()));
             let item = names.get(&entity.c_name).map(|name| surveyor.item(entity, name, place));
             if item.as_ref().is_none_or(|item| item.kind.is_err()) {
-                let is_rare = |it: &Cursor<'_>| has_rare_scalar(it.ty()) || has_rare_field(it.ty());
-                has_rare_scalars |= entity.cursors.iter().any(is_rare);
+                let is_rare = |it: &Cursor<'_>| has_rare_type(it.ty()) || has_rare_field(it.ty());
+                has_rare_types |= entity.cursors.iter().any(is_rare);
             }
             if item.is_none() && place.is_some() {
                 static_functions.push(entity.c_name.text.clone());
@@ -86,7 +85,7 @@ impl Survey {
             items.extend(item);
         }
         let index = items.iter().enumerate().map(|(at, item)| (item.name.clone(), at)).collect();
-        Self { items, index, names, static_functions, has_rare_scalars }
+        Self { items, index, names, static_functions, has_rare_types }
     }
 
     pub fn item(&self, name: &str) -> Option<&Surveyed> {

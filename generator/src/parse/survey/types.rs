@@ -57,26 +57,25 @@ pub(super) fn unaliased(ty: ClangType<'_>) -> ClangType<'_> {
     }
 }
 
-/// Whether `ty` is or is made of a scalar that bindgen cannot be shown.
-pub(super) fn has_rare_scalar(ty: ClangType<'_>) -> bool {
+/// Whether `ty` has a scalar or a calling convention that bindgen cannot be shown.
+pub(super) fn has_rare_type(ty: ClangType<'_>) -> bool {
     let ty = ty.canonical();
     match ty.kind() {
-        CXType_Pointer => has_rare_scalar(ty.pointee()),
-        CXType_Atomic => has_rare_scalar(ty.atomic_value()),
-        CXType_Vector | CXType_ExtVector => has_rare_scalar(ty.element()),
+        CXType_Pointer => has_rare_type(ty.pointee()),
+        CXType_Atomic => has_rare_type(ty.atomic_value()),
+        CXType_Vector | CXType_ExtVector => has_rare_type(ty.element()),
         CXType_Complex => !matches!(ty.element().kind(), CXType_Float | CXType_Double),
         CXType_Record => ty.declaration().is_unnamed() && has_rare_field(ty),
         CXType_Void | CXType_Enum | CXType_LongDouble | CXType_Float16 | CXType_Float128 => false,
-        _ if is_array(ty) => has_rare_scalar(ty.element()),
-        _ if is_function(ty) => {
-            ty.parameters().into_iter().chain([ty.result()]).any(has_rare_scalar)
-        }
+        _ if is_array(ty) => has_rare_type(ty.element()),
+        _ if is_function(ty) && ty.convention() != CXCallingConv_C => true,
+        _ if is_function(ty) => ty.parameters().into_iter().chain([ty.result()]).any(has_rare_type),
         _ => prim(ty).is_none(),
     }
 }
 
 pub(super) fn has_rare_field(record: ClangType<'_>) -> bool {
-    record.fields().into_iter().any(|field| has_rare_scalar(field.ty()))
+    record.fields().into_iter().any(|field| has_rare_type(field.ty()))
 }
 
 /// The declarations of the parameters inside one declarator, of which the outermost come last.

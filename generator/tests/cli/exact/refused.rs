@@ -47,7 +47,7 @@ const EVERYWHERE: &[Case] = &[
     ("typedef void (*Logger)(int, ...);", "Logger", "variadic"),
     ("int probeLog(Logger logger);", "probeLog", "`Logger` by value"),
     ("int __attribute__((ms_abi)) probeWindows(int);", "probeWindows", "calling convention"),
-    ("struct Table { struct { void (__attribute__((preserve_most)) *f)(int); } in; };", "Table", "calling convention"),
+    ("typedef struct { void (__attribute__((preserve_most)) *f)(int); } *Table;", "Table", "calling convention"),
     ("int __attribute__((overloadable)) probeEither(int); int __attribute__((overloadable)) probeEither(float);", "probeEither", "overloadable"),
     ("int probeGrid(int n, int grid[n][n]);", "probeGrid", "run time"),
     ("__attribute__((visibility(\"hidden\"))) int probeHidden(void);", "probeHidden", "hidden"),
