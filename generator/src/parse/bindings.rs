@@ -64,6 +64,8 @@ pub(super) fn generate(input: &Input, headers: &Headers, survey: &Survey) -> Res
         .trust_clang_mangling(false)
         .generate_comments(false)
         .generate_inline_functions(true)
+        // Noting which pattern each item matches would take a sixth of the whole run.
+        .record_matches(false)
         .layout_tests(false)
         .derive_debug(false)
         .parse_callbacks(Box::new(callbacks));
