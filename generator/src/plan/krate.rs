@@ -3,6 +3,7 @@
 use heck::ToUpperCamelCase;
 
 use super::group::{Group, Placed, file_name};
+use super::rust::identifier;
 use crate::analysis::Library;
 use crate::c::{Kind, Topic};
 use crate::markdown::link;
@@ -101,7 +102,8 @@ impl<'a> Crate<'a> {
     pub fn has_other_use(self, item: &Item, name: &str) -> bool {
         let classified = &self.library.classified;
         let is_handle = |name: &str| classified.handles.iter().any(|kind| kind.name == name);
-        let mut wrappers = classified.variants.iter().filter_map(|it| Some(&it.wrapper()?.name));
+        let mut wrappers =
+            classified.variants.iter().filter_map(|it| Some(identifier(&it.wrapper()?.name)));
         if OWN_ITEMS.contains(&name) || name.starts_with("LIBRARY") {
             true
         } else if name.contains(|c: char| c.is_ascii_uppercase()) {
@@ -112,7 +114,7 @@ impl<'a> Crate<'a> {
             !matches!(item.decl.kind, Kind::Record(_))
                 && (OWN_VARIABLES.contains(&name)
                     || OTHER_VARIABLES.contains(&name)
-                    || wrappers.any(|it| it == name || name.strip_suffix("_into") == Some(it)))
+                    || wrappers.any(|it| it == name || name.strip_suffix("_into") == Some(&it)))
         }
     }
 

@@ -1,17 +1,23 @@
 //! Prints the body of a function-like macro.
 
-use proc_macro2::{Delimiter, Group, TokenStream};
+use std::collections::HashMap;
+
+use proc_macro2::{Delimiter, Group, Ident, TokenStream};
 use quote::{ToTokens, quote};
 
 use crate::c::Term;
 use crate::emit::text::{ident, number};
 
-pub(super) fn term(term: &Term, integer: &TokenStream) -> TokenStream {
+pub(super) fn term(
+    term: &Term,
+    integer: &TokenStream,
+    parameters: &HashMap<&str, Ident>,
+) -> TokenStream {
     // An invisible group keeps the tree's shape, and the formatter adds only the brackets that it needs.
-    let part = |inner: &Term| Group::new(Delimiter::None, self::term(inner, integer));
+    let part = |inner: &Term| Group::new(Delimiter::None, self::term(inner, integer, parameters));
     match term {
         Term::Number(value) => number(*value).into_token_stream(),
-        Term::Parameter(name) => ident(name).into_token_stream(),
+        Term::Parameter(name) => parameters.get(name.as_str()).into_token_stream(),
         Term::Field(base, field) => {
             let (base, field) = (part(base), ident(field));
             quote!(#base.#field)

@@ -73,9 +73,12 @@ fn items(speller: &Speller, run: &[Placed<RawItem<'_>>]) -> Result<String> {
             let literal = Literal::c_string(&CString::new(text.as_str())?);
             pretty(quote!(#docs pub const #name: &#ty = #literal;))
         }
-        RawKind::Formula { signature, integer, body } => {
-            let (signature, body) =
-                (speller.signature(signature), formula::term(body, &speller.ty(integer)));
+        RawKind::Formula { signature, integer, body, c_names } => {
+            let parameters = c_names.iter().zip(&signature.parameters);
+            let parameters =
+                parameters.map(|(c_name, it)| (c_name.as_str(), ident(&it.name))).collect();
+            let body = formula::term(body, &speller.ty(integer), &parameters);
+            let signature = speller.signature(signature);
             pretty(quote!(#docs #[inline] pub const fn #name #signature { #body }))
         }
         RawKind::Exported { signature, symbol, slot, library } => {

@@ -41,6 +41,8 @@ pub(crate) enum RawKind {
         signature: FnSignature,
         integer: Ty,
         body: Term,
+        /// What `body` calls each parameter.
+        c_names: Vec<String>,
     },
     /// A function that is looked up as `symbol` in the static `library`, and kept in `slot`.
     Exported {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::group::Placed;
 use super::krate::Crate;
 use super::names::{Names, bare, primitive};
-use super::rust::{FnSignature, Import, Ty, Typed, identifier};
+use super::rust::{FnSignature, Import, Ty, Typed};
 use crate::c::{Formula, Kind, Lookup, Member, Signature, Type};
 use crate::classify::{ItemId, item_id};
 use crate::markdown::plain;
@@ -136,7 +136,7 @@ fn formula(names: Names<'_>, formula: &Formula) -> RawKind {
     // A macro with no value changes its argument.
     let changes = formula.signature.ret == Type::Void;
     let parameter = |param: &Member| Typed {
-        name: identifier(&param.name),
+        name: names.variable(&param.name, |_| false),
         ty: match &param.ty {
             Type::Pointer { to, .. } => names.ty(to).reference(None, changes),
             other => names.ty(other),
@@ -147,7 +147,13 @@ fn formula(names: Names<'_>, formula: &Formula) -> RawKind {
         parameters: formula.signature.params.iter().map(parameter).collect(),
         result: (!changes).then(|| names.ty(&formula.signature.ret)),
     };
-    RawKind::Formula { signature, integer: primitive(formula.number), body: formula.body.clone() }
+    let c_names = formula.signature.params.iter().map(|param| param.name.clone()).collect();
+    RawKind::Formula {
+        signature,
+        integer: primitive(formula.number),
+        body: formula.body.clone(),
+        c_names,
+    }
 }
 
 /// The paragraphs that every raw item has. Constants go without a link, since they are many.
