@@ -1,13 +1,15 @@
 //! `test`: runs every test that needs no GPU, and lists those that did not run.
 
 use std::ffi::OsString;
+use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::toolchain::{CROSS_VARIABLE, Toolchain};
-use crate::workspace::{Workspace, report_skips, say};
+use crate::workspace::{Workspace, report_skips, root, say, write};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -23,6 +25,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
         // The tests that need it say that they were skipped.
         Err(error) => say("Warning", format_args!("no toolchain for other targets: {error:#}")),
     }
+    cargo.env(cudabind_tests_plan::VARIABLE, write_plan(workspace)?);
     // One selection of packages and features, so that each crate is compiled once.
     cargo.args(["test", "--workspace", "--all-features", "--no-fail-fast"]);
     cargo.args(&options.arguments).args(["--", "--show-output"]);
@@ -48,6 +51,17 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
     ensure!(status.success(), "`cargo test` failed ({status})");
     ensure!(passed > 0, "no test ran");
     skipped
+}
+
+/// Leaves the generator's plan where the build scripts of tests can read it.
+fn write_plan(workspace: &Workspace) -> Result<PathBuf> {
+    let plan = cudabind_gen::plan_as_json(&cudabind_gen::Project::open(root())?.inputs()?)?;
+    let path = workspace.target.join("plan.json");
+    // A file that is written again would make cargo build those tests again.
+    if fs::read_to_string(&path).ok().as_ref() != Some(&plan) {
+        write(&path, plan)?;
+    }
+    Ok(path)
 }
 
 /// What the output of `cargo test -- --show-output` has said so far.

@@ -152,8 +152,8 @@ impl Callee<'_> {
         self.is_number(innermost).then_some(role)
     }
 
-    /// Whether `ty` is an integer that is only that, a float, or a struct of one or two of either,
-    /// as half-precision and complex numbers are.
+    /// Whether `ty` is an integer that is only that, a float, or a struct that is one number:
+    /// a half-precision one has one field, and a complex one two floats.
     fn is_number(&self, ty: &Type) -> bool {
         let is_scalar = |ty: &Type| {
             self.scope.prim(ty).is_some_and(|prim| !matches!(prim, Prim::Char | Prim::Bool))
@@ -162,7 +162,10 @@ impl Callee<'_> {
         };
         match self.scope.record(ty).map(|record| &record.fields[..]) {
             Some([only]) => is_scalar(&only.ty),
-            Some([first, second]) => is_scalar(&first.ty) && first.ty == second.ty,
+            Some([real, imaginary]) => {
+                real.ty == imaginary.ty
+                    && matches!(self.scope.prim(&real.ty), Some(Prim::F32 | Prim::F64))
+            }
             _ => is_scalar(ty),
         }
     }

@@ -138,7 +138,7 @@ pub(crate) struct OldGuess {
 }
 
 /// Something that a wrapper cannot check, and so its caller must uphold.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Obligation {
     /// Follows from the type and role of the parameter or field `name`, which may have several.
     Argument { name: String, duty: Duty },
@@ -149,7 +149,7 @@ pub(crate) enum Obligation {
 }
 
 /// What must be true of an argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Duty {
     DeviceAddress,
     DeviceMemory,
@@ -213,7 +213,7 @@ pub(crate) enum Sizing {
     Counted { function: ItemId, arguments: Vec<Option<String>> },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Content {
     Entries,
     Text,
@@ -297,7 +297,7 @@ pub(crate) enum Usage {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Access {
     Read,
     Write,

@@ -5,6 +5,8 @@
 
 mod comment;
 mod roles;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 

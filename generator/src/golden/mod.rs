@@ -2,16 +2,16 @@
 //!
 //! A case is `cases/<name>.h`, which sees the release as `_RELEASE` (10 for 1.0), and perhaps
 //! `cases/<name>.toml`, which is laid over `cases/base.toml`. After a deliberate change, run the
-//! tests with `CUDABIND_BLESS=1` and read the diff of the `.golden` files.
+//! tests with `INSTA_UPDATE=always` and read the diff of `snapshots`.
 
 mod dump;
 mod raw;
 mod wrappers;
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::{env, fs};
 
 use anyhow::Result;
 
@@ -53,11 +53,18 @@ pub(crate) fn inputs(policy: &str, headers: &[(&str, &str)]) -> Result<Inputs> {
 /// The inputs of the case `name`, read once for each of `releases`.
 pub(crate) fn case(name: &str, releases: &[&str]) -> Result<Inputs> {
     let read = |file: &str| fs::read_to_string(cases().join(file));
-    let mut policy: toml::Table = read("base.toml")?.parse()?;
-    if let Ok(own) = read(&format!("{name}.toml")) {
-        overlay(&mut policy, own.parse()?);
-    }
-    let body = read(&format!("{name}.h"))?;
+    let own = read(&format!("{name}.toml")).unwrap_or_default();
+    over_base(&read(&format!("{name}.h"))?, &own, releases)
+}
+
+/// The inputs of one release, for a case that is written in its test.
+pub(crate) fn toy(header: &str, policy: &str) -> Result<Inputs> {
+    over_base(header, policy, &["1.0"])
+}
+
+fn over_base(body: &str, own: &str, releases: &[&str]) -> Result<Inputs> {
+    let mut policy: toml::Table = fs::read_to_string(cases().join("base.toml"))?.parse()?;
+    overlay(&mut policy, own.parse()?);
     let header = |release: &&str| {
         format!("#define _RELEASE {}\n#include <base.h>\n{body}", release.replace('.', ""))
     };
@@ -86,21 +93,11 @@ pub(crate) fn show(files: &BTreeMap<String, String>, wanted: impl Fn(&str) -> bo
     sections.join("\n")
 }
 
-/// Fails with a diff unless `cases/<name>.golden` holds `found`.
-#[track_caller]
+/// Fails with a diff unless `snapshots/<name>.snap` holds `found`.
 pub(crate) fn assert_golden(name: &str, found: &str) {
-    let path = cases().join(format!("{name}.golden"));
-    if env::var_os("CUDABIND_BLESS").is_some() {
-        return fs::write(&path, found).expect("the golden file is writable");
-    }
-    let wanted = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
-    let diff = similar::TextDiff::from_lines(wanted.as_str(), found);
-    assert!(
-        wanted == found,
-        "{} differs; if that is intended, run again with CUDABIND_BLESS=1\n{}",
-        path.display(),
-        diff.unified_diff()
-    );
+    insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!(name, found);
+    });
 }
 
 fn cases() -> PathBuf {

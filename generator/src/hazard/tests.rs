@@ -12,7 +12,7 @@ use crate::policy::{Audit, PolicyFile};
 use crate::release::Release;
 
 const POLICY: &str = r#"
-    format = 1
+    format = 2
     library = { title = "Toy", prefix = "toy", docs = "" }
     parse = { components = ["toy"], headers = ["toy.h"] }
     load = { linux = "libtoy.so.{major}", cure = "" }
@@ -98,7 +98,7 @@ fn build(hazards: &str, releases: Vec<(Release, &str)>) -> Toy {
         &Audit::default(),
     );
     let hazards = detect(&merged, &file.policy, &audit);
-    let problems = audit.finish(&file, &merged.releases, &BTreeSet::new()).concat();
+    let problems = audit.finish(&file, &merged.releases, &BTreeSet::new()).problems.concat();
     Toy { merged, hazards, problems }
 }
 

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::crate_plan::CratePlan;
 use super::rust::{Ty, Typed};
-use super::wrappers::item::{Body, Packing, WrapperFn, WrapperItem};
-use crate::classify::{Slot, Usage};
+use super::wrappers::item::{Binding, Body, Output, Packing, Passing, WrapperFn, WrapperItem};
+use crate::classify::{InlineArray, Slot, Usage};
 use crate::release::Release;
 
 pub(crate) fn json(plans: &[CratePlan<'_>]) -> String {
@@ -33,13 +33,13 @@ fn library(plan: &CratePlan<'_>) -> Value {
 fn wrapper(function: &WrapperFn<'_>, releases: &[Release]) -> Value {
     let wrapper = function.wrapper;
     let typed = |Typed { name, ty: own }: &Typed| json!({ "name": name, "ty": ty(own) });
-    let (outputs, is_struct) = match &function.body {
-        Body::Calls(call) => (
-            call.outputs.iter().map(|output| typed(&output.field)).collect(),
-            matches!(call.packing, Packing::Struct { .. }),
-        ),
-        Body::Closes { .. } => (Vec::new(), false),
-    };
+    let call = if let Body::Calls(call) = &function.body { Some(call) } else { None };
+    let outputs = call.iter().flat_map(|call| {
+        call.outputs.iter().map(|Output { local, field }| {
+            let inline = local.as_deref().and_then(|local| inline(&call.arguments, local));
+            json!({ "name": field.name, "ty": ty(&field.ty), "inline": inline.unwrap_or_default() })
+        })
+    });
     json!({
         "name": function.name,
         "symbol": wrapper.function.0,
@@ -48,28 +48,32 @@ fn wrapper(function: &WrapperFn<'_>, releases: &[Release]) -> Value {
         "is_deprecated": wrapper.deprecation.is_some(),
         "is_twin": wrapper.is_twin,
         "parameters": Vec::from_iter(function.signature.parameters.iter().map(typed)),
-        "outputs": outputs,
-        "returns_struct": is_struct,
+        "outputs": Vec::from_iter(outputs),
+        "returns_struct": call.is_some_and(|call| matches!(call.packing, Packing::Struct { .. })),
+        "returns_option": call.is_some_and(|call| call.is_answered()),
         "answers": Vec::from_iter(wrapper.answers.iter().map(|(name, _)| name)),
         "slots": Vec::from_iter(wrapper.slots.iter().map(slot)),
     })
 }
 
+/// The arrays in the struct that the variable `local` returns.
+fn inline<'a>(bindings: &'a [Binding], local: &str) -> Option<&'a [InlineArray]> {
+    bindings.iter().find_map(|binding| match &binding.passing {
+        Passing::Out { inline, .. } if binding.local == local => Some(&inline[..]),
+        Passing::Struct(built) if binding.local == local => built.returned.as_deref(),
+        Passing::Struct(built) => inline(&built.fields, local),
+        _ => None,
+    })
+}
+
 fn slot(own: &Slot) -> Value {
-    let (fields, inline) = match &own.usage {
-        Usage::Fields { slots, pointee, .. } => {
-            (slots.iter().map(slot).collect(), &pointee.inline[..])
-        }
-        Usage::Out(pointee) => (Vec::new(), &pointee.inline[..]),
-        _ => (Vec::new(), &[][..]),
-    };
+    let fields = if let Usage::Fields { slots, .. } = &own.usage { &slots[..] } else { &[] };
     let (word, arguments) = own.role.as_ref().map(|role| role.spelling()).unzip();
     json!({
         "name": own.name,
         "role": word,
         "arguments": Vec::from_iter(arguments.into_iter().flatten().flatten()),
-        "fields": fields,
-        "inline": inline,
+        "fields": Vec::from_iter(fields.iter().map(slot)),
     })
 }
 

@@ -78,6 +78,7 @@ impl Audit {
             let rival = winner.get(shared).copied().unwrap_or_default();
             let message = format!("this entry and `{rival}` both match {subject}, and disagree");
             self.strict_error(keys, message, "narrow one of the patterns");
+            (1..keys.len()).for_each(|depth| self.used(&keys[..depth]));
         }
     }
 

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::Error;
 use crate::analysis::{Inputs, LibraryInput};
+use crate::error::Error;
 use crate::input::{Source, suggest};
 use crate::policy::PolicyFile;
 use crate::release::Release;

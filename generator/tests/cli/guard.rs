@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Run, assert_same, put, replaced};
+use crate::support::{Run, assert_same, assert_says, put, replaced};
 use crate::toy::{LOCK, POLICY, RECORD, Toy, header};
 
 #[test]
@@ -14,11 +14,27 @@ fn a_policy_edit_that_removes_an_item_needs_consent() {
     toy.edit(POLICY, flags, "");
     let before = toy.files();
     for arguments in ["regen", "regen --check"] {
-        toy.run(arguments).fails(&["bitor` goes from 1.0", "--accept-breaking"]);
+        toy.run(arguments).fails(&["bitor` goes from 1.0", "--accept toy::sys::toyResult::bitor"]);
     }
     assert_same(&toy.files(), &before);
-    toy.run("regen --accept-breaking").succeeds();
+    assert_says(&toy.run("regen --accept-breaking").says(), &["is deprecated", "bitor` goes"]);
     toy.run("regen --check").succeeds();
+}
+
+#[test]
+fn breaks_are_shown_as_signatures_and_accepted_one_by_one() {
+    let toy = Toy::generated();
+    let header = replaced(&header(""), "int level", "long long level");
+    let add = |accepted: &[&str]| {
+        let mut command = toy.add("1.0", &header);
+        command.args(accepted.iter().flat_map(|item| ["--accept", item]));
+        command
+    };
+    add(&[]).fails(&["was unsafe fn(i32) -> toyResult", "now unsafe fn(i64) -> toyResult"]);
+    let rest = add(&["toy::reset"]).fails(&["--accept toy::sys::toyReset"]);
+    assert!(!rest.contains("--accept toy::reset"), "{rest}");
+    add(&["toy::rest", "toy::sys::toyReset"]).fails(&["names no break", "`toy::reset`"]);
+    add(&["toy::reset", "toy::sys::toyReset"]).succeeds();
 }
 
 #[test]
@@ -37,7 +53,7 @@ fn pinning_other_headers_for_a_release_needs_consent() {
     let toy = Toy::generated();
     let before = toy.files();
     for (from, to, item) in [
-        ("int height;", "int height; int depth;", "toyGetBox"),
+        ("int height;", "int height; int depth;", "toyBox"),
         ("TOY_LIMIT 8", "TOY_LIMIT 9", "TOY_LIMIT"),
         ("int level", "long long level", "toyReset"),
     ] {
@@ -70,6 +86,6 @@ fn a_lost_record_does_not_switch_the_guard_off() {
     toy.run("regen").fails(&[RECORD, "restore it"]);
     fs::remove_dir_all(toy.root.join("headers-config/api")).unwrap();
     toy.run("regen").fails(&[RECORD, "is missing", "restore it"]);
-    toy.run("regen --accept-breaking").succeeds();
+    toy.run("regen --accept toy").succeeds();
     assert_same(&toy.files(), &before);
 }

@@ -3,6 +3,7 @@
 mod add_release;
 mod cache;
 mod exact;
+mod format_1;
 mod guard;
 mod history;
 mod input;
@@ -12,6 +13,7 @@ mod interruptions;
 mod mounts;
 mod ownership;
 mod parse_cache;
+mod policy;
 #[cfg(target_os = "linux")]
 mod preload;
 mod ranges;
@@ -19,3 +21,4 @@ mod regen;
 mod support;
 mod toy;
 mod wheels;
+mod wrappers;

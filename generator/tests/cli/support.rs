@@ -27,6 +27,8 @@ pub fn said(output: &Output) -> String {
 pub trait Run {
     /// Asserts success, and gives stdout.
     fn succeeds(&mut self) -> String;
+    /// Asserts success, and gives all that it said.
+    fn says(&mut self) -> String;
     /// Asserts an orderly failure that says all of `parts`, and gives all that it said.
     fn fails(&mut self, parts: &[&str]) -> String;
 }
@@ -37,6 +39,13 @@ impl Run for Command {
         let output = self.output().unwrap();
         assert!(output.status.success(), "{}", said(&output));
         String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn says(&mut self) -> String {
+        let output = self.output().unwrap();
+        assert!(output.status.success(), "{}", said(&output));
+        said(&output)
     }
 
     #[track_caller]

@@ -14,7 +14,7 @@ pub const POLICY: &str = "headers-config/toy.toml";
 pub const LOCK: &str = "headers-config/releases.lock";
 pub const RECORD: &str = "headers-config/api/toy.txt";
 
-const POLICY_TEXT: &str = r#"format = 1
+const POLICY_TEXT: &str = r#"format = 2
 
 [library]
 title = "Toy"
@@ -106,6 +106,35 @@ impl Toy {
     /// `add-release` from a toolkit with `header`, without the compiler's check.
     pub fn add(&self, release: &str, header: &str) -> Command {
         self.run(&format!("add-release {release} --no-verify {}", self.install(release, header)))
+    }
+
+    /// Builds `library` with the C compiler and `program` against the crate, and runs the two.
+    #[track_caller]
+    pub fn run_program(&self, library: &str, program: &str) {
+        if !cfg!(target_os = "linux") || Command::new("cc").arg("--version").output().is_err() {
+            return println!("SKIPPED: the library needs Linux and `cc`");
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        put(root, "toy.c", library);
+        let mut cc = Command::new("cc");
+        cc.args(["-shared", "-fPIC", "-O1", "-w", "-Wno-psabi", "-o", "libtoy.so.1", "toy.c"]);
+        cc.arg("-Wl,-soname,libtoy.so.1").current_dir(root).succeeds();
+
+        let path = toml::Value::from(self.root.join("crates/toy").to_str().unwrap());
+        let own: toml::Table = self.read("crates/toy/Cargo.toml").parse().unwrap();
+        let features: Vec<_> = own["features"].as_table().unwrap().keys().collect();
+        let manifest = format!(
+            "[package]\nname = \"program\"\nedition = \"2024\"\n\n[workspace]\n\n\
+             [dependencies]\ncudabind-toy = {{ path = {path}, features = {features:?} }}\n\n\
+             [profile.dev]\ndebug = false\nincremental = false\n"
+        );
+        put(root, "Cargo.toml", manifest);
+        put(root, "src/main.rs", format!("#![allow(warnings)]\n{program}"));
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["run", "--quiet", "--offline"]).current_dir(root);
+        cargo.env("CARGO_TARGET_DIR", root.join("target"));
+        cargo.env("CUDABIND_TOY_LIBRARY", root.join("libtoy.so.1")).succeeds();
     }
 
     pub fn files(&self) -> Files {

@@ -1,26 +1,18 @@
-//! A crate's `catalog.txt`, from which it answers whether a function is available.
+//! A crate's catalog, from which it answers whether a function is available.
 
 use std::collections::BTreeMap;
 
 use cudabind_gen::Release;
-use cudabind_tests_support::workspace;
+use cudabind_tests_support::plan;
 
 use crate::facts::Facts;
 use crate::library::Library;
 
 /// The symbol of each function's path from `sys` in one release.
 pub fn symbols(library: &Library, release: Release) -> BTreeMap<String, String> {
-    let path = workspace().join(format!("crates/{}/src/generated/catalog.txt", library.name));
-    let parse = |text: &str| text.parse::<Release>().expect("the catalog names a release");
-    let entry = |line: &str| {
-        let [name, symbol, first, last, ..] = line.split_whitespace().collect::<Vec<_>>()[..]
-        else {
-            panic!("{}: cannot read `{line}`", path.display());
-        };
-        let holds = parse(first) <= release && (last == "*" || release <= parse(last));
-        holds.then(|| (name.to_owned(), symbol.to_owned()))
-    };
-    crate::read(&path).lines().filter(|line| !line.starts_with('#')).filter_map(entry).collect()
+    let own = plan().iter().find(|it| it.name == library.name).expect("the plan has every policy");
+    let symbols = own.symbols.iter().filter(|it| it.releases.contains(&release.to_string()));
+    symbols.map(|it| (it.name.clone(), it.symbol.clone())).collect()
 }
 
 /// Where the catalog and C differ on a release's functions or their symbols.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cudabind_gen::Release;
 
 use crate::catalog;
-use crate::library::{CUFILE, Library, RUNTIME};
+use crate::library::Library;
 use crate::rust::Program;
 use crate::scratch::Scratch;
 
@@ -35,11 +35,11 @@ pub fn program() -> Program {
          let (status, is_available): (_, fn(&str) -> bool) = match (&*arguments[1], &*arguments[2]) {",
     );
     let calls = [
-        (&RUNTIME, "cudaRuntimeGetVersion(&mut version).0"),
-        (&CUFILE, "cuFileGetVersion(&mut version).err.0"),
+        ("runtime", "cudaRuntimeGetVersion(&mut version).0"),
+        ("cufile", "cuFileGetVersion(&mut version).err.0"),
     ];
-    for (library @ Library { name, .. }, call) in calls {
-        for module in library.releases().iter().map(|release| release.module()) {
+    for (name, call) in calls {
+        for module in Library::named(name).releases().iter().map(|release| release.module()) {
             program.code(&format!(
                 "({name:?}, {module:?}) => {{ use cudabind_{name}::{module}::*; \
                  load().unwrap(); (unsafe {{ sys::{call} }}, is_available) }}"
@@ -59,7 +59,7 @@ pub fn program() -> Program {
 pub fn ask(scratch: &Scratch, library: &Library, release: Release) -> Answer {
     let symbols = catalog::symbols(library, release);
     let mut command = scratch.command(PROGRAM);
-    command.args([library.name, &release.module()]).args(symbols.keys());
+    command.args([&library.name, &release.module()]).args(symbols.keys());
     command.env(library.file.variable(), library.file.real(&release.to_string()));
     let output = crate::output(&mut command);
     let mut words = output.split_whitespace();

@@ -61,10 +61,10 @@ impl Scratch {
             "[package]\nname = \"{name}\"\nedition = \"2024\"\nautobins = false\n\n[workspace]\n\n\
              [profile.dev]\ndebug = false\nincremental = false\n\n[dependencies]\n"
         );
-        for library in library::ALL {
+        for library in library::all() {
             let mut features: Vec<_> = library.releases().iter().map(|it| it.module()).collect();
-            features.extend(library.features.iter().map(|(feature, _)| feature.to_string()));
-            let (name, path) = (library.name, workspace().join("crates").join(library.name));
+            features.extend(library.features());
+            let (name, path) = (&library.name, workspace().join("crates").join(&library.name));
             manifest +=
                 &format!("cudabind-{name} = {{ path = {path:?}, features = {features:?} }}\n");
         }

@@ -3,6 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Find the checkout, or a release's real headers and libraries | [`workspace`], [`toolkit`], [`Library::real`] |
+//! | List the libraries, or their wrappers | [`policies`], [`plan`] |
 //! | Compile a small C library against a real header | [`StandIn`] |
 //! | Run a test's body in a fresh process, perhaps under valgrind | [`isolated`], [`Child`] |
 //! | Read a stand-in's counters, or tell it what to do | [`Controls`] |
@@ -38,6 +39,7 @@
 mod child;
 mod controls;
 mod library;
+mod policies;
 mod stand_in;
 #[cfg(test)]
 mod tests;
@@ -51,6 +53,7 @@ use std::{env, io, thread};
 pub use child::{Child, isolated};
 pub use controls::Controls;
 pub use library::{CUFILE, DRIVER, Library, NVML, NVRTC, RUNTIME};
+pub use policies::{Policy, plan, policies, policies_in};
 pub use stand_in::StandIn;
 
 /// How a line starts that reports a test which could not run.

@@ -8,33 +8,43 @@ pub struct Library {
     variable: &'static str,
     /// `{major}` stands for the release's major.
     soname: &'static str,
-    /// What follows that major in CUDA 11.
-    suffix_of_11: &'static str,
+    /// The majors that break that pattern, each with its soname.
+    exceptions: &'static [(&'static str, &'static str)],
 }
 
 /// `libcuda`.
 pub const DRIVER: Library =
-    Library { variable: "CUDABIND_DRIVER_LIBRARY", soname: "libcuda.so.1", suffix_of_11: "" };
+    Library { variable: "CUDABIND_DRIVER_LIBRARY", soname: "libcuda.so.1", exceptions: &[] };
 /// `libcudart`.
 pub const RUNTIME: Library = Library {
     variable: "CUDABIND_RUNTIME_LIBRARY",
     soname: "libcudart.so.{major}",
-    suffix_of_11: ".0",
+    exceptions: &[("11", "libcudart.so.11.0")],
 };
 /// `libnvidia-ml`.
 pub const NVML: Library =
-    Library { variable: "CUDABIND_NVML_LIBRARY", soname: "libnvidia-ml.so.1", suffix_of_11: "" };
+    Library { variable: "CUDABIND_NVML_LIBRARY", soname: "libnvidia-ml.so.1", exceptions: &[] };
 /// `libcufile`.
 pub const CUFILE: Library =
-    Library { variable: "CUDABIND_CUFILE_LIBRARY", soname: "libcufile.so.0", suffix_of_11: "" };
+    Library { variable: "CUDABIND_CUFILE_LIBRARY", soname: "libcufile.so.0", exceptions: &[] };
 /// `libnvrtc`.
 pub const NVRTC: Library = Library {
     variable: "CUDABIND_NVRTC_LIBRARY",
     soname: "libnvrtc.so.{major}",
-    suffix_of_11: ".2",
+    exceptions: &[("11", "libnvrtc.so.11.2")],
 };
 
 impl Library {
+    /// The names that the `[load]` table of the policy `name` states.
+    pub(crate) fn of(name: &str, load: &toml::Value) -> Self {
+        let linux =
+            |files: &toml::Value| &*files["linux"].as_str().expect("a name").to_owned().leak();
+        let majors = load.get("majors").and_then(toml::Value::as_table).into_iter().flatten();
+        let exceptions = majors.map(|(major, files)| (&*major.clone().leak(), linux(files)));
+        let variable = format!("CUDABIND_{}_LIBRARY", name.to_uppercase()).leak();
+        Self { variable, soname: linux(load), exceptions: Vec::from_iter(exceptions).leak() }
+    }
+
     /// The environment variable that names the file to load.
     pub fn variable(self) -> &'static str {
         self.variable
@@ -43,8 +53,8 @@ impl Library {
     /// The soname in `release`, such as "13.0".
     pub fn soname(self, release: &str) -> String {
         let major = release.split('.').next().unwrap_or(release);
-        let suffix = if major == "11" { self.suffix_of_11 } else { "" };
-        self.soname.replace("{major}", &format!("{major}{suffix}"))
+        let exception = self.exceptions.iter().find(|(own, _)| *own == major);
+        exception.map_or(self.soname, |(_, soname)| soname).replace("{major}", major)
     }
 
     /// NVIDIA's own file from the wheels of `release`. The driver and NVML have none.

@@ -60,3 +60,36 @@ fn valgrind_sees_an_overrun_in_a_stand_in() {
     let message = outcome.expect_err("the test fails").downcast::<String>().expect("with text");
     assert!(message.contains("Invalid write of size 1"), "{message}");
 }
+
+#[test]
+fn a_new_policy_is_found_with_its_releases_and_files() {
+    let root = tempfile::tempdir().unwrap();
+    let config = root.path().join("headers-config");
+    std::fs::create_dir(&config).unwrap();
+    for name in ["releases.lock", "sources.toml"] {
+        std::fs::copy(crate::workspace().join("headers-config").join(name), config.join(name))
+            .unwrap();
+    }
+    let policy = "parse = { components = ['cufile'], headers = ['new.h'] }\nload.linux = 'libnew.so.{major}'";
+    std::fs::write(config.join("new.toml"), policy).unwrap();
+    let [found] = &crate::policies_in(root.path())[..] else { panic!("there is one policy") };
+    assert_eq!((&*found.name, found.headers()), ("new", vec!["new.h"]));
+    assert_eq!(
+        (found.file.variable(), &*found.file.soname("13.0")),
+        ("CUDABIND_NEW_LIBRARY", "libnew.so.13")
+    );
+    assert!(found.releases.contains(&"12.6".into()) && !found.releases.contains(&"12.5".into()));
+}
+
+#[test]
+fn the_policies_name_the_files_that_nvidia_ships() {
+    use crate::{CUFILE, DRIVER, NVML, NVRTC, RUNTIME};
+    let known = [
+        ("cufile", CUFILE),
+        ("driver", DRIVER),
+        ("nvml", NVML),
+        ("nvrtc", NVRTC),
+        ("runtime", RUNTIME),
+    ];
+    known.iter().for_each(|(name, file)| assert_eq!(crate::Policy::named(name).file, *file));
+}

@@ -1,126 +1,101 @@
-//! Turns a wrapper's signature into a `Case` that calls it.
+//! Turns a wrapper's plan into a `Case` that calls it.
 
 use std::collections::BTreeSet;
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
-use syn::{FnArg, GenericArgument, PathArguments, ReturnType, Type};
+use cudabind_tests_plan::{InlineArray, Library, Output, Slot, Ty, Wrapper};
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
 
-use crate::surface::{Surface, Wrapper};
-
-fn spelled(tokens: &impl ToTokens) -> String {
-    tokens.to_token_stream().to_string()
-}
-
-/// The `T` of `Result<T>`.
-fn success(wrapper: &Wrapper) -> Option<&Type> {
-    let ReturnType::Type(_, result) = &wrapper.signature.output else { return None };
-    let Type::Path(result) = &**result else { return None };
-    let PathArguments::AngleBracketed(generic) = &result.path.segments.last()?.arguments else {
-        return None;
-    };
-    if let GenericArgument::Type(ty) = generic.args.first()? { Some(ty) } else { None }
-}
-
-/// Each of the wrapper's outputs, as an expression and its type.
-fn outputs(wrapper: &Wrapper) -> Option<Vec<(TokenStream, &Type)>> {
-    Some(match (&wrapper.output, success(wrapper)?) {
-        (Some(output), _) => {
-            let fields = output.fields.iter().map(|field| (&field.ident, &field.ty));
-            fields.map(|(name, ty)| (quote!(value.#name), ty)).collect()
+/// How to see each array in the output that is at `value`.
+fn arrays(value: &TokenStream, output: &Output) -> Vec<TokenStream> {
+    let slice = match &output.ty {
+        Ty::Named(name) | Ty::Generic(name, _) if name == "String" || name == "Flexible" => {
+            quote!(#value.as_bytes())
         }
-        (None, Type::Tuple(tuple)) => {
-            let indices = (0..).map(syn::Index::from);
-            indices.zip(&tuple.elems).map(|(index, ty)| (quote!(value.#index), ty)).collect()
-        }
-        (None, ty) => vec![(quote!(value), ty)],
-    })
-}
-
-/// How to see each array in an output.
-fn arrays(surface: &Surface, value: &TokenStream, ty: &Type) -> Vec<TokenStream> {
-    let text = spelled(ty);
-    let slice = match text.split(' ').next().unwrap_or_default() {
-        "String" | "Flexible" => quote!(#value.as_bytes()),
-        "View" => quote!(unsafe { #value.as_slice() }),
-        "Vec" => quote!(&#value),
-        _ if text.contains('[') => quote!(&#value[..]),
+        Ty::Generic(name, _) if name == "View" => quote!(unsafe { #value.as_slice() }),
+        Ty::Generic(name, _) if name == "Vec" => quote!(&#value),
+        Ty::Array(_) => quote!(&#value[..]),
+        Ty::Shared(to) if matches!(**to, Ty::Slice(_)) => quote!(#value),
         _ => {
-            let inline = surface.inline.get(&text).into_iter().flatten();
-            let seen = |[accessor, field, count]: &[String; 3]| {
+            let seen = |InlineArray { accessor, field, count }: &InlineArray| {
                 let (method, array) = (format_ident!("{accessor}"), format_ident!("{field}"));
                 quote!(Seen::inline(#value.#method(), &#value.#array, #count))
             };
-            return inline.map(seen).collect();
+            return output.inline.iter().map(seen).collect();
         }
     };
     vec![quote!(Seen::of(#slice))]
 }
 
-/// The symbol and the roles on the report's line for this variant.
-fn reported<'a>(wrapper: &Wrapper, report: &'a str) -> (&'a str, String) {
-    let name = wrapper.signature.ident.to_string();
-    let release = |text: &str| {
-        let (major, minor) = text.split_once('.')?;
-        Some((major.parse::<u8>().ok()?, minor.parse::<u8>().ok()?))
+fn all_arrays(wrapper: &Wrapper) -> Vec<TokenStream> {
+    let of = |(index, output): (usize, &Output)| {
+        let (name, index) = (format_ident!("{}", output.name), Literal::usize_unsuffixed(index));
+        let value = match wrapper.outputs.len() {
+            _ if wrapper.returns_struct => quote!(value.#name),
+            1 => quote!(value),
+            _ => quote!(value.#index),
+        };
+        arrays(&value, output)
     };
-    let holds = |run: &str| {
-        let (first, last) = run.split_once('-').unwrap_or((run, run));
-        release(first) <= Some(wrapper.release)
-            && release(last).is_none_or(|it| wrapper.release <= it)
-    };
-    let line = report.lines().find_map(|line| match &line.split(" | ").collect::<Vec<_>>()[..] {
-        [symbol, releases, wrapped, _, rest @ ..]
-            if *wrapped == name.trim_end_matches("_into") && releases.split(',').any(holds) =>
-        {
-            Some((*symbol, rest.join(" | ")))
-        }
-        _ => None,
-    });
-    line.unwrap_or_else(|| panic!("the report has no line for {name}"))
+    wrapper.outputs.iter().enumerate().flat_map(of).collect()
 }
 
-pub fn case(
-    library: &str,
-    surface: &Surface,
-    wrapper: &Wrapper,
-    report: &str,
-) -> Option<TokenStream> {
-    let seen: Vec<_> =
-        outputs(wrapper)?.iter().flat_map(|(value, ty)| arrays(surface, value, ty)).collect();
-    if seen.is_empty() {
+/// `slot`, which `fields` lead to from the parameter at `parameter`, or else its own fields.
+fn leaves(slot: &Slot, parameter: usize, fields: &[&str]) -> Vec<TokenStream> {
+    if !slot.fields.is_empty() {
+        let of = |field: &Slot| leaves(field, parameter, &[fields, &[&*field.name]].concat());
+        return slot.fields.iter().flat_map(of).collect();
+    }
+    let (name, verb, arguments) =
+        (&slot.name, slot.role.as_deref().unwrap_or("count"), &slot.arguments);
+    vec![quote!(Slot {
+        parameter: #parameter, fields: &[#(#fields),*], name: #name, verb: #verb,
+        arguments: &[#(#arguments),*],
+    })]
+}
+
+pub fn case(library: &Library, wrapper: &Wrapper) -> Option<TokenStream> {
+    let seen = all_arrays(wrapper);
+    if seen.is_empty() || wrapper.returns_option {
         return None;
     }
-    let (mut buffers, mut arguments) = (Vec::new(), Vec::new());
-    for input in &wrapper.signature.inputs {
-        let FnArg::Typed(input) = input else { continue };
-        let (name, ty) = (&input.pat, spelled(&input.ty));
-        let handle = ty.trim_start_matches("impl Into < ").split(' ').next().unwrap_or_default();
-        arguments.push(if ty.contains("mut [") {
-            buffers.push(name);
-            quote!(&mut #name)
-        } else if surface.handles.contains(handle) {
-            let handle = format_ident!("{handle}");
-            quote!(module::#handle::from_raw(16 as _))
-        } else if ty.starts_with('&') {
-            quote!(&mut Default::default())
-        } else {
-            quote!(Default::default())
+    let (mut buffers, mut blanks, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
+    for parameter in &wrapper.parameters {
+        let ty = match &parameter.ty {
+            Ty::Generic(name, handle) if name == "Into" => handle,
+            other => other,
+        };
+        arguments.push(match ty {
+            Ty::Mutable(to) if matches!(**to, Ty::Slice(_)) => {
+                let is_uninit =
+                    matches!(&**to, Ty::Slice(entry) if matches!(**entry, Ty::Generic(..)));
+                blanks.push(match is_uninit {
+                    true => quote!(std::mem::MaybeUninit::uninit()),
+                    false => quote!(Default::default()),
+                });
+                let name = format_ident!("{}", parameter.name);
+                buffers.push(name.clone());
+                quote!(&mut #name)
+            }
+            Ty::Named(handle) if library.handles.contains(handle) => {
+                let handle = format_ident!("{handle}");
+                quote!(module::#handle::from_raw(16 as _))
+            }
+            Ty::Shared(_) | Ty::Mutable(_) => quote!(&mut Default::default()),
+            _ => quote!(Default::default()),
         });
     }
-    let blanks = wrapper.signature.inputs.iter().map(spelled).filter(|it| it.contains("mut ["));
-    let blanks = blanks.map(|ty| match ty.contains("MaybeUninit") {
-        true => quote!(std::mem::MaybeUninit::uninit()),
-        false => quote!(Default::default()),
-    });
-    let ((major, minor), (symbol, roles)) = (wrapper.release, reported(wrapper, report));
-    let (krate, module) = (format_ident!("cudabind_{library}"), format_ident!("v{major}_{minor}"));
-    let (release, name) = (format!("{major}.{minor}"), &wrapper.signature.ident);
-    let text = name.to_string();
-    let inline = surface.inline.get(&spelled(success(wrapper)?)).into_iter().flatten();
-    let counts: BTreeSet<_> = inline.map(|[_, _, count]| count).collect();
+    let (library, release) = (&library.name, wrapper.releases.last()?);
+    let (krate, module) =
+        (format_ident!("cudabind_{library}"), format_ident!("v{}", release.replace('.', "_")));
+    let (text, name, symbol) = (&wrapper.name, format_ident!("{}", wrapper.name), &wrapper.symbol);
+    let inline = wrapper.outputs.iter().flat_map(|output| &output.inline);
+    let counts: BTreeSet<_> = inline.map(|array| &array.count).collect();
+    let slots = wrapper.slots.iter().enumerate().flat_map(|(index, slot)| leaves(slot, index, &[]));
+    let answer = wrapper.answers.first().map_or(quote!(None), |status| quote!(Some(#status)));
     Some(quote!(Case {
-        library: #library, release: #release, name: #text, symbol: #symbol, roles: #roles,
+        library: #library, release: #release, name: #text, symbol: #symbol,
+        roles: Roles { slots: &[#(#slots),*], answer: #answer },
         counts: &[#(#counts),*],
         call: |capacity| {
             use #krate::#module as module;

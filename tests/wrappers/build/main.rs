@@ -1,29 +1,21 @@
-//! Writes a call of every wrapper that returns an array, in each of its variants.
-//!
-//! The list comes from the wrappers' return types, so one that the report omits fails the build.
+//! Writes a call of every wrapper in the plan that returns an array, in each of its variants.
 
 mod call;
-mod surface;
 
 use std::path::Path;
 use std::{env, fs};
 
+use cudabind_tests_plan::VARIABLE;
 use quote::quote;
 
-const LIBRARIES: [&str; 5] = ["cufile", "driver", "nvml", "nvrtc", "runtime"];
-
 fn main() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    println!("cargo::rerun-if-env-changed={VARIABLE}");
     let mut cases = Vec::new();
-    for library in LIBRARIES {
-        let generated = root.join(format!("crates/{library}/src/generated"));
-        let report = root.join(format!("headers-config/reports/{library}-wrappers.txt"));
-        println!("cargo::rerun-if-changed={}", generated.display());
-        println!("cargo::rerun-if-changed={}", report.display());
-        if env::var_os("CARGO_FEATURE_EVERY_RELEASE").is_some() {
-            let (surface, report) = (surface::read(&generated), surface::text(&report));
-            let case = |wrapper| call::case(library, &surface, wrapper, &report);
-            cases.extend(surface.wrappers.iter().filter_map(case));
+    if let (Ok(file), Ok(_)) = (env::var(VARIABLE), env::var("CARGO_FEATURE_EVERY_RELEASE")) {
+        println!("cargo::rerun-if-changed={file}");
+        let json = fs::read_to_string(&file).unwrap_or_else(|error| panic!("{file}: {error}"));
+        for library in cudabind_tests_plan::parse(&json) {
+            cases.extend(library.wrappers.iter().filter_map(|it| call::case(&library, it)));
         }
     }
     let file = Path::new(&env::var_os("OUT_DIR").expect("Cargo sets it")).join("cases.rs");

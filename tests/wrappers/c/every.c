@@ -1,33 +1,16 @@
-/* The start of the stand-ins of src/every, which adds a function for each wrapper. */
+/* The start of the stand-ins of src/every, which puts the headers, `Status` and `TOO_SMALL`
+   before it, and a function for each wrapper after it. */
 #include <stdlib.h>
 #include <string.h>
 
-#define STATUS(code) ((Status)(code))
-/* Without a status for a short buffer, a library truncates. */
-#define TOO_SMALL 0
+/* This also fills the first field of a struct that carries the status. */
+#define STATUS(code) ((Status){(code)})
+#pragma GCC diagnostic ignored "-Wenum-conversion"
 
-#if defined DRIVER
-#include <cuda.h>
-#include <cudaGL.h>
-typedef CUresult Status;
-#elif defined RUNTIME
-#include <cuda_runtime_api.h>
-#include <cuda_gl_interop.h>
-typedef cudaError_t Status;
-#elif defined NVRTC
-#include <nvrtc.h>
-typedef nvrtcResult Status;
-#elif defined NVML
-#include <nvml.h>
-typedef nvmlReturn_t Status;
-#undef TOO_SMALL
-#define TOO_SMALL NVML_ERROR_INSUFFICIENT_SIZE
+/* For the wrappers that check the library's version. */
+#if defined NVML
 Status nvmlSystemGetCudaDriverVersion(int *version) { *version = VERSION; return NVML_SUCCESS; }
 #elif defined CUFILE
-#include <cufile.h>
-typedef CUfileError_t Status;
-#undef STATUS
-#define STATUS(code) ((Status){(CUfileOpError)(code), CUDA_SUCCESS})
 Status cuFileGetVersion(int *version) { *version = VERSION; return STATUS(0); }
 #endif
 

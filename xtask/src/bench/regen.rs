@@ -58,7 +58,8 @@ pub fn real() -> Result<()> {
         write(
             &policy,
             original
-                .replace("[unsafe]\n", &format!("[unsafe]\n\"Edit {edits}.\" = [\"cuMemFree\"]\n")),
+                .replace("[conditions]\n", &format!("[conditions]\nedit = \"Edit {edits}.\"\n"))
+                .replace("[unsafe]\n", "[unsafe]\nedit = [\"cuMemFree\"]\n"),
         )?;
         regen(&["regen"])
     })?;

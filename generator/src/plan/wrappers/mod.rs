@@ -43,11 +43,12 @@ fn of_variant<'a>(
     let function = |suffix: &str, parameters, success: Ty, body: Body| {
         let mut aliases = vec![wrapper.c_name.clone(), source.name().to_owned()];
         aliases.dedup();
-        aliases.retain(|alias| *alias != wrapper.name);
+        let name = identifier(&format!("{}{suffix}", wrapper.name));
+        aliases.retain(|alias| *alias != name);
         let result = Some(Ty::core("Result").of(success.clone()));
         let function = WrapperFn {
             wrapper,
-            name: identifier(&format!("{}{suffix}", wrapper.name)),
+            name,
             docs: docs::paragraphs(names, variant, wrapper, &body),
             aliases,
             deprecation: docs::deprecation(wrapper).or(source.decl.deprecated.then(String::new)),

@@ -15,7 +15,7 @@ pub fn confirm(
     file: &Path,
 ) -> Result<usize, String> {
     let claims = claims(facts);
-    let mut text = super::includes(library) + "#include <stddef.h>\n";
+    let mut text = library.includes() + "#include <stddef.h>\n";
     for claim in &claims {
         text += &format!("_Static_assert({claim}, {claim:?});\n");
     }

@@ -17,7 +17,7 @@ use cudabind_gen::Release;
 pub use self::confirm::confirm;
 pub use self::run::run_samples;
 use crate::facts::{Facts, History};
-use crate::library::Library;
+use crate::library::{Library, WINDOWS_ONLY};
 
 /// The name of the in-memory file that includes the headers.
 const MAIN: &str = "proof.c";
@@ -40,7 +40,7 @@ pub fn history(library: &Library, target: &str) -> History {
 /// The facts of the headers of `library` in the folder `include`.
 pub fn read(library: &Library, include: &Path, target: &str) -> Facts {
     let mut facts = with_clang(|index| read_with(index, library, include, target));
-    for name in library.windows_only.iter().filter(|_| target.contains("windows")) {
+    for name in WINDOWS_ONLY.iter().filter(|_| target.contains("windows")) {
         facts.types.remove(*name);
         facts.functions.remove(*name);
         facts.fragments.remove(*name);
@@ -75,22 +75,11 @@ fn cc(include: &Path) -> Command {
     command
 }
 
-/// The start of a C file that uses all of `library`.
-fn includes(library: &Library) -> String {
-    // The guard keeps out cuda_runtime.h's conveniences, which cuda_egl_interop.h would bring in.
-    // On Arm, cuda_gl_interop.h leaves including OpenGL to its user.
-    let mut text = "#define __CUDA_RUNTIME_H__\n#include <GL/gl.h>\n".to_owned();
-    for header in library.headers.iter().chain(library.features.iter().map(|(_, header)| header)) {
-        text += &format!("#include <{header}>\n");
-    }
-    text
-}
-
 fn read_with(index: &Index, library: &Library, include: &Path, target: &str) -> Facts {
-    let plain = Headers { index, text: includes(library), include, target };
+    let plain = Headers { index, text: library.includes(), include, target };
     let mut facts = plain.facts();
-    if library.per_thread {
-        let text = format!("#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n{}", plain.text);
+    if let Some(define) = library.text("parse.per_thread") {
+        let text = format!("#define {define}\n{}", plain.text);
         let mut changed = Headers { text, ..plain }.facts().functions;
         changed.retain(|name, new| {
             facts.functions.get(name).is_none_or(|old| old.declared != new.declared)

@@ -13,7 +13,7 @@ pub fn run_samples(library: &Library, include: &Path, facts: &mut Facts, file: &
     if samples.is_empty() {
         return;
     }
-    let mut text = super::includes(library) + "#include <stdio.h>\nint main(void) {\n";
+    let mut text = library.includes() + "#include <stdio.h>\nint main(void) {\n";
     for Sample { name, range, c, .. } in &samples {
         text += &format!(
             "#define M {name}\n\

@@ -30,9 +30,10 @@ impl Writer<'_> {
                 let (parameters, result) = function.signature.split_at(count);
                 let mut claim = format!("{path} is fn({}) -> {}", parameters.join(", "), result[0]);
                 let code = if !self.library.declares(function) {
-                    claim = format!("{path} is the driver's");
+                    claim = format!("{path} is the base's");
                     format!(
-                        "same_item(sys::{path}, cudabind_driver::{}::sys::{path});",
+                        "same_item(sys::{path}, cudabind_{}::{}::sys::{path});",
+                        self.library.text("library.base").unwrap_or_default(),
                         self.module
                     )
                 } else {

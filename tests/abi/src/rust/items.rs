@@ -2,26 +2,25 @@
 
 use super::{BATCH, Scope, Writer};
 use crate::facts::{Constant, Facts, Field, Shape, Type};
-use crate::library::CUFILE;
 
 impl Writer<'_> {
-    pub(super) fn types(&mut self, facts: &Facts, driver: Option<&Facts>) {
+    pub(super) fn types(&mut self, facts: &Facts, base: Option<&Facts>) {
         // An unchanged type is checked in full once, and after that only to be that same type.
         let module = self.module.clone();
-        let in_driver = |name: &str| format!("cudabind_driver::{module}::sys::{name}");
-        let handles = self.library.handles.iter();
-        let mut unchanged: Vec<_> =
-            handles.map(|(own, theirs)| (*own, in_driver(theirs))).collect();
+        let theirs = self.library.text("library.base").unwrap_or_default();
+        let in_base = |name: &str| format!("cudabind_{theirs}::{module}::sys::{name}");
+        let handles = self.library.shared_handles();
+        let mut unchanged: Vec<_> = handles.map(|(own, theirs)| (own, in_base(theirs))).collect();
         for (name, ty) in &facts.types {
             let key = (name.clone(), facts.structure(&format!("sys::{name}")));
-            let shared = driver.and_then(|driver| driver.types.get(name)).is_some_and(|theirs| {
+            let shared = base.and_then(|base| base.types.get(name)).is_some_and(|theirs| {
                 let handles = matches!((&ty.shape, &theirs.shape), (Shape::Opaque, Shape::Opaque));
-                handles || self.library == &CUFILE
+                handles || self.library.includes_base()
             });
             if shared {
-                unchanged.push((name.as_str(), in_driver(name)));
+                unchanged.push((name.as_str(), in_base(name)));
             } else if let Some(first) = self.first_with.get(&key) {
-                let library = self.library.name;
+                let library = &self.library.name;
                 unchanged
                     .push((name.as_str(), format!("cudabind_{library}::{first}::sys::{name}")));
             } else {
@@ -124,7 +123,7 @@ impl Writer<'_> {
 
     /// The claim and check of `Enum::NAME`, which exists if all releases agree on its value.
     fn associated(&self, name: &str, ty: &str, value: i128) -> Option<(String, String)> {
-        let releases = self.history.iter().chain(self.driver);
+        let releases = self.history.iter().chain(self.base);
         let mut others = releases.filter_map(|(_, facts)| facts.constants.get(name));
         if others.all(|it| !matches!(it, Constant::Enumerator(_, other) if *other != value)) {
             let code = format!("value::<{ty}>({ty}::{name}, {});", value as u64);

@@ -12,7 +12,7 @@ use std::collections::{HashMap, HashSet};
 
 pub use self::program::Program;
 use crate::facts::{Facts, History};
-use crate::library::{DRIVER, Globs, Library};
+use crate::library::{Globs, Library};
 
 /// The `checks` module of a scratch program.
 pub(crate) const CHECKS: &str = include_str!("checks.rs");
@@ -32,8 +32,8 @@ pub enum Scope {
     Distinct,
 }
 
-/// The program for `library`. `driver` holds the driver's facts, whose types others share.
-pub fn program(library: &Library, history: &History, driver: &History, scope: Scope) -> Program {
+/// The program for `library`. `base` holds the facts of the library whose types it shares, if any.
+pub fn program(library: &Library, history: &History, base: &History, scope: Scope) -> Program {
     let mut program = Program::default();
     program.code(
         "#![allow(warnings, deprecated)]\n\
@@ -46,10 +46,10 @@ pub fn program(library: &Library, history: &History, driver: &History, scope: Sc
         library,
         scope,
         skipped: library.excused("skip"),
-        versions: library.policy("versions"),
-        pinned: library.policy("pinned"),
+        versions: library.table("raw.versions"),
+        pinned: library.table("raw.pinned"),
         history,
-        driver,
+        base,
         first_with: HashMap::new(),
         seen: HashSet::new(),
         label: String::new(),
@@ -57,7 +57,7 @@ pub fn program(library: &Library, history: &History, driver: &History, scope: Sc
     };
     let mut arms = String::new();
     for (release, facts) in &history[..if scope == Scope::Oldest { 1 } else { history.len() }] {
-        let shared = driver.iter().find(|(it, _)| it == release && library != &DRIVER);
+        let shared = base.iter().find(|(it, _)| it == release);
         writer.label = format!("{} {release}", library.name);
         writer.module = release.module();
         writer.release(facts, shared.map(|(_, facts)| facts));
@@ -80,7 +80,7 @@ struct Writer<'a> {
     /// Enumerators that are associated constants although their value changes.
     pinned: toml::Table,
     history: &'a History,
-    driver: &'a History,
+    base: &'a History,
     /// The first module to have a type of each name and structure.
     first_with: HashMap<(String, u64), String>,
     /// The checks of earlier releases, for [`Scope::Distinct`].
@@ -90,14 +90,14 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn release(&mut self, facts: &Facts, driver: Option<&Facts>) {
+    fn release(&mut self, facts: &Facts, base: Option<&Facts>) {
         self.program.code(&format!(
             "mod {0} {{\n\
              use {{crate::checks::*, std::ffi::*, std::marker::PhantomData as Is}};\n\
              use cudabind_{1}::{0}::sys;",
             self.module, self.library.name
         ));
-        self.types(facts, driver);
+        self.types(facts, base);
         self.constants(facts);
         let mut bodies = self.functions(facts);
         if self.scope != Scope::Distinct {

@@ -2,7 +2,7 @@
 
 use cudabind_gen::Release;
 use cudabind_tests_abi::facts::Facts;
-use cudabind_tests_abi::library::{NVML, RUNTIME};
+use cudabind_tests_abi::library::Library;
 use cudabind_tests_abi::rust::{self, Scope};
 use cudabind_tests_abi::scratch::Scratch;
 use cudabind_tests_abi::{HOST, c, catalog, read, stand_in, write};
@@ -72,19 +72,19 @@ const OUTPUTS: &[Fault] = &[
 
 #[test]
 fn each_kind_of_fault_is_reported() {
-    let mut history = c::history(&NVML, HOST);
+    let mut history = c::history(&Library::named("nvml"), HOST);
     let release = history[0].0;
     let groups = [("names", NAMES), ("items", ITEMS), ("lints", LINTS), ("outputs", OUTPUTS)];
     let (mut problems, mut programs) = (Vec::new(), Vec::new());
     for (group, faults) in groups {
         history[0].1 = edited(release, group, faults);
-        problems.extend(catalog::differences(&NVML, release, &history[0].1));
-        let program = rust::program(&NVML, &history, &Vec::new(), Scope::Oldest);
+        problems.extend(catalog::differences(&Library::named("nvml"), release, &history[0].1));
+        let program = rust::program(&Library::named("nvml"), &history, &Vec::new(), Scope::Oldest);
         programs.push((format!("faulty_{group}"), program));
     }
     let scratch = Scratch::new(&crate::root(), "faults", programs);
     problems.extend(scratch.build());
-    problems.extend(stand_in::run(&scratch, "faulty_outputs", &NVML, &[release]));
+    problems.extend(stand_in::run(&scratch, "faulty_outputs", &Library::named("nvml"), &[release]));
 
     for Fault { report, .. } in groups.iter().flat_map(|(_, faults)| *faults) {
         let reported = problems.iter().any(|problem| problem.contains(report));
@@ -96,10 +96,10 @@ fn each_kind_of_fault_is_reported() {
 fn a_type_that_is_not_shared_is_reported() {
     // The struct grew in 13.2, which this history denies.
     let [old, new] = ["13.1", "13.2"].map(|it| it.parse::<Release>().unwrap());
-    let Facts { types, deprecated, .. } = c::read(&NVML, &c::include(old), HOST);
+    let Facts { types, deprecated, .. } = c::read(&Library::named("nvml"), &c::include(old), HOST);
     let facts = Facts { types, deprecated, ..Facts::default() };
     let history = vec![(old, facts.clone()), (new, facts)];
-    let program = rust::program(&NVML, &history, &Vec::new(), Scope::Everything);
+    let program = rust::program(&Library::named("nvml"), &history, &Vec::new(), Scope::Everything);
     let scratch = Scratch::new(&crate::root(), "unshared", vec![("unshared".into(), program)]);
     let problems = scratch.build().join("\n");
     assert!(problems.contains("13.2: nvmlGpmMetricsGet_t is the same type as"), "{problems}");
@@ -108,9 +108,9 @@ fn a_type_that_is_not_shared_is_reported() {
 #[test]
 fn a_layout_of_another_target_is_reported() {
     let Some(toolchain) = crate::toolchain(crate::WINDOWS) else { return };
-    let release = RUNTIME.releases()[0];
-    let linux = vec![(release, c::read(&RUNTIME, &c::include(release), HOST))];
-    let program = rust::program(&RUNTIME, &linux, &Vec::new(), Scope::Distinct);
+    let release = Library::named("runtime").releases()[0];
+    let linux = vec![(release, c::read(&Library::named("runtime"), &c::include(release), HOST))];
+    let program = rust::program(&Library::named("runtime"), &linux, &Vec::new(), Scope::Distinct);
     let scratch = Scratch::new(&crate::root(), "misplaced", vec![("misplaced".into(), program)]);
     let problems = scratch.check(&toolchain, crate::WINDOWS).join("\n");
     assert!(problems.contains("long2 has size 16 and alignment 16"), "{problems}");
@@ -124,7 +124,7 @@ fn edited(release: Release, group: &str, faults: &[Fault]) -> Facts {
     }
     let include = crate::root().join("c").join(group);
     write(&include.join("nvml.h"), &text);
-    let mut facts = c::read(&NVML, &include, HOST);
-    c::run_samples(&NVML, &include, &mut facts, &include.join("samples.c"));
+    let mut facts = c::read(&Library::named("nvml"), &include, HOST);
+    c::run_samples(&Library::named("nvml"), &include, &mut facts, &include.join("samples.c"));
     facts
 }

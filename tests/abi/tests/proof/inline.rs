@@ -1,9 +1,10 @@
 //! The per-thread `cuGetProcAddress` is an inline function, which changes its flags on the way.
 
-use cudabind_tests_abi::library::DRIVER;
+use cudabind_tests_abi::library::Library;
 use cudabind_tests_abi::rust::Program;
 use cudabind_tests_abi::scratch::Scratch;
 use cudabind_tests_abi::{assert_none, output};
+use cudabind_tests_support::DRIVER;
 use cudabind_tests_support::StandIn;
 
 /// The symbol returns the flags that it got, and `cuInit` calls it as a C program would.
@@ -40,8 +41,8 @@ fn the_per_thread_lookup_passes_the_flags_that_c_does() {
     let scratch = Scratch::new(&crate::root(), "inline", releases.map(program).into());
     assert_none(&scratch.build());
     for (release, module, _) in releases {
-        let file = StandIn::new(DRIVER.file, release, SOURCE).build();
+        let file = StandIn::new(DRIVER, release, SOURCE).build();
         let mut command = scratch.command(&format!("inline_{module}"));
-        assert_eq!(output(command.env(DRIVER.file.variable(), file)), "21236567");
+        assert_eq!(output(command.env(DRIVER.variable(), file)), "21236567");
     }
 }

@@ -8,7 +8,7 @@ mod real;
 use std::path::{Path, PathBuf};
 
 use cudabind_tests_abi::facts::History;
-use cudabind_tests_abi::library::{ALL, Library};
+use cudabind_tests_abi::library::{self, Library};
 use cudabind_tests_abi::rust::{self, Program, Scope};
 use cudabind_tests_abi::scratch::{CROSS, Scratch, Toolchain};
 use cudabind_tests_abi::{HOST, assert_none, c, catalog, stand_in};
@@ -20,10 +20,12 @@ fn root() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("abi")
 }
 
-/// A program for each library, named after it. The first history is the driver's.
-fn programs(all: &[(&Library, History)], target: &str, scope: Scope) -> Vec<(String, Program)> {
-    let program = |(library, history): &(&Library, History)| {
-        let program = rust::program(library, history, &all[0].1, scope);
+/// A program for each library, named after it.
+fn programs(all: &[(Library, History)], target: &str, scope: Scope) -> Vec<(String, Program)> {
+    let program = |(library, history): &(Library, History)| {
+        let (base, none) =
+            (all.iter().find(|(other, _)| Some(*other) == library.base()), History::new());
+        let program = rust::program(library, history, base.map_or(&none, |(_, it)| it), scope);
         let total: usize = program.counts.values().sum();
         println!("{} on {target}: {total} facts {:?}", library.name, program.counts);
         for kind in ["layouts", "constants", "functions"] {
@@ -36,7 +38,8 @@ fn programs(all: &[(&Library, History)], target: &str, scope: Scope) -> Vec<(Str
 
 #[test]
 fn every_release_agrees_with_c_on_x86_64_linux() {
-    let mut all = ALL.map(|library| (library, c::history(library, HOST)));
+    let read = |library| (library, c::history(&library, HOST));
+    let mut all: Vec<_> = library::all().into_iter().map(read).collect();
     let mut problems = Vec::new();
     for (library, history) in &mut all {
         let (file, mut confirmed) = (root().join("c/host.c"), 0);
@@ -55,8 +58,8 @@ fn every_release_agrees_with_c_on_x86_64_linux() {
     let scratch = Scratch::new(&root(), "host", programs(&all, HOST, Scope::Everything));
     let refused = scratch.build();
     if refused.is_empty() {
-        for library in ALL {
-            problems.extend(stand_in::run(&scratch, library.name, library, &library.releases()));
+        for (library, _) in &all {
+            problems.extend(stand_in::run(&scratch, &library.name, library, &library.releases()));
         }
     }
     assert_none(&[refused, problems].concat());
@@ -76,8 +79,10 @@ fn toolchain(target: &str) -> Option<Toolchain> {
 
 fn agrees_with_clang_on(target: &str) {
     let Some(toolchain) = toolchain(target) else { return };
-    let shipped = ALL.into_iter().filter(|library| library.windows || target != WINDOWS);
-    let all: Vec<_> = shipped.map(|library| (library, c::history(library, target))).collect();
+    let shipped = library::all()
+        .into_iter()
+        .filter(|it| it.text("load.windows").is_some() || target != WINDOWS);
+    let all: Vec<_> = shipped.map(|library| (library, c::history(&library, target))).collect();
     let scratch = Scratch::new(&root(), target, programs(&all, target, Scope::Distinct));
     assert_none(&scratch.check(&toolchain, target));
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cudabind_tests_abi::library::{CUFILE, RUNTIME};
+use cudabind_tests_abi::library::Library;
 use cudabind_tests_abi::real::{self, Answer};
 use cudabind_tests_abi::scratch::Scratch;
 use cudabind_tests_abi::{assert_none, read};
@@ -19,7 +19,8 @@ fn real_libraries_answer_and_export_every_symbol() {
     let lock: toml::Table =
         read(&workspace().join("headers-config/releases.lock")).parse().unwrap();
     let mut problems = Vec::new();
-    for (library, component) in [(&RUNTIME, "cudart"), (&CUFILE, "cufile")] {
+    for (name, component) in [("runtime", "cudart"), ("cufile", "cufile")] {
+        let library = &Library::named(name);
         let excused = library.excused("unexported");
         let (mut lacking, mut total) = (BTreeSet::new(), 0);
         for release in library.releases() {
@@ -32,7 +33,7 @@ fn real_libraries_answer_and_export_every_symbol() {
             let pinned =
                 lock["releases"][&release.to_string()][component]["version"].as_str().unwrap();
             let numbers: Vec<u32> = pinned.split('.').map(|it| it.parse().unwrap()).collect();
-            let withheld = library == &RUNTIME && numbers[0] == 11 && status == NO_DRIVER;
+            let withheld = name == "runtime" && numbers[0] == 11 && status == NO_DRIVER;
             if (status, version) != (0, numbers[0] * 1000 + numbers[1] * 10) && !withheld {
                 problems
                     .push(format!("{label}: {pinned} gives status {status}, version {version}"));

@@ -1,9 +1,8 @@
 //! What each kind of array wrapper must return.
 
 use cudabind_core::Error;
-use cudabind_tests_support::Controls;
+use cudabind_tests_support::{Controls, Policy};
 
-use super::roles::Roles;
 use super::{Case, Outcome};
 
 /// How the stand-in behaves, as in `c/every.c`.
@@ -99,14 +98,14 @@ fn overflow(error: Error) -> bool {
 }
 
 pub fn all(case: &Case, controls: &Controls) {
-    let (run, roles) = (Run { case, controls }, Roles::parse(case.roles));
+    let (run, roles) = (Run { case, controls }, &case.roles);
     let Some(&array) = roles.arrays().first() else { return run.inline() };
     // A first call binds the symbol, and tells the limit of a function that has one.
     controls.set("limit", 0);
     let is_into = !run.call(Honest, 0, 4096).0.buffers.is_empty();
     let limit = controls.get("limit") as usize;
     let is_counted = array.arguments[0].contains("Get");
-    let refuses = case.library == "nvml";
+    let refuses = super::stand_in::refuses(Policy::named(case.library));
     match (array.verb, is_into) {
         ("array", _) => return run.gives(Honest, 0, 0, limit),
         ("lent" | "view", _) => {

@@ -10,9 +10,12 @@ mod stand_in;
 use std::collections::BTreeMap;
 
 use cudabind_core::Result;
-use cudabind_tests_support::{Controls, isolated, skip};
+use cudabind_tests_support::{Controls, isolated, policies, skip};
 
 use crate::allocator::allocations;
+// The cases name both, and there are none without a plan.
+#[allow(unused_imports)]
+use roles::{Roles, Slot};
 
 /// One form of one variant of a wrapper.
 struct Case {
@@ -20,8 +23,7 @@ struct Case {
     release: &'static str,
     name: &'static str,
     symbol: &'static str,
-    /// The end of its line in the report.
-    roles: &'static str,
+    roles: Roles,
     /// The count fields of the inline arrays in the struct that it returns.
     counts: &'static [&'static str],
     /// Calls it, with buffers of this capacity if it takes any.
@@ -74,49 +76,33 @@ impl Seen {
 )]
 static CASES: &[Case] = include!(concat!(env!("OUT_DIR"), "/cases.rs"));
 
-fn drive(library: &str, least: usize) {
-    if !cfg!(feature = "every-release") {
-        return skip("it needs every release: run `cargo xtask test`");
+/// How many cases some libraries are known to have, so that a list that came out short is noticed.
+const LEAST: &[(&str, usize)] =
+    &[("cufile", 4), ("driver", 30), ("nvml", 130), ("nvrtc", 14), ("runtime", 30)];
+
+#[test]
+fn of_every_library() {
+    if CASES.is_empty() {
+        return skip("it needs every release and the plan: run `cargo xtask test`");
     }
-    let mut releases = BTreeMap::<_, Vec<_>>::new();
-    for case in CASES.iter().filter(|case| case.library == library) {
-        releases.entry(case.release).or_default().push(case);
+    for (library, least) in LEAST {
+        let count = CASES.iter().filter(|case| case.library == *library).count();
+        assert!(count >= *least, "only {count} wrappers of {library} were found");
     }
-    let count = releases.values().flatten().count();
-    assert!(count >= least, "only {count} wrappers of {library} were found");
-    for cases in releases.values() {
-        isolated(
-            |child| child.stand_in(&stand_in::build(cases)).valgrind(),
-            || {
-                let controls = Controls::of(stand_in::library(library).0);
-                cases.iter().for_each(|case| checks::all(case, &controls));
-            },
-        );
+    for policy in policies() {
+        let mut releases = BTreeMap::<_, Vec<_>>::new();
+        for case in CASES.iter().filter(|case| case.library == policy.name) {
+            releases.entry(case.release).or_default().push(case);
+        }
+        for cases in releases.values() {
+            isolated(
+                |child| child.stand_in(&stand_in::build(cases)).valgrind(),
+                || {
+                    let controls = Controls::of(policy.file);
+                    cases.iter().for_each(|case| checks::all(case, &controls));
+                },
+            );
+        }
     }
-    println!("{library}: {count} wrappers in {} releases", releases.len());
-}
-
-#[test]
-fn of_the_driver() {
-    drive("driver", 30);
-}
-
-#[test]
-fn of_the_runtime() {
-    drive("runtime", 30);
-}
-
-#[test]
-fn of_nvml() {
-    drive("nvml", 130);
-}
-
-#[test]
-fn of_cufile() {
-    drive("cufile", 4);
-}
-
-#[test]
-fn of_nvrtc() {
-    drive("nvrtc", 14);
+    println!("{} wrappers", CASES.len());
 }

@@ -4,24 +4,30 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::fs;
 
-use cudabind_tests_support::{CUFILE, DRIVER, Library, NVML, NVRTC, RUNTIME, StandIn, workspace};
+use cudabind_tests_support::{CUFILE, NVML, Policy, StandIn, workspace};
 
 use super::Case;
 use super::roles::{Roles, Slot};
 
-/// The library, and what `c/every.c` needs to know of it.
-pub fn library(name: &str) -> (Library, &'static str) {
-    match name {
-        "driver" => (DRIVER, "DRIVER"),
-        "runtime" => (RUNTIME, "RUNTIME"),
-        "nvml" => (NVML, "NVML"),
-        "cufile" => (CUFILE, "CUFILE"),
-        _ => (NVRTC, "NVRTC"),
-    }
+/// The library's headers, and what `c/every.c` needs to know of its statuses.
+fn prelude(policy: &Policy) -> String {
+    let status = policy.text("status.carrier.type").or(policy.text("status.type"));
+    let status = status.expect("a policy names its status");
+    let too_small = if refuses(policy) { policy.text("status.too_small") } else { None };
+    let (includes, too_small) = (policy.includes(), too_small.unwrap_or("0"));
+    let rest = include_str!("../../c/every.c");
+    format!("{includes}typedef {status} Status;\n#define TOO_SMALL {too_small}\n{rest}")
+}
+
+/// Whether the stand-in refuses a short buffer. If not, it truncates.
+pub fn refuses(policy: &Policy) -> bool {
+    // A carried status is one that the library gives for every bad argument.
+    policy.get("status.too_small").is_some() && policy.get("status.carrier").is_none()
 }
 
 pub fn build(cases: &[&Case]) -> StandIn {
-    let ((library, define), release) = (library(cases[0].library), cases[0].release);
+    let (policy, release) = (Policy::named(cases[0].library), cases[0].release);
+    let (library, define) = (policy.file, &policy.name.to_uppercase());
     let stubs = workspace().join("tests/abi/stubs/graphics");
     let (major, minor) = release.split_once('.').expect("a release has two parts");
     let (major, minor): (u32, u32) = (major.parse().unwrap(), minor.parse().unwrap());
@@ -34,15 +40,15 @@ pub fn build(cases: &[&Case]) -> StandIn {
             .flag(&format!("-I{}", stubs.display()))
     };
     // The compiler lists the header's prototypes, so that no type here comes from the generator.
-    let prelude = include_str!("../../c/every.c");
+    let prelude = &prelude(policy);
     let listed =
         stand_in(prelude).flag("-aux-info=prototypes").build().with_file_name("prototypes");
     let prototypes = Prototypes(fs::read_to_string(listed).expect("GCC wrote it"));
     let mut functions = BTreeMap::new();
     for case in cases {
-        let roles = Roles::parse(case.roles);
+        let roles = &case.roles;
         let types = prototypes.of(case.symbol);
-        functions.insert(case.symbol, body(case, &roles, &types));
+        functions.insert(case.symbol, body(case, roles, &types));
         let Some(array) = roles.arrays().first().copied() else { continue };
         let counter = array.arguments.first().filter(|name| name.contains("Get"));
         if let Some(&counter) = counter {
@@ -74,7 +80,7 @@ impl Prototypes {
 
 fn body(case: &Case, roles: &Roles, types: &[&str]) -> String {
     let place =
-        |slot: &Slot| [&[&*format!("p{}", slot.parameter)], &slot.fields[..]].concat().join("->");
+        |slot: &Slot| [&[&*format!("p{}", slot.parameter)], slot.fields].concat().join("->");
     let is_written =
         |count: &Slot| !count.fields.is_empty() || types[count.parameter].ends_with('*');
     let value = |count: &Slot| match count.fields.is_empty() && is_written(count) {

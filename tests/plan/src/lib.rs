@@ -1,0 +1,131 @@
+//! The generator's plan of every library that has a policy.
+//!
+//! Tests take their lists from here, so a new library or wrapper cannot miss them. What they expect
+//! of each must come from C instead. This package does not link the generator, so that a build
+//! script can use it: `cargo xtask test` leaves the plan in the file that [`VARIABLE`] names.
+
+use serde::Deserialize;
+
+/// The environment variable that names the plan's file.
+pub const VARIABLE: &str = "CUDABIND_PLAN";
+
+/// Reads what `cudabind_gen::plan_as_json` wrote.
+pub fn parse(json: &str) -> Vec<Library> {
+    serde_json::from_str(json).expect("the plan has the form that this package describes")
+}
+
+/// One crate. Every list of releases ascends, and holds names such as "13.0".
+#[derive(Debug, Deserialize)]
+pub struct Library {
+    /// The end of the crate's name.
+    pub name: String,
+    /// Those that have a module.
+    pub releases: Vec<String>,
+    /// The names of the borrowed handle types.
+    pub handles: Vec<String>,
+    /// What `is_available` can be asked about.
+    pub symbols: Vec<Symbol>,
+    /// Every form of every variant.
+    pub wrappers: Vec<Wrapper>,
+}
+
+/// A function of `sys`.
+#[derive(Debug, Deserialize)]
+pub struct Symbol {
+    /// Its path from `sys`.
+    pub name: String,
+    /// What it looks up in the library.
+    pub symbol: String,
+    /// Where it does so.
+    pub releases: Vec<String>,
+}
+
+/// One public function.
+#[derive(Debug, Deserialize)]
+pub struct Wrapper {
+    /// Its name in each module.
+    pub name: String,
+    /// The C function that it calls.
+    pub symbol: String,
+    /// Where it is like this.
+    pub releases: Vec<String>,
+    /// Whether it lacks `unsafe`.
+    pub is_safe: bool,
+    /// Whether policy deprecates it, as opposed to the vendor.
+    pub is_deprecated: bool,
+    /// Whether it is a further wrapper of its function.
+    pub is_twin: bool,
+    /// In Rust's order.
+    pub parameters: Vec<Parameter>,
+    /// One is returned alone, and several as a tuple or a struct.
+    pub outputs: Vec<Output>,
+    /// Whether the outputs are the fields of a struct.
+    pub returns_struct: bool,
+    /// Whether they come in an `Option`.
+    pub returns_option: bool,
+    /// The statuses that are no error.
+    pub answers: Vec<String>,
+    /// The C function's parameters.
+    pub slots: Vec<Slot>,
+}
+
+/// A parameter of a wrapper.
+#[derive(Debug, Deserialize)]
+pub struct Parameter {
+    /// Its name in Rust.
+    pub name: String,
+    /// Its type.
+    pub ty: Ty,
+}
+
+/// A part of what a wrapper returns.
+#[derive(Debug, Deserialize)]
+pub struct Output {
+    /// Its name as a field.
+    pub name: String,
+    /// Its type.
+    pub ty: Ty,
+    /// The arrays in it, if it is a struct.
+    pub inline: Vec<InlineArray>,
+}
+
+/// An array in a struct.
+#[derive(Debug, Deserialize)]
+pub struct InlineArray {
+    /// The method that gives its used part.
+    pub accessor: String,
+    /// The array's field.
+    pub field: String,
+    /// The field that says how much is used.
+    pub count: String,
+}
+
+/// A C parameter, or a field of a struct that the wrapper builds.
+#[derive(Debug, Deserialize)]
+pub struct Slot {
+    /// Its name in C.
+    pub name: String,
+    /// The first word of its role. A count and a built struct have none.
+    pub role: Option<String>,
+    /// What stands in the role's brackets.
+    pub arguments: Vec<String>,
+    /// Those of a built struct.
+    pub fields: Vec<Slot>,
+}
+
+/// A Rust type without its lifetimes. `impl Trait` is shown as the trait.
+#[derive(Debug, Deserialize)]
+pub enum Ty {
+    /// Any type but the following, as it is spelled.
+    Named(String),
+    /// A type or trait with one argument.
+    Generic(String, Box<Ty>),
+    /// `&T`.
+    Shared(Box<Ty>),
+    /// `&mut T`.
+    Mutable(Box<Ty>),
+    /// `[T]`.
+    Slice(Box<Ty>),
+    /// `[T; N]`.
+    Array(Box<Ty>),
+}

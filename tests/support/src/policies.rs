@@ -1,0 +1,109 @@
+//! The libraries of a project, found from its policies so that no test keeps a list of them.
+
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use crate::{Library, workspace};
+
+/// One library's policy, read as plain TOML and not by the generator.
+#[derive(Debug, PartialEq)]
+pub struct Policy {
+    /// The name in `cudabind-<name>` and `headers-config/<name>.toml`.
+    pub name: String,
+    /// The pinned releases that have its component, such as "13.0", in no order.
+    pub releases: Vec<String>,
+    /// Its file's names.
+    pub file: Library,
+    table: toml::Value,
+}
+
+/// The policies of the project in `root`, by name.
+pub fn policies_in(root: &Path) -> Vec<Policy> {
+    let config = root.join("headers-config");
+    let read = |path: &Path| -> toml::Value {
+        let text = fs::read_to_string(path).unwrap_or_else(|it| panic!("{}: {it}", path.display()));
+        text.parse::<toml::Table>().expect("the file is TOML").into()
+    };
+    let lock = read(&config.join("releases.lock"));
+    let policy = |path: &Path| {
+        let name = path.file_name()?.to_str()?.strip_suffix(".toml")?;
+        let table = read(Some(path).filter(|_| name != "sources" && !name.starts_with('.'))?);
+        let component = table["parse"]["components"][0].as_str().expect("it has a component");
+        let pinned = lock["releases"].as_table().expect("the lock has releases").iter();
+        let pinned = pinned.filter(|(_, pins)| pins.get(component).is_some());
+        let releases = pinned.map(|(release, _)| release.clone()).collect();
+        Some(Policy { file: Library::of(name, &table["load"]), name: name.into(), releases, table })
+    };
+    let entries = fs::read_dir(&config).expect("the project has a headers-config");
+    let mut all: Vec<_> = entries.flatten().filter_map(|entry| policy(&entry.path())).collect();
+    all.sort_by(|a, b| a.name.cmp(&b.name));
+    all
+}
+
+/// The policies of this workspace, by name.
+pub fn policies() -> &'static [Policy] {
+    static ALL: LazyLock<Vec<Policy>> = LazyLock::new(|| policies_in(workspace()));
+    &ALL
+}
+
+/// The generator's plan of this workspace.
+pub fn plan() -> &'static [cudabind_tests_plan::Library] {
+    static PLAN: LazyLock<Vec<cudabind_tests_plan::Library>> = LazyLock::new(|| {
+        let inputs = cudabind_gen::Project::open(workspace()).and_then(|project| project.inputs());
+        let json = inputs.and_then(|inputs| cudabind_gen::plan_as_json(&inputs));
+        cudabind_tests_plan::parse(&json.unwrap_or_else(|error| panic!("{error}")))
+    });
+    &PLAN
+}
+
+impl Policy {
+    /// The policy of this workspace's library `name`.
+    pub fn named(name: &str) -> &'static Policy {
+        let found = policies().iter().find(|policy| policy.name == name);
+        found.unwrap_or_else(|| panic!("there is no headers-config/{name}.toml"))
+    }
+
+    /// The value under a dotted `path`, such as `parse.headers`.
+    pub fn get(&self, path: &str) -> Option<&toml::Value> {
+        path.split('.').try_fold(&self.table, |value, key| value.get(key))
+    }
+
+    /// The string under `path`.
+    pub fn text(&self, path: &str) -> Option<&str> {
+        self.get(path)?.as_str()
+    }
+
+    /// The strings in the list under `path`.
+    pub fn texts(&self, path: &str) -> Vec<&str> {
+        let list = self.get(path).and_then(toml::Value::as_array).into_iter().flatten();
+        list.filter_map(toml::Value::as_str).collect()
+    }
+
+    /// The table under `path`, or an empty one.
+    pub fn table(&self, path: &str) -> toml::Table {
+        self.get(path).and_then(toml::Value::as_table).cloned().unwrap_or_default()
+    }
+
+    /// The Cargo features that add headers.
+    pub fn features(&self) -> Vec<String> {
+        self.table("parse.features").keys().cloned().collect()
+    }
+
+    /// Its headers, and those of every feature.
+    pub fn headers(&self) -> Vec<&str> {
+        let more =
+            self.features().into_iter().map(|it| self.texts(&format!("parse.features.{it}")));
+        self.texts("parse.headers").into_iter().chain(more.flatten()).collect()
+    }
+
+    /// The start of a C file that uses the whole library. `tests/abi/stubs/graphics` has `GL/gl.h`.
+    pub fn includes(&self) -> String {
+        let define = |name: &str| format!("#define {}\n", name.replacen('=', " ", 1));
+        let mut text: String = self.texts("parse.defines").into_iter().map(define).collect();
+        // On Arm, cuda_gl_interop.h leaves including OpenGL to its user.
+        text += "#include <GL/gl.h>\n";
+        text.extend(self.headers().iter().map(|header| format!("#include <{header}>\n")));
+        text
+    }
+}
