@@ -28,7 +28,7 @@ fn imports(folder: &Path, prefix: &str) -> BTreeMap<String, BTreeSet<String>> {
     }
     // An item that is reached through the parent counts as the parent's.
     let parent = if texts.contains_key("lib") { "lib" } else { "mod" };
-    let start = format!("use {prefix}");
+    let start = format!("\nuse {prefix}");
     let named = |own: &String, text: &str| {
         let starts = text.split(&start).skip(1);
         let lists = starts.map(|rest| match rest.strip_prefix('{') {

@@ -15,7 +15,7 @@
 //! # Ungrouped functions
 //! [`device_get_exec_affinity_support()`], [`get_export_table()`]
 //! # Context Management
-//! [`ctx_create()`], [`ctx_create_v3()`], [`ctx_destroy()`], [`ctx_push_current()`], [`ctx_pop_current()`], [`ctx_set_current()`], [`ctx_get_current()`], [`ctx_get_device()`], [`ctx_get_flags()`], [`ctx_synchronize()`], [`ctx_set_limit()`], [`ctx_get_limit()`], [`ctx_get_cache_config()`], [`ctx_set_cache_config()`], [`ctx_get_shared_mem_config()`], [`ctx_set_shared_mem_config()`], [`ctx_get_api_version()`], [`ctx_get_stream_priority_range()`], [`ctx_reset_persisting_l2_cache()`], [`ctx_get_exec_affinity()`], [`ctx_attach()`], [`ctx_detach()`]
+//! [`ctx_create()`], [`ctx_create_v3()`], [`ctx_destroy()`], [`ctx_push_current()`], [`ctx_pop_current()`], [`ctx_set_current()`], [`ctx_get_current()`], [`ctx_get_device()`], [`ctx_get_flags()`], [`ctx_synchronize()`], [`ctx_set_limit()`], [`ctx_get_limit()`], [`ctx_get_cache_config()`], [`ctx_set_cache_config()`], [`ctx_get_shared_mem_config()`], [`ctx_set_shared_mem_config()`], [`ctx_get_api_version()`], [`ctx_get_current_api_version()`], [`ctx_get_stream_priority_range()`], [`ctx_reset_persisting_l2_cache()`], [`ctx_get_exec_affinity()`], [`ctx_attach()`], [`ctx_detach()`]
 //! # Module Management
 //! [`module_load()`], [`module_load_data()`], [`module_load_data_ex()`], [`module_load_fat_binary()`], [`module_unload()`], [`module_get_loading_mode()`], [`module_get_function()`], [`module_get_global()`], [`module_get_tex_ref()`], [`module_get_surf_ref()`], [`link_create()`], [`link_add_data()`], [`link_add_file()`], [`link_complete()`], [`link_destroy()`]
 //! # Memory Management

@@ -15,7 +15,7 @@
 //! # Primary Context Management
 //! [`device_primary_ctx_retain()`], [`device_primary_ctx_release()`], [`device_primary_ctx_set_flags()`], [`device_primary_ctx_get_state()`], [`device_primary_ctx_reset()`]
 //! # Context Management
-//! [`ctx_create()`], [`ctx_destroy()`], [`ctx_push_current()`], [`ctx_pop_current()`], [`ctx_set_current()`], [`ctx_get_current()`], [`ctx_get_device()`], [`ctx_get_device_v2()`], [`ctx_get_flags()`], [`ctx_set_flags()`], [`ctx_get_id()`], [`ctx_synchronize()`], [`ctx_synchronize_v2()`], [`ctx_set_limit()`], [`ctx_get_limit()`], [`ctx_get_cache_config()`], [`ctx_set_cache_config()`], [`ctx_get_api_version()`], [`ctx_get_stream_priority_range()`], [`ctx_reset_persisting_l2_cache()`], [`ctx_get_exec_affinity()`], [`ctx_record_event()`], [`ctx_wait_event()`], [`ctx_attach()`], [`ctx_detach()`], [`ctx_get_shared_mem_config()`], [`ctx_set_shared_mem_config()`]
+//! [`ctx_create()`], [`ctx_destroy()`], [`ctx_push_current()`], [`ctx_pop_current()`], [`ctx_set_current()`], [`ctx_get_current()`], [`ctx_get_device()`], [`ctx_get_device_v2()`], [`ctx_get_flags()`], [`ctx_set_flags()`], [`ctx_get_id()`], [`ctx_get_current_id()`], [`ctx_synchronize()`], [`ctx_synchronize_v2()`], [`ctx_set_limit()`], [`ctx_get_limit()`], [`ctx_get_cache_config()`], [`ctx_set_cache_config()`], [`ctx_get_api_version()`], [`ctx_get_current_api_version()`], [`ctx_get_stream_priority_range()`], [`ctx_reset_persisting_l2_cache()`], [`ctx_get_exec_affinity()`], [`ctx_record_event()`], [`ctx_wait_event()`], [`ctx_attach()`], [`ctx_detach()`], [`ctx_get_shared_mem_config()`], [`ctx_set_shared_mem_config()`]
 //! # Module Management
 //! [`module_load()`], [`module_load_data()`], [`module_load_data_ex()`], [`module_load_fat_binary()`], [`module_unload()`], [`module_get_loading_mode()`], [`module_get_function()`], [`module_get_function_count()`], [`module_enumerate_functions()`], [`module_get_global()`], [`link_create()`], [`link_add_data()`], [`link_add_file()`], [`link_complete()`], [`link_destroy()`], [`module_get_tex_ref()`], [`module_get_surf_ref()`]
 //! # Library Management
@@ -63,11 +63,11 @@
 //! # Coredump Attributes Control API
 //! [`coredump_get_attribute()`], [`coredump_get_attribute_global()`], [`coredump_set_attribute()`], [`coredump_set_attribute_global()`]
 //! # Green Contexts
-//! [`green_ctx_create()`], [`green_ctx_destroy()`], [`ctx_from_green_ctx()`], [`device_get_dev_resource()`], [`ctx_get_dev_resource()`], [`green_ctx_get_dev_resource()`], [`dev_sm_resource_split_by_count()`], [`dev_sm_resource_split()`], [`dev_resource_generate_desc()`], [`green_ctx_record_event()`], [`green_ctx_wait_event()`], [`stream_get_green_ctx()`], [`green_ctx_stream_create()`], [`green_ctx_get_id()`], [`stream_get_dev_resource()`]
+//! [`green_ctx_create()`], [`green_ctx_destroy()`], [`ctx_from_green_ctx()`], [`device_get_dev_resource()`], [`ctx_get_dev_resource()`], [`green_ctx_get_dev_resource()`], [`dev_sm_resource_split_by_count()`], [`dev_sm_resource_split_by_count_dry_run()`], [`dev_sm_resource_split()`], [`dev_sm_resource_split_dry_run()`], [`dev_resource_generate_desc()`], [`green_ctx_record_event()`], [`green_ctx_wait_event()`], [`stream_get_green_ctx()`], [`green_ctx_stream_create()`], [`green_ctx_get_id()`], [`green_ctx_get_current_id()`], [`stream_get_dev_resource()`]
 //! # Error Log Management Functions
-//! [`logs_register_callback()`], [`logs_unregister_callback()`], [`logs_current()`], [`logs_dump_to_file()`], [`logs_dump_to_memory()`]
+//! [`logs_register_callback()`], [`logs_unregister_callback()`], [`logs_current()`], [`logs_dump_to_file()`], [`logs_dump_all_to_file()`], [`logs_dump_to_memory()`], [`logs_dump_all_to_memory()`]
 //! # CUDA Checkpointing
-//! [`checkpoint_process_get_restore_thread_id()`], [`checkpoint_process_get_state()`], [`checkpoint_process_lock()`], [`checkpoint_process_checkpoint()`], [`checkpoint_process_restore()`], [`checkpoint_process_unlock()`]
+//! [`checkpoint_process_get_restore_thread_id()`], [`checkpoint_process_get_state()`], [`checkpoint_process_lock()`], [`checkpoint_process_lock_with_defaults()`], [`checkpoint_process_checkpoint()`], [`checkpoint_process_checkpoint_with_defaults()`], [`checkpoint_process_restore()`], [`checkpoint_process_restore_with_defaults()`], [`checkpoint_process_unlock()`], [`checkpoint_process_unlock_with_defaults()`]
 //! # Profiler Control
 //! [`profiler_initialize()`], [`profiler_start()`], [`profiler_stop()`]
 //! # EGL Interoperability (feature `egl`)

@@ -20,6 +20,7 @@ pub fn call() -> Checked<Outcomes> {
         device_get_nvlink_info_v3(gpu)
         device_get_nvlink_nvle_private_info(gpu)
         device_get_nvlink_remap_table_info(gpu)
+        device_get_nvlink_telemetry_sample_count(gpu, 0, 0)
         device_get_nvlink_telemetry_samples(gpu, 0, 0, &mut [zero(); 16])
         device_get_remapped_rows_v2(gpu)
         device_get_unrepairable_memory_flag(gpu)

@@ -6,7 +6,8 @@ use crate::generated::raw::since_11_8::CUresult;
 use cudabind_core::__private::function;
 
 function! {
-    /// Wrapped by `checkpoint_process_restore`. Since CUDA 12.8. See [CUDA
+    /// Wrapped by `checkpoint_process_restore` or `checkpoint_process_restore_with_defaults`. Since
+    /// CUDA 12.8. See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointProcessRestore(
         pid: i32,

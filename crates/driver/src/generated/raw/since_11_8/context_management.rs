@@ -92,7 +92,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `ctx_get_api_version`. Since CUDA 11.8 or earlier. See [Context
+    /// Wrapped by `ctx_get_api_version` or `ctx_get_current_api_version`. Since CUDA 11.8 or
+    /// earlier. See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
     pub fn cuCtxGetApiVersion(ctx: CUcontext, version: *mut u32) -> CUresult;
     static __cuCtxGetApiVersion: Symbol = (LIBRARY, "cuCtxGetApiVersion", 11, 8);

@@ -5,7 +5,7 @@ use crate::generated::raw::since_11_8::{CUcontext, CUresult};
 use cudabind_core::__private::function;
 
 function! {
-    /// Wrapped by `ctx_get_id`. Since CUDA 12.0. See [Context
+    /// Wrapped by `ctx_get_current_id` or `ctx_get_id`. Since CUDA 12.0. See [Context
     /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
     pub fn cuCtxGetId(ctx: CUcontext, ctxId: *mut u64) -> CUresult;
     static __cuCtxGetId: Symbol = (LIBRARY, "cuCtxGetId", 12, 0);

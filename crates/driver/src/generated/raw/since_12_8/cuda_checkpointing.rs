@@ -22,14 +22,16 @@ function! {
 }
 
 function! {
-    /// Wrapped by `checkpoint_process_lock`. Since CUDA 12.8. See [CUDA
+    /// Wrapped by `checkpoint_process_lock` or `checkpoint_process_lock_with_defaults`. Since CUDA 12.8.
+    /// See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointProcessLock(pid: i32, args: *mut CUcheckpointLockArgs) -> CUresult;
     static __cuCheckpointProcessLock: Symbol = (LIBRARY, "cuCheckpointProcessLock", 12, 8);
 }
 
 function! {
-    /// Wrapped by `checkpoint_process_unlock`. Since CUDA 12.8. See [CUDA
+    /// Wrapped by `checkpoint_process_unlock` or `checkpoint_process_unlock_with_defaults`. Since
+    /// CUDA 12.8. See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointProcessUnlock(
         pid: i32,

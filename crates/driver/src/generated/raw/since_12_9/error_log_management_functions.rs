@@ -64,8 +64,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `logs_dump_to_file`. Since CUDA 12.9. See [Error Log Management
-    /// Functions](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html).
+    /// Wrapped by `logs_dump_all_to_file` or `logs_dump_to_file`. Since CUDA 12.9. See [Error Log
+    /// Management Functions](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html).
     pub fn cuLogsDumpToFile(
         iterator: *mut CUlogIterator,
         pathToFile: *const c_char,
@@ -75,7 +75,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `logs_dump_to_memory`. Since CUDA 12.9. See [Error Log Management
+    /// Wrapped by `logs_dump_all_to_memory` or `logs_dump_to_memory`. Since CUDA 12.9. See [Error
+    /// Log Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html).
     pub fn cuLogsDumpToMemory(
         iterator: *mut CUlogIterator,

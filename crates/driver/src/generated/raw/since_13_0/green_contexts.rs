@@ -6,7 +6,7 @@ use crate::generated::raw::since_12_4::CUgreenCtx;
 use cudabind_core::__private::function;
 
 function! {
-    /// Wrapped by `green_ctx_get_id`. Since CUDA 13.0. See [Green
+    /// Wrapped by `green_ctx_get_current_id` or `green_ctx_get_id`. Since CUDA 13.0. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuGreenCtxGetId(greenCtx: CUgreenCtx, greenCtxId: *mut u64) -> CUresult;
     static __cuGreenCtxGetId: Symbol = (LIBRARY, "cuGreenCtxGetId", 13, 0);

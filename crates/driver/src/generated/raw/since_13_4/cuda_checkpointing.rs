@@ -8,7 +8,8 @@ use crate::generated::raw::since_13_4::{
 use cudabind_core::__private::function;
 
 function! {
-    /// Wrapped by `checkpoint_process_checkpoint`. Since CUDA 12.8. See [CUDA
+    /// Wrapped by `checkpoint_process_checkpoint` or `checkpoint_process_checkpoint_with_defaults`.
+    /// Since CUDA 12.8. See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointProcessCheckpoint(
         pid: i32,
@@ -18,7 +19,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `checkpoint_process_restore`. Since CUDA 12.8. See [CUDA
+    /// Wrapped by `checkpoint_process_restore` or `checkpoint_process_restore_with_defaults`. Since
+    /// CUDA 12.8. See [CUDA
     /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
     pub fn cuCheckpointProcessRestore(
         pid: i32,

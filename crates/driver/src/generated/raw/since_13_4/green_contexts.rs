@@ -130,7 +130,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `dev_sm_resource_split_by_count`. Since CUDA 12.4. See [Green
+    /// Wrapped by `dev_sm_resource_split_by_count` or `dev_sm_resource_split_by_count_dry_run`.
+    /// Since CUDA 12.4. See [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     ///
     /// The layout of `CUdevResource_v1` changed in CUDA 13.1: alignment 4 became 8. Wrappers need
@@ -147,7 +148,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `dev_sm_resource_split`. Since CUDA 13.1. See [Green
+    /// Wrapped by `dev_sm_resource_split` or `dev_sm_resource_split_dry_run`. Since CUDA 13.1. See
+    /// [Green
     /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
     pub fn cuDevSmResourceSplit(
         result: *mut CUdevResource,

@@ -89,6 +89,36 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
     Ok((rt::prefix(result, filled), remaining.value))
 }
 
+/// Calls [`cuDevSmResourceSplitByCount`]. Since CUDA 12.4. See [Green
+/// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
+///
+/// The result is `(nb_groups, remaining)`.
+///
+/// # Safety
+///
+/// - The resources must be ones that the driver wrote, unchanged.
+#[doc(alias("cuDevSmResourceSplitByCount"))]
+#[inline]
+pub unsafe fn dev_sm_resource_split_by_count_dry_run(
+    input: &CUdevResource,
+    use_flags: u32,
+    min_count: u32,
+) -> Result<(u32, CUdevResource)> {
+    let mut nb_groups: u32 = Default::default();
+    let mut remaining: rt::Room<CUdevResource, 256> = Default::default();
+    unsafe {
+        cuDevSmResourceSplitByCount(
+            std::ptr::null_mut(),
+            &mut nb_groups,
+            input,
+            remaining.start(),
+            use_flags,
+            min_count,
+        )
+    }
+        .ok_with(&__cuDevSmResourceSplitByCount, (nb_groups, remaining.value))
+}
+
 /// Calls [`cuDevResourceGenerateDesc`]. Since CUDA 12.4. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 ///

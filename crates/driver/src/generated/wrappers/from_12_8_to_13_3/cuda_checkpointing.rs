@@ -22,3 +22,16 @@ pub unsafe fn checkpoint_process_checkpoint(
     unsafe { cuCheckpointProcessCheckpoint(pid, args.start()) }
         .check(&__cuCheckpointProcessCheckpoint)
 }
+
+/// Calls [`cuCheckpointProcessCheckpoint`]. Since CUDA 12.8. See [CUDA
+/// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
+///
+/// # Safety
+///
+/// - The process must not rely on its device state until it is restored and unlocked.
+#[doc(alias("cuCheckpointProcessCheckpoint"))]
+#[inline]
+pub unsafe fn checkpoint_process_checkpoint_with_defaults(pid: i32) -> Result<()> {
+    unsafe { cuCheckpointProcessCheckpoint(pid, std::ptr::null_mut()) }
+        .check(&__cuCheckpointProcessCheckpoint)
+}

@@ -23,3 +23,16 @@ pub unsafe fn checkpoint_process_restore(
     unsafe { cuCheckpointProcessRestore(pid, args.start()) }
         .check(&__cuCheckpointProcessRestore)
 }
+
+/// Calls [`cuCheckpointProcessRestore`]. Since CUDA 12.8. See [CUDA
+/// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
+///
+/// # Safety
+///
+/// - The process must not rely on its device state until it is restored and unlocked.
+#[doc(alias("cuCheckpointProcessRestore"))]
+#[inline]
+pub unsafe fn checkpoint_process_restore_with_defaults(pid: i32) -> Result<()> {
+    unsafe { cuCheckpointProcessRestore(pid, std::ptr::null_mut()) }
+        .check(&__cuCheckpointProcessRestore)
+}

@@ -142,6 +142,16 @@ pub fn ctx_get_api_version(ctx: Context) -> Result<u32> {
         .ok_with(&__cuCtxGetApiVersion, version)
 }
 
+/// Calls [`cuCtxGetApiVersion`]. Since CUDA 11.8 or earlier. See [Context
+/// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
+#[doc(alias("cuCtxGetApiVersion"))]
+#[inline]
+pub fn ctx_get_current_api_version() -> Result<u32> {
+    let mut version: u32 = Default::default();
+    unsafe { cuCtxGetApiVersion(std::ptr::null_mut(), &mut version) }
+        .ok_with(&__cuCtxGetApiVersion, version)
+}
+
 /// Calls [`cuCtxGetStreamPriorityRange`]. Since CUDA 11.8 or earlier. See [Context
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
 ///

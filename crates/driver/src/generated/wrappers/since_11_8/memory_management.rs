@@ -1308,15 +1308,9 @@ pub fn mipmapped_array_create(
 
 /// Calls [`cuMipmappedArrayCreate`]. Since CUDA 11.8 or earlier. See [Memory
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html).
-///
-/// # Safety
-///
-/// - No policy vouches for this wrapper yet. The vendor's reference must agree with its roles,
-///   `(pHandle: owned, pMipmappedArrayDesc: in, numMipmapLevels)`, and whatever else it asks of
-///   a caller must hold.
 #[doc(alias("cuMipmappedArrayCreate"))]
 #[inline]
-pub unsafe fn mipmapped_array_create_with_levels(
+pub fn mipmapped_array_create_with_levels(
     p_mipmapped_array_desc: &CUDA_ARRAY3D_DESCRIPTOR,
     num_mipmap_levels: u32,
 ) -> Result<OwnedMipmappedArray> {

@@ -13,3 +13,13 @@ pub fn ctx_get_id(ctx: Context) -> Result<u64> {
     let mut ctx_id: u64 = Default::default();
     unsafe { cuCtxGetId(ctx, &mut ctx_id) }.ok_with(&__cuCtxGetId, ctx_id)
 }
+
+/// Calls [`cuCtxGetId`]. Since CUDA 12.0. See [Context
+/// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
+#[doc(alias("cuCtxGetId"))]
+#[inline]
+pub fn ctx_get_current_id() -> Result<u64> {
+    let mut ctx_id: u64 = Default::default();
+    unsafe { cuCtxGetId(std::ptr::null_mut(), &mut ctx_id) }
+        .ok_with(&__cuCtxGetId, ctx_id)
+}

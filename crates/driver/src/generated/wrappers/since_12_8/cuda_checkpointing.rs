@@ -39,6 +39,15 @@ pub fn checkpoint_process_lock(pid: i32, args: &CUcheckpointLockArgs) -> Result<
         .check(&__cuCheckpointProcessLock)
 }
 
+/// Calls [`cuCheckpointProcessLock`]. Since CUDA 12.8. See [CUDA
+/// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
+#[doc(alias("cuCheckpointProcessLock"))]
+#[inline]
+pub fn checkpoint_process_lock_with_defaults(pid: i32) -> Result<()> {
+    unsafe { cuCheckpointProcessLock(pid, std::ptr::null_mut()) }
+        .check(&__cuCheckpointProcessLock)
+}
+
 /// Calls [`cuCheckpointProcessUnlock`]. Since CUDA 12.8. See [CUDA
 /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
 #[doc(alias("cuCheckpointProcessUnlock"))]
@@ -46,5 +55,14 @@ pub fn checkpoint_process_lock(pid: i32, args: &CUcheckpointLockArgs) -> Result<
 pub fn checkpoint_process_unlock(pid: i32, args: &CUcheckpointUnlockArgs) -> Result<()> {
     let mut args = rt::Room::<_, 256>::new(*args);
     unsafe { cuCheckpointProcessUnlock(pid, args.start()) }
+        .check(&__cuCheckpointProcessUnlock)
+}
+
+/// Calls [`cuCheckpointProcessUnlock`]. Since CUDA 12.8. See [CUDA
+/// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
+#[doc(alias("cuCheckpointProcessUnlock"))]
+#[inline]
+pub fn checkpoint_process_unlock_with_defaults(pid: i32) -> Result<()> {
+    unsafe { cuCheckpointProcessUnlock(pid, std::ptr::null_mut()) }
         .check(&__cuCheckpointProcessUnlock)
 }

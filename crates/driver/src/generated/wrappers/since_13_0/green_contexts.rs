@@ -14,3 +14,13 @@ pub fn green_ctx_get_id(green_ctx: GreenContext) -> Result<u64> {
     unsafe { cuGreenCtxGetId(green_ctx, &mut green_ctx_id) }
         .ok_with(&__cuGreenCtxGetId, green_ctx_id)
 }
+
+/// Calls [`cuGreenCtxGetId`]. Since CUDA 13.0. See [Green
+/// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
+#[doc(alias("cuGreenCtxGetId"))]
+#[inline]
+pub fn green_ctx_get_current_id() -> Result<u64> {
+    let mut green_ctx_id: u64 = Default::default();
+    unsafe { cuGreenCtxGetId(std::ptr::null_mut(), &mut green_ctx_id) }
+        .ok_with(&__cuGreenCtxGetId, green_ctx_id)
+}

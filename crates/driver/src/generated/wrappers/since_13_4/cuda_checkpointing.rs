@@ -27,6 +27,19 @@ pub unsafe fn checkpoint_process_checkpoint(
         .check(&__cuCheckpointProcessCheckpoint)
 }
 
+/// Calls [`cuCheckpointProcessCheckpoint`]. Since CUDA 12.8. See [CUDA
+/// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
+///
+/// # Safety
+///
+/// - The process must not rely on its device state until it is restored and unlocked.
+#[doc(alias("cuCheckpointProcessCheckpoint"))]
+#[inline]
+pub unsafe fn checkpoint_process_checkpoint_with_defaults(pid: i32) -> Result<()> {
+    unsafe { cuCheckpointProcessCheckpoint(pid, std::ptr::null_mut()) }
+        .check(&__cuCheckpointProcessCheckpoint)
+}
+
 /// Calls [`cuCheckpointProcessRestore`]. Since CUDA 12.8. See [CUDA
 /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
 ///
@@ -43,6 +56,19 @@ pub unsafe fn checkpoint_process_restore(
 ) -> Result<()> {
     let mut args = rt::Room::<_, 256>::new(*args);
     unsafe { cuCheckpointProcessRestore(pid, args.start()) }
+        .check(&__cuCheckpointProcessRestore)
+}
+
+/// Calls [`cuCheckpointProcessRestore`]. Since CUDA 12.8. See [CUDA
+/// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
+///
+/// # Safety
+///
+/// - The process must not rely on its device state until it is restored and unlocked.
+#[doc(alias("cuCheckpointProcessRestore"))]
+#[inline]
+pub unsafe fn checkpoint_process_restore_with_defaults(pid: i32) -> Result<()> {
+    unsafe { cuCheckpointProcessRestore(pid, std::ptr::null_mut()) }
         .check(&__cuCheckpointProcessRestore)
 }
 

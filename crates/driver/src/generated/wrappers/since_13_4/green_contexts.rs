@@ -93,6 +93,38 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
     Ok((rt::prefix(result, filled), remainder.value))
 }
 
+/// Calls [`cuDevSmResourceSplitByCount`]. Since CUDA 12.4. See [Green
+/// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
+///
+/// The result is `(nb_groups, remainder)`.
+///
+/// # Safety
+///
+/// - `input`: every pointer, handle and device address in it must be valid for as long as the
+///   library uses it, and agree with the counts and tags beside it.
+/// - The resources must be ones that the driver wrote, unchanged.
+#[doc(alias("cuDevSmResourceSplitByCount"))]
+#[inline]
+pub unsafe fn dev_sm_resource_split_by_count_dry_run(
+    input: &CUdevResource,
+    flags: u32,
+    min_count: u32,
+) -> Result<(u32, CUdevResource)> {
+    let mut nb_groups: u32 = Default::default();
+    let mut remainder: rt::Room<CUdevResource, 256> = Default::default();
+    unsafe {
+        cuDevSmResourceSplitByCount(
+            std::ptr::null_mut(),
+            &mut nb_groups,
+            input,
+            remainder.start(),
+            flags,
+            min_count,
+        )
+    }
+        .ok_with(&__cuDevSmResourceSplitByCount, (nb_groups, remainder.value))
+}
+
 /// Calls [`cuDevSmResourceSplit`]. Since CUDA 13.1. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 ///
@@ -116,6 +148,37 @@ pub unsafe fn dev_sm_resource_split(
     unsafe {
         cuDevSmResourceSplit(
             rt::start_mut(result),
+            nb_groups,
+            input,
+            remainder.start(),
+            flags,
+            rt::start_mut(group_params),
+        )
+    }
+        .ok_with(symbol, remainder.value)
+}
+
+/// Calls [`cuDevSmResourceSplit`]. Since CUDA 13.1. See [Green
+/// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
+///
+/// # Safety
+///
+/// - `input`: every pointer, handle and device address in it must be valid for as long as the
+///   library uses it, and agree with the counts and tags beside it.
+/// - The resources must be ones that the driver wrote, unchanged.
+#[doc(alias("cuDevSmResourceSplit"))]
+#[inline]
+pub unsafe fn dev_sm_resource_split_dry_run(
+    input: &CUdevResource,
+    flags: u32,
+    group_params: &mut [CU_DEV_SM_RESOURCE_GROUP_PARAMS],
+) -> Result<CUdevResource> {
+    let symbol = &__cuDevSmResourceSplit;
+    let nb_groups = rt::count(symbol, group_params.len())?;
+    let mut remainder: rt::Room<CUdevResource, 256> = Default::default();
+    unsafe {
+        cuDevSmResourceSplit(
+            std::ptr::null_mut(),
             nb_groups,
             input,
             remainder.start(),

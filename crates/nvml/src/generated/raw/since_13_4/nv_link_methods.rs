@@ -66,7 +66,8 @@ pub struct nvmlNvlinkTelemetrySamples_v1_t {
 c_struct!(nvmlNvlinkTelemetrySamples_v1_t);
 
 function! {
-    /// Wrapped by `device_get_nvlink_telemetry_samples`. Since CUDA 13.4. See [NvLink
+    /// Wrapped by `device_get_nvlink_telemetry_sample_count` or
+    /// `device_get_nvlink_telemetry_samples`. Since CUDA 13.4. See [NvLink
     /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
     pub fn nvmlDeviceGetNvLinkTelemetrySamples_v1(
         device: nvmlDevice_t,

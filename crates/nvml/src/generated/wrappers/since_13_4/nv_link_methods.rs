@@ -61,3 +61,29 @@ pub fn device_get_nvlink_telemetry_samples<'b>(
     )?;
     Ok((rt::prefix(samples, filled), telemetry_samples.value.nvmlReturn))
 }
+
+/// Calls [`nvmlDeviceGetNvLinkTelemetrySamples_v1`]. Since CUDA 13.4. See [NvLink
+/// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
+///
+/// The result is `(sample_count, nvml_return)`.
+#[doc(alias("nvmlDeviceGetNvLinkTelemetrySamples_v1"))]
+#[inline]
+pub fn device_get_nvlink_telemetry_sample_count(
+    device: Device,
+    link_id: u32,
+    sample_type: u32,
+) -> Result<(u32, nvmlReturn_t)> {
+    let device = device.as_raw();
+    let mut samples_: rt::Room<nvmlNvlinkTelemetrySamples_v1_t, 256> = Default::default();
+    samples_.value.telemetryCount = 1;
+    let mut telemetry_samples: rt::Room<nvmlNvlinkTelemetrySample_v1_t, 256> = Default::default();
+    telemetry_samples.value.linkId = link_id;
+    telemetry_samples.value.sampleType = sample_type;
+    telemetry_samples.value.samples = std::ptr::null_mut();
+    samples_.value.telemetrySamples = telemetry_samples.start();
+    unsafe { nvmlDeviceGetNvLinkTelemetrySamples_v1(device, samples_.start()) }
+        .ok_with(
+            &__nvmlDeviceGetNvLinkTelemetrySamples_v1,
+            (telemetry_samples.value.sampleCount, telemetry_samples.value.nvmlReturn),
+        )
+}

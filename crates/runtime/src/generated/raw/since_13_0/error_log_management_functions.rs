@@ -40,7 +40,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `logs_dump_to_file`. Since CUDA 13.0. See [Error Log Management
+    /// Wrapped by `logs_dump_all_to_file` or `logs_dump_to_file`. Since CUDA 13.0. See [Error Log
+    /// Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html).
     pub fn cudaLogsDumpToFile(
         iterator: *mut cudaLogIterator,
@@ -51,7 +52,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `logs_dump_to_memory`. Since CUDA 13.0. See [Error Log Management
+    /// Wrapped by `logs_dump_all_to_memory` or `logs_dump_to_memory`. Since CUDA 13.0. See [Error
+    /// Log Management
     /// Functions](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html).
     pub fn cudaLogsDumpToMemory(
         iterator: *mut cudaLogIterator,

@@ -20,7 +20,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `dev_sm_resource_split_by_count`. Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `dev_sm_resource_split_by_count` or `dev_sm_resource_split_by_count_dry_run`.
+    /// Since CUDA 13.1. See [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaDevSmResourceSplitByCount(
         result: *mut cudaDevResource,
@@ -34,7 +35,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `dev_sm_resource_split`. Since CUDA 13.1. See [Execution Context
+    /// Wrapped by `dev_sm_resource_split` or `dev_sm_resource_split_dry_run`. Since CUDA 13.1. See
+    /// [Execution Context
     /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
     pub fn cudaDevSmResourceSplit(
         result: *mut cudaDevResource,

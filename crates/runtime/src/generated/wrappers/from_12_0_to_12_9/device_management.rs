@@ -222,8 +222,8 @@ pub unsafe fn ipc_open_event_handle(handle: cudaIpcEventHandle_t) -> Result<Owne
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 #[doc(alias("cudaIpcGetMemHandle"))]
 #[inline]
 pub unsafe fn ipc_get_mem_handle(dev_ptr: *mut c_void) -> Result<cudaIpcMemHandle_t> {
@@ -255,8 +255,8 @@ pub unsafe fn ipc_open_mem_handle(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 #[doc(alias("cudaIpcCloseMemHandle"))]
 #[inline]
 pub unsafe fn ipc_close_mem_handle(dev_ptr: *mut c_void) -> Result<()> {

@@ -15,8 +15,8 @@ use std::ffi::c_void;
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaMemPrefetchAsync_v2"))]
 #[inline]
 pub unsafe fn mem_prefetch_async_v2<'h>(
@@ -36,8 +36,8 @@ pub unsafe fn mem_prefetch_async_v2<'h>(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaMemAdvise_v2"))]
 #[inline]
 pub unsafe fn mem_advise_v2(

@@ -11,8 +11,8 @@ use std::ffi::c_void;
 ///
 /// # Safety
 ///
-/// - `ptr`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `ptr`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaPointerGetAttributes"))]
 #[inline]
 pub unsafe fn pointer_get_attributes(

@@ -63,6 +63,37 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
     Ok((rt::prefix(result, filled), remaining.value))
 }
 
+/// Calls [`cudaDevSmResourceSplitByCount`]. Since CUDA 13.1. See [Execution Context
+/// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
+///
+/// The result is `(nb_groups, remaining)`.
+///
+/// # Safety
+///
+/// - `input`: every pointer, handle and device address in it must be valid for as long as the
+///   library uses it, and agree with the counts and tags beside it.
+#[doc(alias("cudaDevSmResourceSplitByCount"))]
+#[inline]
+pub unsafe fn dev_sm_resource_split_by_count_dry_run(
+    input: &cudaDevResource,
+    flags: u32,
+    min_count: u32,
+) -> Result<(u32, cudaDevResource)> {
+    let mut nb_groups: u32 = Default::default();
+    let mut remaining: rt::Room<cudaDevResource, 256> = Default::default();
+    unsafe {
+        cudaDevSmResourceSplitByCount(
+            std::ptr::null_mut(),
+            &mut nb_groups,
+            input,
+            remaining.start(),
+            flags,
+            min_count,
+        )
+    }
+        .ok_with(&__cudaDevSmResourceSplitByCount, (nb_groups, remaining.value))
+}
+
 /// Calls [`cudaDevSmResourceSplit`]. Since CUDA 13.1. See [Execution Context
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
 ///
@@ -85,6 +116,36 @@ pub unsafe fn dev_sm_resource_split(
     unsafe {
         cudaDevSmResourceSplit(
             rt::start_mut(result),
+            nb_groups,
+            input,
+            remainder.start(),
+            flags,
+            rt::start_mut(group_params),
+        )
+    }
+        .ok_with(symbol, remainder.value)
+}
+
+/// Calls [`cudaDevSmResourceSplit`]. Since CUDA 13.1. See [Execution Context
+/// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
+///
+/// # Safety
+///
+/// - `input`: every pointer, handle and device address in it must be valid for as long as the
+///   library uses it, and agree with the counts and tags beside it.
+#[doc(alias("cudaDevSmResourceSplit"))]
+#[inline]
+pub unsafe fn dev_sm_resource_split_dry_run(
+    input: &cudaDevResource,
+    flags: u32,
+    group_params: &mut [cudaDevSmResourceGroupParams],
+) -> Result<cudaDevResource> {
+    let symbol = &__cudaDevSmResourceSplit;
+    let nb_groups = rt::count(symbol, group_params.len())?;
+    let mut remainder: rt::Room<cudaDevResource, 256> = Default::default();
+    unsafe {
+        cudaDevSmResourceSplit(
+            std::ptr::null_mut(),
             nb_groups,
             input,
             remainder.start(),

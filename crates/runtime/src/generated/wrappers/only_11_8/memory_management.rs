@@ -110,8 +110,8 @@ pub fn malloc_array(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 #[doc(alias("cudaFree"))]
 #[inline]
 pub unsafe fn free(dev_ptr: *mut c_void) -> Result<()> {
@@ -491,8 +491,8 @@ pub fn mipmapped_array_get_sparse_properties<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy"))]
@@ -511,8 +511,8 @@ pub unsafe fn memcpy(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyPeer"))]
@@ -533,8 +533,8 @@ pub unsafe fn memcpy_peer(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy2D"))]
@@ -557,8 +557,8 @@ pub unsafe fn memcpy_2d(
 ///
 /// # Safety
 ///
-/// - `src`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy2DToArray"))]
@@ -585,8 +585,8 @@ pub unsafe fn memcpy_2d_to_array<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy2DFromArray"))]
@@ -651,8 +651,10 @@ pub unsafe fn memcpy_2d_array_to_array<'h>(
 ///
 /// # Safety
 ///
-/// - `symbol`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyToSymbol"))]
@@ -673,8 +675,10 @@ pub unsafe fn memcpy_to_symbol(
 ///
 /// # Safety
 ///
-/// - `dst`, `symbol`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyFromSymbol"))]
@@ -695,8 +699,8 @@ pub unsafe fn memcpy_from_symbol(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyAsync"))]
@@ -717,8 +721,8 @@ pub unsafe fn memcpy_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyPeerAsync"))]
@@ -741,8 +745,8 @@ pub unsafe fn memcpy_peer_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy2DAsync"))]
@@ -767,8 +771,8 @@ pub unsafe fn memcpy_2d_async<'h>(
 ///
 /// # Safety
 ///
-/// - `src`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy2DToArrayAsync"))]
@@ -807,8 +811,8 @@ pub unsafe fn memcpy_2d_to_array_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy2DFromArrayAsync"))]
@@ -847,8 +851,10 @@ pub unsafe fn memcpy_2d_from_array_async<'h>(
 ///
 /// # Safety
 ///
-/// - `symbol`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyToSymbolAsync"))]
@@ -871,8 +877,10 @@ pub unsafe fn memcpy_to_symbol_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `symbol`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyFromSymbolAsync"))]
@@ -895,8 +903,8 @@ pub unsafe fn memcpy_from_symbol_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemset"))]
@@ -910,8 +918,8 @@ pub unsafe fn memset(dev_ptr: *mut c_void, value: i32, count: usize) -> Result<(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemset2D"))]
@@ -950,8 +958,8 @@ pub unsafe fn memset_3d(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemsetAsync"))]
@@ -971,8 +979,8 @@ pub unsafe fn memset_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemset2DAsync"))]
@@ -1046,8 +1054,8 @@ pub unsafe fn get_symbol_size(symbol: *const c_void) -> Result<usize> {
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaMemPrefetchAsync"))]
 #[inline]
 pub unsafe fn mem_prefetch_async<'h>(
@@ -1066,8 +1074,8 @@ pub unsafe fn mem_prefetch_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaMemAdvise"))]
 #[inline]
 pub unsafe fn mem_advise(
@@ -1085,8 +1093,8 @@ pub unsafe fn mem_advise(
 /// # Safety
 ///
 /// - `data`: is written as bytes, which must be valid values of its element type.
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaMemRangeGetAttribute"))]
 #[inline]
 pub unsafe fn mem_range_get_attribute(
@@ -1116,8 +1124,8 @@ pub unsafe fn mem_range_get_attribute(
 ///
 /// - `data`: every pointer, handle and device address in it must be valid for as long as the
 ///   library uses it, and agree with the counts and tags beside it.
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaMemRangeGetAttributes"))]
 #[inline]
 pub unsafe fn mem_range_get_attributes(
@@ -1149,8 +1157,8 @@ pub unsafe fn mem_range_get_attributes(
 ///
 /// # Safety
 ///
-/// - `src`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyToArray"))]
@@ -1174,8 +1182,8 @@ pub unsafe fn memcpy_to_array<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyFromArray"))]
@@ -1236,8 +1244,8 @@ pub unsafe fn memcpy_array_to_array<'h>(
 ///
 /// # Safety
 ///
-/// - `src`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyToArrayAsync"))]
@@ -1263,8 +1271,8 @@ pub unsafe fn memcpy_to_array_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyFromArrayAsync"))]

@@ -18,8 +18,10 @@ use std::ffi::c_void;
 ///
 /// # Safety
 ///
-/// - `texref`, `dev_ptr`: must be valid for all that the function does with it, for as long as
-///   the library uses it.
+/// - `texref`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 #[doc(alias("cudaBindTexture"))]
 #[deprecated]
 #[inline]
@@ -39,8 +41,10 @@ pub unsafe fn bind_texture(
 ///
 /// # Safety
 ///
-/// - `texref`, `dev_ptr`: must be valid for all that the function does with it, for as long as
-///   the library uses it.
+/// - `texref`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 #[doc(alias("cudaBindTexture2D"))]
 #[deprecated]
 #[inline]

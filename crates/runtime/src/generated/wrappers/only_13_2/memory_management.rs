@@ -16,8 +16,8 @@ use std::ffi::c_void;
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyWithAttributesAsync"))]

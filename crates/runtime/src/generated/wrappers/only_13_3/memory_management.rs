@@ -83,8 +83,8 @@ pub unsafe fn memcpy_3d_batch_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyWithAttributesAsync"))]
@@ -129,8 +129,8 @@ pub unsafe fn memcpy_3d_with_attributes_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaMemPrefetchAsync"))]
 #[inline]
 pub unsafe fn mem_prefetch_async<'h>(
@@ -226,8 +226,8 @@ pub unsafe fn mem_discard_and_prefetch_batch_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaMemAdvise"))]
 #[inline]
 pub unsafe fn mem_advise(

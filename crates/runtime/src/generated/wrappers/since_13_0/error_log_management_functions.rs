@@ -77,6 +77,15 @@ pub fn logs_dump_to_file(
         .check(&__cudaLogsDumpToFile)
 }
 
+/// Calls [`cudaLogsDumpToFile`]. Since CUDA 13.0. See [Error Log Management
+/// Functions](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html).
+#[doc(alias("cudaLogsDumpToFile"))]
+#[inline]
+pub fn logs_dump_all_to_file(path_to_file: &CStr, flags: u32) -> Result<()> {
+    unsafe { cudaLogsDumpToFile(std::ptr::null_mut(), path_to_file.as_ptr(), flags) }
+        .check(&__cudaLogsDumpToFile)
+}
+
 /// Calls [`cudaLogsDumpToMemory`]. Since CUDA 13.0. See [Error Log Management
 /// Functions](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html).
 ///
@@ -94,6 +103,37 @@ pub fn logs_dump_to_memory<'b>(
     unsafe {
         cudaLogsDumpToMemory(
             iterator,
+            rt::start_mut(&mut buffer[..room]).cast(),
+            &mut size,
+            flags,
+        )
+    }
+        .check(symbol)?;
+    let filled = rt::within(symbol, rt::length(size), room)?;
+    Ok(rt::prefix(buffer, filled))
+}
+
+/// Calls [`cudaLogsDumpToMemory`]. Since CUDA 13.0. See [Error Log Management
+/// Functions](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html).
+///
+/// Returns the filled start of the buffer.
+///
+/// # Safety
+///
+/// - The buffer must be longer than the whole log, which has at most 25,600 bytes: the driver
+///   can write past one that is too short.
+#[doc(alias("cudaLogsDumpToMemory"))]
+#[inline]
+pub unsafe fn logs_dump_all_to_memory<'b>(
+    flags: u32,
+    buffer: &'b mut [u8],
+) -> Result<&'b [u8]> {
+    let symbol = &__cudaLogsDumpToMemory;
+    let room = buffer.len();
+    let mut size: usize = room;
+    unsafe {
+        cudaLogsDumpToMemory(
+            std::ptr::null_mut(),
             rt::start_mut(&mut buffer[..room]).cast(),
             &mut size,
             flags,

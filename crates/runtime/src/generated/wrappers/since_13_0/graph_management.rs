@@ -214,8 +214,10 @@ pub unsafe fn graph_add_memcpy_node<'a>(
 ///
 /// # Safety
 ///
-/// - `symbol`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaGraphAddMemcpyNodeToSymbol"))]
 #[inline]
 pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
@@ -252,8 +254,10 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
 ///
 /// # Safety
 ///
-/// - `dst`, `symbol`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
 #[doc(alias("cudaGraphAddMemcpyNodeFromSymbol"))]
 #[inline]
 pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
@@ -290,8 +294,8 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaGraphAddMemcpyNode1D"))]
 #[inline]
 pub unsafe fn graph_add_memcpy_node_1d<'a>(
@@ -357,8 +361,10 @@ pub unsafe fn graph_memcpy_node_set_params<'h>(
 ///
 /// # Safety
 ///
-/// - `symbol`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaGraphMemcpyNodeSetParamsToSymbol"))]
 #[inline]
 pub unsafe fn graph_memcpy_node_set_params_to_symbol<'h>(
@@ -381,8 +387,10 @@ pub unsafe fn graph_memcpy_node_set_params_to_symbol<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `symbol`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
 #[doc(alias("cudaGraphMemcpyNodeSetParamsFromSymbol"))]
 #[inline]
 pub unsafe fn graph_memcpy_node_set_params_from_symbol<'h>(
@@ -405,8 +413,8 @@ pub unsafe fn graph_memcpy_node_set_params_from_symbol<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaGraphMemcpyNodeSetParams1D"))]
 #[inline]
 pub unsafe fn graph_memcpy_node_set_params_1d<'h>(
@@ -858,8 +866,8 @@ pub unsafe fn graph_external_semaphores_wait_node_set_params<'h>(
 ///
 /// # Safety
 ///
-/// - `dptr`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `dptr`: must point to device memory that is large enough and valid for all that the call
+///   does with it, until that work is complete.
 #[doc(alias("cudaGraphAddMemFreeNode"))]
 #[inline]
 pub unsafe fn graph_add_mem_free_node<'a>(
@@ -1516,8 +1524,10 @@ pub unsafe fn graph_exec_memcpy_node_set_params<'h>(
 ///
 /// # Safety
 ///
-/// - `symbol`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaGraphExecMemcpyNodeSetParamsToSymbol"))]
 #[inline]
 pub unsafe fn graph_exec_memcpy_node_set_params_to_symbol<'h>(
@@ -1550,8 +1560,10 @@ pub unsafe fn graph_exec_memcpy_node_set_params_to_symbol<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `symbol`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
 #[doc(alias("cudaGraphExecMemcpyNodeSetParamsFromSymbol"))]
 #[inline]
 pub unsafe fn graph_exec_memcpy_node_set_params_from_symbol<'h>(
@@ -1584,8 +1596,8 @@ pub unsafe fn graph_exec_memcpy_node_set_params_from_symbol<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaGraphExecMemcpyNodeSetParams1D"))]
 #[inline]
 pub unsafe fn graph_exec_memcpy_node_set_params_1d<'h>(

@@ -108,8 +108,8 @@ pub fn malloc_array(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 #[doc(alias("cudaFree"))]
 #[inline]
 pub unsafe fn free(dev_ptr: *mut c_void) -> Result<()> {
@@ -489,8 +489,8 @@ pub fn mipmapped_array_get_sparse_properties<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy"))]
@@ -509,8 +509,8 @@ pub unsafe fn memcpy(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyPeer"))]
@@ -531,8 +531,8 @@ pub unsafe fn memcpy_peer(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy2D"))]
@@ -555,8 +555,8 @@ pub unsafe fn memcpy_2d(
 ///
 /// # Safety
 ///
-/// - `src`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy2DToArray"))]
@@ -583,8 +583,8 @@ pub unsafe fn memcpy_2d_to_array<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy2DFromArray"))]
@@ -649,8 +649,10 @@ pub unsafe fn memcpy_2d_array_to_array<'h>(
 ///
 /// # Safety
 ///
-/// - `symbol`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyToSymbol"))]
@@ -671,8 +673,10 @@ pub unsafe fn memcpy_to_symbol(
 ///
 /// # Safety
 ///
-/// - `dst`, `symbol`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyFromSymbol"))]
@@ -693,8 +697,8 @@ pub unsafe fn memcpy_from_symbol(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyAsync"))]
@@ -715,8 +719,8 @@ pub unsafe fn memcpy_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyPeerAsync"))]
@@ -739,8 +743,8 @@ pub unsafe fn memcpy_peer_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`, `src`: must point to the host's or the device's memory, whichever the library
+///   expects there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy2DAsync"))]
@@ -765,8 +769,8 @@ pub unsafe fn memcpy_2d_async<'h>(
 ///
 /// # Safety
 ///
-/// - `src`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy2DToArrayAsync"))]
@@ -805,8 +809,8 @@ pub unsafe fn memcpy_2d_to_array_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpy2DFromArrayAsync"))]
@@ -845,8 +849,10 @@ pub unsafe fn memcpy_2d_from_array_async<'h>(
 ///
 /// # Safety
 ///
-/// - `symbol`, `src`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyToSymbolAsync"))]
@@ -869,8 +875,10 @@ pub unsafe fn memcpy_to_symbol_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`, `symbol`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
+/// - `symbol`: must be valid for all that the function does with it, for as long as the library
+///   uses it.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyFromSymbolAsync"))]
@@ -893,8 +901,8 @@ pub unsafe fn memcpy_from_symbol_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemset"))]
@@ -908,8 +916,8 @@ pub unsafe fn memset(dev_ptr: *mut c_void, value: i32, count: usize) -> Result<(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemset2D"))]
@@ -948,8 +956,8 @@ pub unsafe fn memset_3d(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemsetAsync"))]
@@ -969,8 +977,8 @@ pub unsafe fn memset_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemset2DAsync"))]
@@ -1076,8 +1084,8 @@ pub unsafe fn mem_discard_batch_async<'h>(
 /// # Safety
 ///
 /// - `data`: is written as bytes, which must be valid values of its element type.
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaMemRangeGetAttribute"))]
 #[inline]
 pub unsafe fn mem_range_get_attribute(
@@ -1107,8 +1115,8 @@ pub unsafe fn mem_range_get_attribute(
 ///
 /// - `data`: every pointer, handle and device address in it must be valid for as long as the
 ///   library uses it, and agree with the counts and tags beside it.
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaMemRangeGetAttributes"))]
 #[inline]
 pub unsafe fn mem_range_get_attributes(
@@ -1140,8 +1148,8 @@ pub unsafe fn mem_range_get_attributes(
 ///
 /// # Safety
 ///
-/// - `src`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyToArray"))]
@@ -1165,8 +1173,8 @@ pub unsafe fn memcpy_to_array<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyFromArray"))]
@@ -1227,8 +1235,8 @@ pub unsafe fn memcpy_array_to_array<'h>(
 ///
 /// # Safety
 ///
-/// - `src`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `src`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyToArrayAsync"))]
@@ -1254,8 +1262,8 @@ pub unsafe fn memcpy_to_array_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dst`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `dst`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 /// - The call must stay within the memory that it is given. Nothing may race with it or free
 ///   that memory until it is complete or, if it is captured, for as long as the graph is used.
 #[doc(alias("cudaMemcpyFromArrayAsync"))]

@@ -210,8 +210,8 @@ pub fn stream_query<'h>(stream: impl Into<Stream<'h>>) -> Result<bool> {
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to the host's or the device's memory, whichever the library expects
+///   there. That must be large enough, and valid until the work is complete.
 #[doc(alias("cudaStreamAttachMemAsync"))]
 #[inline]
 pub unsafe fn stream_attach_mem_async<'h>(

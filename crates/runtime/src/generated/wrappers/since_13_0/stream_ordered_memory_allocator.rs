@@ -36,8 +36,8 @@ pub fn malloc_async<'h>(
 ///
 /// # Safety
 ///
-/// - `dev_ptr`: must be valid for all that the function does with it, for as long as the
-///   library uses it.
+/// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
+///   call does with it, until that work is complete.
 #[doc(alias("cudaFreeAsync"))]
 #[inline]
 pub unsafe fn free_async<'h>(
@@ -198,8 +198,8 @@ pub unsafe fn mem_pool_import_from_shareable_handle(
 ///
 /// # Safety
 ///
-/// - `ptr`: must be valid for all that the function does with it, for as long as the library
-///   uses it.
+/// - `ptr`: must point to device memory that is large enough and valid for all that the call
+///   does with it, until that work is complete.
 #[doc(alias("cudaMemPoolExportPointer"))]
 #[inline]
 pub unsafe fn mem_pool_export_pointer(

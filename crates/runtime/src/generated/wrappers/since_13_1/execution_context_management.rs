@@ -36,6 +36,7 @@ pub fn green_ctx_create(
 ///
 /// - This may end a context. Nothing that was made in it may be used or dropped afterwards, on
 ///   any thread.
+/// - The context must be one that `green_ctx_create` made, not a device's own.
 #[doc(alias("cudaExecutionCtxDestroy"))]
 #[inline]
 pub unsafe fn execution_ctx_destroy(ctx: ExecutionContext) -> Result<()> {
