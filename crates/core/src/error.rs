@@ -30,8 +30,12 @@ pub enum Error {
         function: Function,
         /// The status, which may be one that these bindings have no name for.
         code: i32,
-        /// The driver's status behind a cuFile one, or 0.
+        /// The driver's status behind a cuFile one, or 0. Where [`Error::needed`] gives a count, it
+        /// is the low bits of that.
         detail: u16,
+        /// 0, or one more than the high bits of that count. The error has no other byte to spare.
+        #[doc(hidden)]
+        needed: u8,
     },
     /// The library reported an error of the operating system.
     #[non_exhaustive]
@@ -57,7 +61,7 @@ pub enum Error {
         /// How many entries it reported.
         count: u32,
     },
-    /// The number of entries grew on every try.
+    /// The library wanted more room on every try, for a count that grew or that it did not give.
     #[non_exhaustive]
     Unsettled {
         /// The function that was called.
@@ -66,6 +70,18 @@ pub enum Error {
     /// A slice is too long for C's count, too short for the call, or unlike its parallel slice.
     #[non_exhaustive]
     Length {
+        /// The function that was to be called.
+        function: Function,
+    },
+    /// An argument has a value that the wrapper does not pass on. Its docs say which.
+    #[non_exhaustive]
+    Refused {
+        /// The function that was to be called.
+        function: Function,
+    },
+    /// The handle was made in another context than the current one, so the call was not made.
+    #[non_exhaustive]
+    OtherContext {
         /// The function that was to be called.
         function: Function,
     },
@@ -99,6 +115,29 @@ impl Error {
         }
     }
 
+    /// How many entries a buffer needs, if the call failed for lack of them and the library said so.
+    #[inline]
+    pub fn needed(&self) -> Option<usize> {
+        match *self {
+            Self::Overflow { count, .. } => usize::try_from(count).ok(),
+            Self::Status { detail, needed: needed @ 1.., .. } => {
+                Some(usize::from(needed - 1) << 16 | usize::from(detail))
+            }
+            _ => None,
+        }
+    }
+
+    /// Adds the count for [`Error::needed`] to a status that has no other detail, if it fits.
+    #[inline]
+    pub(crate) fn needing(self, count: usize) -> Self {
+        match (self, u8::try_from((count >> 16) + 1)) {
+            (Self::Status { function, code, detail: 0, .. }, Ok(needed)) => {
+                Self::Status { function, code, detail: count as u16, needed }
+            }
+            _ => self,
+        }
+    }
+
     /// The function concerned, unless the error is about the library as a whole.
     #[inline]
     pub fn function(&self) -> Option<Function> {
@@ -113,6 +152,8 @@ impl Error {
             | Self::IncompatibleCall { function, .. }
             | Self::Overflow { function, .. }
             | Self::Unsettled { function }
+            | Self::Refused { function }
+            | Self::OtherContext { function }
             | Self::Length { function } => Some(function),
         }
     }
@@ -134,9 +175,10 @@ impl fmt::Display for Error {
                     Some(name) => write!(f, " failed: {name} ({code})")?,
                     None => write!(f, " failed: status {code}")?,
                 }
-                match u32::from(detail) {
-                    0 => Ok(()),
-                    detail => write!(f, ", with driver status {detail}"),
+                match (self.needed(), u32::from(detail)) {
+                    (Some(count), _) => write!(f, "; it needs room for {count} entries"),
+                    (None, 0) => Ok(()),
+                    (None, detail) => write!(f, ", with driver status {detail}"),
                 }
             }
             Self::Os { errno, .. } => write!(f, " failed: {}", io::Error::from_raw_os_error(errno)),
@@ -148,7 +190,9 @@ impl fmt::Display for Error {
                 }
             }
             Self::Overflow { count, .. } => write!(f, " reported {count} entries, more than the buffer holds"),
-            Self::Unsettled { .. } => f.write_str(" reported more entries on every try"),
+            Self::Unsettled { .. } => f.write_str(" asked for more room on every try"),
+            Self::Refused { .. } => f.write_str(" was not called: the wrapper's docs exclude one of its arguments"),
+            Self::OtherContext { .. } => f.write_str(" was not called: the handle belongs to another context than the current one"),
             Self::Length { .. } => f.write_str(
                 " was not called: a slice is too long for C's count, too short for the call, or not as long as its parallel slice",
             ),

@@ -44,8 +44,11 @@ pub mod __private {
     pub use crate::symbol::Symbol;
     pub use crate::types::debug_enum;
     pub use crate::wrap::arrays::*;
+    pub use crate::wrap::filling::{Scratch, mark, unmarked};
     pub use crate::wrap::flexible::flexible;
     pub use crate::wrap::handle::raw;
+    pub use crate::wrap::locks::{HandleLocks, Lock};
+    pub use crate::wrap::registers::{Homes, Kept};
     pub use crate::wrap::room::Room;
     pub use crate::wrap::sizing::Sizing;
     pub use crate::wrap::value::member;

@@ -106,7 +106,7 @@ impl Symbol {
             return self.unbound();
         }
         let detail = if let 0..=0xffff = detail { detail as u16 } else { u16::MAX };
-        Error::Status { function: self.function(), code, detail }
+        Error::Status { function: self.function(), code, detail, needed: 0 }
     }
 
     #[cold]

@@ -19,12 +19,14 @@ macro_rules! copied {
 }
 
 /// Declares an open enum: a newtype that holds any value and names the known ones.
+///
+/// After `as` comes what `Debug` calls the number, if the name alone would mislead.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! c_enum {
     (
         $(#[$meta:meta])*
-        pub struct $name:ident($repr:ident) { $($variant:ident = $value:literal, $since:literal;)* }
+        pub struct $name:ident($repr:ident) $(as $prefix:literal)? { $($variant:ident = $value:literal, $since:literal;)* }
     ) => {
         $(#[$meta])*
         #[repr(transparent)]
@@ -49,6 +51,7 @@ macro_rules! c_enum {
             #[inline]
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 let names = stringify!($($value $variant)*);
+                $(::core::write!(f, "{} {}: ", $prefix, self.0)?;)?
                 $crate::__private::debug_enum(f, stringify!($name), names, self.0 as i64)
             }
         }

@@ -142,7 +142,11 @@ impl Holder<'_> {
             .iter()
             .filter(|other| self.scope.resolve(&other.ty) == self.scope.resolve(&tag));
         let only = tags.next().filter(|_| tags.next().is_none())?;
-        Some(Accessor::Tagged { name, field: own, tag: only.name.clone() })
+        let status = Type::named(&self.policy.status.ty);
+        let is_status =
+            |other: &&Member| self.scope.resolve(&other.ty) == self.scope.resolve(&status);
+        let status = self.record.fields.iter().find(is_status).map(|field| field.name.clone());
+        Some(Accessor::Tagged { name, field: own, tag: only.name.clone(), status })
     }
 
     fn of_union(&self) -> Vec<Accessor> {

@@ -3,6 +3,7 @@
 //! Each module below uses only those before it.
 
 // The result.
+mod precaution;
 mod shape;
 // What holds for a whole library.
 mod naming;
@@ -23,6 +24,7 @@ mod usage;
 
 mod slots;
 // and from those to a wrapper.
+mod precautions;
 mod safety;
 mod wrapper;
 // What can be checked only when every wrapper is known.
@@ -31,6 +33,7 @@ mod references;
 use std::collections::{BTreeSet, HashMap};
 
 pub(crate) use naming::{MODULE_ITEMS, snake};
+pub(crate) use precaution::{Hold, Moment, Precaution};
 pub(crate) use shape::{
     Access, Accessor, Content, Duty, Element, Evidence, Filling, HandleKind, InlineArray, ItemId,
     Life, Obligation, OldGuess, Origin, Pointee, Returns, Sizing, Slot, Treatment, Usage, Variant,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::precaution::Precaution;
 use crate::c::{Prim, Type};
 use crate::hazard::Check;
 use crate::merge::Item;
@@ -54,6 +55,9 @@ pub(crate) struct Wrapper {
     pub until: Option<String>,
     /// What a caller must uphold. A wrapper with none is safe.
     pub obligations: Vec<Obligation>,
+    pub precautions: Vec<Precaution>,
+    /// Paragraphs that policy adds to its docs.
+    pub notes: Vec<String>,
     /// Set if it is safe.
     pub evidence: Option<Evidence>,
     pub deprecation: Option<Deprecation>,
@@ -79,9 +83,11 @@ impl Wrapper {
         self.obligations == [Obligation::Unvouched]
     }
 
-    /// Every slot's role, as a vouch states them. A plain value is only named.
+    /// Every slot's role and then each precaution, as a vouch states them. A plain value is only named.
     pub fn roles(&self) -> String {
-        self.spell(&self.slots)
+        let precautions = self.precautions.iter().map(|precaution| format!("; {precaution}"));
+        let text = self.spell(&self.slots) + &String::from_iter(precautions);
+        text.trim_start_matches("; ").to_owned()
     }
 
     fn spell(&self, slots: &[Slot]) -> String {
@@ -414,6 +420,8 @@ pub(crate) enum Accessor {
         name: String,
         field: String,
         tag: String,
+        /// The field that says whether there is a value at all.
+        status: Option<String>,
     },
     Bytes {
         field: String,

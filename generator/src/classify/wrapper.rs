@@ -30,6 +30,8 @@ impl Callee<'_> {
         let mut wrapper = Wrapper {
             name: name.to_owned(),
             is_twin: self.entries.twin.is_some(),
+            precautions: Vec::new(),
+            notes: self.notes(name),
             evidence: None,
             deprecation: self.deprecation(name, &slots),
             c_name: self.named.c_name.to_owned(),
@@ -53,8 +55,15 @@ impl Callee<'_> {
                 self.demand(&format!("the struct of `{param}` grew, so it must be `out`, `inout` or a table of fields"));
             }
         }
+        wrapper.precautions = self.precautions(&wrapper);
         self.weigh_evidence(&mut wrapper);
         self.verify(&mut wrapper).then_some(wrapper)
+    }
+
+    fn notes(&self, name: &str) -> Vec<String> {
+        let entries = self.context.policy.notes.matching(name);
+        entries.iter().for_each(|(key, _)| self.context.audit.used(&["notes", key.as_str()]));
+        entries.into_iter().map(|(_, note)| note.clone()).collect()
     }
 
     fn deprecation(&self, name: &str, slots: &[Slot]) -> Option<Deprecation> {

@@ -12,6 +12,7 @@ mod release;
 mod report;
 mod root;
 mod spell;
+mod state;
 pub(crate) mod text;
 mod wrappers;
 
@@ -45,6 +46,7 @@ fn files(plan: &CratePlan<'_>) -> Result<Vec<(String, String)>> {
         ("opaque.rs".to_owned(), raw::opaque(plan)?),
         ("handles.rs".to_owned(), handles::file(&plan.handles)?),
         ("hazards.rs".to_owned(), hazards::file(plan.hazards)),
+        ("state.rs".to_owned(), state::file(plan)?),
         ("catalog.txt".to_owned(), catalog::file(plan)),
     ];
     for module in &plan.modules {

@@ -79,9 +79,10 @@ fn decision(variant: &Variant) -> String {
     let deprecated = if wrapper.deprecation.is_some() { ", deprecated" } else { "" };
     let answers: String =
         wrapper.answers.iter().map(|(name, _)| format!(" | answers {name}")).collect();
+    let precautions: String = wrapper.precautions.iter().map(|it| format!(" | {it}")).collect();
     let guarded = if wrapper.checks.is_empty() { "" } else { " | checks the version" };
     format!(
-        "{} | {safety}{deprecated} | {}{answers}{guarded}",
+        "{} | {safety}{deprecated} | {}{answers}{guarded}{precautions}",
         wrapper.name,
         slots(&wrapper.slots, true)
     )

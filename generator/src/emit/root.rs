@@ -61,6 +61,10 @@ pub(super) fn generated(plan: &CratePlan<'_>) -> Result<String> {
                 quote!(
                     pub mod opaque;
                 ),
+                quote!(#[allow(missing_docs)]),
+                quote!(
+                    pub mod state;
+                ),
                 quote!(
                     mod handles;
                 ),
@@ -76,7 +80,7 @@ pub(super) fn generated(plan: &CratePlan<'_>) -> Result<String> {
         let shared = block(
             quote!(pub mod shared),
             &pretty(quote!(
-                pub use super::{opaque, raw};
+                pub use super::{opaque, raw, state};
             ))?,
         );
         sections

@@ -76,7 +76,10 @@ pub(super) fn verify(merged: &Merged, policy: &Policy, audit: &Audit) {
 fn note_uses(item: &Item, policy: &Policy, audit: &Audit) {
     let (raw, name) = (&policy.raw, item.name());
     match &item.decl.kind {
-        Kind::Enum(_) => drop(audit.listed(&["raw", "flags"], &raw.flags, &[name])),
+        Kind::Enum(_) => {
+            audit.listed(&["raw", "flags"], &raw.flags, &[name]);
+            audit.listed(&["raw", "positions"], &raw.positions, &[name]);
+        }
         Kind::Enumerator { .. } if raw.pinned.contains_key(name) => {
             audit.used(&["raw", "pinned", name])
         }

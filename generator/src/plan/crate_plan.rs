@@ -6,6 +6,7 @@ use super::loader::Loader;
 use super::modules::ReleaseModule;
 use super::raw::Opaque;
 use super::raw::item::RawItem;
+use super::state::State;
 use super::surface::{PublicItem, Surface};
 use super::wrappers::item::WrapperItem;
 use crate::classify::Variant;
@@ -31,6 +32,7 @@ pub(crate) struct CratePlan<'a> {
     pub features: Vec<&'a str>,
     pub loader: Loader<'a>,
     pub modules: Vec<ReleaseModule>,
+    pub state: Vec<State>,
     pub opaque: Vec<Opaque>,
     pub handles: Vec<BorrowedHandle<'a>>,
     pub raw: Vec<Placed<RawItem<'a>>>,

@@ -45,8 +45,19 @@ pub(super) const OWN_ITEMS: &[&str] = &[
 ];
 
 /// The variables that a wrapper's own statements declare.
-pub(super) const OWN_VARIABLES: &[&str] =
-    &["outcome", "sizing", "room", "filled", "needed", "renumbered", "owned", "entry"];
+pub(super) const OWN_VARIABLES: &[&str] = &[
+    "outcome",
+    "sizing",
+    "room",
+    "filled",
+    "needed",
+    "renumbered",
+    "owned",
+    "entry",
+    "scratch",
+    "duplicate",
+    "current",
+];
 
 /// Those of methods, closers and core's macros.
 const OTHER_VARIABLES: &[&str] = &[

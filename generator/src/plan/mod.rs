@@ -10,6 +10,7 @@ mod group;
 mod krate;
 
 mod names;
+mod state;
 
 mod handles;
 mod raw;
@@ -75,6 +76,7 @@ fn one(krate: Crate<'_>) -> CratePlan<'_> {
             .iter()
             .map(|scope| modules::plan(krate, scope, &raw))
             .collect(),
+        state: state::own(krate),
         opaque: raw::opaque(krate),
         handles: handles::all(krate),
         raw,

@@ -102,6 +102,14 @@ pub(super) fn of(policy: &Policy) -> Vec<Listing<'_>> {
         all.add(&["twins", name], "function", &twin.function, None);
         all.roles(&["twins", name, "roles"], &twin.roles);
     }
+    all.list(&["raw", "positions"], &raw.positions);
+    all.patterns(&["precautions"], &policy.precautions);
+    all.patterns(&["notes"], &policy.notes);
+    for (name, lock) in &policy.locks {
+        all.list(&["locks", name, "exclusive"], &lock.exclusive);
+        all.list(&["locks", name, "shared"], &lock.shared);
+        all.list(&["locks", name, "except"], &lock.except);
+    }
     all.names(&["deprecated"], &policy.deprecated);
     for (section, table) in [("vouched", &policy.vouched), ("kept_safe", &policy.kept_safe)] {
         all.names(&[section], table);

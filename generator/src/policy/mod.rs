@@ -3,6 +3,7 @@
 mod audit;
 mod inventory;
 mod pattern;
+mod precautions;
 mod raw;
 mod role;
 mod safety;
@@ -11,6 +12,7 @@ mod wrappers;
 
 pub(crate) use audit::{Audit, Remarks};
 pub(crate) use pattern::{Pattern, Table, matches_any};
+pub(crate) use precautions::Precautions;
 pub(crate) use raw::{Early, Load, Parse, Raw, Status};
 pub(crate) use role::{Amount, Owner, Role};
 pub(crate) use safety::{Concern, Deprecation, Twin};

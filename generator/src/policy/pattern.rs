@@ -62,7 +62,7 @@ impl Pattern {
     }
 
     /// The alternatives that have not matched yet.
-    pub(super) fn unmatched(&self) -> Vec<&str> {
+    pub fn unmatched(&self) -> Vec<&str> {
         let unmatched = self.alternatives.iter().filter(|each| !each.has_matched.load(Relaxed));
         unmatched.map(|each| each.text.as_str()).collect()
     }

@@ -140,6 +140,8 @@ pub(crate) struct Carrier {
 pub(crate) struct Raw {
     /// Enums that get the bit operators.
     pub flags: Vec<Pattern>,
+    /// Enums whose values are the positions of bits.
+    pub positions: Vec<Pattern>,
     /// Macros and inline functions that are not bound, with the reason.
     pub skip: ByPattern<String>,
     /// Parameter types of function-like macros, where they are not `unsigned int`.

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use serde::Deserialize;
 
 use super::pattern::{ByPattern, Pattern, Table};
+use super::precautions::{Lock, Precautions};
 use super::raw::{Load, Parse, Raw, Status};
 use super::role::Role;
 use super::safety::{Deprecation, Settlement, Twin, Vouch};
@@ -24,6 +25,10 @@ const SINCE_FORMAT_2: &[&[&str]] = &[
     &["twins"],
     &["deprecated"],
     &["settled"],
+    &["locks"],
+    &["precautions"],
+    &["notes"],
+    &["raw", "positions"],
     &["conventions", "number_pointers"],
 ];
 
@@ -80,6 +85,14 @@ pub(crate) struct Policy {
     pub deprecated: Table<Deprecation>,
     #[serde(default)]
     pub settled: Vec<Settlement>,
+    #[serde(default)]
+    pub locks: Table<Lock>,
+    /// By the name of the wrapper, so that a twin can go without.
+    #[serde(default)]
+    pub precautions: ByPattern<Precautions>,
+    /// Further paragraphs of wrappers' docs, by their names.
+    #[serde(default)]
+    pub notes: ByPattern<String>,
     #[serde(default)]
     pub raw_only: ByPattern<String>,
     #[serde(default)]
@@ -198,6 +211,7 @@ impl PolicyFile {
             }
         }
         let conditions = policy.conditions.keys().map(|name| ("conditions", name));
+        let conditions = conditions.chain(policy.locks.keys().map(|name| ("locks", name)));
         for (section, name) in conditions.chain(policy.twins.keys().map(|name| ("twins", name))) {
             if !is_identifier(name) || name.contains(|c: char| c.is_ascii_uppercase()) {
                 self.refuse(&[section, name], "this name must be in snake_case")?;

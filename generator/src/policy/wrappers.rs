@@ -62,6 +62,11 @@ pub(crate) struct Handle {
     /// Whether two threads must not use it at once.
     #[serde(default)]
     pub one_thread: bool,
+    /// Whether some function `keeps` it, so that a drop has to ask.
+    #[serde(default)]
+    pub can_be_kept: bool,
+    /// If each context numbers these by itself, the function that gives the current context.
+    pub context: Option<String>,
     /// Values that are always valid, by name: a macro, or `null`.
     #[serde(default)]
     pub constants: Table<String>,

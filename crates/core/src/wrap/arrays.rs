@@ -25,6 +25,22 @@ pub fn require(symbol: &'static Symbol, holds: bool) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::Length { function: symbol.function() }) }
 }
 
+/// Refuses a call with an argument that would make it unsound.
+#[inline]
+pub fn allow(symbol: &'static Symbol, holds: bool) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Refused { function: symbol.function() }) }
+}
+
+/// `error`, with the count that the library left if that says why `room` was too small.
+#[cold]
+pub fn with_need(error: Error, too_small: i32, reported: usize, room: usize) -> Error {
+    if error.status() == Some(too_small) && reported > room {
+        error.needing(reported)
+    } else {
+        error
+    }
+}
+
 /// A count from the library, if there is room for that many.
 #[inline]
 pub fn within(symbol: &'static Symbol, count: usize, capacity: usize) -> Result<usize> {
@@ -105,6 +121,14 @@ fn bytes(text: &[c_char]) -> &[u8] {
 #[inline]
 pub fn text_length(text: &[u8]) -> usize {
     CStr::from_bytes_until_nul(text).map_or(text.len(), CStr::count_bytes)
+}
+
+/// Makes `buffer` an empty string, which it stays if the library writes nothing.
+#[inline]
+pub fn clear_text(buffer: &mut [u8]) {
+    if let Some(first) = buffer.first_mut() {
+        *first = 0;
+    }
 }
 
 /// The bytes of an inline string, which need not be terminated.

@@ -1,8 +1,11 @@
 //! What wrappers are made of: handles, views, and the few steps that they all share.
 
 pub(crate) mod arrays;
+pub(crate) mod filling;
 pub(crate) mod flexible;
 pub(crate) mod handle;
+pub(crate) mod locks;
+pub(crate) mod registers;
 pub(crate) mod room;
 pub(crate) mod sizing;
 pub(crate) mod slot;

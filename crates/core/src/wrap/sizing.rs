@@ -1,5 +1,7 @@
 //! The one loop that finds room for an array whose length only the library knows.
 
+use std::cell::Cell;
+
 use super::arrays::{count, start_mut, within};
 use crate::symbol::Symbol;
 use crate::{Error, Result};
@@ -11,6 +13,8 @@ const LONGEST_TEXT: usize = 1 << 20;
 pub(super) const MOST_TRIES: u8 = 10;
 /// No array is given more bytes than this, whatever the library asks for.
 const MOST_BYTES: usize = 256 << 20;
+/// Nor more than this, where the library refuses a buffer without saying what it needs.
+const MOST_BLIND_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Method {
@@ -27,13 +31,25 @@ pub struct Sizing {
     too_small: i32,
     method: Method,
     capacity: usize,
+    /// The count that the library gave last, which `capacity` may exceed.
+    reported: usize,
+    /// The size of the array that was given last.
+    bytes: Cell<usize>,
     tries: u8,
 }
 
 impl Sizing {
     #[inline]
     fn new(symbol: &'static Symbol, too_small: i32, method: Method, capacity: usize) -> Self {
-        Self { symbol, too_small, method, capacity, tries: 0 }
+        Self {
+            symbol,
+            too_small,
+            method,
+            capacity,
+            reported: capacity,
+            bytes: Cell::new(0),
+            tries: 0,
+        }
     }
 
     /// For a function that respects the capacity. A full buffer may be a truncated one.
@@ -81,8 +97,9 @@ impl Sizing {
     ) -> Result<*mut T> {
         items.clear();
         if length > MOST_BYTES / size_of::<T>().max(1) || items.try_reserve_exact(length).is_err() {
-            within(self.symbol, self.capacity, 0)?;
+            within(self.symbol, self.reported.max(1), 0)?;
         }
+        self.bytes.set(length * size_of::<T>());
         items.resize(length, blank);
         Ok(start_mut(items))
     }
@@ -98,6 +115,11 @@ impl Sizing {
             Err(error) => return Err(error),
         };
         let capacity = self.capacity;
+        let is_blind = refused && reported <= capacity && self.method == Method::List;
+        if is_blind && self.bytes.get() >= MOST_BLIND_BYTES {
+            return Err(Error::Unsettled { function: self.symbol.function() });
+        }
+        self.reported = reported;
         self.capacity = match self.method {
             Method::Probed if self.tries == 0 && reported == 0 => return Ok(Some(0)),
             Method::Probed if self.tries == 0 || refused => reported.max(capacity + 1),

@@ -18,7 +18,7 @@ static SYMBOL: Symbol = Symbol::unstubbed(&LIBRARY, "f", 12, 0);
 const TOO_SMALL: i32 = 7;
 
 fn status(code: i32) -> Result<bool> {
-    Err(Error::Status { function: SYMBOL.function(), code, detail: 0 })
+    Err(Error::Status { function: SYMBOL.function(), code, detail: 0, needed: 0 })
 }
 
 /// What a library does with a buffer that is too short.

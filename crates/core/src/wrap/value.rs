@@ -15,17 +15,19 @@ pub enum Value {
     Float(f64),
     /// This tag is not one that the release module knows.
     Unknown(i64),
+    /// There is no number: the library gave this status for it instead.
+    Failed(i32),
 }
 
 impl Value {
-    /// The number, rounded if need be. `None` if the tag is unknown.
+    /// The number, rounded if need be. `None` if the tag is unknown, or there is no number.
     #[inline]
     pub fn as_f64(self) -> Option<f64> {
         match self {
             Self::Unsigned(number) => Some(number as f64),
             Self::Signed(number) => Some(number as f64),
             Self::Float(number) => Some(number),
-            Self::Unknown(_) => None,
+            Self::Unknown(_) | Self::Failed(_) => None,
         }
     }
 }
@@ -38,6 +40,7 @@ impl fmt::Display for Value {
             Self::Signed(number) => number.fmt(f),
             Self::Float(number) => number.fmt(f),
             Self::Unknown(tag) => write!(f, "a value of unknown type {tag}"),
+            Self::Failed(status) => write!(f, "no value (status {status})"),
         }
     }
 }

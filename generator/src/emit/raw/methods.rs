@@ -48,9 +48,11 @@ fn body(speller: &Speller, body: &MethodBody) -> TokenStream {
             });
             quote!(match tag.0 { #(#arms)* other => #value::Unknown(other as _) })
         }
-        MethodBody::Tagged { field, tag } => {
-            let (field, tag) = (ident(field), ident(tag));
-            quote!(self.#field.decode(self.#tag))
+        MethodBody::Tagged { field, tag, status } => {
+            let (field, tag, value) = (ident(field), ident(tag), speller.ty(&Ty::core("Value")));
+            let decoded = quote!(self.#field.decode(self.#tag));
+            let Some(status) = status.as_deref().map(ident) else { return decoded };
+            quote!(match self.#status.0 { 0 => #decoded, status => #value::Failed(status as _) })
         }
         MethodBody::ToBytes { field } => {
             let field = ident(field);

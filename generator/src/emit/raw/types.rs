@@ -22,7 +22,8 @@ pub(super) fn enumeration(speller: &Speller, item: &RawItem<'_>, enumeration: &E
         line(quote!(#name = #value, #since;))
     };
     let constants: String = enumeration.constants.iter().map(constant).collect();
-    let body = item_docs(&item.docs) + &block(quote!(pub struct #name(#repr)), &constants);
+    let prefix = enumeration.is_positions.then(|| quote!(as "bit"));
+    let body = item_docs(&item.docs) + &block(quote!(pub struct #name(#repr) #prefix), &constants);
     let declare = speller.core_macro("c_enum");
     let mut text = block(quote!(#declare!), &body);
     if enumeration.has_bit_operators {

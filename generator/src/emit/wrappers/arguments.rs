@@ -11,7 +11,11 @@ use crate::plan::{Binding, BuiltStruct, Call, Passing};
 impl<'a> Statements<'a> {
     pub(super) fn of(speller: &'a Speller, call: &'a Call, is_probe: bool) -> Self {
         let mut statements = Self::empty(speller, call, is_probe);
+        statements.check_arguments();
         statements.bind_all(&call.arguments, None);
+        if !is_probe {
+            statements.watch_handles();
+        }
         statements
     }
 
@@ -41,8 +45,8 @@ impl<'a> Statements<'a> {
                     self.check_inline(inline, &place);
                     self.output(site, place, handle.as_ref());
                 }
-                Passing::Filled { entry, content, handle, cast } => {
-                    self.filled(site, entry, *content, handle.as_ref(), *cast)
+                Passing::Filled { entry, content, handle, watch, cast } => {
+                    self.filled(site, entry, *content, handle.as_ref(), *watch, *cast)
                 }
                 Passing::Capacity { reports, narrow } => self.capacity(site, *reports, *narrow),
                 Passing::Reported { of_filled } => self.count(site, *of_filled),

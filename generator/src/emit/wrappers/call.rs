@@ -38,10 +38,10 @@ impl Statements<'_> {
     }
 
     fn with_status(&self) -> TokenStream {
-        let Self { before, always, after, symbol, call, .. } = self;
-        let (raw, value) = (self.raw_call(), self.result());
+        let Self { before, always, verdicts, after, symbol, call, .. } = self;
+        let (raw, value) = (self.guarded_call(), self.result());
         // The status waits in a variable only if something has to happen before it is looked at.
-        let (start, status) = match always.is_empty() {
+        let (start, status) = match always.is_empty() && self.is_bare() {
             true => (quote!(#(#before)*), raw),
             false => (quote!(#(#before)* let outcome = #raw; #(#always)*), quote!(outcome)),
         };
@@ -51,50 +51,57 @@ impl Statements<'_> {
         if is_asked {
             answered = quote!(if needed == 0 { Ok(false) } else { #answered });
         }
-        let done = quote!(#(#after)* Ok(#value));
+        let (done, is_plain) =
+            (quote!(#(#after)* Ok(#value)), after.is_empty() && verdicts.is_empty());
         match call.form {
             Form::Growing => {
                 let sizing = self.sizing();
-                let reported = self.reported.clone().unwrap_or(quote!(sizing.capacity()?));
+                let reported = self.written().unwrap_or(quote!(sizing.capacity()?));
                 quote! {
                     #sizing
                     loop {
                         #start
                         let outcome = #answered;
-                        if let Some(filled) = sizing.settle(outcome, #reported)? { #(#after)* return Ok(#value); }
+                        if let Some(filled) = sizing.settle(outcome, #reported)? { #(#verdicts)* #(#after)* return Ok(#value); }
                     }
                 }
             }
             Form::Into => {
                 let (room, rt) = (self.callers_room(), self.speller.rt());
                 let within = |reported| quote!(#rt::within(#symbol, #reported, room)?);
-                let filled = self.reported.as_ref().map_or(quote!(room), within);
+                let filled = self.written().map_or(quote!(room), within);
+                let too_small = number(call.too_small);
+                // Text has no count, but only a NUL.
+                let is_counted = call.too_small != 0 && !self.is_text;
+                let need = self.reported.as_ref().filter(|_| is_counted).map(|reported| {
+                    quote!(.map_err(|outcome| #rt::with_need(outcome, #too_small, #reported, room)))
+                });
                 let settle = match call.answers.is_empty() && !is_asked {
-                    true => quote!(#checked?; let filled = #filled;),
+                    true => quote!(#checked #need?; #(#verdicts)* let filled = #filled;),
                     false => {
-                        quote!(let outcome = #answered?; let filled = if outcome { #filled } else { 0 };)
+                        quote!(let outcome = #answered #need?; #(#verdicts)* let filled = if outcome { #filled } else { 0 };)
                     }
                 };
                 quote!(#room #start #settle #done)
             }
-            Form::Plain if call.outputs.is_empty() && after.is_empty() => {
+            Form::Plain if call.outputs.is_empty() && is_plain => {
                 let last = if call.is_answered() { answered } else { checked };
                 quote!(#start #last)
             }
             Form::Plain if call.is_answered() => {
                 let none = if call.outputs.is_empty() { quote!(false) } else { quote!(None) };
-                quote!(#start let outcome = #answered?; if !outcome { return Ok(#none); } #done)
+                quote!(#start let outcome = #answered?; if !outcome { return Ok(#none); } #(#verdicts)* #done)
             }
-            Form::Plain if after.is_empty() && !self.needs_success => {
+            Form::Plain if is_plain && !self.needs_success => {
                 quote!(#start #status.ok_with(#symbol, #value))
             }
-            Form::Plain => quote!(#start #checked?; #done),
+            Form::Plain => quote!(#start #checked?; #(#verdicts)* #done),
         }
     }
 
     fn without_status(&self) -> TokenStream {
         let Self { before, always, after, symbol, .. } = self;
-        let (raw, value) = (self.raw_call(), self.result());
+        let (raw, value) = (self.guarded_call(), self.result());
         // The same without its `&`, which a method call does not need.
         let slot = symbol.clone().into_iter().last();
         let middle = match self.call.returned {

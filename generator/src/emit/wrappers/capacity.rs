@@ -56,7 +56,7 @@ impl Statements<'_> {
             Some(Capacity::Probed) => {
                 let probe = Statements::of(self.speller, self.call, true);
                 let (outcome, too_small) =
-                    (probe.answered(&probe.raw_call()), number(self.call.too_small));
+                    (probe.answered(&probe.guarded_call()), number(self.call.too_small));
                 let Statements { before, reported, .. } = probe;
                 quote! {
                     let needed = {

@@ -3,6 +3,7 @@
 mod statements;
 
 mod inputs;
+mod measures;
 mod outputs;
 
 mod arguments;

@@ -5,8 +5,8 @@ use quote::quote;
 
 use super::statements::{Site, Statements, cast, default_of};
 use crate::classify::Content;
-use crate::emit::text::ident;
-use crate::plan::{Adoption, Form, Import, Ty};
+use crate::emit::text::{ident, number};
+use crate::plan::{Adoption, Form, Import, Ty, Watch};
 
 impl Statements<'_> {
     fn returns(&mut self, site: Site<'_>, value: TokenStream) {
@@ -37,14 +37,28 @@ impl Statements<'_> {
         entry: &Ty,
         content: Content,
         handle: Option<&(Import, String)>,
+        watch: Watch,
         needs_cast: bool,
     ) {
         let (name, rt, cast) = (site.local(), self.speller.rt(), cast(needs_cast));
+        self.is_text = content == Content::Text;
         if self.is_probe {
             self.pass(site, quote!(std::ptr::null_mut()));
         } else if self.call.form != Form::Growing {
-            self.pass(site, quote!(#rt::start_mut(&mut #name[..room]) #cast));
+            let mut start = quote!(#rt::start_mut(&mut #name[..room]));
+            match watch {
+                Watch::None => {}
+                Watch::Marks => self.mark(quote!(#name[..room])),
+                Watch::Scratch(most) => {
+                    let most = number(most);
+                    self.before.push(quote!(let mut scratch = #rt::Scratch::<#most>::default();));
+                    self.always.push(quote!(scratch.copy_to(#name);));
+                    start = quote!(scratch.start(#name));
+                }
+            }
+            self.pass(site, quote!(#start #cast));
             if content == Content::Text {
+                self.before.push(quote!(#rt::clear_text(#name);));
                 self.reported = Some(quote!(#rt::text_length(&#name[..room])));
             }
             let prefix = match handle {
@@ -65,7 +79,13 @@ impl Statements<'_> {
                 self.once.push(quote!(let #null = unsafe { #ty::from_raw(#blank) };));
                 blank = quote!(#null);
             }
-            self.pass(site, quote!(sizing.room(&mut #name, #blank)? #cast));
+            if watch == Watch::Marks {
+                self.before.push(quote!(sizing.room(&mut #name, #blank)?;));
+                self.mark(quote!(#name));
+                self.pass(site, quote!(#rt::start_mut(&mut #name) #cast));
+            } else {
+                self.pass(site, quote!(sizing.room(&mut #name, #blank)? #cast));
+            }
             self.after.push(quote!(#name.truncate(filled);));
             if content == Content::Text {
                 self.reported = Some(quote!(#rt::text_length(&#name)));
@@ -73,6 +93,19 @@ impl Statements<'_> {
             }
             self.returns(site, quote!(#name));
         }
+    }
+
+    fn mark(&mut self, array: TokenStream) {
+        let rt = self.speller.rt();
+        self.before.push(quote!(unsafe { #rt::mark(&mut #array) };));
+        self.marked = Some(array);
+    }
+
+    /// How many entries the library filled, as far as its count and the marks show.
+    pub(super) fn written(&self) -> Option<TokenStream> {
+        let (reported, rt) = (self.reported.clone()?, self.speller.rt());
+        let Some(array) = &self.marked else { return Some(reported) };
+        Some(quote!(unsafe { #rt::unmarked(&#array, #reported) }))
     }
 
     pub(super) fn capacity(&mut self, site: Site<'_>, reports: bool, narrow: bool) {

@@ -44,6 +44,8 @@ pub(super) struct Statements<'a> {
     pub before: Vec<TokenStream>,
     pub always: Vec<TokenStream>,
     pub after: Vec<TokenStream>,
+    /// Checks of the statuses among the outputs, which come first once the call has succeeded.
+    pub verdicts: Vec<TokenStream>,
     pub arguments: Vec<TokenStream>,
     /// The caller's buffers.
     pub buffers: Vec<Ident>,
@@ -51,6 +53,10 @@ pub(super) struct Statements<'a> {
     pub values: HashMap<String, TokenStream>,
     /// How many entries the library says that it filled.
     pub reported: Option<TokenStream>,
+    /// Whether that is the length of a text, which is no count that the library left.
+    pub is_text: bool,
+    /// The array whose marks show how many entries it wrote.
+    pub marked: Option<TokenStream>,
     /// Whether making the outputs owns or reads something, which a failed call does not allow.
     pub needs_success: bool,
 }
@@ -71,10 +77,13 @@ impl<'a> Statements<'a> {
             before: Vec::new(),
             always: Vec::new(),
             after: Vec::new(),
+            verdicts: Vec::new(),
             arguments: Vec::new(),
             buffers: Vec::new(),
             values: HashMap::new(),
             reported: None,
+            is_text: false,
+            marked: None,
             needs_success: false,
         }
     }

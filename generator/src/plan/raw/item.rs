@@ -79,6 +79,8 @@ pub(crate) struct Enum {
     pub repr: Ty,
     pub constants: Vec<AssociatedConstant>,
     pub has_bit_operators: bool,
+    /// Whether its values are the positions of bits.
+    pub is_positions: bool,
     pub as_result: Option<AsResult>,
 }
 
@@ -134,6 +136,7 @@ pub(crate) enum MethodBody {
     Tagged {
         field: String,
         tag: String,
+        status: Option<String>,
     },
     ToBytes {
         field: String,

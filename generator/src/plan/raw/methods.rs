@@ -64,9 +64,17 @@ pub(super) fn of(names: Names<'_>, accessor: &Accessor) -> Vec<Method> {
             let method = method("decode", "The member that `tag` names.", Ty::core("Value"), body);
             vec![taking(method, "tag", names.ty(&tag))]
         }
-        Accessor::Tagged { name, field, tag } => {
-            let about = format!("`{field}`, read as `{tag}` says.");
-            vec![method(&name, &about, Ty::core("Value"), MethodBody::Tagged { field, tag })]
+        Accessor::Tagged { name, field, tag, status } => {
+            let failure = status
+                .iter()
+                .map(|status| format!(" It is `Failed` unless `{status}` is success."));
+            let about = format!("`{field}`, read as `{tag}` says.{}", String::from_iter(failure));
+            vec![method(
+                &name,
+                &about,
+                Ty::core("Value"),
+                MethodBody::Tagged { field, tag, status },
+            )]
         }
         Accessor::Bytes { field, length } => {
             let bytes = Ty::Array(Box::new(Ty::bare("u8")), length);

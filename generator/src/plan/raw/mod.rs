@@ -59,6 +59,9 @@ pub(super) fn items<'a>(krate: Crate<'a>) -> Vec<Placed<RawItem<'a>>> {
             docs[0] = format!("Wrapped by {}. {}", wrappers.join(" or "), docs[0]);
         }
         let (name, kind) = (names.item(item), kind(names, item, &uses));
+        if matches!(&kind, RawKind::Enum(it) if it.is_positions) {
+            docs.insert(0, "Each value is the position of a bit, so the bit operators give nonsense: use `1 << flag.0`.".to_owned());
+        }
         krate.place(item, &item.releases, RawItem { source: item, name, docs, kind })
     };
     merged.items.par_iter().map(|item| plan(item)).collect()

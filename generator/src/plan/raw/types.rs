@@ -69,6 +69,7 @@ impl<'a> TypeUses<'a> {
             repr: primitive(repr),
             constants: kept.map(constant).collect(),
             has_bit_operators: raw.flags.iter().any(|pattern| pattern.matches(item.name())),
+            is_positions: raw.positions.iter().any(|pattern| pattern.matches(item.name())),
             as_result: self.as_result(names, item),
         }
     }

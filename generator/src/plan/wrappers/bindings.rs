@@ -1,11 +1,11 @@
 //! Plans each slot of one form of a wrapper: what the caller gives or gets, and how it is passed.
 
 use super::item::{
-    Adoption, Binding, Blank, BuiltStruct, Form, MeasuredSlice, Output, PaddedCopy, Passing,
+    Adoption, Binding, Blank, BuiltStruct, Form, MeasuredSlice, Output, PaddedCopy, Passing, Watch,
 };
 use super::locals::{Locals, field_name};
 use crate::c::{Lookup, Prim, Type};
-use crate::classify::{Access, Content, Element, Life, Pointee, Slot, Usage, Wrapper};
+use crate::classify::{Access, Content, Element, Life, Pointee, Precaution, Slot, Usage, Wrapper};
 use crate::plan::names::Names;
 use crate::plan::rust::{Lifetime, Ty, Typed};
 
@@ -238,7 +238,53 @@ impl Binder<'_> {
             (self.names.handle(kind, life), self.locals.null_for(slot))
         };
         let (handle, cast) = (element.handle.as_ref().map(handle), self.needs_cast(slot, element));
-        Passing::Filled { entry, content, handle, cast }
+        Passing::Filled { entry, content, handle, watch: self.watch(slot), cast }
+    }
+
+    fn watch(&self, own: &Slot) -> Watch {
+        for precaution in &self.wrapper.precautions {
+            if let Precaution::Scratch { slot, most } = precaution
+                && *slot == own.name
+            {
+                return Watch::Scratch(*most);
+            }
+        }
+        let slots = self.wrapper.all_slots();
+        let is_entries =
+            self.wrapper.filling.as_ref().is_some_and(|it| it.content == Content::Entries);
+        let reports = |slot: &&Slot| {
+            matches!(
+                slot.usage,
+                Usage::Capacity { reports: true } | Usage::Reported { of_filled: true }
+            )
+        };
+        let watched = slots
+            .iter()
+            .find(|slot| matches!(&slot.usage, Usage::Filled(it) if self.takes_mark(&it.ty)));
+        let is_watched = watched.is_some_and(|slot| std::ptr::eq(*slot, own));
+        if is_entries && is_watched && slots.iter().any(reports) {
+            Watch::Marks
+        } else {
+            Watch::None
+        }
+    }
+
+    /// Whether a `ty` is a byte, or starts with a number or a pointer that the library has to write.
+    fn takes_mark(&self, ty: &Type) -> bool {
+        let scope = self.names.scope;
+        let mut first = ty;
+        while let Some(record) = scope.record(first) {
+            let is_versioned = scope.definition(first).is_some_and(|item| item.version.is_some());
+            match record.fields.first() {
+                Some(field) if !record.union && !is_versioned && !field.is_reserved() => {
+                    first = &field.ty
+                }
+                _ => return false,
+            }
+        }
+        let is_scalar =
+            scope.integer(first).is_some() || matches!(scope.resolve(first), Type::Pointer { .. });
+        *ty == Type::Prim(Prim::U8) || is_scalar && scope.layout(first).size >= 4
     }
 
     fn blank(&self, pointee: &Pointee, is_field: bool) -> Blank {

@@ -7,6 +7,7 @@ use heck::ToUpperCamelCase;
 use super::bindings::{self, Bound};
 use super::item::{Call, Capacity, Form, Output, Packing, Returned, VersionCheck};
 use super::locals::{Locals, field_name};
+use super::measures;
 use crate::c::Lookup;
 use crate::classify::{Filling, Returns, Sizing, Wrapper};
 use crate::hazard::Check;
@@ -44,6 +45,7 @@ pub(super) fn plan(names: Names<'_>, wrapper: &Wrapper, form: Form) -> (Call, Ve
         capacity: wrapper.filling.as_ref().map(|it| capacity(names, it, wrapper, &locals)),
         too_small: status.too_small.as_ref().and_then(|name| names.scope.value(name)).unwrap_or(0),
         checks: wrapper.checks.iter().map(check).collect(),
+        measures: measures::plan(names, wrapper, &locals),
         packing: packing(wrapper, &outputs),
         outputs,
     };

@@ -1,10 +1,11 @@
 //! Writes a wrapper's docs from what is known of it.
 
 use super::item::{Body, Form, Packing};
+use super::measures;
 use crate::classify::{Content, Duty, Obligation, Sizing, Variant, Wrapper, snake};
 use crate::markdown::plain;
 use crate::plan::names::Names;
-use crate::policy::Deprecation;
+use crate::policy::{Deprecation, Role};
 
 pub(super) fn paragraphs(
     names: Names<'_>,
@@ -37,6 +38,14 @@ pub(super) fn paragraphs(
         paragraphs
             .push(format!("The views are of the library's memory, and end with {}.", plain(until)));
     }
+    let fixed = wrapper.all_slots().into_iter().filter(|_| wrapper.is_twin).filter_map(|slot| {
+        let Some(Role::Fixed { value }) = &slot.role else { return None };
+        Some(format!("It passes `{value}` as `{}`.", slot.name))
+    });
+    let precautions = wrapper.precautions.iter().map(|it| measures::sentence(names, it));
+    let sentences: Vec<_> = fixed.chain(precautions).collect();
+    paragraphs.extend((!sentences.is_empty()).then(|| sentences.join(" ")));
+    paragraphs.extend(wrapper.notes.iter().map(|note| plain(note)));
     if !wrapper.checks.is_empty() {
         paragraphs.extend(krate.library.hazards.notes(function));
     }
@@ -66,7 +75,7 @@ fn arrays(wrapper: &Wrapper, form: Form) -> Option<String> {
         (_, _, Sizing::Probed | Sizing::Counted { .. }) => "Returns the filled start of the buffer, or an error if it is too short.".to_owned(),
         (_, _, Sizing::Caller) => "Returns the filled start of the buffer.".to_owned(),
         (_, Content::Text, _) => "Returns the bytes before the NUL. A short buffer gives an error or a shortened text.".to_owned(),
-        _ => "Returns the filled start of the buffer. If that is all of it, there may be more entries.".to_owned(),
+        _ => "Returns the filled start of the buffer. If the entries do not fit, the library gives an error, or only the first of them: a full buffer may be incomplete.".to_owned(),
     })
 }
 

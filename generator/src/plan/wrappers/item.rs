@@ -1,6 +1,6 @@
 //! The plan of a wrapper: its public face, and how each argument reaches the library.
 
-use crate::classify::{Access, Content, InlineArray, Wrapper};
+use crate::classify::{Access, Content, Hold, InlineArray, Moment, Wrapper};
 use crate::plan::rust::{Constant, FnSignature, Import, Lifetime, Ty, Typed};
 use crate::release::Release;
 
@@ -71,6 +71,7 @@ pub(crate) struct Call {
     /// The status for a buffer that is too small, or 0.
     pub too_small: i128,
     pub checks: Vec<VersionCheck>,
+    pub measures: Vec<Measure>,
     pub outputs: Vec<Output>,
     pub packing: Packing,
 }
@@ -112,6 +113,68 @@ pub(crate) struct VersionCheck {
     pub variant: Release,
     /// If identifiers are translated instead: the variable with the entries, and their field.
     pub translates: Option<(String, String)>,
+}
+
+/// A precaution, with the wrapper's variables in place of slots.
+pub(crate) enum Measure {
+    Hold {
+        lock: Import,
+        hold: Hold,
+    },
+    /// Puts a copy in place of `local`. It is made by `function`, and ends with an `owner`.
+    Copy {
+        local: String,
+        function: Import,
+        slot: Import,
+        owner: Import,
+    },
+    Keep {
+        local: String,
+        register: Import,
+        flags: String,
+        bits: i128,
+    },
+    SpareKept {
+        register: Import,
+    },
+    /// `query` gives the current context.
+    InContext {
+        local: String,
+        register: Import,
+        query: Import,
+        slot: Import,
+        moment: Moment,
+    },
+    Refuse {
+        local: String,
+        value: Constant,
+    },
+    AtMost {
+        local: String,
+        array: String,
+    },
+    Clear {
+        local: String,
+        fields: Vec<String>,
+    },
+    Terminated {
+        local: String,
+        field: String,
+    },
+    FailBy {
+        local: String,
+    },
+}
+
+/// How a filled array is protected from a library that does not write as much as it says.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Watch {
+    /// Another array is watched for it, or nothing could show.
+    None,
+    /// Its entries are marked first, and those that keep the mark do not count.
+    Marks,
+    /// The library writes into a scratch buffer of so many bytes.
+    Scratch(u32),
 }
 
 pub(crate) struct Output {
@@ -190,6 +253,7 @@ pub(crate) enum Passing {
         entry: Ty,
         content: Content,
         handle: Option<(Import, String)>,
+        watch: Watch,
         cast: bool,
     },
     /// The room in the filled arrays, which the library replaces by their count if it `reports`.

@@ -5,6 +5,8 @@ pub(super) mod item;
 mod locals;
 
 mod bindings;
+mod measures;
+
 mod call;
 mod docs;
 
