@@ -20,6 +20,8 @@
 pub mod raw;
 #[allow(unused_imports)]
 pub mod opaque;
+#[allow(missing_docs)]
+pub mod state;
 mod handles;
 mod hazards;
 mod wrappers;

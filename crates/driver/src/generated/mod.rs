@@ -20,13 +20,15 @@
 pub mod raw;
 #[allow(unused_imports)]
 pub mod opaque;
+#[allow(missing_docs)]
+pub mod state;
 mod handles;
 mod hazards;
 mod wrappers;
 
 /// What the crates of other libraries use of this one.
 pub mod shared {
-    pub use super::{opaque, raw};
+    pub use super::{opaque, raw, state};
 }
 
 #[path = "."]

@@ -29,7 +29,7 @@
 //! # Multicast Object Management
 //! [`multicast_create()`], [`multicast_add_device()`], [`multicast_bind_mem()`], [`multicast_bind_mem_v2()`], [`multicast_bind_addr()`], [`multicast_bind_addr_v2()`], [`multicast_unbind()`], [`multicast_get_granularity()`]
 //! # Logical Endpoint
-//! [`logical_endpoint_id_reserve()`], [`logical_endpoint_id_release()`], [`logical_endpoint_create()`], [`logical_endpoint_add_device()`], [`logical_endpoint_destroy()`], [`logical_endpoint_bind_addr()`], [`logical_endpoint_bind_mem()`], [`logical_endpoint_unbind()`], [`logical_endpoint_export()`], [`logical_endpoint_import()`], [`logical_endpoint_get_limits()`], [`logical_endpoint_query()`]
+//! [`logical_endpoint_id_reserve()`], [`logical_endpoint_id_release()`], [`logical_endpoint_create()`], [`logical_endpoint_create_unchecked()`], [`logical_endpoint_add_device()`], [`logical_endpoint_add_device_unchecked()`], [`logical_endpoint_destroy()`], [`logical_endpoint_bind_addr()`], [`logical_endpoint_bind_mem()`], [`logical_endpoint_bind_mem_unchecked()`], [`logical_endpoint_unbind()`], [`logical_endpoint_export()`], [`logical_endpoint_import()`], [`logical_endpoint_get_limits()`], [`logical_endpoint_query()`]
 //! # Unified Addressing
 //! [`pointer_get_attribute()`], [`mem_prefetch_async()`], [`mem_advise()`], [`mem_prefetch_batch_async()`], [`mem_discard_batch_async()`], [`mem_discard_and_prefetch_batch_async()`], [`mem_range_get_attribute()`], [`mem_range_get_attributes()`], [`pointer_set_attribute()`], [`pointer_get_attributes()`]
 //! # Stream Management

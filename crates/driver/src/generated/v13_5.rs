@@ -31,7 +31,7 @@
 //! # Fabric Clique Information
 //! [`device_get_fabric_cluster_uuid()`], [`device_get_clique_count()`], [`device_get_clique_info()`]
 //! # Logical Endpoint
-//! [`logical_endpoint_id_reserve()`], [`logical_endpoint_id_release()`], [`logical_endpoint_create()`], [`logical_endpoint_add_device()`], [`logical_endpoint_destroy()`], [`logical_endpoint_bind_addr()`], [`logical_endpoint_bind_mem()`], [`logical_endpoint_unbind()`], [`logical_endpoint_export()`], [`logical_endpoint_import()`], [`logical_endpoint_get_limits()`], [`logical_endpoint_query()`]
+//! [`logical_endpoint_id_reserve()`], [`logical_endpoint_id_release()`], [`logical_endpoint_create()`], [`logical_endpoint_create_unchecked()`], [`logical_endpoint_add_device()`], [`logical_endpoint_add_device_unchecked()`], [`logical_endpoint_destroy()`], [`logical_endpoint_bind_addr()`], [`logical_endpoint_bind_mem()`], [`logical_endpoint_bind_mem_unchecked()`], [`logical_endpoint_unbind()`], [`logical_endpoint_export()`], [`logical_endpoint_import()`], [`logical_endpoint_get_limits()`], [`logical_endpoint_query()`]
 //! # Fabric Copy
 //! [`fabric_cpy_batch_async()`]
 //! # Unified Addressing

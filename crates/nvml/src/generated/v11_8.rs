@@ -19,13 +19,13 @@
 //! # Unit Commands
 //! [`unit_set_led_state()`]
 //! # Device Commands
-//! [`device_set_persistence_mode()`], [`device_set_compute_mode()`], [`device_set_ecc_mode()`], [`device_clear_ecc_error_counts()`], [`device_set_driver_model()`], [`device_set_gpu_locked_clocks()`], [`device_reset_gpu_locked_clocks()`], [`device_set_memory_locked_clocks()`], [`device_reset_memory_locked_clocks()`], [`device_set_applications_clocks()`], [`device_get_clk_mon_status()`], [`device_set_power_management_limit()`], [`device_set_gpu_operation_mode()`], [`device_set_api_restriction()`]
+//! [`device_set_persistence_mode()`], [`device_enable_persistence_mode()`], [`device_set_persistence_mode_unchecked()`], [`device_set_compute_mode()`], [`device_set_ecc_mode()`], [`device_clear_ecc_error_counts()`], [`device_set_driver_model()`], [`device_set_gpu_locked_clocks()`], [`device_reset_gpu_locked_clocks()`], [`device_set_memory_locked_clocks()`], [`device_reset_memory_locked_clocks()`], [`device_set_applications_clocks()`], [`device_get_clk_mon_status()`], [`device_set_power_management_limit()`], [`device_set_gpu_operation_mode()`], [`device_set_api_restriction()`]
 //! # NvLink Methods
 //! [`device_get_nvlink_state()`], [`device_get_nvlink_version()`], [`device_get_nvlink_capability()`], [`device_get_nvlink_remote_pci_info()`], [`device_get_nvlink_error_counter()`], [`device_reset_nvlink_error_counters()`], [`device_set_nvlink_utilization_control()`], [`device_get_nvlink_utilization_control()`], [`device_get_nvlink_utilization_counter()`], [`device_freeze_nvlink_utilization_counter()`], [`device_reset_nvlink_utilization_counter()`], [`device_get_nvlink_remote_device_type()`]
 //! # Event Handling Methods
 //! [`event_set_create()`], [`device_register_events()`], [`device_get_supported_event_types()`], [`event_set_wait()`], [`event_set_free()`]
 //! # Drain states
-//! [`device_modify_drain_state()`], [`device_query_drain_state()`], [`device_remove_gpu()`], [`device_discover_gpus()`]
+//! [`device_modify_drain_state()`], [`device_query_drain_state()`], [`device_remove_gpu()`], [`device_discover_gpus()`], [`device_discover_gpus_unchecked()`]
 //! # Field Value Queries
 //! [`device_get_field_values()`]
 //! # vGPU APIs

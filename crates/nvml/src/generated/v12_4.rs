@@ -21,7 +21,7 @@
 //! # Accounting Statistics
 //! [`device_get_accounting_mode()`], [`device_get_accounting_stats()`], [`device_get_accounting_pids()`], [`device_get_accounting_buffer_size()`], [`device_set_accounting_mode()`], [`device_clear_accounting_pids()`]
 //! # Device Commands
-//! [`device_get_clk_mon_status()`], [`device_set_persistence_mode()`], [`device_set_compute_mode()`], [`device_set_ecc_mode()`], [`device_clear_ecc_error_counts()`], [`device_set_driver_model()`], [`device_set_gpu_locked_clocks()`], [`device_reset_gpu_locked_clocks()`], [`device_set_memory_locked_clocks()`], [`device_reset_memory_locked_clocks()`], [`device_set_applications_clocks()`], [`device_set_power_management_limit()`], [`device_set_gpu_operation_mode()`], [`device_set_api_restriction()`], [`device_set_conf_compute_unprotected_mem_size()`], [`system_set_conf_compute_gpus_ready_state()`], [`system_set_conf_compute_key_rotation_threshold_info()`]
+//! [`device_get_clk_mon_status()`], [`device_set_persistence_mode()`], [`device_enable_persistence_mode()`], [`device_set_persistence_mode_unchecked()`], [`device_set_compute_mode()`], [`device_set_ecc_mode()`], [`device_clear_ecc_error_counts()`], [`device_set_driver_model()`], [`device_set_gpu_locked_clocks()`], [`device_reset_gpu_locked_clocks()`], [`device_set_memory_locked_clocks()`], [`device_reset_memory_locked_clocks()`], [`device_set_applications_clocks()`], [`device_set_power_management_limit()`], [`device_set_gpu_operation_mode()`], [`device_set_api_restriction()`], [`device_set_conf_compute_unprotected_mem_size()`], [`system_set_conf_compute_gpus_ready_state()`], [`system_set_conf_compute_key_rotation_threshold_info()`]
 //! # Unit Commands
 //! [`unit_set_led_state()`]
 //! # NvLink Methods
@@ -29,7 +29,7 @@
 //! # Event Handling Methods
 //! [`event_set_create()`], [`device_register_events()`], [`device_get_supported_event_types()`], [`event_set_wait()`], [`event_set_free()`]
 //! # Drain states
-//! [`device_modify_drain_state()`], [`device_query_drain_state()`], [`device_remove_gpu()`], [`device_discover_gpus()`]
+//! [`device_modify_drain_state()`], [`device_query_drain_state()`], [`device_remove_gpu()`], [`device_discover_gpus()`], [`device_discover_gpus_unchecked()`]
 //! # Field Value Queries
 //! [`device_get_field_values()`], [`device_clear_field_values()`]
 //! # vGPU Management

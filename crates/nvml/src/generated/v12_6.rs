@@ -19,7 +19,7 @@
 //! # Ungrouped functions
 //! [`device_set_power_management_limit_v2()`], [`device_get_sram_ecc_error_status()`], [`device_set_nvlink_device_low_power_threshold()`], [`system_set_nvlink_bw_mode()`], [`system_get_nvlink_bw_mode()`], [`device_get_capabilities()`]
 //! # Device Commands
-//! [`device_set_conf_compute_unprotected_mem_size()`], [`system_set_conf_compute_gpus_ready_state()`], [`system_set_conf_compute_key_rotation_threshold_info()`], [`device_get_clk_mon_status()`], [`device_set_persistence_mode()`], [`device_set_compute_mode()`], [`device_set_ecc_mode()`], [`device_clear_ecc_error_counts()`], [`device_set_driver_model()`], [`device_set_gpu_locked_clocks()`], [`device_reset_gpu_locked_clocks()`], [`device_set_memory_locked_clocks()`], [`device_reset_memory_locked_clocks()`], [`device_set_applications_clocks()`], [`device_set_power_management_limit()`], [`device_set_gpu_operation_mode()`], [`device_set_api_restriction()`]
+//! [`device_set_conf_compute_unprotected_mem_size()`], [`system_set_conf_compute_gpus_ready_state()`], [`system_set_conf_compute_key_rotation_threshold_info()`], [`device_get_clk_mon_status()`], [`device_set_persistence_mode()`], [`device_enable_persistence_mode()`], [`device_set_persistence_mode_unchecked()`], [`device_set_compute_mode()`], [`device_set_ecc_mode()`], [`device_clear_ecc_error_counts()`], [`device_set_driver_model()`], [`device_set_gpu_locked_clocks()`], [`device_reset_gpu_locked_clocks()`], [`device_set_memory_locked_clocks()`], [`device_reset_memory_locked_clocks()`], [`device_set_applications_clocks()`], [`device_set_power_management_limit()`], [`device_set_gpu_operation_mode()`], [`device_set_api_restriction()`]
 //! # vGPU APIs
 //! [`device_get_gsp_firmware_version()`], [`device_get_gsp_firmware_mode()`], [`device_get_process_utilization()`], [`device_get_virtualization_mode()`], [`device_get_host_vgpu_mode()`], [`device_set_virtualization_mode()`], [`device_get_vgpu_heterogeneous_mode()`], [`device_set_vgpu_heterogeneous_mode()`], [`vgpu_instance_get_placement_id()`], [`device_get_vgpu_type_supported_placements()`], [`device_get_vgpu_type_creatable_placements()`], [`vgpu_type_get_gsp_heap_size()`], [`vgpu_type_get_fb_reservation()`], [`device_set_vgpu_capabilities()`], [`device_get_grid_licensable_features()`]
 //! # Accounting Statistics
@@ -31,7 +31,7 @@
 //! # Event Handling Methods
 //! [`event_set_create()`], [`device_register_events()`], [`device_get_supported_event_types()`], [`event_set_wait()`], [`event_set_free()`]
 //! # Drain states
-//! [`device_modify_drain_state()`], [`device_query_drain_state()`], [`device_remove_gpu()`], [`device_discover_gpus()`]
+//! [`device_modify_drain_state()`], [`device_query_drain_state()`], [`device_remove_gpu()`], [`device_discover_gpus()`], [`device_discover_gpus_unchecked()`]
 //! # Field Value Queries
 //! [`device_get_field_values()`], [`device_clear_field_values()`]
 //! # vGPU Management

@@ -135,9 +135,11 @@ enumerators! {
 }
 
 c_enum! {
+    /// Each value is the position of a bit, so the bit operators give nonsense: use `1 << flag.0`.
+    ///
     /// Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
-    pub struct CUfileDriverStatusFlags_t(u32) {
+    pub struct CUfileDriverStatusFlags_t(u32) as "bit" {
         CU_FILE_LUSTRE_SUPPORTED = 0, "Since CUDA 12.6 or earlier.";
         CU_FILE_WEKAFS_SUPPORTED = 1, "Since CUDA 12.6 or earlier.";
         CU_FILE_NFS_SUPPORTED = 2, "Since CUDA 12.6 or earlier.";
@@ -165,9 +167,11 @@ enumerators! {
 }
 
 c_enum! {
+    /// Each value is the position of a bit, so the bit operators give nonsense: use `1 << flag.0`.
+    ///
     /// Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
-    pub struct CUfileDriverControlFlags_t(u32) {
+    pub struct CUfileDriverControlFlags_t(u32) as "bit" {
         CU_FILE_USE_POLL_MODE = 0, "Since CUDA 12.6 or earlier.";
         CU_FILE_ALLOW_COMPAT_MODE = 1, "Since CUDA 12.6 or earlier.";
         CU_FILE_POSIX_IO_MODE = 2, "Since CUDA 13.2.";
@@ -188,9 +192,11 @@ enumerators! {
 }
 
 c_enum! {
+    /// Each value is the position of a bit, so the bit operators give nonsense: use `1 << flag.0`.
+    ///
     /// Since CUDA 12.6 or earlier. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
-    pub struct CUfileFeatureFlags_t(u32) {
+    pub struct CUfileFeatureFlags_t(u32) as "bit" {
         CU_FILE_DYN_ROUTING_SUPPORTED = 0, "Since CUDA 12.6 or earlier.";
         CU_FILE_BATCH_IO_SUPPORTED = 1, "Since CUDA 12.6 or earlier.";
         CU_FILE_STREAMS_SUPPORTED = 2, "Since CUDA 12.6 or earlier.";

@@ -152,7 +152,7 @@ function! {
 }
 
 function! {
-    /// Wrapped by `set_parameter_string`. Since CUDA 12.9. See
+    /// Wrapped by `set_parameter_string` or `set_parameter_string_unchecked`. Since CUDA 12.9. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
     pub fn cuFileSetParameterString(
         param: CUFileStringConfigParameter_t,

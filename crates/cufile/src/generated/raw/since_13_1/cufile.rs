@@ -28,9 +28,11 @@ enumerators! {
 }
 
 c_enum! {
+    /// Each value is the position of a bit, so the bit operators give nonsense: use `1 << flag.0`.
+    ///
     /// Since CUDA 13.1. See
     /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
-    pub struct CUfileP2PFlags_t(u32) {
+    pub struct CUfileP2PFlags_t(u32) as "bit" {
         CUFILE_P2PDMA = 0, "Since CUDA 13.1.";
         CUFILE_NVFS = 1, "Since CUDA 13.1.";
         CUFILE_DMABUF = 2, "Since CUDA 13.1.";

@@ -19,6 +19,7 @@ use crate::generated::raw::since_12_6::{
     cuFileReadAsync, cuFileStreamDeregister, cuFileStreamRegister, cuFileUseCount,
     cuFileWrite, cuFileWriteAsync, off_t, timespec,
 };
+use crate::generated::state::SETTINGS_LOCK;
 use cudabind_core::{Result, __private as rt};
 use std::ffi::{c_long, c_void};
 
@@ -126,14 +127,22 @@ pub unsafe fn write<'h>(
 
 /// Calls [`cuFileDriverOpen`]. Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileDriverOpen"))]
 #[inline]
 pub fn driver_open() -> Result<()> {
-    unsafe { cuFileDriverOpen() }.check(&__cuFileDriverOpen)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileDriverOpen() }
+    };
+    outcome.check(&__cuFileDriverOpen)
 }
 
 /// Calls [`cuFileDriverClose_v2`]. Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 ///
 /// # Safety
 ///
@@ -141,7 +150,11 @@ pub fn driver_open() -> Result<()> {
 #[doc(alias("cuFileDriverClose", "cuFileDriverClose_v2"))]
 #[inline]
 pub unsafe fn driver_close() -> Result<()> {
-    unsafe { cuFileDriverClose_v2() }.check(&__cuFileDriverClose_v2)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileDriverClose_v2() }
+    };
+    outcome.check(&__cuFileDriverClose_v2)
 }
 
 /// Calls [`cuFileUseCount`]. Since CUDA 12.6 or earlier. See
@@ -156,57 +169,88 @@ pub fn use_count() -> Result<c_long> {
 
 /// Calls [`cuFileDriverGetProperties`]. Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileDriverGetProperties"))]
 #[inline]
 pub fn driver_get_properties() -> Result<CUfileDrvProps_t> {
     let mut props: rt::Room<CUfileDrvProps_t, 256> = Default::default();
-    unsafe { cuFileDriverGetProperties(props.start()) }
-        .ok_with(&__cuFileDriverGetProperties, props.value)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileDriverGetProperties(props.start()) }
+    };
+    outcome.ok_with(&__cuFileDriverGetProperties, props.value)
 }
 
 /// Calls [`cuFileDriverSetPollMode`]. Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileDriverSetPollMode"))]
 #[inline]
 pub fn driver_set_poll_mode(poll: bool, poll_threshold_size: usize) -> Result<()> {
-    unsafe { cuFileDriverSetPollMode(poll, poll_threshold_size) }
-        .check(&__cuFileDriverSetPollMode)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileDriverSetPollMode(poll, poll_threshold_size) }
+    };
+    outcome.check(&__cuFileDriverSetPollMode)
 }
 
 /// Calls [`cuFileDriverSetMaxDirectIOSize`]. Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileDriverSetMaxDirectIOSize"))]
 #[inline]
 pub fn driver_set_max_direct_io_size(max_direct_io_size: usize) -> Result<()> {
-    unsafe { cuFileDriverSetMaxDirectIOSize(max_direct_io_size) }
-        .check(&__cuFileDriverSetMaxDirectIOSize)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileDriverSetMaxDirectIOSize(max_direct_io_size) }
+    };
+    outcome.check(&__cuFileDriverSetMaxDirectIOSize)
 }
 
 /// Calls [`cuFileDriverSetMaxCacheSize`]. Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileDriverSetMaxCacheSize"))]
 #[inline]
 pub fn driver_set_max_cache_size(max_cache_size: usize) -> Result<()> {
-    unsafe { cuFileDriverSetMaxCacheSize(max_cache_size) }
-        .check(&__cuFileDriverSetMaxCacheSize)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileDriverSetMaxCacheSize(max_cache_size) }
+    };
+    outcome.check(&__cuFileDriverSetMaxCacheSize)
 }
 
 /// Calls [`cuFileDriverSetMaxPinnedMemSize`]. Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileDriverSetMaxPinnedMemSize"))]
 #[inline]
 pub fn driver_set_max_pinned_mem_size(max_pinned_size: usize) -> Result<()> {
-    unsafe { cuFileDriverSetMaxPinnedMemSize(max_pinned_size) }
-        .check(&__cuFileDriverSetMaxPinnedMemSize)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileDriverSetMaxPinnedMemSize(max_pinned_size) }
+    };
+    outcome.check(&__cuFileDriverSetMaxPinnedMemSize)
 }
 
 /// Calls [`cuFileBatchIOSetUp`]. Since CUDA 12.6 or earlier. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileBatchIOSetUp"))]
 #[inline]
 pub fn batch_io_set_up(nr: u32) -> Result<OwnedBatch> {
     let mut batch_idp: CUfileBatchHandle_t = Default::default();
-    unsafe { cuFileBatchIOSetUp(&mut batch_idp, nr) }.check(&__cuFileBatchIOSetUp)?;
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileBatchIOSetUp(&mut batch_idp, nr) }
+    };
+    outcome.check(&__cuFileBatchIOSetUp)?;
     let batch_idp = unsafe { OwnedBatch::from_raw(batch_idp) };
     Ok(batch_idp)
 }
@@ -238,6 +282,8 @@ pub unsafe fn batch_io_submit<'h>(
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 ///
 /// Returns the filled start of the buffer.
+///
+/// `min_nr` must not exceed the length of `iocbp`.
 #[doc(alias("cuFileBatchIOGetStatus"))]
 #[inline]
 pub fn batch_io_get_status<'b, 'h>(
@@ -247,10 +293,12 @@ pub fn batch_io_get_status<'b, 'h>(
     iocbp: &'b mut [CUfileIOEvents_t],
 ) -> Result<&'b [CUfileIOEvents_t]> {
     let symbol = &__cuFileBatchIOGetStatus;
+    rt::require(symbol, rt::length(min_nr) <= iocbp.len())?;
     let batch_idp = rt::raw(batch_idp);
     let mut timeout = timeout.map(|timeout| rt::Room::<_, 256>::new(*timeout));
     let room = iocbp.len();
     let mut nr: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut iocbp[..room]) };
     unsafe {
         cuFileBatchIOGetStatus(
             batch_idp,
@@ -260,8 +308,13 @@ pub fn batch_io_get_status<'b, 'h>(
             timeout.as_mut().map_or(std::ptr::null_mut(), |entry| entry.start()),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(nr), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 5022, rt::length(nr), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&iocbp[..room], rt::length(nr)) },
+        room,
+    )?;
     Ok(rt::prefix(iocbp, filled))
 }
 

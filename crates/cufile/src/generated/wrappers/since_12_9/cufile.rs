@@ -8,27 +8,38 @@ use crate::generated::raw::since_12_9::{
     cuFileGetParameterString, cuFileSetParameterBool, cuFileSetParameterSizeT,
     cuFileSetParameterString,
 };
+use crate::generated::state::SETTINGS_LOCK;
 use cudabind_core::{Result, __private as rt};
 use std::ffi::CStr;
 
 /// Calls [`cuFileGetParameterSizeT`]. Since CUDA 12.9. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileGetParameterSizeT"))]
 #[inline]
 pub fn get_parameter_size_t(param: CUFileSizeTConfigParameter_t) -> Result<usize> {
     let mut value: usize = Default::default();
-    unsafe { cuFileGetParameterSizeT(param, &mut value) }
-        .ok_with(&__cuFileGetParameterSizeT, value)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileGetParameterSizeT(param, &mut value) }
+    };
+    outcome.ok_with(&__cuFileGetParameterSizeT, value)
 }
 
 /// Calls [`cuFileGetParameterBool`]. Since CUDA 12.9. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileGetParameterBool"))]
 #[inline]
 pub fn get_parameter_bool(param: CUFileBoolConfigParameter_t) -> Result<bool> {
     let mut value: bool = Default::default();
-    unsafe { cuFileGetParameterBool(param, &mut value) }
-        .ok_with(&__cuFileGetParameterBool, value)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileGetParameterBool(param, &mut value) }
+    };
+    outcome.ok_with(&__cuFileGetParameterBool, value)
 }
 
 /// Calls [`cuFileGetParameterString`]. Since CUDA 12.9. See
@@ -36,6 +47,8 @@ pub fn get_parameter_bool(param: CUFileBoolConfigParameter_t) -> Result<bool> {
 ///
 /// Bytes that are not UTF-8 are replaced. [`get_parameter_string_into`] allocates nothing, and
 /// keeps them.
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileGetParameterString"))]
 #[inline]
 pub fn get_parameter_string(param: CUFileStringConfigParameter_t) -> Result<String> {
@@ -43,14 +56,17 @@ pub fn get_parameter_string(param: CUFileStringConfigParameter_t) -> Result<Stri
     let mut desc_str: Vec<u8> = Vec::new();
     let mut sizing = rt::Sizing::text(symbol, 5022);
     loop {
-        let outcome = unsafe {
-            cuFileGetParameterString(
-                param,
-                sizing.room(&mut desc_str, Default::default())?.cast(),
-                sizing.capacity()?,
-            )
-        }
-            .answer(symbol, &[]);
+        let outcome = {
+            let _held = SETTINGS_LOCK.exclusive();
+            unsafe {
+                cuFileGetParameterString(
+                    param,
+                    sizing.room(&mut desc_str, Default::default())?.cast(),
+                    sizing.capacity()?,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::text_length(&desc_str))? {
             desc_str.truncate(filled);
             return Ok(rt::string(desc_str));
@@ -62,6 +78,8 @@ pub fn get_parameter_string(param: CUFileStringConfigParameter_t) -> Result<Stri
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 ///
 /// Returns the bytes before the NUL. A short buffer gives an error or a shortened text.
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileGetParameterString"))]
 #[inline]
 pub fn get_parameter_string_into<'b>(
@@ -70,48 +88,93 @@ pub fn get_parameter_string_into<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__cuFileGetParameterString;
     let room = desc_str.len();
-    unsafe {
-        cuFileGetParameterString(
-            param,
-            rt::start_mut(&mut desc_str[..room]).cast(),
-            rt::count(symbol, room)?,
-        )
-    }
-        .check(symbol)?;
+    rt::clear_text(desc_str);
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe {
+            cuFileGetParameterString(
+                param,
+                rt::start_mut(&mut desc_str[..room]).cast(),
+                rt::count(symbol, room)?,
+            )
+        }
+    };
+    outcome.check(symbol)?;
     let filled = rt::within(symbol, rt::text_length(&desc_str[..room]), room)?;
     Ok(rt::prefix(desc_str, filled))
 }
 
 /// Calls [`cuFileSetParameterSizeT`]. Since CUDA 12.9. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileSetParameterSizeT"))]
 #[inline]
 pub fn set_parameter_size_t(
     param: CUFileSizeTConfigParameter_t,
     value: usize,
 ) -> Result<()> {
-    unsafe { cuFileSetParameterSizeT(param, value) }.check(&__cuFileSetParameterSizeT)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileSetParameterSizeT(param, value) }
+    };
+    outcome.check(&__cuFileSetParameterSizeT)
 }
 
 /// Calls [`cuFileSetParameterBool`]. Since CUDA 12.9. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileSetParameterBool"))]
 #[inline]
 pub fn set_parameter_bool(
     param: CUFileBoolConfigParameter_t,
     value: bool,
 ) -> Result<()> {
-    unsafe { cuFileSetParameterBool(param, value) }.check(&__cuFileSetParameterBool)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileSetParameterBool(param, value) }
+    };
+    outcome.check(&__cuFileSetParameterBool)
 }
 
 /// Calls [`cuFileSetParameterString`]. Since CUDA 12.9. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock. `CUFILE_PARAM_ENV_LOGFILE_PATH` as `param` is
+/// `Error::Refused`.
 #[doc(alias("cuFileSetParameterString"))]
 #[inline]
 pub fn set_parameter_string(
     param: CUFileStringConfigParameter_t,
     desc_str: &CStr,
 ) -> Result<()> {
-    unsafe { cuFileSetParameterString(param, desc_str.as_ptr()) }
-        .check(&__cuFileSetParameterString)
+    rt::allow(&__cuFileSetParameterString, param != CUFileStringConfigParameter_t(1))?;
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileSetParameterString(param, desc_str.as_ptr()) }
+    };
+    outcome.check(&__cuFileSetParameterString)
+}
+
+/// Calls [`cuFileSetParameterString`]. Since CUDA 12.9. See
+/// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
+///
+/// # Safety
+///
+/// - With `CUFILE_PARAM_ENV_LOGFILE_PATH`, the call that next opens the driver changes the
+///   environment, which no other thread may use meanwhile.
+#[doc(alias("cuFileSetParameterString"))]
+#[inline]
+pub unsafe fn set_parameter_string_unchecked(
+    param: CUFileStringConfigParameter_t,
+    desc_str: &CStr,
+) -> Result<()> {
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileSetParameterString(param, desc_str.as_ptr()) }
+    };
+    outcome.check(&__cuFileSetParameterString)
 }

@@ -10,12 +10,15 @@ use crate::generated::raw::since_13_0::{
     cuFileGetStatsLevel, cuFileSetParameterPosixPoolSlabArray, cuFileSetStatsLevel,
     cuFileStatsReset, cuFileStatsStart, cuFileStatsStop,
 };
+use crate::generated::state::SETTINGS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuFileGetParameterMinMaxValue`]. Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
 ///
 /// The result is `(min_value, max_value)`.
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileGetParameterMinMaxValue"))]
 #[inline]
 pub fn get_parameter_min_max_value(
@@ -23,25 +26,40 @@ pub fn get_parameter_min_max_value(
 ) -> Result<(usize, usize)> {
     let mut min_value: usize = Default::default();
     let mut max_value: usize = Default::default();
-    unsafe { cuFileGetParameterMinMaxValue(param, &mut min_value, &mut max_value) }
-        .ok_with(&__cuFileGetParameterMinMaxValue, (min_value, max_value))
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileGetParameterMinMaxValue(param, &mut min_value, &mut max_value) }
+    };
+    outcome.ok_with(&__cuFileGetParameterMinMaxValue, (min_value, max_value))
 }
 
 /// Calls [`cuFileSetStatsLevel`]. Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileSetStatsLevel"))]
 #[inline]
 pub fn set_stats_level(level: i32) -> Result<()> {
-    unsafe { cuFileSetStatsLevel(level) }.check(&__cuFileSetStatsLevel)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileSetStatsLevel(level) }
+    };
+    outcome.check(&__cuFileSetStatsLevel)
 }
 
 /// Calls [`cuFileGetStatsLevel`]. Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileGetStatsLevel"))]
 #[inline]
 pub fn get_stats_level() -> Result<i32> {
     let mut level: i32 = Default::default();
-    unsafe { cuFileGetStatsLevel(&mut level) }.ok_with(&__cuFileGetStatsLevel, level)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileGetStatsLevel(&mut level) }
+    };
+    outcome.ok_with(&__cuFileGetStatsLevel, level)
 }
 
 /// Calls [`cuFileStatsStart`]. Since CUDA 13.0. See
@@ -70,16 +88,23 @@ pub fn stats_reset() -> Result<()> {
 
 /// Calls [`cuFileGetBARSizeInKB`]. Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileGetBARSizeInKB"))]
 #[inline]
 pub fn get_bar_size_in_kb(gpu_index: i32) -> Result<usize> {
     let mut bar_size: usize = Default::default();
-    unsafe { cuFileGetBARSizeInKB(gpu_index, &mut bar_size) }
-        .ok_with(&__cuFileGetBARSizeInKB, bar_size)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileGetBARSizeInKB(gpu_index, &mut bar_size) }
+    };
+    outcome.ok_with(&__cuFileGetBARSizeInKB, bar_size)
 }
 
 /// Calls [`cuFileSetParameterPosixPoolSlabArray`]. Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileSetParameterPosixPoolSlabArray"))]
 #[inline]
 pub fn set_parameter_posix_pool_slab_array(
@@ -89,18 +114,23 @@ pub fn set_parameter_posix_pool_slab_array(
     let symbol = &__cuFileSetParameterPosixPoolSlabArray;
     rt::require(symbol, count_values.len() == size_values.len())?;
     let len = rt::count(symbol, size_values.len())?;
-    unsafe {
-        cuFileSetParameterPosixPoolSlabArray(
-            rt::start(size_values),
-            rt::start(count_values),
-            len,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe {
+            cuFileSetParameterPosixPoolSlabArray(
+                rt::start(size_values),
+                rt::start(count_values),
+                len,
+            )
+        }
+    };
+    outcome.check(symbol)
 }
 
 /// Calls [`cuFileGetParameterPosixPoolSlabArray`]. Since CUDA 13.0. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileGetParameterPosixPoolSlabArray"))]
 #[inline]
 pub fn get_parameter_posix_pool_slab_array(
@@ -110,12 +140,15 @@ pub fn get_parameter_posix_pool_slab_array(
     let symbol = &__cuFileGetParameterPosixPoolSlabArray;
     rt::require(symbol, count_values.len() == size_values.len())?;
     let len = rt::count(symbol, size_values.len())?;
-    unsafe {
-        cuFileGetParameterPosixPoolSlabArray(
-            rt::start_mut(size_values),
-            rt::start_mut(count_values),
-            len,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe {
+            cuFileGetParameterPosixPoolSlabArray(
+                rt::start_mut(size_values),
+                rt::start_mut(count_values),
+                len,
+            )
+        }
+    };
+    outcome.check(symbol)
 }

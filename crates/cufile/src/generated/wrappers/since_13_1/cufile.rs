@@ -8,6 +8,7 @@ use crate::generated::raw::since_13_1::{
     __cuFileDriverSetP2PFlags, __cuFileHandleRegister, cuFileDriverGetP2PFlags,
     cuFileDriverSetP2PFlags, cuFileHandleRegister,
 };
+use crate::generated::state::SETTINGS_LOCK;
 use crate::generated::wrappers::since_12_6::OwnedFile;
 use cudabind_core::{Result, __private as rt};
 
@@ -32,24 +33,34 @@ pub unsafe fn handle_register(fd: i32) -> Result<OwnedFile> {
 
 /// Calls [`cuFileDriverGetP2PFlags`]. Since CUDA 13.1. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileDriverGetP2PFlags"))]
 #[inline]
 pub fn driver_get_p2p_flags(
     status_flag: CUfileDriverStatusFlags_t,
 ) -> Result<CUfileP2PFlags_t> {
     let mut p2p_flags: CUfileP2PFlags_t = Default::default();
-    unsafe { cuFileDriverGetP2PFlags(status_flag, &mut p2p_flags) }
-        .ok_with(&__cuFileDriverGetP2PFlags, p2p_flags)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileDriverGetP2PFlags(status_flag, &mut p2p_flags) }
+    };
+    outcome.ok_with(&__cuFileDriverGetP2PFlags, p2p_flags)
 }
 
 /// Calls [`cuFileDriverSetP2PFlags`]. Since CUDA 13.1. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileDriverSetP2PFlags"))]
 #[inline]
 pub fn driver_set_p2p_flags(
     status_flag: CUfileDriverStatusFlags_t,
     p2p_flags: CUfileP2PFlags_t,
 ) -> Result<()> {
-    unsafe { cuFileDriverSetP2PFlags(status_flag, p2p_flags) }
-        .check(&__cuFileDriverSetP2PFlags)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileDriverSetP2PFlags(status_flag, p2p_flags) }
+    };
+    outcome.check(&__cuFileDriverSetP2PFlags)
 }

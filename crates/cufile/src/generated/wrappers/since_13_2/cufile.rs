@@ -6,20 +6,28 @@ use crate::generated::raw::since_13_2::{
     cuFileGetParameterGpuBounceBufferSlabArray,
     cuFileSetParameterGpuBounceBufferSlabArray,
 };
+use crate::generated::state::SETTINGS_LOCK;
 use cudabind_core::{Result, __private as rt};
 use std::ffi::CStr;
 
 /// Calls [`cuFileExportPCIeTopology`]. Since CUDA 13.2. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileExportPCIeTopology"))]
 #[inline]
 pub fn export_pcie_topology(filename: &CStr) -> Result<()> {
-    unsafe { cuFileExportPCIeTopology(filename.as_ptr()) }
-        .check(&__cuFileExportPCIeTopology)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe { cuFileExportPCIeTopology(filename.as_ptr()) }
+    };
+    outcome.check(&__cuFileExportPCIeTopology)
 }
 
 /// Calls [`cuFileSetParameterGpuBounceBufferSlabArray`]. Since CUDA 13.2. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileSetParameterGpuBounceBufferSlabArray"))]
 #[inline]
 pub fn set_parameter_gpu_bounce_buffer_slab_array(
@@ -29,18 +37,23 @@ pub fn set_parameter_gpu_bounce_buffer_slab_array(
     let symbol = &__cuFileSetParameterGpuBounceBufferSlabArray;
     rt::require(symbol, count_values.len() == size_values.len())?;
     let len = rt::count(symbol, size_values.len())?;
-    unsafe {
-        cuFileSetParameterGpuBounceBufferSlabArray(
-            rt::start(size_values),
-            rt::start(count_values),
-            len,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe {
+            cuFileSetParameterGpuBounceBufferSlabArray(
+                rt::start(size_values),
+                rt::start(count_values),
+                len,
+            )
+        }
+    };
+    outcome.check(symbol)
 }
 
 /// Calls [`cuFileGetParameterGpuBounceBufferSlabArray`]. Since CUDA 13.2. See
 /// [cuFile](https://docs.nvidia.com/gpudirect-storage/api-reference-guide/).
+///
+/// It holds the process's `settings` lock.
 #[doc(alias("cuFileGetParameterGpuBounceBufferSlabArray"))]
 #[inline]
 pub fn get_parameter_gpu_bounce_buffer_slab_array(
@@ -50,12 +63,15 @@ pub fn get_parameter_gpu_bounce_buffer_slab_array(
     let symbol = &__cuFileGetParameterGpuBounceBufferSlabArray;
     rt::require(symbol, count_values.len() == size_values.len())?;
     let len = rt::count(symbol, size_values.len())?;
-    unsafe {
-        cuFileGetParameterGpuBounceBufferSlabArray(
-            rt::start_mut(size_values),
-            rt::start_mut(count_values),
-            len,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = SETTINGS_LOCK.exclusive();
+        unsafe {
+            cuFileGetParameterGpuBounceBufferSlabArray(
+                rt::start_mut(size_values),
+                rt::start_mut(count_values),
+                len,
+            )
+        }
+    };
+    outcome.check(symbol)
 }

@@ -146,7 +146,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `logical_endpoint_create`. Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_create` or `logical_endpoint_create_unchecked`. Since CUDA 13.3.
+    /// See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointCreate(
         leId: CUlogicalEndpointId,
@@ -156,7 +157,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `logical_endpoint_add_device`. Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_add_device` or `logical_endpoint_add_device_unchecked`. Since
+    /// CUDA 13.3. See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointAddDevice(leId: CUlogicalEndpointId, dev: CUdevice) -> CUresult;
     static __cuLogicalEndpointAddDevice: Symbol = (LIBRARY, "cuLogicalEndpointAddDevice", 13, 3);
@@ -184,7 +186,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `logical_endpoint_bind_mem`. Since CUDA 13.3. See [Logical
+    /// Wrapped by `logical_endpoint_bind_mem` or `logical_endpoint_bind_mem_unchecked`. Since CUDA 13.3.
+    /// See [Logical
     /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
     pub fn cuLogicalEndpointBindMem(
         leId: CUlogicalEndpointId,

@@ -7,6 +7,7 @@ use crate::generated::raw::from_11_8_to_12_9::{
     cuGraphGetEdges, cuGraphNodeGetDependencies, cuGraphNodeGetDependentNodes,
     cuGraphRemoveDependencies,
 };
+use crate::generated::state::GRAPHS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphGetEdges`]. Since CUDA 11.8 or earlier. See [Graph
@@ -15,6 +16,8 @@ use cudabind_core::{Result, __private as rt};
 /// The result is `(from, to)`.
 ///
 /// Returns every entry. [`graph_get_edges_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphGetEdges"))]
 #[inline]
 pub fn graph_get_edges<'a>(
@@ -28,17 +31,24 @@ pub fn graph_get_edges<'a>(
     let no_to = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut from, no_from)?;
+        unsafe { rt::mark(&mut from) };
         let mut num_edges: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cuGraphGetEdges(
-                h_graph,
-                sizing.room(&mut from, no_from)?.cast(),
-                sizing.room(&mut to, no_to)?.cast(),
-                &mut num_edges,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_edges))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cuGraphGetEdges(
+                    h_graph,
+                    rt::start_mut(&mut from).cast(),
+                    sizing.room(&mut to, no_to)?.cast(),
+                    &mut num_edges,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&from, rt::length(num_edges)) })?
+        {
             from.truncate(filled);
             to.truncate(filled);
             return Ok((from, to));
@@ -51,7 +61,10 @@ pub fn graph_get_edges<'a>(
 ///
 /// The result is `(from, to)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphGetEdges"))]
 #[inline]
 pub fn graph_get_edges_into<'a, 'b>(
@@ -63,17 +76,25 @@ pub fn graph_get_edges_into<'a, 'b>(
     let h_graph = rt::raw(h_graph);
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
+    unsafe { rt::mark(&mut from[..room]) };
     let mut num_edges: usize = room;
-    unsafe {
-        cuGraphGetEdges(
-            h_graph,
-            rt::start_mut(&mut from[..room]).cast(),
-            rt::start_mut(&mut to[..room]).cast(),
-            &mut num_edges,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_edges), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphGetEdges(
+                h_graph,
+                rt::start_mut(&mut from[..room]).cast(),
+                rt::start_mut(&mut to[..room]).cast(),
+                &mut num_edges,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&from[..room], rt::length(num_edges)) },
+        room,
+    )?;
     Ok((unsafe { rt::written(from, filled) }, unsafe { rt::written(to, filled) }))
 }
 
@@ -81,6 +102,8 @@ pub fn graph_get_edges_into<'a, 'b>(
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
 /// Returns every entry. [`graph_node_get_dependencies_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetDependencies"))]
 #[inline]
 pub fn graph_node_get_dependencies<'a>(
@@ -92,16 +115,26 @@ pub fn graph_node_get_dependencies<'a>(
     let no_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut dependencies, no_dependencies)?;
+        unsafe { rt::mark(&mut dependencies) };
         let mut num_dependencies: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cuGraphNodeGetDependencies(
-                h_node,
-                sizing.room(&mut dependencies, no_dependencies)?.cast(),
-                &mut num_dependencies,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_dependencies))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cuGraphNodeGetDependencies(
+                    h_node,
+                    rt::start_mut(&mut dependencies).cast(),
+                    &mut num_dependencies,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&dependencies, rt::length(num_dependencies)) },
+            )?
+        {
             dependencies.truncate(filled);
             return Ok(dependencies);
         }
@@ -111,7 +144,10 @@ pub fn graph_node_get_dependencies<'a>(
 /// Calls [`cuGraphNodeGetDependencies`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetDependencies"))]
 #[inline]
 pub fn graph_node_get_dependencies_into<'a, 'b>(
@@ -121,16 +157,24 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     let symbol = &__cuGraphNodeGetDependencies;
     let h_node = rt::raw(h_node);
     let room = dependencies.len();
+    unsafe { rt::mark(&mut dependencies[..room]) };
     let mut num_dependencies: usize = room;
-    unsafe {
-        cuGraphNodeGetDependencies(
-            h_node,
-            rt::start_mut(&mut dependencies[..room]).cast(),
-            &mut num_dependencies,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_dependencies), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphNodeGetDependencies(
+                h_node,
+                rt::start_mut(&mut dependencies[..room]).cast(),
+                &mut num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&dependencies[..room], rt::length(num_dependencies)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(dependencies, filled) })
 }
 
@@ -138,6 +182,8 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
 /// Returns every entry. [`graph_node_get_dependent_nodes_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetDependentNodes"))]
 #[inline]
 pub fn graph_node_get_dependent_nodes<'a>(
@@ -149,16 +195,28 @@ pub fn graph_node_get_dependent_nodes<'a>(
     let no_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut dependent_nodes, no_dependent_nodes)?;
+        unsafe { rt::mark(&mut dependent_nodes) };
         let mut num_dependent_nodes: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cuGraphNodeGetDependentNodes(
-                h_node,
-                sizing.room(&mut dependent_nodes, no_dependent_nodes)?.cast(),
-                &mut num_dependent_nodes,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_dependent_nodes))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cuGraphNodeGetDependentNodes(
+                    h_node,
+                    rt::start_mut(&mut dependent_nodes).cast(),
+                    &mut num_dependent_nodes,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(&dependent_nodes, rt::length(num_dependent_nodes))
+                },
+            )?
+        {
             dependent_nodes.truncate(filled);
             return Ok(dependent_nodes);
         }
@@ -168,7 +226,10 @@ pub fn graph_node_get_dependent_nodes<'a>(
 /// Calls [`cuGraphNodeGetDependentNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetDependentNodes"))]
 #[inline]
 pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
@@ -178,21 +239,33 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     let symbol = &__cuGraphNodeGetDependentNodes;
     let h_node = rt::raw(h_node);
     let room = dependent_nodes.len();
+    unsafe { rt::mark(&mut dependent_nodes[..room]) };
     let mut num_dependent_nodes: usize = room;
-    unsafe {
-        cuGraphNodeGetDependentNodes(
-            h_node,
-            rt::start_mut(&mut dependent_nodes[..room]).cast(),
-            &mut num_dependent_nodes,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_dependent_nodes), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphNodeGetDependentNodes(
+                h_node,
+                rt::start_mut(&mut dependent_nodes[..room]).cast(),
+                &mut num_dependent_nodes,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe {
+            rt::unmarked(&dependent_nodes[..room], rt::length(num_dependent_nodes))
+        },
+        room,
+    )?;
     Ok(unsafe { rt::written(dependent_nodes, filled) })
 }
 
 /// Calls [`cuGraphAddDependencies`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphAddDependencies"))]
 #[inline]
 pub fn graph_add_dependencies<'h>(
@@ -204,19 +277,24 @@ pub fn graph_add_dependencies<'h>(
     let h_graph = rt::raw(h_graph);
     rt::require(symbol, to.len() == from.len())?;
     let num_dependencies = from.len();
-    unsafe {
-        cuGraphAddDependencies(
-            h_graph,
-            rt::start(from).cast(),
-            rt::start(to).cast(),
-            num_dependencies,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddDependencies(
+                h_graph,
+                rt::start(from).cast(),
+                rt::start(to).cast(),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)
 }
 
 /// Calls [`cuGraphRemoveDependencies`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphRemoveDependencies"))]
 #[inline]
 pub fn graph_remove_dependencies<'h>(
@@ -228,13 +306,16 @@ pub fn graph_remove_dependencies<'h>(
     let h_graph = rt::raw(h_graph);
     rt::require(symbol, to.len() == from.len())?;
     let num_dependencies = from.len();
-    unsafe {
-        cuGraphRemoveDependencies(
-            h_graph,
-            rt::start(from).cast(),
-            rt::start(to).cast(),
-            num_dependencies,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphRemoveDependencies(
+                h_graph,
+                rt::start(from).cast(),
+                rt::start(to).cast(),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)
 }

@@ -4,10 +4,13 @@ use crate::generated::handles::{GraphNode, Stream};
 use crate::generated::raw::from_11_8_to_12_9::{
     __cuStreamUpdateCaptureDependencies, cuStreamUpdateCaptureDependencies,
 };
+use crate::generated::state::CAPTURES_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuStreamUpdateCaptureDependencies`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
+///
+/// It shares the process's `captures` lock.
 ///
 /// # Safety
 ///
@@ -22,13 +25,16 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
     let symbol = &__cuStreamUpdateCaptureDependencies;
     let h_stream = rt::raw(h_stream);
     let num_dependencies = dependencies.len();
-    unsafe {
-        cuStreamUpdateCaptureDependencies(
-            h_stream,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            flags,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cuStreamUpdateCaptureDependencies(
+                h_stream,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                flags,
+            )
+        }
+    };
+    outcome.check(symbol)
 }

@@ -9,10 +9,13 @@ use crate::generated::raw::from_11_8_to_13_0::{
     cuGraphExecBatchMemOpNodeSetParams,
 };
 use crate::generated::raw::since_11_8::CUgraphNode;
+use crate::generated::state::GRAPHS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphAddBatchMemOpNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -29,20 +32,25 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
     let h_graph = rt::raw(h_graph);
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddBatchMemOpNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddBatchMemOpNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphBatchMemOpNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphBatchMemOpNodeGetParams"))]
 #[inline]
 pub fn graph_batch_mem_op_node_get_params<'h>(
@@ -50,12 +58,17 @@ pub fn graph_batch_mem_op_node_get_params<'h>(
 ) -> Result<CUDA_BATCH_MEM_OP_NODE_PARAMS> {
     let h_node = rt::raw(h_node);
     let mut node_params_out: rt::Room<CUDA_BATCH_MEM_OP_NODE_PARAMS, 256> = Default::default();
-    unsafe { cuGraphBatchMemOpNodeGetParams(h_node, node_params_out.start()) }
-        .ok_with(&__cuGraphBatchMemOpNodeGetParams, node_params_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphBatchMemOpNodeGetParams(h_node, node_params_out.start()) }
+    };
+    outcome.ok_with(&__cuGraphBatchMemOpNodeGetParams, node_params_out.value)
 }
 
 /// Calls [`cuGraphBatchMemOpNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -68,12 +81,17 @@ pub unsafe fn graph_batch_mem_op_node_set_params<'h>(
     node_params: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphBatchMemOpNodeSetParams(h_node, node_params) }
-        .check(&__cuGraphBatchMemOpNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphBatchMemOpNodeSetParams(h_node, node_params) }
+    };
+    outcome.check(&__cuGraphBatchMemOpNodeSetParams)
 }
 
 /// Calls [`cuGraphExecBatchMemOpNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -88,6 +106,9 @@ pub unsafe fn graph_exec_batch_mem_op_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphExecBatchMemOpNodeSetParams(h_graph_exec, h_node, node_params) }
-        .check(&__cuGraphExecBatchMemOpNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExecBatchMemOpNodeSetParams(h_graph_exec, h_node, node_params) }
+    };
+    outcome.check(&__cuGraphExecBatchMemOpNodeSetParams)
 }

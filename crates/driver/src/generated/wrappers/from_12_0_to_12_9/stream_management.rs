@@ -7,6 +7,7 @@ use crate::generated::raw::from_11_8_to_12_9::{
 use crate::generated::raw::since_11_8::{
     CUgraph, CUgraphNode, CUstreamCaptureStatus, cuuint64_t,
 };
+use crate::generated::state::CAPTURES_LOCK;
 use cudabind_core::{Result, View, __private as rt};
 
 /// Calls [`cuStreamGetCaptureInfo_v2`]. Since CUDA 11.8 or earlier. See [Stream
@@ -14,6 +15,8 @@ use cudabind_core::{Result, View, __private as rt};
 ///
 /// The views are of the library's memory, and end with the next call that uses the stream, or
 /// the end of its capture.
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cuStreamGetCaptureInfo", "cuStreamGetCaptureInfo_v2"))]
 #[inline]
 pub fn stream_get_capture_info<'a>(
@@ -25,16 +28,20 @@ pub fn stream_get_capture_info<'a>(
     let mut graph_out: CUgraph = Default::default();
     let mut dependencies_out: *const CUgraphNode = Default::default();
     let mut num_dependencies_out: usize = 0;
-    unsafe {
-        cuStreamGetCaptureInfo_v2(
-            h_stream,
-            &mut capture_status_out,
-            &mut id_out,
-            &mut graph_out,
-            &mut dependencies_out,
-            &mut num_dependencies_out,
-        )
-    }
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cuStreamGetCaptureInfo_v2(
+                h_stream,
+                &mut capture_status_out,
+                &mut id_out,
+                &mut graph_out,
+                &mut dependencies_out,
+                &mut num_dependencies_out,
+            )
+        }
+    };
+    outcome
         .ok_with(
             &__cuStreamGetCaptureInfo_v2,
             StreamGetCaptureInfoOutput {

@@ -8,6 +8,7 @@ use crate::generated::raw::since_12_3::{
     CUgraphEdgeData, __cuStreamGetCaptureInfo_v3, __cuStreamUpdateCaptureDependencies_v2,
     cuStreamGetCaptureInfo_v3, cuStreamUpdateCaptureDependencies_v2,
 };
+use crate::generated::state::CAPTURES_LOCK;
 use cudabind_core::{Result, View, __private as rt};
 
 /// Calls [`cuStreamGetCaptureInfo_v3`]. Since CUDA 12.3. See [Stream
@@ -15,6 +16,8 @@ use cudabind_core::{Result, View, __private as rt};
 ///
 /// The views are of the library's memory, and end with the next call that uses the stream, or
 /// the end of its capture.
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cuStreamGetCaptureInfo_v3"))]
 #[inline]
 pub fn stream_get_capture_info_v3<'a>(
@@ -27,17 +30,21 @@ pub fn stream_get_capture_info_v3<'a>(
     let mut dependencies_out: *const CUgraphNode = Default::default();
     let mut edge_data_out: *const CUgraphEdgeData = Default::default();
     let mut num_dependencies_out: usize = 0;
-    unsafe {
-        cuStreamGetCaptureInfo_v3(
-            h_stream,
-            &mut capture_status_out,
-            &mut id_out,
-            &mut graph_out,
-            &mut dependencies_out,
-            &mut edge_data_out,
-            &mut num_dependencies_out,
-        )
-    }
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cuStreamGetCaptureInfo_v3(
+                h_stream,
+                &mut capture_status_out,
+                &mut id_out,
+                &mut graph_out,
+                &mut dependencies_out,
+                &mut edge_data_out,
+                &mut num_dependencies_out,
+            )
+        }
+    };
+    outcome
         .ok_with(
             &__cuStreamGetCaptureInfo_v3,
             StreamGetCaptureInfoV3Output {
@@ -70,6 +77,8 @@ pub struct StreamGetCaptureInfoV3Output<'a> {
 /// Calls [`cuStreamUpdateCaptureDependencies_v2`]. Since CUDA 12.3. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
 ///
+/// It shares the process's `captures` lock.
+///
 /// # Safety
 ///
 /// - The nodes must belong to the graph that the stream captures into.
@@ -89,14 +98,17 @@ pub unsafe fn stream_update_capture_dependencies_v2<'h>(
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
     let num_dependencies = dependencies.len();
-    unsafe {
-        cuStreamUpdateCaptureDependencies_v2(
-            h_stream,
-            rt::start(dependencies).cast(),
-            rt::start(dependency_data.unwrap_or_default()),
-            num_dependencies,
-            flags,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cuStreamUpdateCaptureDependencies_v2(
+                h_stream,
+                rt::start(dependencies).cast(),
+                rt::start(dependency_data.unwrap_or_default()),
+                num_dependencies,
+                flags,
+            )
+        }
+    };
+    outcome.check(symbol)
 }

@@ -7,10 +7,13 @@ use crate::generated::raw::from_12_8_to_12_9::{
     cuGraphKernelNodeSetAttribute,
 };
 use crate::generated::raw::since_11_8::CUkernelNodeAttrID;
+use crate::generated::state::GRAPHS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphKernelNodeGetAttribute`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphKernelNodeGetAttribute"))]
 #[inline]
 pub fn graph_kernel_node_get_attribute<'h>(
@@ -19,12 +22,17 @@ pub fn graph_kernel_node_get_attribute<'h>(
 ) -> Result<CUkernelNodeAttrValue> {
     let h_node = rt::raw(h_node);
     let mut value_out: rt::Room<CUkernelNodeAttrValue, 256> = Default::default();
-    unsafe { cuGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
-        .ok_with(&__cuGraphKernelNodeGetAttribute, value_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
+    };
+    outcome.ok_with(&__cuGraphKernelNodeGetAttribute, value_out.value)
 }
 
 /// Calls [`cuGraphKernelNodeSetAttribute`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -38,6 +46,9 @@ pub unsafe fn graph_kernel_node_set_attribute<'h>(
     value: &CUkernelNodeAttrValue,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphKernelNodeSetAttribute(h_node, attr, value) }
-        .check(&__cuGraphKernelNodeSetAttribute)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphKernelNodeSetAttribute(h_node, attr, value) }
+    };
+    outcome.check(&__cuGraphKernelNodeSetAttribute)
 }

@@ -22,6 +22,9 @@ use std::ffi::c_void;
 ///   library uses it.
 /// - `global_strides`: the library is not told its length, so it must have every entry that the
 ///   function reads, and any end mark.
+/// - `global_strides` must have one entry fewer than `global_dim`, and an array of box corners
+///   two fewer. The tensor that they describe must lie within the device memory at
+///   `global_address` whenever a kernel uses the map.
 #[doc(alias("cuTensorMapEncodeIm2colWide"))]
 #[inline]
 pub unsafe fn tensor_map_encode_im2col_wide(

@@ -26,6 +26,8 @@ pub unsafe fn checkpoint_process_checkpoint(
 /// Calls [`cuCheckpointProcessCheckpoint`]. Since CUDA 12.8. See [CUDA
 /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
 ///
+/// It passes `null` as `args`.
+///
 /// # Safety
 ///
 /// - The process must not rely on its device state until it is restored and unlocked.

@@ -5,10 +5,13 @@ use crate::generated::raw::from_12_9_to_13_0::{
     CUgraphNodeParams, __cuGraphExecNodeSetParams, __cuGraphNodeSetParams,
     cuGraphExecNodeSetParams, cuGraphNodeSetParams,
 };
+use crate::generated::state::GRAPHS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphNodeSetParams`]. Since CUDA 12.2. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -23,13 +26,18 @@ pub unsafe fn graph_node_set_params<'h>(
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe { cuGraphNodeSetParams(h_node, node_params_copy.start()) };
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphNodeSetParams(h_node, node_params_copy.start()) }
+    };
     *node_params = node_params_copy.value;
     outcome.check(&__cuGraphNodeSetParams)
 }
 
 /// Calls [`cuGraphExecNodeSetParams`]. Since CUDA 12.2. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -45,8 +53,11 @@ pub unsafe fn graph_exec_node_set_params<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cuGraphExecNodeSetParams(h_graph_exec, h_node, node_params_copy.start())
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphExecNodeSetParams(h_graph_exec, h_node, node_params_copy.start())
+        }
     };
     *node_params = node_params_copy.value;
     outcome.check(&__cuGraphExecNodeSetParams)

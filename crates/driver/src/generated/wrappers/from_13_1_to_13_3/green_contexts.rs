@@ -76,6 +76,7 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
 ) -> Result<(&'b [CUdevResource], CUdevResource)> {
     let symbol = &__cuDevSmResourceSplitByCount;
     let room = result.len();
+    unsafe { rt::mark(&mut result[..room]) };
     let mut nb_groups: u32 = rt::count(symbol, room)?;
     let mut remainder: rt::Room<CUdevResource, 256> = Default::default();
     unsafe {
@@ -89,7 +90,11 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
         )
     }
         .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(nb_groups), room)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&result[..room], rt::length(nb_groups)) },
+        room,
+    )?;
     Ok((rt::prefix(result, filled), remainder.value))
 }
 
@@ -97,6 +102,8 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 ///
 /// The result is `(nb_groups, remainder)`.
+///
+/// It passes `null` as `result`.
 ///
 /// # Safety
 ///
@@ -161,6 +168,8 @@ pub unsafe fn dev_sm_resource_split(
 /// Calls [`cuDevSmResourceSplit`]. Since CUDA 13.1. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 ///
+/// It passes `null` as `result`.
+///
 /// # Safety
 ///
 /// - `input`: every pointer, handle and device address in it must be valid for as long as the
@@ -197,6 +206,8 @@ pub unsafe fn dev_sm_resource_split_dry_run(
 /// - `resources`: every pointer, handle and device address in it must be valid for as long as
 ///   the library uses it, and agree with the counts and tags beside it.
 /// - The resources must be ones that the driver wrote, unchanged.
+/// - A green context that is made from the result, and its `Context`, must be current to and
+///   used by one thread at a time.
 #[doc(alias("cuDevResourceGenerateDesc"))]
 #[inline]
 pub unsafe fn dev_resource_generate_desc(

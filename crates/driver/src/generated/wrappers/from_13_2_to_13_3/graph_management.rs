@@ -6,10 +6,13 @@ use crate::generated::raw::from_13_2_to_13_3::{
     cuGraphAddMemAllocNode, cuGraphMemAllocNodeGetParams,
 };
 use crate::generated::raw::since_11_8::CUgraphNode;
+use crate::generated::state::GRAPHS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphAddMemAllocNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -27,14 +30,17 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cuGraphAddMemAllocNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            node_params_copy.start(),
-        )
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddMemAllocNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                node_params_copy.start(),
+            )
+        }
     };
     *node_params = node_params_copy.value;
     outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
@@ -42,6 +48,8 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
 
 /// Calls [`cuGraphMemAllocNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphMemAllocNodeGetParams"))]
 #[inline]
 pub fn graph_mem_alloc_node_get_params<'h>(
@@ -49,6 +57,9 @@ pub fn graph_mem_alloc_node_get_params<'h>(
 ) -> Result<CUDA_MEM_ALLOC_NODE_PARAMS> {
     let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<CUDA_MEM_ALLOC_NODE_PARAMS, 256> = Default::default();
-    unsafe { cuGraphMemAllocNodeGetParams(h_node, params_out.start()) }
-        .ok_with(&__cuGraphMemAllocNodeGetParams, params_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphMemAllocNodeGetParams(h_node, params_out.start()) }
+    };
+    outcome.ok_with(&__cuGraphMemAllocNodeGetParams, params_out.value)
 }

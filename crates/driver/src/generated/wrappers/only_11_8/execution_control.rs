@@ -16,8 +16,12 @@ use std::ffi::c_void;
 ///   valid for as long as the library uses it, and agree with the counts and tags beside it.
 /// - `kernel_params`, `extra`: the library is not told its length, so it must have every entry
 ///   that the function reads, and any end mark.
+/// - There must be one pointer for each of the kernel's parameters, in their order, to a value
+///   of that parameter's type. Where the call takes `extra`, one of the two is empty, and
+///   `extra` is pairs of a key and a value that end with null.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cuLaunchKernelEx"))]
 #[inline]
 pub unsafe fn launch_kernel_ex<'h>(

@@ -13,11 +13,14 @@ use crate::generated::raw::only_11_8::{
 use crate::generated::raw::since_11_8::{
     CUgraphExec, CUgraphExecUpdateResult, CUgraphNode, CUkernelNodeAttrID,
 };
+use crate::generated::state::GRAPHS_LOCK;
 use crate::generated::wrappers::since_11_8::OwnedGraphExec;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphAddKernelNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -34,20 +37,25 @@ pub unsafe fn graph_add_kernel_node<'a>(
     let h_graph = rt::raw(h_graph);
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddKernelNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddKernelNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphKernelNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphKernelNodeGetParams"))]
 #[inline]
 pub fn graph_kernel_node_get_params<'h>(
@@ -55,12 +63,17 @@ pub fn graph_kernel_node_get_params<'h>(
 ) -> Result<CUDA_KERNEL_NODE_PARAMS> {
     let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_KERNEL_NODE_PARAMS, 256> = Default::default();
-    unsafe { cuGraphKernelNodeGetParams(h_node, node_params.start()) }
-        .ok_with(&__cuGraphKernelNodeGetParams, node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphKernelNodeGetParams(h_node, node_params.start()) }
+    };
+    outcome.ok_with(&__cuGraphKernelNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -73,19 +86,24 @@ pub unsafe fn graph_kernel_node_set_params<'h>(
     node_params: &CUDA_KERNEL_NODE_PARAMS,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphKernelNodeSetParams(h_node, node_params) }
-        .check(&__cuGraphKernelNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphKernelNodeSetParams(h_node, node_params) }
+    };
+    outcome.check(&__cuGraphKernelNodeSetParams)
 }
 
 /// Calls [`cuGraphInstantiate_v2`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
 /// - `ph_error_node`: every pointer, handle and device address in it must be valid for as long
 ///   as the library uses it, and agree with the counts and tags beside it.
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cuGraphInstantiate", "cuGraphInstantiate_v2"))]
 #[inline]
 pub unsafe fn graph_instantiate<'h>(
@@ -97,22 +115,27 @@ pub unsafe fn graph_instantiate<'h>(
     let h_graph = rt::raw(h_graph);
     let buffer_size = log_buffer.len();
     let mut ph_graph_exec: CUgraphExec = Default::default();
-    unsafe {
-        cuGraphInstantiate_v2(
-            &mut ph_graph_exec,
-            h_graph,
-            ph_error_node,
-            rt::start_mut(log_buffer).cast(),
-            buffer_size,
-        )
-    }
-        .check(symbol)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphInstantiate_v2(
+                &mut ph_graph_exec,
+                h_graph,
+                ph_error_node,
+                rt::start_mut(log_buffer).cast(),
+                buffer_size,
+            )
+        }
+    };
+    outcome.check(symbol)?;
     let ph_graph_exec = unsafe { OwnedGraphExec::from_raw(ph_graph_exec) };
     Ok(ph_graph_exec)
 }
 
 /// Calls [`cuGraphExecKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -127,19 +150,24 @@ pub unsafe fn graph_exec_kernel_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphExecKernelNodeSetParams(h_graph_exec, h_node, node_params) }
-        .check(&__cuGraphExecKernelNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExecKernelNodeSetParams(h_graph_exec, h_node, node_params) }
+    };
+    outcome.check(&__cuGraphExecKernelNodeSetParams)
 }
 
 /// Calls [`cuGraphExecUpdate`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
 /// - `h_error_node_out`: every pointer, handle and device address in it must be valid for as
 ///   long as the library uses it, and agree with the counts and tags beside it.
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cuGraphExecUpdate"))]
 #[inline]
 pub unsafe fn graph_exec_update<'h>(
@@ -150,14 +178,19 @@ pub unsafe fn graph_exec_update<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_graph = rt::raw(h_graph);
-    unsafe {
-        cuGraphExecUpdate(h_graph_exec, h_graph, h_error_node_out, update_result_out)
-    }
-        .check(&__cuGraphExecUpdate)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphExecUpdate(h_graph_exec, h_graph, h_error_node_out, update_result_out)
+        }
+    };
+    outcome.check(&__cuGraphExecUpdate)
 }
 
 /// Calls [`cuGraphKernelNodeGetAttribute`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphKernelNodeGetAttribute"))]
 #[inline]
 pub fn graph_kernel_node_get_attribute<'h>(
@@ -166,12 +199,17 @@ pub fn graph_kernel_node_get_attribute<'h>(
 ) -> Result<CUkernelNodeAttrValue> {
     let h_node = rt::raw(h_node);
     let mut value_out: rt::Room<CUkernelNodeAttrValue, 256> = Default::default();
-    unsafe { cuGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
-        .ok_with(&__cuGraphKernelNodeGetAttribute, value_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
+    };
+    outcome.ok_with(&__cuGraphKernelNodeGetAttribute, value_out.value)
 }
 
 /// Calls [`cuGraphKernelNodeSetAttribute`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -185,6 +223,9 @@ pub unsafe fn graph_kernel_node_set_attribute<'h>(
     value: &CUkernelNodeAttrValue,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphKernelNodeSetAttribute(h_node, attr, value) }
-        .check(&__cuGraphKernelNodeSetAttribute)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphKernelNodeSetAttribute(h_node, attr, value) }
+    };
+    outcome.check(&__cuGraphKernelNodeSetAttribute)
 }

@@ -12,12 +12,15 @@ use crate::generated::raw::only_11_8::{
 use crate::generated::raw::since_11_8::{
     CUgraph, CUgraphNode, CUstreamAttrID, CUstreamCaptureStatus, cuuint64_t,
 };
+use crate::generated::state::CAPTURES_LOCK;
 use cudabind_core::{Result, View, __private as rt};
 
 /// Calls [`cuStreamGetCaptureInfo`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
 ///
 /// The result is `(capture_status, id)`.
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cuStreamGetCaptureInfo"))]
 #[inline]
 pub fn stream_get_capture_info<'h>(
@@ -26,8 +29,11 @@ pub fn stream_get_capture_info<'h>(
     let h_stream = rt::raw(h_stream);
     let mut capture_status_out: CUstreamCaptureStatus = Default::default();
     let mut id_out: cuuint64_t = Default::default();
-    unsafe { cuStreamGetCaptureInfo(h_stream, &mut capture_status_out, &mut id_out) }
-        .ok_with(&__cuStreamGetCaptureInfo, (capture_status_out, id_out))
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cuStreamGetCaptureInfo(h_stream, &mut capture_status_out, &mut id_out) }
+    };
+    outcome.ok_with(&__cuStreamGetCaptureInfo, (capture_status_out, id_out))
 }
 
 /// Calls [`cuStreamGetCaptureInfo_v2`]. Since CUDA 11.8 or earlier. See [Stream
@@ -35,6 +41,8 @@ pub fn stream_get_capture_info<'h>(
 ///
 /// The views are of the library's memory, and end with the next call that uses the stream, or
 /// the end of its capture.
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cuStreamGetCaptureInfo_v2"))]
 #[inline]
 pub fn stream_get_capture_info_v2<'a>(
@@ -46,16 +54,20 @@ pub fn stream_get_capture_info_v2<'a>(
     let mut graph_out: CUgraph = Default::default();
     let mut dependencies_out: *const CUgraphNode = Default::default();
     let mut num_dependencies_out: usize = 0;
-    unsafe {
-        cuStreamGetCaptureInfo_v2(
-            h_stream,
-            &mut capture_status_out,
-            &mut id_out,
-            &mut graph_out,
-            &mut dependencies_out,
-            &mut num_dependencies_out,
-        )
-    }
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cuStreamGetCaptureInfo_v2(
+                h_stream,
+                &mut capture_status_out,
+                &mut id_out,
+                &mut graph_out,
+                &mut dependencies_out,
+                &mut num_dependencies_out,
+            )
+        }
+    };
+    outcome
         .ok_with(
             &__cuStreamGetCaptureInfo_v2,
             StreamGetCaptureInfoV2Output {

@@ -6,15 +6,21 @@ use crate::generated::raw::from_12_9_to_13_0::{
 };
 use crate::generated::raw::since_11_8::CUgraphNode;
 use crate::generated::raw::since_12_3::CUgraphEdgeData;
+use crate::generated::state::GRAPHS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphAddNode_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - `node_params`: every pointer, handle and device address in it must be valid for as long as
 ///   the library uses it, and agree with the counts and tags beside it.
+/// - All bytes of the parameters that the node's type does not use must be zero. A child graph
+///   must not be this graph or hold it, and one that is given by move must be given up with
+///   `into_raw`.
 #[doc(alias("cuGraphAddNode", "cuGraphAddNode_v2"))]
 #[inline]
 pub unsafe fn graph_add_node<'a>(
@@ -33,15 +39,18 @@ pub unsafe fn graph_add_node<'a>(
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cuGraphAddNode_v2(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            rt::start(dependency_data.unwrap_or_default()),
-            num_dependencies,
-            node_params_copy.start(),
-        )
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddNode_v2(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                rt::start(dependency_data.unwrap_or_default()),
+                num_dependencies,
+                node_params_copy.start(),
+            )
+        }
     };
     *node_params = node_params_copy.value;
     outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })

@@ -72,6 +72,7 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
 ) -> Result<(&'b [CUdevResource], CUdevResource)> {
     let symbol = &__cuDevSmResourceSplitByCount;
     let room = result.len();
+    unsafe { rt::mark(&mut result[..room]) };
     let mut nb_groups: u32 = rt::count(symbol, room)?;
     let mut remaining: rt::Room<CUdevResource, 256> = Default::default();
     unsafe {
@@ -85,7 +86,11 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
         )
     }
         .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(nb_groups), room)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&result[..room], rt::length(nb_groups)) },
+        room,
+    )?;
     Ok((rt::prefix(result, filled), remaining.value))
 }
 
@@ -93,6 +98,8 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
 ///
 /// The result is `(nb_groups, remaining)`.
+///
+/// It passes `null` as `result`.
 ///
 /// # Safety
 ///
@@ -125,6 +132,8 @@ pub unsafe fn dev_sm_resource_split_by_count_dry_run(
 /// # Safety
 ///
 /// - The resources must be ones that the driver wrote, unchanged.
+/// - A green context that is made from the result, and its `Context`, must be current to and
+///   used by one thread at a time.
 #[doc(alias("cuDevResourceGenerateDesc"))]
 #[inline]
 pub unsafe fn dev_resource_generate_desc(

@@ -6,11 +6,14 @@ use crate::generated::raw::only_13_3::{
     cuStreamBeginRecaptureToGraph,
 };
 use crate::generated::raw::since_11_8::CUstreamCaptureMode;
+use crate::generated::state::CAPTURES_LOCK;
 use cudabind_core::{Result, __private as rt};
 use std::ffi::c_void;
 
 /// Calls [`cuStreamBeginRecaptureToGraph`]. Since CUDA 13.3. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
+///
+/// It holds the process's `captures` lock.
 ///
 /// # Safety
 ///
@@ -18,8 +21,10 @@ use std::ffi::c_void;
 ///   calls it, and must not unwind.
 /// - `user_data`: must be valid for all that the function does with it, for as long as the
 ///   library uses it.
-/// - The graph must outlive the capture, and no other thread may use it meanwhile. Ending the
-///   capture returns a second owner of it, which must be given up with `into_raw`.
+/// - The graph must outlive the capture, and no other thread may use it meanwhile. Any
+///   dependencies must be its nodes. Ending the capture returns a second owner of it, which
+///   must be given up with `into_raw`. If the capture fails, the graph may be gone and must not
+///   be used or dropped.
 #[doc(alias("cuStreamBeginRecaptureToGraph"))]
 #[inline]
 pub unsafe fn stream_begin_recapture_to_graph<'h>(
@@ -31,8 +36,17 @@ pub unsafe fn stream_begin_recapture_to_graph<'h>(
 ) -> Result<()> {
     let h_stream = rt::raw(h_stream);
     let h_graph = rt::raw(h_graph);
-    unsafe {
-        cuStreamBeginRecaptureToGraph(h_stream, mode, h_graph, callback_func, user_data)
-    }
-        .check(&__cuStreamBeginRecaptureToGraph)
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe {
+            cuStreamBeginRecaptureToGraph(
+                h_stream,
+                mode,
+                h_graph,
+                callback_func,
+                user_data,
+            )
+        }
+    };
+    outcome.check(&__cuStreamBeginRecaptureToGraph)
 }

@@ -10,15 +10,21 @@ use crate::generated::raw::only_13_4::{
 };
 use crate::generated::raw::since_11_8::CUgraphNode;
 use crate::generated::raw::since_12_3::CUgraphEdgeData;
+use crate::generated::state::GRAPHS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphAddNode_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - `node_params`: every pointer, handle and device address in it must be valid for as long as
 ///   the library uses it, and agree with the counts and tags beside it.
+/// - All bytes of the parameters that the node's type does not use must be zero. A child graph
+///   must not be this graph or hold it, and one that is given by move must be given up with
+///   `into_raw`.
 #[doc(alias("cuGraphAddNode", "cuGraphAddNode_v2"))]
 #[inline]
 pub unsafe fn graph_add_node<'a>(
@@ -37,15 +43,18 @@ pub unsafe fn graph_add_node<'a>(
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cuGraphAddNode_v2(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            rt::start(dependency_data.unwrap_or_default()),
-            num_dependencies,
-            node_params_copy.start(),
-        )
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddNode_v2(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                rt::start(dependency_data.unwrap_or_default()),
+                num_dependencies,
+                node_params_copy.start(),
+            )
+        }
     };
     *node_params = node_params_copy.value;
     outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
@@ -54,10 +63,15 @@ pub unsafe fn graph_add_node<'a>(
 /// Calls [`cuGraphAddNode_v3`]. Since CUDA 13.4. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - `node_params`: every pointer, handle and device address in it must be valid for as long as
 ///   the library uses it, and agree with the counts and tags beside it.
+/// - All bytes of the parameters that the node's type does not use must be zero. A child graph
+///   must not be this graph or hold it, and one that is given by move must be given up with
+///   `into_raw`.
 #[doc(alias("cuGraphAddNode_v3"))]
 #[inline]
 pub unsafe fn graph_add_node_v3<'a>(
@@ -76,15 +90,18 @@ pub unsafe fn graph_add_node_v3<'a>(
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cuGraphAddNode_v3(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            rt::start(dependency_data.unwrap_or_default()),
-            num_dependencies,
-            node_params_copy.start(),
-        )
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddNode_v3(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                rt::start(dependency_data.unwrap_or_default()),
+                num_dependencies,
+                node_params_copy.start(),
+            )
+        }
     };
     *node_params = node_params_copy.value;
     outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
@@ -92,6 +109,8 @@ pub unsafe fn graph_add_node_v3<'a>(
 
 /// Calls [`cuGraphNodeSetParams`]. Since CUDA 12.2. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -106,13 +125,18 @@ pub unsafe fn graph_node_set_params<'h>(
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe { cuGraphNodeSetParams(h_node, node_params_copy.start()) };
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphNodeSetParams(h_node, node_params_copy.start()) }
+    };
     *node_params = node_params_copy.value;
     outcome.check(&__cuGraphNodeSetParams)
 }
 
 /// Calls [`cuGraphNodeSetParams_v2`]. Since CUDA 13.4. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -127,13 +151,18 @@ pub unsafe fn graph_node_set_params_v2<'h>(
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe { cuGraphNodeSetParams_v2(h_node, node_params_copy.start()) };
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphNodeSetParams_v2(h_node, node_params_copy.start()) }
+    };
     *node_params = node_params_copy.value;
     outcome.check(&__cuGraphNodeSetParams_v2)
 }
 
 /// Calls [`cuGraphNodeGetParams`]. Since CUDA 13.2. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetParams"))]
 #[inline]
 pub fn graph_node_get_params<'h>(
@@ -141,12 +170,17 @@ pub fn graph_node_get_params<'h>(
 ) -> Result<CUgraphNodeParams> {
     let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUgraphNodeParams, 256> = Default::default();
-    unsafe { cuGraphNodeGetParams(h_node, node_params.start()) }
-        .ok_with(&__cuGraphNodeGetParams, node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphNodeGetParams(h_node, node_params.start()) }
+    };
+    outcome.ok_with(&__cuGraphNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphExecNodeSetParams`]. Since CUDA 12.2. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -162,8 +196,11 @@ pub unsafe fn graph_exec_node_set_params<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cuGraphExecNodeSetParams(h_graph_exec, h_node, node_params_copy.start())
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphExecNodeSetParams(h_graph_exec, h_node, node_params_copy.start())
+        }
     };
     *node_params = node_params_copy.value;
     outcome.check(&__cuGraphExecNodeSetParams)

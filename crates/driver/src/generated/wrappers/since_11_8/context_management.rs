@@ -21,8 +21,10 @@ use cudabind_core::{Result, __private as rt};
 ///
 /// # Safety
 ///
-/// - This may end a context. Nothing that was made in it may be used or dropped afterwards, on
-///   any thread.
+/// - This may end a context. No other thread may be in a call that uses it. Neither it nor
+///   anything that was made in it may be used or dropped afterwards, on any thread.
+/// - The context must be one that `ctx_create` made: neither a primary one nor one from a green
+///   context.
 #[doc(alias("cuCtxDestroy", "cuCtxDestroy_v2"))]
 #[inline]
 pub unsafe fn ctx_destroy(ctx: Context) -> Result<()> {
@@ -144,6 +146,8 @@ pub fn ctx_get_api_version(ctx: Context) -> Result<u32> {
 
 /// Calls [`cuCtxGetApiVersion`]. Since CUDA 11.8 or earlier. See [Context
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
+///
+/// It passes `null` as `ctx`.
 #[doc(alias("cuCtxGetApiVersion"))]
 #[inline]
 pub fn ctx_get_current_api_version() -> Result<u32> {
@@ -199,8 +203,10 @@ pub fn ctx_attach(flags: u32) -> Result<Context> {
 ///
 /// # Safety
 ///
-/// - This may end a context. Nothing that was made in it may be used or dropped afterwards, on
-///   any thread.
+/// - This may end a context. No other thread may be in a call that uses it. Neither it nor
+///   anything that was made in it may be used or dropped afterwards, on any thread.
+/// - The context must be one that `ctx_create` made: neither a primary one nor one from a green
+///   context.
 #[doc(alias("cuCtxDetach"))]
 #[deprecated]
 #[inline]

@@ -71,6 +71,7 @@ pub fn device_get_name(dev: CUdevice) -> Result<String> {
 pub fn device_get_name_into<'b>(dev: CUdevice, name: &'b mut [u8]) -> Result<&'b [u8]> {
     let symbol = &__cuDeviceGetName;
     let room = name.len();
+    rt::clear_text(name);
     unsafe {
         cuDeviceGetName(
             rt::start_mut(&mut name[..room]).cast(),

@@ -6,6 +6,7 @@ use crate::generated::raw::since_11_8::{
     __cuEventRecordWithFlags, __cuEventSynchronize, cuEventCreate, cuEventDestroy_v2,
     cuEventQuery, cuEventRecord, cuEventRecordWithFlags, cuEventSynchronize,
 };
+use crate::generated::state::{CAPTURES_LOCK, KEPT_EVENT};
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuEventCreate`]. Since CUDA 11.8 or earlier. See [Event
@@ -21,6 +22,8 @@ pub fn event_create(flags: u32) -> Result<OwnedEvent> {
 
 /// Calls [`cuEventRecord`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cuEventRecord"))]
 #[inline]
 pub fn event_record<'h>(
@@ -29,11 +32,18 @@ pub fn event_record<'h>(
 ) -> Result<()> {
     let h_event = rt::raw(h_event);
     let h_stream = rt::raw(h_stream);
-    unsafe { cuEventRecord(h_event, h_stream) }.check(&__cuEventRecord)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cuEventRecord(h_event, h_stream) }
+    };
+    outcome.check(&__cuEventRecord)
 }
 
 /// Calls [`cuEventRecordWithFlags`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
+///
+/// It shares the process's `captures` lock. With `CU_EVENT_RECORD_EXTERNAL` the library goes on
+/// using `h_event`, which is then never destroyed.
 #[doc(alias("cuEventRecordWithFlags"))]
 #[inline]
 pub fn event_record_with_flags<'h>(
@@ -43,8 +53,15 @@ pub fn event_record_with_flags<'h>(
 ) -> Result<()> {
     let h_event = rt::raw(h_event);
     let h_stream = rt::raw(h_stream);
-    unsafe { cuEventRecordWithFlags(h_event, h_stream, flags) }
-        .check(&__cuEventRecordWithFlags)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cuEventRecordWithFlags(h_event, h_stream, flags) }
+    };
+    outcome.check(&__cuEventRecordWithFlags)?;
+    if flags & 1 != 0 {
+        KEPT_EVENT.add(h_event as _);
+    }
+    Ok(())
 }
 
 /// Calls [`cuEventQuery`]. Since CUDA 11.8 or earlier. See [Event
@@ -77,12 +94,21 @@ impl cudabind_core::Destroy for EventDestroyer {
     type Kind = kind::Event;
     #[inline]
     unsafe fn destroy(owned: CUevent) -> Result<()> {
-        unsafe { cuEventDestroy_v2(owned) }.check(&__cuEventDestroy_v2)
+        if KEPT_EVENT.take(owned as _) {
+            return Ok(());
+        }
+        let outcome = {
+            let _held = CAPTURES_LOCK.shared();
+            unsafe { cuEventDestroy_v2(owned) }
+        };
+        outcome.check(&__cuEventDestroy_v2)
     }
 }
 
 /// Calls [`cuEventDestroy_v2`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
+///
+/// It shares the process's `captures` lock. One that the library goes on using is left alive.
 #[doc(alias("cuEventDestroy", "cuEventDestroy_v2"))]
 #[inline]
 pub fn event_destroy(handle: OwnedEvent) -> Result<()> {

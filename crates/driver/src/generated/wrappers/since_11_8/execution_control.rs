@@ -76,8 +76,12 @@ pub fn func_get_module<'a>(hfunc: impl Into<Function<'a>>) -> Result<Module<'a>>
 ///   that the function reads, and any end mark.
 /// - `kernel_params`, `extra`: every pointer, handle and device address in it must be valid for
 ///   as long as the library uses it, and agree with the counts and tags beside it.
+/// - There must be one pointer for each of the kernel's parameters, in their order, to a value
+///   of that parameter's type. Where the call takes `extra`, one of the two is empty, and
+///   `extra` is pairs of a key and a value that end with null.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cuLaunchKernel"))]
 #[inline]
 pub unsafe fn launch_kernel<'h>(
@@ -122,8 +126,12 @@ pub unsafe fn launch_kernel<'h>(
 ///   function reads, and any end mark.
 /// - `kernel_params`: every pointer, handle and device address in it must be valid for as long
 ///   as the library uses it, and agree with the counts and tags beside it.
+/// - There must be one pointer for each of the kernel's parameters, in their order, to a value
+///   of that parameter's type. Where the call takes `extra`, one of the two is empty, and
+///   `extra` is pairs of a key and a value that end with null.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cuLaunchCooperativeKernel"))]
 #[inline]
 pub unsafe fn launch_cooperative_kernel<'h>(
@@ -165,7 +173,8 @@ pub unsafe fn launch_cooperative_kernel<'h>(
 /// - `launch_params_list`: every pointer, handle and device address in it must be valid for as
 ///   long as the library uses it, and agree with the counts and tags beside it.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cuLaunchCooperativeKernelMultiDevice"))]
 #[deprecated]
 #[inline]
@@ -195,7 +204,8 @@ pub unsafe fn launch_cooperative_kernel_multi_device(
 /// - `user_data`: must be valid for all that the function does with it, for as long as the
 ///   library uses it.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cuLaunchHostFunc"))]
 #[inline]
 pub unsafe fn launch_host_func<'h>(
@@ -329,7 +339,8 @@ pub unsafe fn param_setv<'h>(
 /// # Safety
 ///
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cuLaunch"))]
 #[deprecated]
 #[inline]
@@ -344,7 +355,8 @@ pub unsafe fn launch<'h>(f: impl Into<Function<'h>>) -> Result<()> {
 /// # Safety
 ///
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cuLaunchGrid"))]
 #[deprecated]
 #[inline]
@@ -363,7 +375,8 @@ pub unsafe fn launch_grid<'h>(
 /// # Safety
 ///
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cuLaunchGridAsync"))]
 #[deprecated]
 #[inline]

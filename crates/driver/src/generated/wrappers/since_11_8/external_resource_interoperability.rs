@@ -25,6 +25,7 @@ use cudabind_core::{Result, __private as rt};
 ///
 /// - `mem_handle_desc`: every pointer, handle and device address in it must be valid for as
 ///   long as the library uses it, and agree with the counts and tags beside it.
+/// - A file descriptor passes to the library, and must not be used or closed afterwards.
 #[doc(alias("cuImportExternalMemory"))]
 #[inline]
 pub unsafe fn import_external_memory(
@@ -106,6 +107,7 @@ pub fn destroy_external_memory(handle: OwnedExternalMemory) -> Result<()> {
 ///
 /// - `sem_handle_desc`: every pointer, handle and device address in it must be valid for as
 ///   long as the library uses it, and agree with the counts and tags beside it.
+/// - A file descriptor passes to the library, and must not be used or closed afterwards.
 #[doc(alias("cuImportExternalSemaphore"))]
 #[inline]
 pub unsafe fn import_external_semaphore(

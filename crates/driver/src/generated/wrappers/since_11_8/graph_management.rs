@@ -58,22 +58,31 @@ use crate::generated::raw::since_11_8::{
     cuGraphRetainUserObject, cuGraphUpload, cuUserObjectCreate, cuUserObjectRelease,
     cuUserObjectRetain,
 };
+use crate::generated::state::GRAPHS_LOCK;
 use cudabind_core::{Result, __private as rt};
 use std::ffi::{CStr, c_void};
 
 /// Calls [`cuGraphCreate`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphCreate"))]
 #[inline]
 pub fn graph_create(flags: u32) -> Result<OwnedGraph> {
     let mut ph_graph: CUgraph = Default::default();
-    unsafe { cuGraphCreate(&mut ph_graph, flags) }.check(&__cuGraphCreate)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphCreate(&mut ph_graph, flags) }
+    };
+    outcome.check(&__cuGraphCreate)?;
     let ph_graph = unsafe { OwnedGraph::from_raw(ph_graph) };
     Ok(ph_graph)
 }
 
 /// Calls [`cuGraphAddMemcpyNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -92,21 +101,26 @@ pub unsafe fn graph_add_memcpy_node<'a>(
     let num_dependencies = dependencies.len();
     let ctx = ctx.as_raw();
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddMemcpyNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            copy_params,
-            ctx,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddMemcpyNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                copy_params,
+                ctx,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphMemcpyNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphMemcpyNodeGetParams"))]
 #[inline]
 pub fn graph_memcpy_node_get_params<'h>(
@@ -114,12 +128,17 @@ pub fn graph_memcpy_node_get_params<'h>(
 ) -> Result<CUDA_MEMCPY3D> {
     let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_MEMCPY3D, 256> = Default::default();
-    unsafe { cuGraphMemcpyNodeGetParams(h_node, node_params.start()) }
-        .ok_with(&__cuGraphMemcpyNodeGetParams, node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphMemcpyNodeGetParams(h_node, node_params.start()) }
+    };
+    outcome.ok_with(&__cuGraphMemcpyNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphMemcpyNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -132,12 +151,17 @@ pub unsafe fn graph_memcpy_node_set_params<'h>(
     node_params: &CUDA_MEMCPY3D,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphMemcpyNodeSetParams(h_node, node_params) }
-        .check(&__cuGraphMemcpyNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphMemcpyNodeSetParams(h_node, node_params) }
+    };
+    outcome.check(&__cuGraphMemcpyNodeSetParams)
 }
 
 /// Calls [`cuGraphAddMemsetNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -156,21 +180,26 @@ pub unsafe fn graph_add_memset_node<'a>(
     let num_dependencies = dependencies.len();
     let ctx = ctx.as_raw();
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddMemsetNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            memset_params,
-            ctx,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddMemsetNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                memset_params,
+                ctx,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphMemsetNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphMemsetNodeGetParams"))]
 #[inline]
 pub fn graph_memset_node_get_params<'h>(
@@ -178,12 +207,17 @@ pub fn graph_memset_node_get_params<'h>(
 ) -> Result<CUDA_MEMSET_NODE_PARAMS> {
     let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_MEMSET_NODE_PARAMS, 256> = Default::default();
-    unsafe { cuGraphMemsetNodeGetParams(h_node, node_params.start()) }
-        .ok_with(&__cuGraphMemsetNodeGetParams, node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphMemsetNodeGetParams(h_node, node_params.start()) }
+    };
+    outcome.ok_with(&__cuGraphMemsetNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphMemsetNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -196,12 +230,17 @@ pub unsafe fn graph_memset_node_set_params<'h>(
     node_params: &CUDA_MEMSET_NODE_PARAMS,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphMemsetNodeSetParams(h_node, node_params) }
-        .check(&__cuGraphMemsetNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphMemsetNodeSetParams(h_node, node_params) }
+    };
+    outcome.check(&__cuGraphMemsetNodeSetParams)
 }
 
 /// Calls [`cuGraphAddHostNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -218,20 +257,25 @@ pub unsafe fn graph_add_host_node<'a>(
     let h_graph = rt::raw(h_graph);
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddHostNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddHostNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphHostNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphHostNodeGetParams"))]
 #[inline]
 pub fn graph_host_node_get_params<'h>(
@@ -239,12 +283,17 @@ pub fn graph_host_node_get_params<'h>(
 ) -> Result<CUDA_HOST_NODE_PARAMS> {
     let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_HOST_NODE_PARAMS, 256> = Default::default();
-    unsafe { cuGraphHostNodeGetParams(h_node, node_params.start()) }
-        .ok_with(&__cuGraphHostNodeGetParams, node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphHostNodeGetParams(h_node, node_params.start()) }
+    };
+    outcome.ok_with(&__cuGraphHostNodeGetParams, node_params.value)
 }
 
 /// Calls [`cuGraphHostNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -257,12 +306,17 @@ pub unsafe fn graph_host_node_set_params<'h>(
     node_params: &CUDA_HOST_NODE_PARAMS,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphHostNodeSetParams(h_node, node_params) }
-        .check(&__cuGraphHostNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphHostNodeSetParams(h_node, node_params) }
+    };
+    outcome.check(&__cuGraphHostNodeSetParams)
 }
 
 /// Calls [`cuGraphAddChildGraphNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock. The library gets a copy of `child_graph`.
 #[doc(alias("cuGraphAddChildGraphNode"))]
 #[inline]
 pub fn graph_add_child_graph_node<'a, 'h>(
@@ -274,21 +328,34 @@ pub fn graph_add_child_graph_node<'a, 'h>(
     let h_graph = rt::raw(h_graph);
     let num_dependencies = dependencies.len();
     let child_graph = rt::raw(child_graph);
+    let mut duplicate = Default::default();
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphClone(&mut duplicate, child_graph) }
+    };
+    outcome.check(&__cuGraphClone)?;
+    let duplicate = unsafe { OwnedGraph::from_raw(duplicate) };
+    let child_graph = duplicate.as_raw();
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddChildGraphNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            child_graph,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddChildGraphNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                child_graph,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphChildGraphNodeGetGraph`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphChildGraphNodeGetGraph"))]
 #[inline]
 pub fn graph_child_graph_node_get_graph<'a>(
@@ -296,12 +363,18 @@ pub fn graph_child_graph_node_get_graph<'a>(
 ) -> Result<Graph<'a>> {
     let h_node = rt::raw(h_node);
     let mut ph_graph: CUgraph = Default::default();
-    unsafe { cuGraphChildGraphNodeGetGraph(h_node, &mut ph_graph) }
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphChildGraphNodeGetGraph(h_node, &mut ph_graph) }
+    };
+    outcome
         .ok_with(&__cuGraphChildGraphNodeGetGraph, unsafe { Graph::from_raw(ph_graph) })
 }
 
 /// Calls [`cuGraphAddEmptyNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphAddEmptyNode"))]
 #[inline]
 pub fn graph_add_empty_node<'a>(
@@ -312,19 +385,24 @@ pub fn graph_add_empty_node<'a>(
     let h_graph = rt::raw(h_graph);
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddEmptyNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddEmptyNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphAddEventRecordNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -342,20 +420,25 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
     let num_dependencies = dependencies.len();
     let event = rt::raw(event);
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddEventRecordNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            event,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddEventRecordNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                event,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphEventRecordNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphEventRecordNodeGetEvent"))]
 #[inline]
 pub fn graph_event_record_node_get_event<'h>(
@@ -363,12 +446,17 @@ pub fn graph_event_record_node_get_event<'h>(
 ) -> Result<CUevent> {
     let h_node = rt::raw(h_node);
     let mut event_out: CUevent = Default::default();
-    unsafe { cuGraphEventRecordNodeGetEvent(h_node, &mut event_out) }
-        .ok_with(&__cuGraphEventRecordNodeGetEvent, event_out)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphEventRecordNodeGetEvent(h_node, &mut event_out) }
+    };
+    outcome.ok_with(&__cuGraphEventRecordNodeGetEvent, event_out)
 }
 
 /// Calls [`cuGraphEventRecordNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -382,12 +470,17 @@ pub unsafe fn graph_event_record_node_set_event<'h>(
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
     let event = rt::raw(event);
-    unsafe { cuGraphEventRecordNodeSetEvent(h_node, event) }
-        .check(&__cuGraphEventRecordNodeSetEvent)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphEventRecordNodeSetEvent(h_node, event) }
+    };
+    outcome.check(&__cuGraphEventRecordNodeSetEvent)
 }
 
 /// Calls [`cuGraphAddEventWaitNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -405,20 +498,25 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
     let num_dependencies = dependencies.len();
     let event = rt::raw(event);
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddEventWaitNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            event,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddEventWaitNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                event,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphEventWaitNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphEventWaitNodeGetEvent"))]
 #[inline]
 pub fn graph_event_wait_node_get_event<'h>(
@@ -426,12 +524,17 @@ pub fn graph_event_wait_node_get_event<'h>(
 ) -> Result<CUevent> {
     let h_node = rt::raw(h_node);
     let mut event_out: CUevent = Default::default();
-    unsafe { cuGraphEventWaitNodeGetEvent(h_node, &mut event_out) }
-        .ok_with(&__cuGraphEventWaitNodeGetEvent, event_out)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphEventWaitNodeGetEvent(h_node, &mut event_out) }
+    };
+    outcome.ok_with(&__cuGraphEventWaitNodeGetEvent, event_out)
 }
 
 /// Calls [`cuGraphEventWaitNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -445,12 +548,17 @@ pub unsafe fn graph_event_wait_node_set_event<'h>(
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
     let event = rt::raw(event);
-    unsafe { cuGraphEventWaitNodeSetEvent(h_node, event) }
-        .check(&__cuGraphEventWaitNodeSetEvent)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphEventWaitNodeSetEvent(h_node, event) }
+    };
+    outcome.check(&__cuGraphEventWaitNodeSetEvent)
 }
 
 /// Calls [`cuGraphAddExternalSemaphoresSignalNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -467,20 +575,25 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
     let h_graph = rt::raw(h_graph);
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddExternalSemaphoresSignalNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddExternalSemaphoresSignalNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphExternalSemaphoresSignalNodeGetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphExternalSemaphoresSignalNodeGetParams"))]
 #[inline]
 pub fn graph_external_semaphores_signal_node_get_params<'h>(
@@ -488,12 +601,19 @@ pub fn graph_external_semaphores_signal_node_get_params<'h>(
 ) -> Result<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS> {
     let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, 256> = Default::default();
-    unsafe { cuGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start()) }
-        .ok_with(&__cuGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start())
+        }
+    };
+    outcome.ok_with(&__cuGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
 }
 
 /// Calls [`cuGraphExternalSemaphoresSignalNodeSetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -506,12 +626,17 @@ pub unsafe fn graph_external_semaphores_signal_node_set_params<'h>(
     node_params: &CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphExternalSemaphoresSignalNodeSetParams(h_node, node_params) }
-        .check(&__cuGraphExternalSemaphoresSignalNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExternalSemaphoresSignalNodeSetParams(h_node, node_params) }
+    };
+    outcome.check(&__cuGraphExternalSemaphoresSignalNodeSetParams)
 }
 
 /// Calls [`cuGraphAddExternalSemaphoresWaitNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -528,20 +653,25 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
     let h_graph = rt::raw(h_graph);
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddExternalSemaphoresWaitNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddExternalSemaphoresWaitNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphExternalSemaphoresWaitNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphExternalSemaphoresWaitNodeGetParams"))]
 #[inline]
 pub fn graph_external_semaphores_wait_node_get_params<'h>(
@@ -549,12 +679,17 @@ pub fn graph_external_semaphores_wait_node_get_params<'h>(
 ) -> Result<CUDA_EXT_SEM_WAIT_NODE_PARAMS> {
     let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<CUDA_EXT_SEM_WAIT_NODE_PARAMS, 256> = Default::default();
-    unsafe { cuGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
-        .ok_with(&__cuGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
+    };
+    outcome.ok_with(&__cuGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
 }
 
 /// Calls [`cuGraphExternalSemaphoresWaitNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -567,12 +702,17 @@ pub unsafe fn graph_external_semaphores_wait_node_set_params<'h>(
     node_params: &CUDA_EXT_SEM_WAIT_NODE_PARAMS,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphExternalSemaphoresWaitNodeSetParams(h_node, node_params) }
-        .check(&__cuGraphExternalSemaphoresWaitNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExternalSemaphoresWaitNodeSetParams(h_node, node_params) }
+    };
+    outcome.check(&__cuGraphExternalSemaphoresWaitNodeSetParams)
 }
 
 /// Calls [`cuGraphAddMemFreeNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -589,20 +729,25 @@ pub unsafe fn graph_add_mem_free_node<'a>(
     let h_graph = rt::raw(h_graph);
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddMemFreeNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            dptr,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddMemFreeNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                dptr,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphMemFreeNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphMemFreeNodeGetParams"))]
 #[inline]
 pub fn graph_mem_free_node_get_params<'h>(
@@ -610,8 +755,11 @@ pub fn graph_mem_free_node_get_params<'h>(
 ) -> Result<CUdeviceptr> {
     let h_node = rt::raw(h_node);
     let mut dptr_out: CUdeviceptr = Default::default();
-    unsafe { cuGraphMemFreeNodeGetParams(h_node, &mut dptr_out) }
-        .ok_with(&__cuGraphMemFreeNodeGetParams, dptr_out)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphMemFreeNodeGetParams(h_node, &mut dptr_out) }
+    };
+    outcome.ok_with(&__cuGraphMemFreeNodeGetParams, dptr_out)
 }
 
 /// Calls [`cuDeviceGraphMemTrim`]. Since CUDA 11.8 or earlier. See [Graph
@@ -660,18 +808,26 @@ pub unsafe fn device_set_graph_mem_attribute(
 
 /// Calls [`cuGraphClone`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphClone"))]
 #[inline]
 pub fn graph_clone<'h>(original_graph: impl Into<Graph<'h>>) -> Result<OwnedGraph> {
     let original_graph = rt::raw(original_graph);
     let mut ph_graph_clone: CUgraph = Default::default();
-    unsafe { cuGraphClone(&mut ph_graph_clone, original_graph) }.check(&__cuGraphClone)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphClone(&mut ph_graph_clone, original_graph) }
+    };
+    outcome.check(&__cuGraphClone)?;
     let ph_graph_clone = unsafe { OwnedGraph::from_raw(ph_graph_clone) };
     Ok(ph_graph_clone)
 }
 
 /// Calls [`cuGraphNodeFindInClone`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeFindInClone"))]
 #[inline]
 pub fn graph_node_find_in_clone<'a, 'h>(
@@ -681,12 +837,17 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     let h_original_node = rt::raw(h_original_node);
     let h_cloned_graph = rt::raw(h_cloned_graph);
     let mut ph_node: CUgraphNode = Default::default();
-    unsafe { cuGraphNodeFindInClone(&mut ph_node, h_original_node, h_cloned_graph) }
-        .ok_with(&__cuGraphNodeFindInClone, unsafe { GraphNode::from_raw(ph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphNodeFindInClone(&mut ph_node, h_original_node, h_cloned_graph) }
+    };
+    outcome.ok_with(&__cuGraphNodeFindInClone, unsafe { GraphNode::from_raw(ph_node) })
 }
 
 /// Calls [`cuGraphNodeGetType`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetType"))]
 #[inline]
 pub fn graph_node_get_type<'h>(
@@ -694,14 +855,19 @@ pub fn graph_node_get_type<'h>(
 ) -> Result<CUgraphNodeType> {
     let h_node = rt::raw(h_node);
     let mut type_: CUgraphNodeType = Default::default();
-    unsafe { cuGraphNodeGetType(h_node, &mut type_) }
-        .ok_with(&__cuGraphNodeGetType, type_)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphNodeGetType(h_node, &mut type_) }
+    };
+    outcome.ok_with(&__cuGraphNodeGetType, type_)
 }
 
 /// Calls [`cuGraphGetNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
 /// Returns every entry. [`graph_get_nodes_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphGetNodes"))]
 #[inline]
 pub fn graph_get_nodes<'a>(h_graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<'a>>> {
@@ -711,16 +877,23 @@ pub fn graph_get_nodes<'a>(h_graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNod
     let no_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut nodes, no_nodes)?;
+        unsafe { rt::mark(&mut nodes) };
         let mut num_nodes: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cuGraphGetNodes(
-                h_graph,
-                sizing.room(&mut nodes, no_nodes)?.cast(),
-                &mut num_nodes,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_nodes))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cuGraphGetNodes(
+                    h_graph,
+                    rt::start_mut(&mut nodes).cast(),
+                    &mut num_nodes,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&nodes, rt::length(num_nodes)) })?
+        {
             nodes.truncate(filled);
             return Ok(nodes);
         }
@@ -730,7 +903,10 @@ pub fn graph_get_nodes<'a>(h_graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNod
 /// Calls [`cuGraphGetNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphGetNodes"))]
 #[inline]
 pub fn graph_get_nodes_into<'a, 'b>(
@@ -740,16 +916,24 @@ pub fn graph_get_nodes_into<'a, 'b>(
     let symbol = &__cuGraphGetNodes;
     let h_graph = rt::raw(h_graph);
     let room = nodes.len();
+    unsafe { rt::mark(&mut nodes[..room]) };
     let mut num_nodes: usize = room;
-    unsafe {
-        cuGraphGetNodes(
-            h_graph,
-            rt::start_mut(&mut nodes[..room]).cast(),
-            &mut num_nodes,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_nodes), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphGetNodes(
+                h_graph,
+                rt::start_mut(&mut nodes[..room]).cast(),
+                &mut num_nodes,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&nodes[..room], rt::length(num_nodes)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(nodes, filled) })
 }
 
@@ -757,6 +941,8 @@ pub fn graph_get_nodes_into<'a, 'b>(
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
 /// Returns every entry. [`graph_get_root_nodes_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphGetRootNodes"))]
 #[inline]
 pub fn graph_get_root_nodes<'a>(
@@ -768,16 +954,26 @@ pub fn graph_get_root_nodes<'a>(
     let no_root_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut root_nodes, no_root_nodes)?;
+        unsafe { rt::mark(&mut root_nodes) };
         let mut num_root_nodes: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cuGraphGetRootNodes(
-                h_graph,
-                sizing.room(&mut root_nodes, no_root_nodes)?.cast(),
-                &mut num_root_nodes,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_root_nodes))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cuGraphGetRootNodes(
+                    h_graph,
+                    rt::start_mut(&mut root_nodes).cast(),
+                    &mut num_root_nodes,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&root_nodes, rt::length(num_root_nodes)) },
+            )?
+        {
             root_nodes.truncate(filled);
             return Ok(root_nodes);
         }
@@ -787,7 +983,10 @@ pub fn graph_get_root_nodes<'a>(
 /// Calls [`cuGraphGetRootNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphGetRootNodes"))]
 #[inline]
 pub fn graph_get_root_nodes_into<'a, 'b>(
@@ -797,21 +996,31 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     let symbol = &__cuGraphGetRootNodes;
     let h_graph = rt::raw(h_graph);
     let room = root_nodes.len();
+    unsafe { rt::mark(&mut root_nodes[..room]) };
     let mut num_root_nodes: usize = room;
-    unsafe {
-        cuGraphGetRootNodes(
-            h_graph,
-            rt::start_mut(&mut root_nodes[..room]).cast(),
-            &mut num_root_nodes,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_root_nodes), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphGetRootNodes(
+                h_graph,
+                rt::start_mut(&mut root_nodes[..room]).cast(),
+                &mut num_root_nodes,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&root_nodes[..room], rt::length(num_root_nodes)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(root_nodes, filled) })
 }
 
 /// Calls [`cuGraphDestroyNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -820,16 +1029,22 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
 #[inline]
 pub unsafe fn graph_destroy_node<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphDestroyNode(h_node) }.check(&__cuGraphDestroyNode)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphDestroyNode(h_node) }
+    };
+    outcome.check(&__cuGraphDestroyNode)
 }
 
 /// Calls [`cuGraphInstantiateWithFlags`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cuGraphInstantiateWithFlags"))]
 #[inline]
 pub unsafe fn graph_instantiate_with_flags<'h>(
@@ -838,14 +1053,19 @@ pub unsafe fn graph_instantiate_with_flags<'h>(
 ) -> Result<OwnedGraphExec> {
     let h_graph = rt::raw(h_graph);
     let mut ph_graph_exec: CUgraphExec = Default::default();
-    unsafe { cuGraphInstantiateWithFlags(&mut ph_graph_exec, h_graph, flags) }
-        .check(&__cuGraphInstantiateWithFlags)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphInstantiateWithFlags(&mut ph_graph_exec, h_graph, flags) }
+    };
+    outcome.check(&__cuGraphInstantiateWithFlags)?;
     let ph_graph_exec = unsafe { OwnedGraphExec::from_raw(ph_graph_exec) };
     Ok(ph_graph_exec)
 }
 
 /// Calls [`cuGraphExecMemcpyNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -862,12 +1082,17 @@ pub unsafe fn graph_exec_memcpy_node_set_params<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let ctx = ctx.as_raw();
-    unsafe { cuGraphExecMemcpyNodeSetParams(h_graph_exec, h_node, copy_params, ctx) }
-        .check(&__cuGraphExecMemcpyNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExecMemcpyNodeSetParams(h_graph_exec, h_node, copy_params, ctx) }
+    };
+    outcome.check(&__cuGraphExecMemcpyNodeSetParams)
 }
 
 /// Calls [`cuGraphExecMemsetNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -884,12 +1109,19 @@ pub unsafe fn graph_exec_memset_node_set_params<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let ctx = ctx.as_raw();
-    unsafe { cuGraphExecMemsetNodeSetParams(h_graph_exec, h_node, memset_params, ctx) }
-        .check(&__cuGraphExecMemsetNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphExecMemsetNodeSetParams(h_graph_exec, h_node, memset_params, ctx)
+        }
+    };
+    outcome.check(&__cuGraphExecMemsetNodeSetParams)
 }
 
 /// Calls [`cuGraphExecHostNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -904,17 +1136,22 @@ pub unsafe fn graph_exec_host_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphExecHostNodeSetParams(h_graph_exec, h_node, node_params) }
-        .check(&__cuGraphExecHostNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExecHostNodeSetParams(h_graph_exec, h_node, node_params) }
+    };
+    outcome.check(&__cuGraphExecHostNodeSetParams)
 }
 
 /// Calls [`cuGraphExecChildGraphNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cuGraphExecChildGraphNodeSetParams"))]
 #[inline]
 pub unsafe fn graph_exec_child_graph_node_set_params<'h>(
@@ -925,12 +1162,17 @@ pub unsafe fn graph_exec_child_graph_node_set_params<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let child_graph = rt::raw(child_graph);
-    unsafe { cuGraphExecChildGraphNodeSetParams(h_graph_exec, h_node, child_graph) }
-        .check(&__cuGraphExecChildGraphNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExecChildGraphNodeSetParams(h_graph_exec, h_node, child_graph) }
+    };
+    outcome.check(&__cuGraphExecChildGraphNodeSetParams)
 }
 
 /// Calls [`cuGraphExecEventRecordNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -946,12 +1188,17 @@ pub unsafe fn graph_exec_event_record_node_set_event<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let event = rt::raw(event);
-    unsafe { cuGraphExecEventRecordNodeSetEvent(h_graph_exec, h_node, event) }
-        .check(&__cuGraphExecEventRecordNodeSetEvent)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExecEventRecordNodeSetEvent(h_graph_exec, h_node, event) }
+    };
+    outcome.check(&__cuGraphExecEventRecordNodeSetEvent)
 }
 
 /// Calls [`cuGraphExecEventWaitNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -967,12 +1214,17 @@ pub unsafe fn graph_exec_event_wait_node_set_event<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let event = rt::raw(event);
-    unsafe { cuGraphExecEventWaitNodeSetEvent(h_graph_exec, h_node, event) }
-        .check(&__cuGraphExecEventWaitNodeSetEvent)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExecEventWaitNodeSetEvent(h_graph_exec, h_node, event) }
+    };
+    outcome.check(&__cuGraphExecEventWaitNodeSetEvent)
 }
 
 /// Calls [`cuGraphExecExternalSemaphoresSignalNodeSetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -987,18 +1239,23 @@ pub unsafe fn graph_exec_external_semaphores_signal_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe {
-        cuGraphExecExternalSemaphoresSignalNodeSetParams(
-            h_graph_exec,
-            h_node,
-            node_params,
-        )
-    }
-        .check(&__cuGraphExecExternalSemaphoresSignalNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphExecExternalSemaphoresSignalNodeSetParams(
+                h_graph_exec,
+                h_node,
+                node_params,
+            )
+        }
+    };
+    outcome.check(&__cuGraphExecExternalSemaphoresSignalNodeSetParams)
 }
 
 /// Calls [`cuGraphExecExternalSemaphoresWaitNodeSetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1013,14 +1270,23 @@ pub unsafe fn graph_exec_external_semaphores_wait_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe {
-        cuGraphExecExternalSemaphoresWaitNodeSetParams(h_graph_exec, h_node, node_params)
-    }
-        .check(&__cuGraphExecExternalSemaphoresWaitNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphExecExternalSemaphoresWaitNodeSetParams(
+                h_graph_exec,
+                h_node,
+                node_params,
+            )
+        }
+    };
+    outcome.check(&__cuGraphExecExternalSemaphoresWaitNodeSetParams)
 }
 
 /// Calls [`cuGraphNodeSetEnabled`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeSetEnabled"))]
 #[inline]
 pub fn graph_node_set_enabled<'h>(
@@ -1030,12 +1296,17 @@ pub fn graph_node_set_enabled<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphNodeSetEnabled(h_graph_exec, h_node, is_enabled) }
-        .check(&__cuGraphNodeSetEnabled)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphNodeSetEnabled(h_graph_exec, h_node, is_enabled) }
+    };
+    outcome.check(&__cuGraphNodeSetEnabled)
 }
 
 /// Calls [`cuGraphNodeGetEnabled`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetEnabled"))]
 #[inline]
 pub fn graph_node_get_enabled<'h>(
@@ -1045,8 +1316,11 @@ pub fn graph_node_get_enabled<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let mut is_enabled: u32 = Default::default();
-    unsafe { cuGraphNodeGetEnabled(h_graph_exec, h_node, &mut is_enabled) }
-        .ok_with(&__cuGraphNodeGetEnabled, is_enabled)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphNodeGetEnabled(h_graph_exec, h_node, &mut is_enabled) }
+    };
+    outcome.ok_with(&__cuGraphNodeGetEnabled, is_enabled)
 }
 
 /// Calls [`cuGraphUpload`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1055,7 +1329,7 @@ pub fn graph_node_get_enabled<'h>(
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cuGraphUpload"))]
 #[inline]
 pub unsafe fn graph_upload<'h>(
@@ -1073,7 +1347,7 @@ pub unsafe fn graph_upload<'h>(
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cuGraphLaunch"))]
 #[inline]
 pub unsafe fn graph_launch<'h>(
@@ -1095,12 +1369,18 @@ impl cudabind_core::Destroy for GraphExecDestroyer {
     type Kind = kind::GraphExec;
     #[inline]
     unsafe fn destroy(owned: CUgraphExec) -> Result<()> {
-        unsafe { cuGraphExecDestroy(owned) }.check(&__cuGraphExecDestroy)
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe { cuGraphExecDestroy(owned) }
+        };
+        outcome.check(&__cuGraphExecDestroy)
     }
 }
 
 /// Calls [`cuGraphExecDestroy`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphExecDestroy"))]
 #[inline]
 pub fn graph_exec_destroy(handle: OwnedGraphExec) -> Result<()> {
@@ -1117,12 +1397,18 @@ impl cudabind_core::Destroy for GraphDestroyer {
     type Kind = kind::Graph;
     #[inline]
     unsafe fn destroy(owned: CUgraph) -> Result<()> {
-        unsafe { cuGraphDestroy(owned) }.check(&__cuGraphDestroy)
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe { cuGraphDestroy(owned) }
+        };
+        outcome.check(&__cuGraphDestroy)
     }
 }
 
 /// Calls [`cuGraphDestroy`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphDestroy"))]
 #[inline]
 pub fn graph_destroy(handle: OwnedGraph) -> Result<()> {
@@ -1131,6 +1417,8 @@ pub fn graph_destroy(handle: OwnedGraph) -> Result<()> {
 
 /// Calls [`cuGraphKernelNodeCopyAttributes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphKernelNodeCopyAttributes"))]
 #[inline]
 pub fn graph_kernel_node_copy_attributes<'h>(
@@ -1139,12 +1427,17 @@ pub fn graph_kernel_node_copy_attributes<'h>(
 ) -> Result<()> {
     let dst = rt::raw(dst);
     let src = rt::raw(src);
-    unsafe { cuGraphKernelNodeCopyAttributes(dst, src) }
-        .check(&__cuGraphKernelNodeCopyAttributes)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphKernelNodeCopyAttributes(dst, src) }
+    };
+    outcome.check(&__cuGraphKernelNodeCopyAttributes)
 }
 
 /// Calls [`cuGraphDebugDotPrint`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphDebugDotPrint"))]
 #[inline]
 pub fn graph_debug_dot_print<'h>(
@@ -1153,8 +1446,11 @@ pub fn graph_debug_dot_print<'h>(
     flags: u32,
 ) -> Result<()> {
     let h_graph = rt::raw(h_graph);
-    unsafe { cuGraphDebugDotPrint(h_graph, path.as_ptr(), flags) }
-        .check(&__cuGraphDebugDotPrint)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphDebugDotPrint(h_graph, path.as_ptr(), flags) }
+    };
+    outcome.check(&__cuGraphDebugDotPrint)
 }
 
 /// Calls [`cuUserObjectCreate`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1205,6 +1501,8 @@ pub unsafe fn user_object_release(object: UserObject, count: u32) -> Result<()> 
 /// Calls [`cuGraphRetainUserObject`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - The caller must hold the references that this gives up, and must not use the object after
@@ -1219,12 +1517,17 @@ pub unsafe fn graph_retain_user_object<'h>(
 ) -> Result<()> {
     let graph = rt::raw(graph);
     let object = object.as_raw();
-    unsafe { cuGraphRetainUserObject(graph, object, count, flags) }
-        .check(&__cuGraphRetainUserObject)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphRetainUserObject(graph, object, count, flags) }
+    };
+    outcome.check(&__cuGraphRetainUserObject)
 }
 
 /// Calls [`cuGraphReleaseUserObject`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1239,6 +1542,9 @@ pub unsafe fn graph_release_user_object<'h>(
 ) -> Result<()> {
     let graph = rt::raw(graph);
     let object = object.as_raw();
-    unsafe { cuGraphReleaseUserObject(graph, object, count) }
-        .check(&__cuGraphReleaseUserObject)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphReleaseUserObject(graph, object, count) }
+    };
+    outcome.check(&__cuGraphReleaseUserObject)
 }

@@ -104,6 +104,8 @@ pub fn mem_alloc_pitch(
 ///
 /// - `dptr`: must be a device address that is valid for all that the call does with it, until
 ///   that work is complete.
+/// - The address must be the start of memory that the matching call gave or registered. Nothing
+///   may use it afterwards, work that is still queued included.
 #[doc(alias("cuMemFree", "cuMemFree_v2"))]
 #[inline]
 pub unsafe fn mem_free(dptr: CUdeviceptr) -> Result<()> {
@@ -144,6 +146,8 @@ pub fn mem_alloc_host(bytesize: usize) -> Result<*mut c_void> {
 ///
 /// - `p`: must be valid for all that the function does with it, for as long as the library uses
 ///   it.
+/// - The address must be the start of memory that the matching call gave or registered. Nothing
+///   may use it afterwards, work that is still queued included.
 #[doc(alias("cuMemFreeHost"))]
 #[inline]
 pub unsafe fn mem_free_host(p: *mut c_void) -> Result<()> {
@@ -250,6 +254,7 @@ pub fn device_get_pci_bus_id_into<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__cuDeviceGetPCIBusId;
     let room = pci_bus_id.len();
+    rt::clear_text(pci_bus_id);
     unsafe {
         cuDeviceGetPCIBusId(
             rt::start_mut(&mut pci_bus_id[..room]).cast(),
@@ -332,6 +337,8 @@ pub unsafe fn ipc_open_mem_handle(
 ///
 /// - `dptr`: must be a device address that is valid for all that the call does with it, until
 ///   that work is complete.
+/// - The address must be the start of memory that the matching call gave or registered. Nothing
+///   may use it afterwards, work that is still queued included.
 #[doc(alias("cuIpcCloseMemHandle"))]
 #[inline]
 pub unsafe fn ipc_close_mem_handle(dptr: CUdeviceptr) -> Result<()> {
@@ -362,6 +369,8 @@ pub unsafe fn mem_host_register(
 ///
 /// - `p`: must be valid for all that the function does with it, for as long as the library uses
 ///   it.
+/// - The address must be the start of memory that the matching call gave or registered. Nothing
+///   may use it afterwards, work that is still queued included.
 #[doc(alias("cuMemHostUnregister"))]
 #[inline]
 pub unsafe fn mem_host_unregister(p: *mut c_void) -> Result<()> {

@@ -197,6 +197,7 @@ pub unsafe fn link_create(
 ///
 /// - `option_values`: each slot must hold what its option needs, and a buffer that it points to
 ///   must be as large as stated.
+/// - The bytes must be a well-formed image of the type given, and text must end in a NUL.
 #[doc(alias("cuLinkAddData", "cuLinkAddData_v2"))]
 #[inline]
 pub unsafe fn link_add_data<'h>(

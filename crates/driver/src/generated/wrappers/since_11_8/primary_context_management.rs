@@ -25,8 +25,8 @@ pub fn device_primary_ctx_retain(dev: CUdevice) -> Result<Context> {
 ///
 /// # Safety
 ///
-/// - This may end a context. Nothing that was made in it may be used or dropped afterwards, on
-///   any thread.
+/// - This may end a context. No other thread may be in a call that uses it. Neither it nor
+///   anything that was made in it may be used or dropped afterwards, on any thread.
 #[doc(alias("cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxRelease_v2"))]
 #[inline]
 pub unsafe fn device_primary_ctx_release(dev: CUdevice) -> Result<()> {
@@ -60,8 +60,8 @@ pub fn device_primary_ctx_get_state(dev: CUdevice) -> Result<(u32, i32)> {
 ///
 /// # Safety
 ///
-/// - This may end a context. Nothing that was made in it may be used or dropped afterwards, on
-///   any thread.
+/// - This may end a context. No other thread may be in a call that uses it. Neither it nor
+///   anything that was made in it may be used or dropped afterwards, on any thread.
 #[doc(alias("cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxReset_v2"))]
 #[inline]
 pub unsafe fn device_primary_ctx_reset(dev: CUdevice) -> Result<()> {

@@ -14,6 +14,7 @@ use crate::generated::raw::since_11_8::{
     cuStreamGetFlags, cuStreamGetPriority, cuStreamIsCapturing, cuStreamQuery,
     cuStreamSynchronize, cuStreamWaitEvent, cuThreadExchangeStreamCaptureMode,
 };
+use crate::generated::state::{CAPTURES_LOCK, GRAPHS_LOCK, KEPT_EVENT};
 use crate::generated::wrappers::since_11_8::OwnedGraph;
 use cudabind_core::{Result, __private as rt};
 use std::ffi::c_void;
@@ -75,6 +76,9 @@ pub fn stream_get_ctx<'h>(h_stream: impl Into<Stream<'h>>) -> Result<Context> {
 
 /// Calls [`cuStreamWaitEvent`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
+///
+/// It shares the process's `captures` lock. With `CU_EVENT_WAIT_EXTERNAL` the library goes on
+/// using `h_event`, which is then never destroyed.
 #[doc(alias("cuStreamWaitEvent"))]
 #[inline]
 pub fn stream_wait_event<'h>(
@@ -84,7 +88,15 @@ pub fn stream_wait_event<'h>(
 ) -> Result<()> {
     let h_stream = rt::raw(h_stream);
     let h_event = rt::raw(h_event);
-    unsafe { cuStreamWaitEvent(h_stream, h_event, flags) }.check(&__cuStreamWaitEvent)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cuStreamWaitEvent(h_stream, h_event, flags) }
+    };
+    outcome.check(&__cuStreamWaitEvent)?;
+    if flags & 1 != 0 {
+        KEPT_EVENT.add(h_event as _);
+    }
+    Ok(())
 }
 
 /// Calls [`cuStreamAddCallback`]. Since CUDA 11.8 or earlier. See [Stream
@@ -111,6 +123,8 @@ pub unsafe fn stream_add_callback<'h>(
 
 /// Calls [`cuStreamBeginCapture_v2`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
+///
+/// It holds the process's `captures` lock.
 #[doc(alias("cuStreamBeginCapture", "cuStreamBeginCapture_v2"))]
 #[inline]
 pub fn stream_begin_capture<'h>(
@@ -118,7 +132,11 @@ pub fn stream_begin_capture<'h>(
     mode: CUstreamCaptureMode,
 ) -> Result<()> {
     let h_stream = rt::raw(h_stream);
-    unsafe { cuStreamBeginCapture_v2(h_stream, mode) }.check(&__cuStreamBeginCapture_v2)
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe { cuStreamBeginCapture_v2(h_stream, mode) }
+    };
+    outcome.check(&__cuStreamBeginCapture_v2)
 }
 
 /// Calls [`cuThreadExchangeStreamCaptureMode`]. Since CUDA 11.8 or earlier. See [Stream
@@ -134,18 +152,27 @@ pub fn thread_exchange_stream_capture_mode(
 
 /// Calls [`cuStreamEndCapture`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
+///
+/// It holds the process's `captures` lock. It holds the process's `graphs` lock.
 #[doc(alias("cuStreamEndCapture"))]
 #[inline]
 pub fn stream_end_capture<'h>(h_stream: impl Into<Stream<'h>>) -> Result<OwnedGraph> {
     let h_stream = rt::raw(h_stream);
     let mut ph_graph: CUgraph = Default::default();
-    unsafe { cuStreamEndCapture(h_stream, &mut ph_graph) }.check(&__cuStreamEndCapture)?;
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuStreamEndCapture(h_stream, &mut ph_graph) }
+    };
+    outcome.check(&__cuStreamEndCapture)?;
     let ph_graph = unsafe { OwnedGraph::from_raw(ph_graph) };
     Ok(ph_graph)
 }
 
 /// Calls [`cuStreamIsCapturing`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cuStreamIsCapturing"))]
 #[inline]
 pub fn stream_is_capturing<'h>(
@@ -153,8 +180,11 @@ pub fn stream_is_capturing<'h>(
 ) -> Result<CUstreamCaptureStatus> {
     let h_stream = rt::raw(h_stream);
     let mut capture_status: CUstreamCaptureStatus = Default::default();
-    unsafe { cuStreamIsCapturing(h_stream, &mut capture_status) }
-        .ok_with(&__cuStreamIsCapturing, capture_status)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cuStreamIsCapturing(h_stream, &mut capture_status) }
+    };
+    outcome.ok_with(&__cuStreamIsCapturing, capture_status)
 }
 
 /// Calls [`cuStreamAttachMemAsync`]. Since CUDA 11.8 or earlier. See [Stream
@@ -207,12 +237,18 @@ impl cudabind_core::Destroy for StreamDestroyer {
     type Kind = kind::Stream;
     #[inline]
     unsafe fn destroy(owned: CUstream) -> Result<()> {
-        unsafe { cuStreamDestroy_v2(owned) }.check(&__cuStreamDestroy_v2)
+        let outcome = {
+            let _held = CAPTURES_LOCK.shared();
+            unsafe { cuStreamDestroy_v2(owned) }
+        };
+        outcome.check(&__cuStreamDestroy_v2)
     }
 }
 
 /// Calls [`cuStreamDestroy_v2`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cuStreamDestroy", "cuStreamDestroy_v2"))]
 #[inline]
 pub fn stream_destroy(handle: OwnedStream) -> Result<()> {

@@ -12,6 +12,7 @@ use crate::generated::raw::since_11_8::{
     cuMemPoolImportFromShareableHandle, cuMemPoolImportPointer, cuMemPoolSetAttribute,
     cuMemPoolTrimTo,
 };
+use crate::generated::state::CAPTURES_LOCK;
 use cudabind_core::{Result, __private as rt};
 use std::ffi::c_void;
 
@@ -22,6 +23,8 @@ use std::ffi::c_void;
 ///
 /// - `dptr`: must be a device address that is valid for all that the call does with it, until
 ///   that work is complete.
+/// - The address must be the start of memory that the matching call gave or registered. Nothing
+///   may use it afterwards, work that is still queued included.
 #[doc(alias("cuMemFreeAsync"))]
 #[inline]
 pub unsafe fn mem_free_async<'h>(
@@ -34,6 +37,8 @@ pub unsafe fn mem_free_async<'h>(
 
 /// Calls [`cuMemAllocAsync`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
 /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cuMemAllocAsync"))]
 #[inline]
 pub fn mem_alloc_async<'h>(
@@ -42,8 +47,11 @@ pub fn mem_alloc_async<'h>(
 ) -> Result<CUdeviceptr> {
     let h_stream = rt::raw(h_stream);
     let mut dptr: CUdeviceptr = Default::default();
-    unsafe { cuMemAllocAsync(&mut dptr, bytesize, h_stream) }
-        .ok_with(&__cuMemAllocAsync, dptr)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cuMemAllocAsync(&mut dptr, bytesize, h_stream) }
+    };
+    outcome.ok_with(&__cuMemAllocAsync, dptr)
 }
 
 /// Calls [`cuMemPoolTrimTo`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -118,6 +126,8 @@ pub fn mem_pool_destroy(handle: OwnedMemoryPool) -> Result<()> {
 
 /// Calls [`cuMemAllocFromPoolAsync`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
 /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cuMemAllocFromPoolAsync"))]
 #[inline]
 pub fn mem_alloc_from_pool_async<'h>(
@@ -128,8 +138,11 @@ pub fn mem_alloc_from_pool_async<'h>(
     let pool = rt::raw(pool);
     let h_stream = rt::raw(h_stream);
     let mut dptr: CUdeviceptr = Default::default();
-    unsafe { cuMemAllocFromPoolAsync(&mut dptr, bytesize, pool, h_stream) }
-        .ok_with(&__cuMemAllocFromPoolAsync, dptr)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cuMemAllocFromPoolAsync(&mut dptr, bytesize, pool, h_stream) }
+    };
+    outcome.ok_with(&__cuMemAllocFromPoolAsync, dptr)
 }
 
 /// Calls [`cuMemPoolExportToShareableHandle`]. Since CUDA 11.8 or earlier. See [Stream Ordered

@@ -2,14 +2,17 @@
 
 use crate::generated::handles::{SurfaceObject, kind};
 use crate::generated::raw::since_11_8::{
-    CUDA_RESOURCE_DESC, CUsurfObject, __cuSurfObjectCreate, __cuSurfObjectDestroy,
-    __cuSurfObjectGetResourceDesc, cuSurfObjectCreate, cuSurfObjectDestroy,
-    cuSurfObjectGetResourceDesc,
+    CUDA_RESOURCE_DESC, CUsurfObject, __cuCtxGetCurrent, __cuSurfObjectCreate,
+    __cuSurfObjectDestroy, __cuSurfObjectGetResourceDesc, cuCtxGetCurrent,
+    cuSurfObjectCreate, cuSurfObjectDestroy, cuSurfObjectGetResourceDesc,
 };
+use crate::generated::state::HOMES_OF_SURFACE_OBJECT;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuSurfObjectCreate`]. Since CUDA 11.8 or earlier. See [Surface Object
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html).
+///
+/// The result can be used and destroyed only while the same context is current.
 ///
 /// # Safety
 ///
@@ -20,9 +23,18 @@ use cudabind_core::{Result, __private as rt};
 pub unsafe fn surf_object_create(
     p_res_desc: &CUDA_RESOURCE_DESC,
 ) -> Result<OwnedSurfaceObject> {
+    let mut current = Default::default();
+    unsafe { cuCtxGetCurrent(&mut current) }.check(&__cuCtxGetCurrent)?;
     let mut p_surf_object: CUsurfObject = Default::default();
-    unsafe { cuSurfObjectCreate(&mut p_surf_object, p_res_desc) }
-        .check(&__cuSurfObjectCreate)?;
+    let outcome = loop {
+        let outcome = unsafe { cuSurfObjectCreate(&mut p_surf_object, p_res_desc) };
+        if outcome.check(&__cuSurfObjectCreate).is_err()
+            || HOMES_OF_SURFACE_OBJECT.claim(p_surf_object as _, current as _)
+        {
+            break outcome;
+        }
+    };
+    outcome.check(&__cuSurfObjectCreate)?;
     let p_surf_object = unsafe { OwnedSurfaceObject::from_raw(p_surf_object) };
     Ok(p_surf_object)
 }
@@ -37,12 +49,19 @@ impl cudabind_core::Destroy for SurfaceObjectDestroyer {
     type Kind = kind::SurfaceObject;
     #[inline]
     unsafe fn destroy(owned: CUsurfObject) -> Result<()> {
+        let mut current = Default::default();
+        unsafe { cuCtxGetCurrent(&mut current) }.check(&__cuCtxGetCurrent)?;
+        HOMES_OF_SURFACE_OBJECT
+            .release(&__cuSurfObjectDestroy, owned as _, current as _)?;
         unsafe { cuSurfObjectDestroy(owned) }.check(&__cuSurfObjectDestroy)
     }
 }
 
 /// Calls [`cuSurfObjectDestroy`]. Since CUDA 11.8 or earlier. See [Surface Object
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html).
+///
+/// Under another context than the handle's, this is `Error::OtherContext`, and the object lasts
+/// as long as its context.
 #[doc(alias("cuSurfObjectDestroy"))]
 #[inline]
 pub fn surf_object_destroy(handle: OwnedSurfaceObject) -> Result<()> {
@@ -51,12 +70,18 @@ pub fn surf_object_destroy(handle: OwnedSurfaceObject) -> Result<()> {
 
 /// Calls [`cuSurfObjectGetResourceDesc`]. Since CUDA 11.8 or earlier. See [Surface Object
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html).
+///
+/// Under another context than the handle's, this is `Error::OtherContext`.
 #[doc(alias("cuSurfObjectGetResourceDesc"))]
 #[inline]
 pub fn surf_object_get_resource_desc<'h>(
     surf_object: impl Into<SurfaceObject<'h>>,
 ) -> Result<CUDA_RESOURCE_DESC> {
     let surf_object = rt::raw(surf_object);
+    let mut current = Default::default();
+    unsafe { cuCtxGetCurrent(&mut current) }.check(&__cuCtxGetCurrent)?;
+    HOMES_OF_SURFACE_OBJECT
+        .require(&__cuSurfObjectGetResourceDesc, surf_object as _, current as _)?;
     let mut p_res_desc: rt::Room<CUDA_RESOURCE_DESC, 256> = Default::default();
     unsafe { cuSurfObjectGetResourceDesc(p_res_desc.start(), surf_object) }
         .ok_with(&__cuSurfObjectGetResourceDesc, p_res_desc.value)

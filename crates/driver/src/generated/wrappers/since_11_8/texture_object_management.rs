@@ -3,15 +3,18 @@
 use crate::generated::handles::{TextureObject, kind};
 use crate::generated::raw::since_11_8::{
     CUDA_RESOURCE_DESC, CUDA_RESOURCE_VIEW_DESC, CUDA_TEXTURE_DESC, CUtexObject,
-    __cuTexObjectCreate, __cuTexObjectDestroy, __cuTexObjectGetResourceDesc,
-    __cuTexObjectGetResourceViewDesc, __cuTexObjectGetTextureDesc, cuTexObjectCreate,
-    cuTexObjectDestroy, cuTexObjectGetResourceDesc, cuTexObjectGetResourceViewDesc,
-    cuTexObjectGetTextureDesc,
+    __cuCtxGetCurrent, __cuTexObjectCreate, __cuTexObjectDestroy,
+    __cuTexObjectGetResourceDesc, __cuTexObjectGetResourceViewDesc,
+    __cuTexObjectGetTextureDesc, cuCtxGetCurrent, cuTexObjectCreate, cuTexObjectDestroy,
+    cuTexObjectGetResourceDesc, cuTexObjectGetResourceViewDesc, cuTexObjectGetTextureDesc,
 };
+use crate::generated::state::HOMES_OF_TEXTURE_OBJECT;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuTexObjectCreate`]. Since CUDA 11.8 or earlier. See [Texture Object
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html).
+///
+/// The result can be used and destroyed only while the same context is current.
 ///
 /// # Safety
 ///
@@ -24,16 +27,25 @@ pub unsafe fn tex_object_create(
     p_tex_desc: &CUDA_TEXTURE_DESC,
     p_res_view_desc: Option<&CUDA_RESOURCE_VIEW_DESC>,
 ) -> Result<OwnedTextureObject> {
+    let mut current = Default::default();
+    unsafe { cuCtxGetCurrent(&mut current) }.check(&__cuCtxGetCurrent)?;
     let mut p_tex_object: CUtexObject = Default::default();
-    unsafe {
-        cuTexObjectCreate(
-            &mut p_tex_object,
-            p_res_desc,
-            p_tex_desc,
-            p_res_view_desc.map_or(std::ptr::null(), std::ptr::from_ref),
-        )
-    }
-        .check(&__cuTexObjectCreate)?;
+    let outcome = loop {
+        let outcome = unsafe {
+            cuTexObjectCreate(
+                &mut p_tex_object,
+                p_res_desc,
+                p_tex_desc,
+                p_res_view_desc.map_or(std::ptr::null(), std::ptr::from_ref),
+            )
+        };
+        if outcome.check(&__cuTexObjectCreate).is_err()
+            || HOMES_OF_TEXTURE_OBJECT.claim(p_tex_object as _, current as _)
+        {
+            break outcome;
+        }
+    };
+    outcome.check(&__cuTexObjectCreate)?;
     let p_tex_object = unsafe { OwnedTextureObject::from_raw(p_tex_object) };
     Ok(p_tex_object)
 }
@@ -48,12 +60,19 @@ impl cudabind_core::Destroy for TextureObjectDestroyer {
     type Kind = kind::TextureObject;
     #[inline]
     unsafe fn destroy(owned: CUtexObject) -> Result<()> {
+        let mut current = Default::default();
+        unsafe { cuCtxGetCurrent(&mut current) }.check(&__cuCtxGetCurrent)?;
+        HOMES_OF_TEXTURE_OBJECT
+            .release(&__cuTexObjectDestroy, owned as _, current as _)?;
         unsafe { cuTexObjectDestroy(owned) }.check(&__cuTexObjectDestroy)
     }
 }
 
 /// Calls [`cuTexObjectDestroy`]. Since CUDA 11.8 or earlier. See [Texture Object
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html).
+///
+/// Under another context than the handle's, this is `Error::OtherContext`, and the object lasts
+/// as long as its context.
 #[doc(alias("cuTexObjectDestroy"))]
 #[inline]
 pub fn tex_object_destroy(handle: OwnedTextureObject) -> Result<()> {
@@ -62,12 +81,18 @@ pub fn tex_object_destroy(handle: OwnedTextureObject) -> Result<()> {
 
 /// Calls [`cuTexObjectGetResourceDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html).
+///
+/// Under another context than the handle's, this is `Error::OtherContext`.
 #[doc(alias("cuTexObjectGetResourceDesc"))]
 #[inline]
 pub fn tex_object_get_resource_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<CUDA_RESOURCE_DESC> {
     let tex_object = rt::raw(tex_object);
+    let mut current = Default::default();
+    unsafe { cuCtxGetCurrent(&mut current) }.check(&__cuCtxGetCurrent)?;
+    HOMES_OF_TEXTURE_OBJECT
+        .require(&__cuTexObjectGetResourceDesc, tex_object as _, current as _)?;
     let mut p_res_desc: rt::Room<CUDA_RESOURCE_DESC, 256> = Default::default();
     unsafe { cuTexObjectGetResourceDesc(p_res_desc.start(), tex_object) }
         .ok_with(&__cuTexObjectGetResourceDesc, p_res_desc.value)
@@ -75,12 +100,18 @@ pub fn tex_object_get_resource_desc<'h>(
 
 /// Calls [`cuTexObjectGetTextureDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html).
+///
+/// Under another context than the handle's, this is `Error::OtherContext`.
 #[doc(alias("cuTexObjectGetTextureDesc"))]
 #[inline]
 pub fn tex_object_get_texture_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<CUDA_TEXTURE_DESC> {
     let tex_object = rt::raw(tex_object);
+    let mut current = Default::default();
+    unsafe { cuCtxGetCurrent(&mut current) }.check(&__cuCtxGetCurrent)?;
+    HOMES_OF_TEXTURE_OBJECT
+        .require(&__cuTexObjectGetTextureDesc, tex_object as _, current as _)?;
     let mut p_tex_desc: rt::Room<CUDA_TEXTURE_DESC, 256> = Default::default();
     unsafe { cuTexObjectGetTextureDesc(p_tex_desc.start(), tex_object) }
         .ok_with(&__cuTexObjectGetTextureDesc, p_tex_desc.value)
@@ -88,12 +119,18 @@ pub fn tex_object_get_texture_desc<'h>(
 
 /// Calls [`cuTexObjectGetResourceViewDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html).
+///
+/// Under another context than the handle's, this is `Error::OtherContext`.
 #[doc(alias("cuTexObjectGetResourceViewDesc"))]
 #[inline]
 pub fn tex_object_get_resource_view_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<CUDA_RESOURCE_VIEW_DESC> {
     let tex_object = rt::raw(tex_object);
+    let mut current = Default::default();
+    unsafe { cuCtxGetCurrent(&mut current) }.check(&__cuCtxGetCurrent)?;
+    HOMES_OF_TEXTURE_OBJECT
+        .require(&__cuTexObjectGetResourceViewDesc, tex_object as _, current as _)?;
     let mut p_res_view_desc: rt::Room<CUDA_RESOURCE_VIEW_DESC, 256> = Default::default();
     unsafe { cuTexObjectGetResourceViewDesc(p_res_view_desc.start(), tex_object) }
         .ok_with(&__cuTexObjectGetResourceViewDesc, p_res_view_desc.value)

@@ -16,6 +16,8 @@ pub fn ctx_get_id(ctx: Context) -> Result<u64> {
 
 /// Calls [`cuCtxGetId`]. Since CUDA 12.0. See [Context
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html).
+///
+/// It passes `null` as `ctx`.
 #[doc(alias("cuCtxGetId"))]
 #[inline]
 pub fn ctx_get_current_id() -> Result<u64> {

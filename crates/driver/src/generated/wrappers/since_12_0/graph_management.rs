@@ -12,11 +12,14 @@ use crate::generated::raw::since_12_0::{
     cuGraphInstantiateWithParams, cuGraphKernelNodeGetParams_v2,
     cuGraphKernelNodeSetParams_v2,
 };
+use crate::generated::state::GRAPHS_LOCK;
 use crate::generated::wrappers::since_11_8::OwnedGraphExec;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphAddKernelNode_v2`]. Since CUDA 12.0. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -33,20 +36,25 @@ pub unsafe fn graph_add_kernel_node<'a>(
     let h_graph = rt::raw(h_graph);
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddKernelNode_v2(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddKernelNode_v2(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphKernelNodeGetParams_v2`]. Since CUDA 12.0. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphKernelNodeGetParams", "cuGraphKernelNodeGetParams_v2"))]
 #[inline]
 pub fn graph_kernel_node_get_params<'h>(
@@ -54,12 +62,17 @@ pub fn graph_kernel_node_get_params<'h>(
 ) -> Result<CUDA_KERNEL_NODE_PARAMS> {
     let h_node = rt::raw(h_node);
     let mut node_params: rt::Room<CUDA_KERNEL_NODE_PARAMS, 256> = Default::default();
-    unsafe { cuGraphKernelNodeGetParams_v2(h_node, node_params.start()) }
-        .ok_with(&__cuGraphKernelNodeGetParams_v2, node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphKernelNodeGetParams_v2(h_node, node_params.start()) }
+    };
+    outcome.ok_with(&__cuGraphKernelNodeGetParams_v2, node_params.value)
 }
 
 /// Calls [`cuGraphKernelNodeSetParams_v2`]. Since CUDA 12.0. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -72,19 +85,24 @@ pub unsafe fn graph_kernel_node_set_params<'h>(
     node_params: &CUDA_KERNEL_NODE_PARAMS,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphKernelNodeSetParams_v2(h_node, node_params) }
-        .check(&__cuGraphKernelNodeSetParams_v2)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphKernelNodeSetParams_v2(h_node, node_params) }
+    };
+    outcome.check(&__cuGraphKernelNodeSetParams_v2)
 }
 
 /// Calls [`cuGraphInstantiateWithParams`]. Since CUDA 12.0. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
 /// - `instantiate_params`: every pointer, handle and device address in it must be valid for as
 ///   long as the library uses it, and agree with the counts and tags beside it.
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cuGraphInstantiateWithParams"))]
 #[inline]
 pub unsafe fn graph_instantiate_with_params<'h>(
@@ -94,12 +112,15 @@ pub unsafe fn graph_instantiate_with_params<'h>(
     let h_graph = rt::raw(h_graph);
     let mut ph_graph_exec: CUgraphExec = Default::default();
     let mut instantiate_params_copy = rt::Room::<_, 256>::new(*instantiate_params);
-    let outcome = unsafe {
-        cuGraphInstantiateWithParams(
-            &mut ph_graph_exec,
-            h_graph,
-            instantiate_params_copy.start(),
-        )
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphInstantiateWithParams(
+                &mut ph_graph_exec,
+                h_graph,
+                instantiate_params_copy.start(),
+            )
+        }
     };
     *instantiate_params = instantiate_params_copy.value;
     outcome.check(&__cuGraphInstantiateWithParams)?;
@@ -109,6 +130,8 @@ pub unsafe fn graph_instantiate_with_params<'h>(
 
 /// Calls [`cuGraphExecGetFlags`]. Since CUDA 12.0. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphExecGetFlags"))]
 #[inline]
 pub fn graph_exec_get_flags<'h>(
@@ -116,12 +139,17 @@ pub fn graph_exec_get_flags<'h>(
 ) -> Result<cuuint64_t> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let mut flags: cuuint64_t = Default::default();
-    unsafe { cuGraphExecGetFlags(h_graph_exec, &mut flags) }
-        .ok_with(&__cuGraphExecGetFlags, flags)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExecGetFlags(h_graph_exec, &mut flags) }
+    };
+    outcome.ok_with(&__cuGraphExecGetFlags, flags)
 }
 
 /// Calls [`cuGraphExecKernelNodeSetParams_v2`]. Since CUDA 12.0. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -136,19 +164,24 @@ pub unsafe fn graph_exec_kernel_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphExecKernelNodeSetParams_v2(h_graph_exec, h_node, node_params) }
-        .check(&__cuGraphExecKernelNodeSetParams_v2)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExecKernelNodeSetParams_v2(h_graph_exec, h_node, node_params) }
+    };
+    outcome.check(&__cuGraphExecKernelNodeSetParams_v2)
 }
 
 /// Calls [`cuGraphExecUpdate_v2`]. Since CUDA 12.0. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
 /// - `result_info`: every pointer, handle and device address in it must be valid for as long as
 ///   the library uses it, and agree with the counts and tags beside it.
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cuGraphExecUpdate", "cuGraphExecUpdate_v2"))]
 #[inline]
 pub unsafe fn graph_exec_update<'h>(
@@ -159,8 +192,9 @@ pub unsafe fn graph_exec_update<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_graph = rt::raw(h_graph);
     let mut result_info_copy = rt::Room::<_, 256>::new(*result_info);
-    let outcome = unsafe {
-        cuGraphExecUpdate_v2(h_graph_exec, h_graph, result_info_copy.start())
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExecUpdate_v2(h_graph_exec, h_graph, result_info_copy.start()) }
     };
     *result_info = result_info_copy.value;
     outcome.check(&__cuGraphExecUpdate_v2)

@@ -5,10 +5,13 @@ use crate::generated::raw::since_12_3::{
     CUgraphConditionalHandle, __cuGraphConditionalHandleCreate,
     cuGraphConditionalHandleCreate,
 };
+use crate::generated::state::GRAPHS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphConditionalHandleCreate`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphConditionalHandleCreate"))]
 #[inline]
 pub fn graph_conditional_handle_create<'h>(
@@ -20,14 +23,17 @@ pub fn graph_conditional_handle_create<'h>(
     let h_graph = rt::raw(h_graph);
     let ctx = ctx.as_raw();
     let mut p_handle_out: CUgraphConditionalHandle = Default::default();
-    unsafe {
-        cuGraphConditionalHandleCreate(
-            &mut p_handle_out,
-            h_graph,
-            ctx,
-            default_launch_value,
-            flags,
-        )
-    }
-        .ok_with(&__cuGraphConditionalHandleCreate, p_handle_out)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphConditionalHandleCreate(
+                &mut p_handle_out,
+                h_graph,
+                ctx,
+                default_launch_value,
+                flags,
+            )
+        }
+    };
+    outcome.ok_with(&__cuGraphConditionalHandleCreate, p_handle_out)
 }

@@ -5,15 +5,20 @@ use crate::generated::raw::since_11_8::CUstreamCaptureMode;
 use crate::generated::raw::since_12_3::{
     CUgraphEdgeData, __cuStreamBeginCaptureToGraph, cuStreamBeginCaptureToGraph,
 };
+use crate::generated::state::CAPTURES_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuStreamBeginCaptureToGraph`]. Since CUDA 12.3. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
 ///
+/// It holds the process's `captures` lock.
+///
 /// # Safety
 ///
-/// - The graph must outlive the capture, and no other thread may use it meanwhile. Ending the
-///   capture returns a second owner of it, which must be given up with `into_raw`.
+/// - The graph must outlive the capture, and no other thread may use it meanwhile. Any
+///   dependencies must be its nodes. Ending the capture returns a second owner of it, which
+///   must be given up with `into_raw`. If the capture fails, the graph may be gone and must not
+///   be used or dropped.
 #[doc(alias("cuStreamBeginCaptureToGraph"))]
 #[inline]
 pub unsafe fn stream_begin_capture_to_graph<'h>(
@@ -32,15 +37,18 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
     let num_dependencies = dependencies.len();
-    unsafe {
-        cuStreamBeginCaptureToGraph(
-            h_stream,
-            h_graph,
-            rt::start(dependencies).cast(),
-            rt::start(dependency_data.unwrap_or_default()),
-            num_dependencies,
-            mode,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe {
+            cuStreamBeginCaptureToGraph(
+                h_stream,
+                h_graph,
+                rt::start(dependencies).cast(),
+                rt::start(dependency_data.unwrap_or_default()),
+                num_dependencies,
+                mode,
+            )
+        }
+    };
+    outcome.check(symbol)
 }

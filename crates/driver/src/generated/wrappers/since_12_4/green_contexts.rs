@@ -32,8 +32,8 @@ pub fn green_ctx_create(
 ///
 /// # Safety
 ///
-/// - This may end a context. Nothing that was made in it may be used or dropped afterwards, on
-///   any thread.
+/// - This may end a context. No other thread may be in a call that uses it. Neither it nor
+///   anything that was made in it may be used or dropped afterwards, on any thread.
 #[doc(alias("cuGreenCtxDestroy"))]
 #[inline]
 pub unsafe fn green_ctx_destroy(h_ctx: GreenContext) -> Result<()> {

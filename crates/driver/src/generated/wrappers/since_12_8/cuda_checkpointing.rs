@@ -41,6 +41,8 @@ pub fn checkpoint_process_lock(pid: i32, args: &CUcheckpointLockArgs) -> Result<
 
 /// Calls [`cuCheckpointProcessLock`]. Since CUDA 12.8. See [CUDA
 /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
+///
+/// It passes `null` as `args`.
 #[doc(alias("cuCheckpointProcessLock"))]
 #[inline]
 pub fn checkpoint_process_lock_with_defaults(pid: i32) -> Result<()> {
@@ -60,6 +62,8 @@ pub fn checkpoint_process_unlock(pid: i32, args: &CUcheckpointUnlockArgs) -> Res
 
 /// Calls [`cuCheckpointProcessUnlock`]. Since CUDA 12.8. See [CUDA
 /// Checkpointing](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html).
+///
+/// It passes `null` as `args`.
 #[doc(alias("cuCheckpointProcessUnlock"))]
 #[inline]
 pub fn checkpoint_process_unlock_with_defaults(pid: i32) -> Result<()> {

@@ -79,6 +79,8 @@ pub fn logs_dump_to_file(
 
 /// Calls [`cuLogsDumpToFile`]. Since CUDA 12.9. See [Error Log Management
 /// Functions](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html).
+///
+/// It passes `null` as `iterator`.
 #[doc(alias("cuLogsDumpToFile"))]
 #[inline]
 pub fn logs_dump_all_to_file(path_to_file: &CStr, flags: u32) -> Result<()> {
@@ -90,6 +92,8 @@ pub fn logs_dump_all_to_file(path_to_file: &CStr, flags: u32) -> Result<()> {
 /// Functions](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html).
 ///
 /// Returns the filled start of the buffer.
+///
+/// The library can overrun a short `buffer`, so it writes into a larger one first.
 #[doc(alias("cuLogsDumpToMemory"))]
 #[inline]
 pub fn logs_dump_to_memory<'b>(
@@ -99,16 +103,13 @@ pub fn logs_dump_to_memory<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__cuLogsDumpToMemory;
     let room = buffer.len();
+    let mut scratch = rt::Scratch::<26624>::default();
     let mut size: usize = room;
-    unsafe {
-        cuLogsDumpToMemory(
-            iterator,
-            rt::start_mut(&mut buffer[..room]).cast(),
-            &mut size,
-            flags,
-        )
-    }
-        .check(symbol)?;
+    let outcome = unsafe {
+        cuLogsDumpToMemory(iterator, scratch.start(buffer).cast(), &mut size, flags)
+    };
+    scratch.copy_to(buffer);
+    outcome.check(symbol)?;
     let filled = rt::within(symbol, rt::length(size), room)?;
     Ok(rt::prefix(buffer, filled))
 }
@@ -118,10 +119,14 @@ pub fn logs_dump_to_memory<'b>(
 ///
 /// Returns the filled start of the buffer.
 ///
+/// It passes `null` as `iterator`. The library can overrun a short `buffer`, so it writes into
+/// a larger one first.
+///
 /// # Safety
 ///
-/// - The buffer must be longer than the whole log, which has at most 25,600 bytes: the driver
-///   can write past one that is too short.
+/// - No policy vouches for this wrapper yet. The vendor's reference must agree with its roles,
+///   `(iterator: fixed(null), buffer: buffer(size), size: count, flags; overruns(buffer))`, and
+///   whatever else it asks of a caller must hold.
 #[doc(alias("cuLogsDumpToMemory"))]
 #[inline]
 pub unsafe fn logs_dump_all_to_memory<'b>(
@@ -130,16 +135,18 @@ pub unsafe fn logs_dump_all_to_memory<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__cuLogsDumpToMemory;
     let room = buffer.len();
+    let mut scratch = rt::Scratch::<26624>::default();
     let mut size: usize = room;
-    unsafe {
+    let outcome = unsafe {
         cuLogsDumpToMemory(
             std::ptr::null_mut(),
-            rt::start_mut(&mut buffer[..room]).cast(),
+            scratch.start(buffer).cast(),
             &mut size,
             flags,
         )
-    }
-        .check(symbol)?;
+    };
+    scratch.copy_to(buffer);
+    outcome.check(symbol)?;
     let filled = rt::within(symbol, rt::length(size), room)?;
     Ok(rt::prefix(buffer, filled))
 }

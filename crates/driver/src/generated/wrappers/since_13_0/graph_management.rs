@@ -8,6 +8,7 @@ use crate::generated::raw::since_12_3::{
     cuGraphNodeGetDependencies_v2, cuGraphNodeGetDependentNodes_v2,
     cuGraphRemoveDependencies_v2,
 };
+use crate::generated::state::GRAPHS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphGetEdges_v2`]. Since CUDA 12.3. See [Graph
@@ -16,6 +17,8 @@ use cudabind_core::{Result, __private as rt};
 /// The result is `(from, to, edge_data)`.
 ///
 /// Returns every entry. [`graph_get_edges_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphGetEdges", "cuGraphGetEdges_v2"))]
 #[inline]
 pub fn graph_get_edges<'a>(
@@ -30,18 +33,25 @@ pub fn graph_get_edges<'a>(
     let mut edge_data: Vec<CUgraphEdgeData> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut from, no_from)?;
+        unsafe { rt::mark(&mut from) };
         let mut num_edges: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cuGraphGetEdges_v2(
-                h_graph,
-                sizing.room(&mut from, no_from)?.cast(),
-                sizing.room(&mut to, no_to)?.cast(),
-                sizing.room(&mut edge_data, Default::default())?,
-                &mut num_edges,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_edges))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cuGraphGetEdges_v2(
+                    h_graph,
+                    rt::start_mut(&mut from).cast(),
+                    sizing.room(&mut to, no_to)?.cast(),
+                    sizing.room(&mut edge_data, Default::default())?,
+                    &mut num_edges,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&from, rt::length(num_edges)) })?
+        {
             from.truncate(filled);
             to.truncate(filled);
             edge_data.truncate(filled);
@@ -55,7 +65,10 @@ pub fn graph_get_edges<'a>(
 ///
 /// The result is `(from, to, edge_data)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphGetEdges", "cuGraphGetEdges_v2"))]
 #[inline]
 pub fn graph_get_edges_into<'a, 'b>(
@@ -69,18 +82,26 @@ pub fn graph_get_edges_into<'a, 'b>(
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
     rt::require(symbol, edge_data.len() == room)?;
+    unsafe { rt::mark(&mut from[..room]) };
     let mut num_edges: usize = room;
-    unsafe {
-        cuGraphGetEdges_v2(
-            h_graph,
-            rt::start_mut(&mut from[..room]).cast(),
-            rt::start_mut(&mut to[..room]).cast(),
-            rt::start_mut(&mut edge_data[..room]),
-            &mut num_edges,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_edges), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphGetEdges_v2(
+                h_graph,
+                rt::start_mut(&mut from[..room]).cast(),
+                rt::start_mut(&mut to[..room]).cast(),
+                rt::start_mut(&mut edge_data[..room]),
+                &mut num_edges,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&from[..room], rt::length(num_edges)) },
+        room,
+    )?;
     Ok((
         unsafe { rt::written(from, filled) },
         unsafe { rt::written(to, filled) },
@@ -94,6 +115,8 @@ pub fn graph_get_edges_into<'a, 'b>(
 /// The result is `(dependencies, edge_data)`.
 ///
 /// Returns every entry. [`graph_node_get_dependencies_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetDependencies", "cuGraphNodeGetDependencies_v2"))]
 #[inline]
 pub fn graph_node_get_dependencies<'a>(
@@ -106,17 +129,27 @@ pub fn graph_node_get_dependencies<'a>(
     let mut edge_data: Vec<CUgraphEdgeData> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut dependencies, no_dependencies)?;
+        unsafe { rt::mark(&mut dependencies) };
         let mut num_dependencies: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cuGraphNodeGetDependencies_v2(
-                h_node,
-                sizing.room(&mut dependencies, no_dependencies)?.cast(),
-                sizing.room(&mut edge_data, Default::default())?,
-                &mut num_dependencies,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_dependencies))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cuGraphNodeGetDependencies_v2(
+                    h_node,
+                    rt::start_mut(&mut dependencies).cast(),
+                    sizing.room(&mut edge_data, Default::default())?,
+                    &mut num_dependencies,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&dependencies, rt::length(num_dependencies)) },
+            )?
+        {
             dependencies.truncate(filled);
             edge_data.truncate(filled);
             return Ok((dependencies, edge_data));
@@ -129,7 +162,10 @@ pub fn graph_node_get_dependencies<'a>(
 ///
 /// The result is `(dependencies, edge_data)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetDependencies", "cuGraphNodeGetDependencies_v2"))]
 #[inline]
 pub fn graph_node_get_dependencies_into<'a, 'b>(
@@ -141,17 +177,25 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     let h_node = rt::raw(h_node);
     let room = dependencies.len();
     rt::require(symbol, edge_data.len() == room)?;
+    unsafe { rt::mark(&mut dependencies[..room]) };
     let mut num_dependencies: usize = room;
-    unsafe {
-        cuGraphNodeGetDependencies_v2(
-            h_node,
-            rt::start_mut(&mut dependencies[..room]).cast(),
-            rt::start_mut(&mut edge_data[..room]),
-            &mut num_dependencies,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_dependencies), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphNodeGetDependencies_v2(
+                h_node,
+                rt::start_mut(&mut dependencies[..room]).cast(),
+                rt::start_mut(&mut edge_data[..room]),
+                &mut num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&dependencies[..room], rt::length(num_dependencies)) },
+        room,
+    )?;
     Ok((unsafe { rt::written(dependencies, filled) }, rt::prefix(edge_data, filled)))
 }
 
@@ -161,6 +205,8 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
 /// The result is `(dependent_nodes, edge_data)`.
 ///
 /// Returns every entry. [`graph_node_get_dependent_nodes_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetDependentNodes", "cuGraphNodeGetDependentNodes_v2"))]
 #[inline]
 pub fn graph_node_get_dependent_nodes<'a>(
@@ -173,17 +219,29 @@ pub fn graph_node_get_dependent_nodes<'a>(
     let mut edge_data: Vec<CUgraphEdgeData> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut dependent_nodes, no_dependent_nodes)?;
+        unsafe { rt::mark(&mut dependent_nodes) };
         let mut num_dependent_nodes: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cuGraphNodeGetDependentNodes_v2(
-                h_node,
-                sizing.room(&mut dependent_nodes, no_dependent_nodes)?.cast(),
-                sizing.room(&mut edge_data, Default::default())?,
-                &mut num_dependent_nodes,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_dependent_nodes))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cuGraphNodeGetDependentNodes_v2(
+                    h_node,
+                    rt::start_mut(&mut dependent_nodes).cast(),
+                    sizing.room(&mut edge_data, Default::default())?,
+                    &mut num_dependent_nodes,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(&dependent_nodes, rt::length(num_dependent_nodes))
+                },
+            )?
+        {
             dependent_nodes.truncate(filled);
             edge_data.truncate(filled);
             return Ok((dependent_nodes, edge_data));
@@ -196,7 +254,10 @@ pub fn graph_node_get_dependent_nodes<'a>(
 ///
 /// The result is `(dependent_nodes, edge_data)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetDependentNodes", "cuGraphNodeGetDependentNodes_v2"))]
 #[inline]
 pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
@@ -208,22 +269,34 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     let h_node = rt::raw(h_node);
     let room = dependent_nodes.len();
     rt::require(symbol, edge_data.len() == room)?;
+    unsafe { rt::mark(&mut dependent_nodes[..room]) };
     let mut num_dependent_nodes: usize = room;
-    unsafe {
-        cuGraphNodeGetDependentNodes_v2(
-            h_node,
-            rt::start_mut(&mut dependent_nodes[..room]).cast(),
-            rt::start_mut(&mut edge_data[..room]),
-            &mut num_dependent_nodes,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_dependent_nodes), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphNodeGetDependentNodes_v2(
+                h_node,
+                rt::start_mut(&mut dependent_nodes[..room]).cast(),
+                rt::start_mut(&mut edge_data[..room]),
+                &mut num_dependent_nodes,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe {
+            rt::unmarked(&dependent_nodes[..room], rt::length(num_dependent_nodes))
+        },
+        room,
+    )?;
     Ok((unsafe { rt::written(dependent_nodes, filled) }, rt::prefix(edge_data, filled)))
 }
 
 /// Calls [`cuGraphAddDependencies_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphAddDependencies", "cuGraphAddDependencies_v2"))]
 #[inline]
 pub fn graph_add_dependencies<'h>(
@@ -240,20 +313,25 @@ pub fn graph_add_dependencies<'h>(
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
     let num_dependencies = from.len();
-    unsafe {
-        cuGraphAddDependencies_v2(
-            h_graph,
-            rt::start(from).cast(),
-            rt::start(to).cast(),
-            rt::start(edge_data.unwrap_or_default()),
-            num_dependencies,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddDependencies_v2(
+                h_graph,
+                rt::start(from).cast(),
+                rt::start(to).cast(),
+                rt::start(edge_data.unwrap_or_default()),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)
 }
 
 /// Calls [`cuGraphRemoveDependencies_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphRemoveDependencies", "cuGraphRemoveDependencies_v2"))]
 #[inline]
 pub fn graph_remove_dependencies<'h>(
@@ -270,14 +348,17 @@ pub fn graph_remove_dependencies<'h>(
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
     let num_dependencies = from.len();
-    unsafe {
-        cuGraphRemoveDependencies_v2(
-            h_graph,
-            rt::start(from).cast(),
-            rt::start(to).cast(),
-            rt::start(edge_data.unwrap_or_default()),
-            num_dependencies,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphRemoveDependencies_v2(
+                h_graph,
+                rt::start(from).cast(),
+                rt::start(to).cast(),
+                rt::start(edge_data.unwrap_or_default()),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)
 }

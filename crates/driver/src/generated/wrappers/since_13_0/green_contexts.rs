@@ -17,6 +17,8 @@ pub fn green_ctx_get_id(green_ctx: GreenContext) -> Result<u64> {
 
 /// Calls [`cuGreenCtxGetId`]. Since CUDA 13.0. See [Green
 /// Contexts](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html).
+///
+/// It passes `null` as `greenCtx`.
 #[doc(alias("cuGreenCtxGetId"))]
 #[inline]
 pub fn green_ctx_get_current_id() -> Result<u64> {

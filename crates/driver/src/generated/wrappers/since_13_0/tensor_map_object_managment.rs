@@ -23,6 +23,9 @@ use std::ffi::c_void;
 ///   library uses it.
 /// - `global_strides`: the library is not told its length, so it must have every entry that the
 ///   function reads, and any end mark.
+/// - `global_strides` must have one entry fewer than `global_dim`, and an array of box corners
+///   two fewer. The tensor that they describe must lie within the device memory at
+///   `global_address` whenever a kernel uses the map.
 #[doc(alias("cuTensorMapEncodeTiled"))]
 #[inline]
 pub unsafe fn tensor_map_encode_tiled(
@@ -70,6 +73,9 @@ pub unsafe fn tensor_map_encode_tiled(
 ///   library uses it.
 /// - `global_strides`, `pixel_box_lower_corner`, `pixel_box_upper_corner`: the library is not
 ///   told its length, so it must have every entry that the function reads, and any end mark.
+/// - `global_strides` must have one entry fewer than `global_dim`, and an array of box corners
+///   two fewer. The tensor that they describe must lie within the device memory at
+///   `global_address` whenever a kernel uses the map.
 #[doc(alias("cuTensorMapEncodeIm2col"))]
 #[inline]
 pub unsafe fn tensor_map_encode_im2col(
@@ -122,6 +128,9 @@ pub unsafe fn tensor_map_encode_im2col(
 ///   library uses it.
 /// - `global_strides`: the library is not told its length, so it must have every entry that the
 ///   function reads, and any end mark.
+/// - `global_strides` must have one entry fewer than `global_dim`, and an array of box corners
+///   two fewer. The tensor that they describe must lie within the device memory at
+///   `global_address` whenever a kernel uses the map.
 #[doc(alias("cuTensorMapEncodeIm2colWide"))]
 #[inline]
 pub unsafe fn tensor_map_encode_im2col_wide(

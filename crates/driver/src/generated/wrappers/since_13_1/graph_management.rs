@@ -12,10 +12,13 @@ use crate::generated::raw::since_13_1::{
     cuGraphGetId, cuGraphNodeGetContainingGraph, cuGraphNodeGetLocalId,
     cuGraphNodeGetToolsId,
 };
+use crate::generated::state::GRAPHS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuGraphAddBatchMemOpNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -32,20 +35,25 @@ pub unsafe fn graph_add_batch_mem_op_node<'a>(
     let h_graph = rt::raw(h_graph);
     let num_dependencies = dependencies.len();
     let mut ph_graph_node: CUgraphNode = Default::default();
-    unsafe {
-        cuGraphAddBatchMemOpNode(
-            &mut ph_graph_node,
-            h_graph,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cuGraphAddBatchMemOpNode(
+                &mut ph_graph_node,
+                h_graph,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(ph_graph_node) })
 }
 
 /// Calls [`cuGraphBatchMemOpNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphBatchMemOpNodeGetParams"))]
 #[inline]
 pub fn graph_batch_mem_op_node_get_params<'h>(
@@ -53,12 +61,17 @@ pub fn graph_batch_mem_op_node_get_params<'h>(
 ) -> Result<CUDA_BATCH_MEM_OP_NODE_PARAMS> {
     let h_node = rt::raw(h_node);
     let mut node_params_out: rt::Room<CUDA_BATCH_MEM_OP_NODE_PARAMS, 256> = Default::default();
-    unsafe { cuGraphBatchMemOpNodeGetParams(h_node, node_params_out.start()) }
-        .ok_with(&__cuGraphBatchMemOpNodeGetParams, node_params_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphBatchMemOpNodeGetParams(h_node, node_params_out.start()) }
+    };
+    outcome.ok_with(&__cuGraphBatchMemOpNodeGetParams, node_params_out.value)
 }
 
 /// Calls [`cuGraphBatchMemOpNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -71,12 +84,17 @@ pub unsafe fn graph_batch_mem_op_node_set_params<'h>(
     node_params: &CUDA_BATCH_MEM_OP_NODE_PARAMS,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphBatchMemOpNodeSetParams(h_node, node_params) }
-        .check(&__cuGraphBatchMemOpNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphBatchMemOpNodeSetParams(h_node, node_params) }
+    };
+    outcome.check(&__cuGraphBatchMemOpNodeSetParams)
 }
 
 /// Calls [`cuGraphExecBatchMemOpNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -91,12 +109,17 @@ pub unsafe fn graph_exec_batch_mem_op_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe { cuGraphExecBatchMemOpNodeSetParams(h_graph_exec, h_node, node_params) }
-        .check(&__cuGraphExecBatchMemOpNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExecBatchMemOpNodeSetParams(h_graph_exec, h_node, node_params) }
+    };
+    outcome.check(&__cuGraphExecBatchMemOpNodeSetParams)
 }
 
 /// Calls [`cuGraphNodeGetContainingGraph`]. Since CUDA 13.1. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetContainingGraph"))]
 #[inline]
 pub fn graph_node_get_containing_graph<'a>(
@@ -104,49 +127,74 @@ pub fn graph_node_get_containing_graph<'a>(
 ) -> Result<Graph<'a>> {
     let h_node = rt::raw(h_node);
     let mut ph_graph: CUgraph = Default::default();
-    unsafe { cuGraphNodeGetContainingGraph(h_node, &mut ph_graph) }
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphNodeGetContainingGraph(h_node, &mut ph_graph) }
+    };
+    outcome
         .ok_with(&__cuGraphNodeGetContainingGraph, unsafe { Graph::from_raw(ph_graph) })
 }
 
 /// Calls [`cuGraphNodeGetLocalId`]. Since CUDA 13.1. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetLocalId"))]
 #[inline]
 pub fn graph_node_get_local_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u32> {
     let h_node = rt::raw(h_node);
     let mut node_id: u32 = Default::default();
-    unsafe { cuGraphNodeGetLocalId(h_node, &mut node_id) }
-        .ok_with(&__cuGraphNodeGetLocalId, node_id)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphNodeGetLocalId(h_node, &mut node_id) }
+    };
+    outcome.ok_with(&__cuGraphNodeGetLocalId, node_id)
 }
 
 /// Calls [`cuGraphNodeGetToolsId`]. Since CUDA 13.1. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphNodeGetToolsId"))]
 #[inline]
 pub fn graph_node_get_tools_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u64> {
     let h_node = rt::raw(h_node);
     let mut tools_node_id: u64 = Default::default();
-    unsafe { cuGraphNodeGetToolsId(h_node, &mut tools_node_id) }
-        .ok_with(&__cuGraphNodeGetToolsId, tools_node_id)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphNodeGetToolsId(h_node, &mut tools_node_id) }
+    };
+    outcome.ok_with(&__cuGraphNodeGetToolsId, tools_node_id)
 }
 
 /// Calls [`cuGraphGetId`]. Since CUDA 13.1. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphGetId"))]
 #[inline]
 pub fn graph_get_id<'h>(h_graph: impl Into<Graph<'h>>) -> Result<u32> {
     let h_graph = rt::raw(h_graph);
     let mut graph_id: u32 = Default::default();
-    unsafe { cuGraphGetId(h_graph, &mut graph_id) }.ok_with(&__cuGraphGetId, graph_id)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphGetId(h_graph, &mut graph_id) }
+    };
+    outcome.ok_with(&__cuGraphGetId, graph_id)
 }
 
 /// Calls [`cuGraphExecGetId`]. Since CUDA 13.1. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cuGraphExecGetId"))]
 #[inline]
 pub fn graph_exec_get_id<'h>(h_graph_exec: impl Into<GraphExec<'h>>) -> Result<u32> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let mut graph_id: u32 = Default::default();
-    unsafe { cuGraphExecGetId(h_graph_exec, &mut graph_id) }
-        .ok_with(&__cuGraphExecGetId, graph_id)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cuGraphExecGetId(h_graph_exec, &mut graph_id) }
+    };
+    outcome.ok_with(&__cuGraphExecGetId, graph_id)
 }

@@ -8,15 +8,20 @@ use crate::generated::raw::since_13_2::{
     cuStreamBeginCaptureToCig, cuStreamEndCaptureToCig, cuStreamGetAttribute,
     cuStreamSetAttribute,
 };
+use crate::generated::state::CAPTURES_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cuStreamBeginCaptureToCig`]. Since CUDA 13.2. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
 ///
+/// It holds the process's `captures` lock.
+///
 /// # Safety
 ///
 /// - `stream_cig_capture_params`: every pointer, handle and device address in it must be valid
 ///   for as long as the library uses it, and agree with the counts and tags beside it.
+/// - The command list must be recording, and be of the context's device. It must be submitted
+///   at most once, after the capture has ended, and the stream must outlive its execution.
 #[doc(alias("cuStreamBeginCaptureToCig"))]
 #[inline]
 pub unsafe fn stream_begin_capture_to_cig<'h>(
@@ -28,17 +33,26 @@ pub unsafe fn stream_begin_capture_to_cig<'h>(
         _,
         256,
     >::new(*stream_cig_capture_params);
-    unsafe { cuStreamBeginCaptureToCig(h_stream, stream_cig_capture_params.start()) }
-        .check(&__cuStreamBeginCaptureToCig)
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe { cuStreamBeginCaptureToCig(h_stream, stream_cig_capture_params.start()) }
+    };
+    outcome.check(&__cuStreamBeginCaptureToCig)
 }
 
 /// Calls [`cuStreamEndCaptureToCig`]. Since CUDA 13.2. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
+///
+/// It holds the process's `captures` lock.
 #[doc(alias("cuStreamEndCaptureToCig"))]
 #[inline]
 pub fn stream_end_capture_to_cig<'h>(h_stream: impl Into<Stream<'h>>) -> Result<()> {
     let h_stream = rt::raw(h_stream);
-    unsafe { cuStreamEndCaptureToCig(h_stream) }.check(&__cuStreamEndCaptureToCig)
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe { cuStreamEndCaptureToCig(h_stream) }
+    };
+    outcome.check(&__cuStreamEndCaptureToCig)
 }
 
 /// Calls [`cuStreamGetAttribute`]. Since CUDA 11.8 or earlier. See [Stream

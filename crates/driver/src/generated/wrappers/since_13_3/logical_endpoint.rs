@@ -46,8 +46,25 @@ pub unsafe fn logical_endpoint_id_release(
 /// Calls [`cuLogicalEndpointCreate`]. Since CUDA 13.3. See [Logical
 /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
 #[doc(alias("cuLogicalEndpointCreate"))]
+#[deprecated = "nothing checks that the id was reserved; use `logical_endpoint_create_unchecked`"]
 #[inline]
 pub fn logical_endpoint_create(
+    le_id: CUlogicalEndpointId,
+    prop: &CUlogicalEndpointProp,
+) -> Result<()> {
+    unsafe { cuLogicalEndpointCreate(le_id, prop) }.check(&__cuLogicalEndpointCreate)
+}
+
+/// Calls [`cuLogicalEndpointCreate`]. Since CUDA 13.3. See [Logical
+/// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
+///
+/// # Safety
+///
+/// - The id must be one that `logical_endpoint_id_reserve` gave, and that names no endpoint
+///   yet.
+#[doc(alias("cuLogicalEndpointCreate"))]
+#[inline]
+pub unsafe fn logical_endpoint_create_unchecked(
     le_id: CUlogicalEndpointId,
     prop: &CUlogicalEndpointProp,
 ) -> Result<()> {
@@ -57,8 +74,26 @@ pub fn logical_endpoint_create(
 /// Calls [`cuLogicalEndpointAddDevice`]. Since CUDA 13.3. See [Logical
 /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
 #[doc(alias("cuLogicalEndpointAddDevice"))]
+#[deprecated = "an id that names no endpoint is undefined behaviour; use `logical_endpoint_add_device_unchecked`"]
 #[inline]
 pub fn logical_endpoint_add_device(
+    le_id: CUlogicalEndpointId,
+    dev: CUdevice,
+) -> Result<()> {
+    unsafe { cuLogicalEndpointAddDevice(le_id, dev) }
+        .check(&__cuLogicalEndpointAddDevice)
+}
+
+/// Calls [`cuLogicalEndpointAddDevice`]. Since CUDA 13.3. See [Logical
+/// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
+///
+/// # Safety
+///
+/// - The id must name an endpoint that was created or imported, is not destroyed, and is ready
+///   if memory is bound to it.
+#[doc(alias("cuLogicalEndpointAddDevice"))]
+#[inline]
+pub unsafe fn logical_endpoint_add_device_unchecked(
     le_id: CUlogicalEndpointId,
     dev: CUdevice,
 ) -> Result<()> {
@@ -102,8 +137,34 @@ pub unsafe fn logical_endpoint_bind_addr(
 /// Calls [`cuLogicalEndpointBindMem`]. Since CUDA 13.3. See [Logical
 /// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
 #[doc(alias("cuLogicalEndpointBindMem"))]
+#[deprecated = "an id that names no endpoint is undefined behaviour; use `logical_endpoint_bind_mem_unchecked`"]
 #[inline]
 pub fn logical_endpoint_bind_mem<'h>(
+    le_id: CUlogicalEndpointId,
+    dev: CUdevice,
+    offset: cuuint64_t,
+    mem_handle: impl Into<Allocation<'h>>,
+    mem_offset: cuuint64_t,
+    size: cuuint64_t,
+    flags: u64,
+) -> Result<()> {
+    let mem_handle = rt::raw(mem_handle);
+    unsafe {
+        cuLogicalEndpointBindMem(le_id, dev, offset, mem_handle, mem_offset, size, flags)
+    }
+        .check(&__cuLogicalEndpointBindMem)
+}
+
+/// Calls [`cuLogicalEndpointBindMem`]. Since CUDA 13.3. See [Logical
+/// Endpoint](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html).
+///
+/// # Safety
+///
+/// - The id must name an endpoint that was created or imported, is not destroyed, and is ready
+///   if memory is bound to it.
+#[doc(alias("cuLogicalEndpointBindMem"))]
+#[inline]
+pub unsafe fn logical_endpoint_bind_mem_unchecked<'h>(
     le_id: CUlogicalEndpointId,
     dev: CUdevice,
     offset: cuuint64_t,

@@ -39,16 +39,16 @@ pub fn device_get_clique_info(dev: CUdevice) -> Result<Vec<CUcliqueInfo>> {
     let mut clique_info: Vec<CUcliqueInfo> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut clique_info, Default::default())?;
+        unsafe { rt::mark(&mut clique_info) };
         let mut count: usize = sizing.capacity()?;
         let outcome = unsafe {
-            cuDeviceGetCliqueInfo(
-                sizing.room(&mut clique_info, Default::default())?,
-                &mut count,
-                dev,
-            )
+            cuDeviceGetCliqueInfo(rt::start_mut(&mut clique_info), &mut count, dev)
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&clique_info, rt::length(count)) })?
+        {
             clique_info.truncate(filled);
             return Ok(clique_info);
         }
@@ -58,7 +58,8 @@ pub fn device_get_clique_info(dev: CUdevice) -> Result<Vec<CUcliqueInfo>> {
 /// Calls [`cuDeviceGetCliqueInfo`]. Since CUDA 13.4. See [Fabric Clique
 /// Information](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("cuDeviceGetCliqueInfo"))]
 #[inline]
 pub fn device_get_clique_info_into<'b>(
@@ -67,11 +68,16 @@ pub fn device_get_clique_info_into<'b>(
 ) -> Result<&'b [CUcliqueInfo]> {
     let symbol = &__cuDeviceGetCliqueInfo;
     let room = clique_info.len();
+    unsafe { rt::mark(&mut clique_info[..room]) };
     let mut count: usize = room;
     unsafe {
         cuDeviceGetCliqueInfo(rt::start_mut(&mut clique_info[..room]), &mut count, dev)
     }
         .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(count), room)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&clique_info[..room], rt::length(count)) },
+        room,
+    )?;
     Ok(rt::prefix(clique_info, filled))
 }

@@ -9,7 +9,8 @@ use crate::generated::raw::since_11_8::{
 use cudabind_core::__private::{c_enum, enumerators, function};
 
 function! {
-    /// Wrapped by `device_set_persistence_mode`. Since CUDA 11.8 or earlier. See [Device
+    /// Wrapped by `device_enable_persistence_mode` or `device_set_persistence_mode` or
+    /// `device_set_persistence_mode_unchecked`. Since CUDA 11.8 or earlier. See [Device
     /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
     pub fn nvmlDeviceSetPersistenceMode(
         device: nvmlDevice_t,

@@ -39,8 +39,8 @@ function! {
 }
 
 function! {
-    /// Wrapped by `device_discover_gpus`. Since CUDA 11.8 or earlier. See [Drain
-    /// states](https://docs.nvidia.com/deploy/nvml-api/group__nvmlZPI.html).
+    /// Wrapped by `device_discover_gpus` or `device_discover_gpus_unchecked`. Since CUDA 11.8 or
+    /// earlier. See [Drain states](https://docs.nvidia.com/deploy/nvml-api/group__nvmlZPI.html).
     pub fn nvmlDeviceDiscoverGpus(pciInfo: *mut nvmlPciInfo_t) -> nvmlReturn_t;
     static __nvmlDeviceDiscoverGpus: Symbol = (LIBRARY, "nvmlDeviceDiscoverGpus", 11, 8);
 }

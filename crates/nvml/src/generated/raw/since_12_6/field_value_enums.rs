@@ -20,10 +20,13 @@ pub struct nvmlFieldValue_t {
 }
 c_struct!(nvmlFieldValue_t);
 impl nvmlFieldValue_t {
-    /// `value`, read as `valueType` says.
+    /// `value`, read as `valueType` says. It is `Failed` unless `nvmlReturn` is success.
     #[inline]
     pub fn value(&self) -> Value {
-        self.value.decode(self.valueType)
+        match self.nvmlReturn.0 {
+            0 => self.value.decode(self.valueType),
+            status => Value::Failed(status as _),
+        }
     }
 }
 

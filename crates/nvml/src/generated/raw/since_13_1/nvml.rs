@@ -73,10 +73,13 @@ pub struct nvmlPRMCounterValue_v1_t {
 }
 c_struct!(nvmlPRMCounterValue_v1_t);
 impl nvmlPRMCounterValue_v1_t {
-    /// `outputValue`, read as `outputType` says.
+    /// `outputValue`, read as `outputType` says. It is `Failed` unless `status` is success.
     #[inline]
     pub fn output_value(&self) -> Value {
-        self.outputValue.decode(self.outputType)
+        match self.status.0 {
+            0 => self.outputValue.decode(self.outputType),
+            status => Value::Failed(status as _),
+        }
     }
 }
 

@@ -32,15 +32,19 @@ pub fn device_get_compute_running_processes(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
+        sizing.room(&mut infos, Default::default())?;
+        unsafe { rt::mark(&mut infos) };
         let outcome = unsafe {
             nvmlDeviceGetComputeRunningProcesses_v3(
                 device,
                 &mut info_count,
-                sizing.room(&mut infos, Default::default())?,
+                rt::start_mut(&mut infos),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&infos, rt::length(info_count)) })?
+        {
             infos.truncate(filled);
             return Ok(infos);
         }
@@ -50,7 +54,8 @@ pub fn device_get_compute_running_processes(
 /// Calls [`nvmlDeviceGetComputeRunningProcesses_v3`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(
     alias(
         "nvmlDeviceGetComputeRunningProcesses",
@@ -66,6 +71,7 @@ pub fn device_get_compute_running_processes_into<'b>(
     let device = device.as_raw();
     let room = infos.len();
     let mut info_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut infos[..room]) };
     unsafe {
         nvmlDeviceGetComputeRunningProcesses_v3(
             device,
@@ -73,8 +79,13 @@ pub fn device_get_compute_running_processes_into<'b>(
             rt::start_mut(&mut infos[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(info_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(info_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&infos[..room], rt::length(info_count)) },
+        room,
+    )?;
     Ok(rt::prefix(infos, filled))
 }
 
@@ -98,15 +109,19 @@ pub fn device_get_graphics_running_processes(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
+        sizing.room(&mut infos, Default::default())?;
+        unsafe { rt::mark(&mut infos) };
         let outcome = unsafe {
             nvmlDeviceGetGraphicsRunningProcesses_v3(
                 device,
                 &mut info_count,
-                sizing.room(&mut infos, Default::default())?,
+                rt::start_mut(&mut infos),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&infos, rt::length(info_count)) })?
+        {
             infos.truncate(filled);
             return Ok(infos);
         }
@@ -116,7 +131,8 @@ pub fn device_get_graphics_running_processes(
 /// Calls [`nvmlDeviceGetGraphicsRunningProcesses_v3`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(
     alias(
         "nvmlDeviceGetGraphicsRunningProcesses",
@@ -132,6 +148,7 @@ pub fn device_get_graphics_running_processes_into<'b>(
     let device = device.as_raw();
     let room = infos.len();
     let mut info_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut infos[..room]) };
     unsafe {
         nvmlDeviceGetGraphicsRunningProcesses_v3(
             device,
@@ -139,8 +156,13 @@ pub fn device_get_graphics_running_processes_into<'b>(
             rt::start_mut(&mut infos[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(info_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(info_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&infos[..room], rt::length(info_count)) },
+        room,
+    )?;
     Ok(rt::prefix(infos, filled))
 }
 
@@ -164,15 +186,19 @@ pub fn device_get_mps_compute_running_processes(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
+        sizing.room(&mut infos, Default::default())?;
+        unsafe { rt::mark(&mut infos) };
         let outcome = unsafe {
             nvmlDeviceGetMPSComputeRunningProcesses_v3(
                 device,
                 &mut info_count,
-                sizing.room(&mut infos, Default::default())?,
+                rt::start_mut(&mut infos),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&infos, rt::length(info_count)) })?
+        {
             infos.truncate(filled);
             return Ok(infos);
         }
@@ -182,7 +208,8 @@ pub fn device_get_mps_compute_running_processes(
 /// Calls [`nvmlDeviceGetMPSComputeRunningProcesses_v3`]. Since CUDA 11.8 or earlier. See
 /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(
     alias(
         "nvmlDeviceGetMPSComputeRunningProcesses",
@@ -198,6 +225,7 @@ pub fn device_get_mps_compute_running_processes_into<'b>(
     let device = device.as_raw();
     let room = infos.len();
     let mut info_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut infos[..room]) };
     unsafe {
         nvmlDeviceGetMPSComputeRunningProcesses_v3(
             device,
@@ -205,8 +233,13 @@ pub fn device_get_mps_compute_running_processes_into<'b>(
             rt::start_mut(&mut infos[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(info_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(info_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&infos[..room], rt::length(info_count)) },
+        room,
+    )?;
     Ok(rt::prefix(infos, filled))
 }
 
@@ -232,6 +265,8 @@ pub fn device_get_samples(
     loop {
         let mut sample_val_type: nvmlValueType_t = Default::default();
         let mut sample_count: u32 = sizing.capacity()?;
+        sizing.room(&mut samples, Default::default())?;
+        unsafe { rt::mark(&mut samples) };
         let outcome = unsafe {
             nvmlDeviceGetSamples(
                 device,
@@ -239,11 +274,16 @@ pub fn device_get_samples(
                 last_seen_time_stamp,
                 &mut sample_val_type,
                 &mut sample_count,
-                sizing.room(&mut samples, Default::default())?,
+                rt::start_mut(&mut samples),
             )
         }
             .answer(symbol, &[6]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(sample_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&samples, rt::length(sample_count)) },
+            )?
+        {
             samples.truncate(filled);
             return Ok((sample_val_type, samples));
         }
@@ -255,7 +295,8 @@ pub fn device_get_samples(
 ///
 /// The result is `(sample_val_type, samples)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
 #[doc(alias("nvmlDeviceGetSamples"))]
@@ -271,6 +312,7 @@ pub fn device_get_samples_into<'b>(
     let room = samples.len();
     let mut sample_val_type: nvmlValueType_t = Default::default();
     let mut sample_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut samples[..room]) };
     let outcome = unsafe {
         nvmlDeviceGetSamples(
             device,
@@ -281,9 +323,14 @@ pub fn device_get_samples_into<'b>(
             rt::start_mut(&mut samples[..room]),
         )
     }
-        .answer(symbol, &[6])?;
+        .answer(symbol, &[6])
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(sample_count), room))?;
     let filled = if outcome {
-        rt::within(symbol, rt::length(sample_count), room)?
+        rt::within(
+            symbol,
+            unsafe { rt::unmarked(&samples[..room], rt::length(sample_count)) },
+            room,
+        )?
     } else {
         0
     };

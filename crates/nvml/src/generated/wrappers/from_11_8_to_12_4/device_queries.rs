@@ -17,8 +17,8 @@ pub fn device_get_driver_model(
     device: Device,
 ) -> Result<(nvmlDriverModel_t, nvmlDriverModel_t)> {
     let device = device.as_raw();
-    let mut current: nvmlDriverModel_t = Default::default();
+    let mut current_: nvmlDriverModel_t = Default::default();
     let mut pending: nvmlDriverModel_t = Default::default();
-    unsafe { nvmlDeviceGetDriverModel(device, &mut current, &mut pending) }
-        .ok_with(&__nvmlDeviceGetDriverModel, (current, pending))
+    unsafe { nvmlDeviceGetDriverModel(device, &mut current_, &mut pending) }
+        .ok_with(&__nvmlDeviceGetDriverModel, (current_, pending))
 }

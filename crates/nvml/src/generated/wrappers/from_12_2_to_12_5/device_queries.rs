@@ -29,6 +29,8 @@ pub fn device_get_samples(
     loop {
         let mut sample_val_type: nvmlValueType_t = Default::default();
         let mut sample_count: u32 = sizing.capacity()?;
+        sizing.room(&mut samples, Default::default())?;
+        unsafe { rt::mark(&mut samples) };
         let outcome = unsafe {
             nvmlDeviceGetSamples(
                 device,
@@ -36,11 +38,16 @@ pub fn device_get_samples(
                 last_seen_time_stamp,
                 &mut sample_val_type,
                 &mut sample_count,
-                sizing.room(&mut samples, Default::default())?,
+                rt::start_mut(&mut samples),
             )
         }
             .answer(symbol, &[6]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(sample_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&samples, rt::length(sample_count)) },
+            )?
+        {
             samples.truncate(filled);
             return Ok((sample_val_type, samples));
         }
@@ -52,7 +59,8 @@ pub fn device_get_samples(
 ///
 /// The result is `(sample_val_type, samples)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
 #[doc(alias("nvmlDeviceGetSamples"))]
@@ -68,6 +76,7 @@ pub fn device_get_samples_into<'b>(
     let room = samples.len();
     let mut sample_val_type: nvmlValueType_t = Default::default();
     let mut sample_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut samples[..room]) };
     let outcome = unsafe {
         nvmlDeviceGetSamples(
             device,
@@ -78,9 +87,14 @@ pub fn device_get_samples_into<'b>(
             rt::start_mut(&mut samples[..room]),
         )
     }
-        .answer(symbol, &[6])?;
+        .answer(symbol, &[6])
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(sample_count), room))?;
     let filled = if outcome {
-        rt::within(symbol, rt::length(sample_count), room)?
+        rt::within(
+            symbol,
+            unsafe { rt::unmarked(&samples[..room], rt::length(sample_count)) },
+            room,
+        )?
     } else {
         0
     };

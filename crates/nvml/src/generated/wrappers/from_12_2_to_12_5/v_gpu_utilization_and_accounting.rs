@@ -29,18 +29,28 @@ pub fn device_get_vgpu_utilization(
     loop {
         let mut sample_val_type: nvmlValueType_t = Default::default();
         let mut vgpu_instance_samples_count: u32 = sizing.capacity()?;
+        sizing.room(&mut utilization_samples, Default::default())?;
+        unsafe { rt::mark(&mut utilization_samples) };
         let outcome = unsafe {
             nvmlDeviceGetVgpuUtilization(
                 device,
                 last_seen_time_stamp,
                 &mut sample_val_type,
                 &mut vgpu_instance_samples_count,
-                sizing.room(&mut utilization_samples, Default::default())?,
+                rt::start_mut(&mut utilization_samples),
             )
         }
             .answer(symbol, &[6]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(vgpu_instance_samples_count))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(
+                        &utilization_samples,
+                        rt::length(vgpu_instance_samples_count),
+                    )
+                },
+            )?
         {
             utilization_samples.truncate(filled);
             return Ok((sample_val_type, utilization_samples));
@@ -53,7 +63,8 @@ pub fn device_get_vgpu_utilization(
 ///
 /// The result is `(sample_val_type, utilization_samples)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
 #[doc(alias("nvmlDeviceGetVgpuUtilization"))]
@@ -68,6 +79,7 @@ pub fn device_get_vgpu_utilization_into<'b>(
     let room = utilization_samples.len();
     let mut sample_val_type: nvmlValueType_t = Default::default();
     let mut vgpu_instance_samples_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut utilization_samples[..room]) };
     let outcome = unsafe {
         nvmlDeviceGetVgpuUtilization(
             device,
@@ -77,9 +89,24 @@ pub fn device_get_vgpu_utilization_into<'b>(
             rt::start_mut(&mut utilization_samples[..room]),
         )
     }
-        .answer(symbol, &[6])?;
+        .answer(symbol, &[6])
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(vgpu_instance_samples_count),
+            room,
+        ))?;
     let filled = if outcome {
-        rt::within(symbol, rt::length(vgpu_instance_samples_count), room)?
+        rt::within(
+            symbol,
+            unsafe {
+                rt::unmarked(
+                    &utilization_samples[..room],
+                    rt::length(vgpu_instance_samples_count),
+                )
+            },
+            room,
+        )?
     } else {
         0
     };

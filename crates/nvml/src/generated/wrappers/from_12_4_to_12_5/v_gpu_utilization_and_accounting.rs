@@ -31,14 +31,23 @@ pub fn device_get_vgpu_instances_utilization_info(
         let mut vgpu_util_info: rt::Room<nvmlVgpuInstancesUtilizationInfo_t, 256> = Default::default();
         vgpu_util_info.value.vgpuInstanceCount = sizing.capacity()?;
         vgpu_util_info.value.lastSeenTimeStamp = last_seen_time_stamp;
-        vgpu_util_info.value.vgpuUtilArray = sizing
-            .room(&mut vgpu_util_array, Default::default())?;
+        sizing.room(&mut vgpu_util_array, Default::default())?;
+        unsafe { rt::mark(&mut vgpu_util_array) };
+        vgpu_util_info.value.vgpuUtilArray = rt::start_mut(&mut vgpu_util_array);
         let outcome = unsafe {
             nvmlDeviceGetVgpuInstancesUtilizationInfo(device, vgpu_util_info.start())
         }
             .answer(symbol, &[6]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(vgpu_util_info.value.vgpuInstanceCount))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(
+                        &vgpu_util_array,
+                        rt::length(vgpu_util_info.value.vgpuInstanceCount),
+                    )
+                },
+            )?
         {
             vgpu_util_array.truncate(filled);
             return Ok((vgpu_util_info.value.sampleValType, vgpu_util_array));
@@ -51,7 +60,8 @@ pub fn device_get_vgpu_instances_utilization_info(
 ///
 /// The result is `(sample_val_type, vgpu_util_array)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
 #[doc(alias("nvmlDeviceGetVgpuInstancesUtilizationInfo"))]
@@ -67,13 +77,29 @@ pub fn device_get_vgpu_instances_utilization_info_into<'b>(
     let mut vgpu_util_info: rt::Room<nvmlVgpuInstancesUtilizationInfo_t, 256> = Default::default();
     vgpu_util_info.value.vgpuInstanceCount = rt::count(symbol, room)?;
     vgpu_util_info.value.lastSeenTimeStamp = last_seen_time_stamp;
+    unsafe { rt::mark(&mut vgpu_util_array[..room]) };
     vgpu_util_info.value.vgpuUtilArray = rt::start_mut(&mut vgpu_util_array[..room]);
     let outcome = unsafe {
         nvmlDeviceGetVgpuInstancesUtilizationInfo(device, vgpu_util_info.start())
     }
-        .answer(symbol, &[6])?;
+        .answer(symbol, &[6])
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(vgpu_util_info.value.vgpuInstanceCount),
+            room,
+        ))?;
     let filled = if outcome {
-        rt::within(symbol, rt::length(vgpu_util_info.value.vgpuInstanceCount), room)?
+        rt::within(
+            symbol,
+            unsafe {
+                rt::unmarked(
+                    &vgpu_util_array[..room],
+                    rt::length(vgpu_util_info.value.vgpuInstanceCount),
+                )
+            },
+            room,
+        )?
     } else {
         0
     };

@@ -11,6 +11,8 @@ use cudabind_core::{Result, __private as rt};
 /// Calls [`nvmlDeviceGetFieldValues`]. Since CUDA 11.8 or earlier. See [Field Value
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlFieldValueQueries.html).
 ///
+/// Earlier results in `values` are cleared first.
+///
 /// Some identifiers in `nvmlFieldValue_t.fieldId` have different numbers in different versions
 /// of the library. Wrappers translate them for the loaded library; a raw call may reach another
 /// one than it names.
@@ -21,6 +23,13 @@ pub fn device_get_field_values(
     values: &mut [nvmlFieldValue_t],
 ) -> Result<()> {
     let symbol = &__nvmlDeviceGetFieldValues;
+    for entry in &mut *values {
+        entry.timestamp = Default::default();
+        entry.latencyUsec = Default::default();
+        entry.valueType = Default::default();
+        entry.nvmlReturn = Default::default();
+        entry.value = Default::default();
+    }
     let device = device.as_raw();
     let values_count = rt::count(symbol, values.len())?;
     let renumbered = NVML_FIELD_VALUE_T_FIELD_ID

@@ -49,15 +49,15 @@ pub fn device_get_accounting_pids(device: Device) -> Result<Vec<u32>> {
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
+        sizing.room(&mut pids, Default::default())?;
+        unsafe { rt::mark(&mut pids) };
         let outcome = unsafe {
-            nvmlDeviceGetAccountingPids(
-                device,
-                &mut count,
-                sizing.room(&mut pids, Default::default())?,
-            )
+            nvmlDeviceGetAccountingPids(device, &mut count, rt::start_mut(&mut pids))
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&pids, rt::length(count)) })?
+        {
             pids.truncate(filled);
             return Ok(pids);
         }
@@ -67,7 +67,8 @@ pub fn device_get_accounting_pids(device: Device) -> Result<Vec<u32>> {
 /// Calls [`nvmlDeviceGetAccountingPids`]. Since CUDA 11.8 or earlier. See [Accounting
 /// Statistics](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAccountingStats.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlDeviceGetAccountingPids"))]
 #[inline]
 pub fn device_get_accounting_pids_into<'b>(
@@ -78,11 +79,17 @@ pub fn device_get_accounting_pids_into<'b>(
     let device = device.as_raw();
     let room = pids.len();
     let mut count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut pids[..room]) };
     unsafe {
         nvmlDeviceGetAccountingPids(device, &mut count, rt::start_mut(&mut pids[..room]))
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&pids[..room], rt::length(count)) },
+        room,
+    )?;
     Ok(rt::prefix(pids, filled))
 }
 

@@ -13,6 +13,8 @@ use std::ffi::c_ulong;
 
 /// Calls [`nvmlDeviceGetMemoryAffinity`]. Since CUDA 11.8 or earlier. See [CPU and Memory
 /// Affinity](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAffinity.html).
+///
+/// Earlier results in `node_set` are cleared first.
 #[doc(alias("nvmlDeviceGetMemoryAffinity"))]
 #[inline]
 pub fn device_get_memory_affinity(
@@ -21,6 +23,7 @@ pub fn device_get_memory_affinity(
     scope: nvmlAffinityScope_t,
 ) -> Result<()> {
     let symbol = &__nvmlDeviceGetMemoryAffinity;
+    node_set.fill(Default::default());
     let device = device.as_raw();
     let node_set_size = rt::count(symbol, node_set.len())?;
     unsafe {
@@ -36,6 +39,8 @@ pub fn device_get_memory_affinity(
 
 /// Calls [`nvmlDeviceGetCpuAffinityWithinScope`]. Since CUDA 11.8 or earlier. See [CPU and
 /// Memory Affinity](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAffinity.html).
+///
+/// Earlier results in `cpu_set` are cleared first.
 #[doc(alias("nvmlDeviceGetCpuAffinityWithinScope"))]
 #[inline]
 pub fn device_get_cpu_affinity_within_scope(
@@ -44,6 +49,7 @@ pub fn device_get_cpu_affinity_within_scope(
     scope: nvmlAffinityScope_t,
 ) -> Result<()> {
     let symbol = &__nvmlDeviceGetCpuAffinityWithinScope;
+    cpu_set.fill(Default::default());
     let device = device.as_raw();
     let cpu_set_size = rt::count(symbol, cpu_set.len())?;
     unsafe {
@@ -59,10 +65,13 @@ pub fn device_get_cpu_affinity_within_scope(
 
 /// Calls [`nvmlDeviceGetCpuAffinity`]. Since CUDA 11.8 or earlier. See [CPU and Memory
 /// Affinity](https://docs.nvidia.com/deploy/nvml-api/group__nvmlAffinity.html).
+///
+/// Earlier results in `cpu_set` are cleared first.
 #[doc(alias("nvmlDeviceGetCpuAffinity"))]
 #[inline]
 pub fn device_get_cpu_affinity(device: Device, cpu_set: &mut [c_ulong]) -> Result<()> {
     let symbol = &__nvmlDeviceGetCpuAffinity;
+    cpu_set.fill(Default::default());
     let device = device.as_raw();
     let cpu_set_size = rt::count(symbol, cpu_set.len())?;
     unsafe { nvmlDeviceGetCpuAffinity(device, cpu_set_size, rt::start_mut(cpu_set)) }

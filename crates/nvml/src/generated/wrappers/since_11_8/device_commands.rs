@@ -22,8 +22,45 @@ use cudabind_core::{Result, __private as rt};
 /// Calls [`nvmlDeviceSetPersistenceMode`]. Since CUDA 11.8 or earlier. See [Device
 /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
 #[doc(alias("nvmlDeviceSetPersistenceMode"))]
+#[deprecated = "disabling can end the `Device`; for that there is `device_set_persistence_mode_unchecked`; use `device_enable_persistence_mode`"]
 #[inline]
 pub fn device_set_persistence_mode(
+    device: Device,
+    mode: nvmlEnableState_t,
+) -> Result<()> {
+    let device = device.as_raw();
+    unsafe { nvmlDeviceSetPersistenceMode(device, mode) }
+        .check(&__nvmlDeviceSetPersistenceMode)
+}
+
+/// Calls [`nvmlDeviceSetPersistenceMode`]. Since CUDA 11.8 or earlier. See [Device
+/// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
+///
+/// It passes `NVML_FEATURE_ENABLED` as `mode`.
+///
+/// # Safety
+///
+/// - No policy vouches for this wrapper yet. The vendor's reference must agree with its roles,
+///   `(device, mode: fixed(NVML_FEATURE_ENABLED))`, and whatever else it asks of a caller must
+///   hold.
+#[doc(alias("nvmlDeviceSetPersistenceMode"))]
+#[inline]
+pub unsafe fn device_enable_persistence_mode(device: Device) -> Result<()> {
+    let device = device.as_raw();
+    unsafe { nvmlDeviceSetPersistenceMode(device, nvmlEnableState_t(1)) }
+        .check(&__nvmlDeviceSetPersistenceMode)
+}
+
+/// Calls [`nvmlDeviceSetPersistenceMode`]. Since CUDA 11.8 or earlier. See [Device
+/// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
+///
+/// # Safety
+///
+/// - If this disables the mode of a GPU that has NUMA memory, its handle must not be used
+///   meanwhile or afterwards, on any thread.
+#[doc(alias("nvmlDeviceSetPersistenceMode"))]
+#[inline]
+pub unsafe fn device_set_persistence_mode_unchecked(
     device: Device,
     mode: nvmlEnableState_t,
 ) -> Result<()> {

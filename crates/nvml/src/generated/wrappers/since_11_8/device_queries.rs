@@ -189,6 +189,7 @@ pub fn device_get_name_into<'b>(device: Device, name: &'b mut [u8]) -> Result<&'
     let symbol = &__nvmlDeviceGetName;
     let device = device.as_raw();
     let room = name.len();
+    rt::clear_text(name);
     unsafe {
         nvmlDeviceGetName(
             device,
@@ -264,6 +265,7 @@ pub fn device_get_serial_into<'b>(
     let symbol = &__nvmlDeviceGetSerial;
     let device = device.as_raw();
     let room = serial.len();
+    rt::clear_text(serial);
     unsafe {
         nvmlDeviceGetSerial(
             device,
@@ -308,16 +310,20 @@ pub fn device_get_topology_nearest_gpus(
     let mut sizing = rt::Sizing::probed(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
+        sizing.room(&mut device_array, no_device_array)?;
+        unsafe { rt::mark(&mut device_array) };
         let outcome = unsafe {
             nvmlDeviceGetTopologyNearestGpus(
                 device,
                 level,
                 &mut count,
-                sizing.room(&mut device_array, no_device_array)?.cast(),
+                rt::start_mut(&mut device_array).cast(),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&device_array, rt::length(count)) })?
+        {
             device_array.truncate(filled);
             return Ok(device_array);
         }
@@ -353,6 +359,7 @@ pub fn device_get_topology_nearest_gpus_into<'b>(
     };
     let room = rt::within(symbol, needed, room)?;
     let mut count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut device_array[..room]) };
     unsafe {
         nvmlDeviceGetTopologyNearestGpus(
             device,
@@ -361,8 +368,13 @@ pub fn device_get_topology_nearest_gpus_into<'b>(
             rt::start_mut(&mut device_array[..room]).cast(),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&device_array[..room], rt::length(count)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(device_array, filled) })
 }
 
@@ -379,15 +391,19 @@ pub fn system_get_topology_gpu_set(cpu_number: u32) -> Result<Vec<Device>> {
     let mut sizing = rt::Sizing::probed(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
+        sizing.room(&mut device_array, no_device_array)?;
+        unsafe { rt::mark(&mut device_array) };
         let outcome = unsafe {
             nvmlSystemGetTopologyGpuSet(
                 cpu_number,
                 &mut count,
-                sizing.room(&mut device_array, no_device_array)?.cast(),
+                rt::start_mut(&mut device_array).cast(),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&device_array, rt::length(count)) })?
+        {
             device_array.truncate(filled);
             return Ok(device_array);
         }
@@ -416,6 +432,7 @@ pub fn system_get_topology_gpu_set_into<'b>(
     };
     let room = rt::within(symbol, needed, room)?;
     let mut count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut device_array[..room]) };
     unsafe {
         nvmlSystemGetTopologyGpuSet(
             cpu_number,
@@ -423,8 +440,13 @@ pub fn system_get_topology_gpu_set_into<'b>(
             rt::start_mut(&mut device_array[..room]).cast(),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&device_array[..room], rt::length(count)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(device_array, filled) })
 }
 
@@ -482,6 +504,7 @@ pub fn device_get_uuid_into<'b>(device: Device, uuid: &'b mut [u8]) -> Result<&'
     let symbol = &__nvmlDeviceGetUUID;
     let device = device.as_raw();
     let room = uuid.len();
+    rt::clear_text(uuid);
     unsafe {
         nvmlDeviceGetUUID(
             device,
@@ -533,6 +556,7 @@ pub fn vgpu_instance_get_mdev_uuid_into<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__nvmlVgpuInstanceGetMdevUUID;
     let room = mdev_uuid.len();
+    rt::clear_text(mdev_uuid);
     unsafe {
         nvmlVgpuInstanceGetMdevUUID(
             vgpu_instance,
@@ -597,6 +621,7 @@ pub fn device_get_board_part_number_into<'b>(
     let symbol = &__nvmlDeviceGetBoardPartNumber;
     let device = device.as_raw();
     let room = part_number.len();
+    rt::clear_text(part_number);
     unsafe {
         nvmlDeviceGetBoardPartNumber(
             device,
@@ -655,6 +680,7 @@ pub fn device_get_inforom_version_into<'b>(
     let symbol = &__nvmlDeviceGetInforomVersion;
     let device = device.as_raw();
     let room = version.len();
+    rt::clear_text(version);
     unsafe {
         nvmlDeviceGetInforomVersion(
             device,
@@ -709,6 +735,7 @@ pub fn device_get_inforom_image_version_into<'b>(
     let symbol = &__nvmlDeviceGetInforomImageVersion;
     let device = device.as_raw();
     let room = version.len();
+    rt::clear_text(version);
     unsafe {
         nvmlDeviceGetInforomImageVersion(
             device,
@@ -918,15 +945,19 @@ pub fn device_get_supported_memory_clocks(device: Device) -> Result<Vec<u32>> {
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
+        sizing.room(&mut clocks_mhz, Default::default())?;
+        unsafe { rt::mark(&mut clocks_mhz) };
         let outcome = unsafe {
             nvmlDeviceGetSupportedMemoryClocks(
                 device,
                 &mut count,
-                sizing.room(&mut clocks_mhz, Default::default())?,
+                rt::start_mut(&mut clocks_mhz),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&clocks_mhz, rt::length(count)) })?
+        {
             clocks_mhz.truncate(filled);
             return Ok(clocks_mhz);
         }
@@ -936,7 +967,8 @@ pub fn device_get_supported_memory_clocks(device: Device) -> Result<Vec<u32>> {
 /// Calls [`nvmlDeviceGetSupportedMemoryClocks`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlDeviceGetSupportedMemoryClocks"))]
 #[inline]
 pub fn device_get_supported_memory_clocks_into<'b>(
@@ -947,6 +979,7 @@ pub fn device_get_supported_memory_clocks_into<'b>(
     let device = device.as_raw();
     let room = clocks_mhz.len();
     let mut count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut clocks_mhz[..room]) };
     unsafe {
         nvmlDeviceGetSupportedMemoryClocks(
             device,
@@ -954,8 +987,13 @@ pub fn device_get_supported_memory_clocks_into<'b>(
             rt::start_mut(&mut clocks_mhz[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&clocks_mhz[..room], rt::length(count)) },
+        room,
+    )?;
     Ok(rt::prefix(clocks_mhz, filled))
 }
 
@@ -975,16 +1013,20 @@ pub fn device_get_supported_graphics_clocks(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
+        sizing.room(&mut clocks_mhz, Default::default())?;
+        unsafe { rt::mark(&mut clocks_mhz) };
         let outcome = unsafe {
             nvmlDeviceGetSupportedGraphicsClocks(
                 device,
                 memory_clock_mhz,
                 &mut count,
-                sizing.room(&mut clocks_mhz, Default::default())?,
+                rt::start_mut(&mut clocks_mhz),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&clocks_mhz, rt::length(count)) })?
+        {
             clocks_mhz.truncate(filled);
             return Ok(clocks_mhz);
         }
@@ -994,7 +1036,8 @@ pub fn device_get_supported_graphics_clocks(
 /// Calls [`nvmlDeviceGetSupportedGraphicsClocks`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlDeviceGetSupportedGraphicsClocks"))]
 #[inline]
 pub fn device_get_supported_graphics_clocks_into<'b>(
@@ -1006,6 +1049,7 @@ pub fn device_get_supported_graphics_clocks_into<'b>(
     let device = device.as_raw();
     let room = clocks_mhz.len();
     let mut count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut clocks_mhz[..room]) };
     unsafe {
         nvmlDeviceGetSupportedGraphicsClocks(
             device,
@@ -1014,8 +1058,13 @@ pub fn device_get_supported_graphics_clocks_into<'b>(
             rt::start_mut(&mut clocks_mhz[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&clocks_mhz[..room], rt::length(count)) },
+        room,
+    )?;
     Ok(rt::prefix(clocks_mhz, filled))
 }
 
@@ -1287,10 +1336,10 @@ pub fn device_get_gpu_operation_mode(
     device: Device,
 ) -> Result<(nvmlGpuOperationMode_t, nvmlGpuOperationMode_t)> {
     let device = device.as_raw();
-    let mut current: nvmlGpuOperationMode_t = Default::default();
+    let mut current_: nvmlGpuOperationMode_t = Default::default();
     let mut pending: nvmlGpuOperationMode_t = Default::default();
-    unsafe { nvmlDeviceGetGpuOperationMode(device, &mut current, &mut pending) }
-        .ok_with(&__nvmlDeviceGetGpuOperationMode, (current, pending))
+    unsafe { nvmlDeviceGetGpuOperationMode(device, &mut current_, &mut pending) }
+        .ok_with(&__nvmlDeviceGetGpuOperationMode, (current_, pending))
 }
 
 /// Calls [`nvmlDeviceGetMemoryInfo`]. Since CUDA 11.8 or earlier. See [Device
@@ -1350,10 +1399,10 @@ pub fn device_get_ecc_mode(
     device: Device,
 ) -> Result<(nvmlEnableState_t, nvmlEnableState_t)> {
     let device = device.as_raw();
-    let mut current: nvmlEnableState_t = Default::default();
+    let mut current_: nvmlEnableState_t = Default::default();
     let mut pending: nvmlEnableState_t = Default::default();
-    unsafe { nvmlDeviceGetEccMode(device, &mut current, &mut pending) }
-        .ok_with(&__nvmlDeviceGetEccMode, (current, pending))
+    unsafe { nvmlDeviceGetEccMode(device, &mut current_, &mut pending) }
+        .ok_with(&__nvmlDeviceGetEccMode, (current_, pending))
 }
 
 /// Calls [`nvmlDeviceGetDefaultEccMode`]. Since CUDA 11.8 or earlier. See [Device
@@ -1528,15 +1577,22 @@ pub fn device_get_encoder_sessions(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut session_count: u32 = sizing.capacity()?;
+        sizing.room(&mut session_infos, Default::default())?;
+        unsafe { rt::mark(&mut session_infos) };
         let outcome = unsafe {
             nvmlDeviceGetEncoderSessions(
                 device,
                 &mut session_count,
-                sizing.room(&mut session_infos, Default::default())?,
+                rt::start_mut(&mut session_infos),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(session_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&session_infos, rt::length(session_count)) },
+            )?
+        {
             session_infos.truncate(filled);
             return Ok(session_infos);
         }
@@ -1546,7 +1602,8 @@ pub fn device_get_encoder_sessions(
 /// Calls [`nvmlDeviceGetEncoderSessions`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlDeviceGetEncoderSessions"))]
 #[inline]
 pub fn device_get_encoder_sessions_into<'b>(
@@ -1557,6 +1614,7 @@ pub fn device_get_encoder_sessions_into<'b>(
     let device = device.as_raw();
     let room = session_infos.len();
     let mut session_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut session_infos[..room]) };
     unsafe {
         nvmlDeviceGetEncoderSessions(
             device,
@@ -1564,8 +1622,13 @@ pub fn device_get_encoder_sessions_into<'b>(
             rt::start_mut(&mut session_infos[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(session_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(session_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&session_infos[..room], rt::length(session_count)) },
+        room,
+    )?;
     Ok(rt::prefix(session_infos, filled))
 }
 
@@ -1613,15 +1676,22 @@ pub fn device_get_fbc_sessions(device: Device) -> Result<Vec<nvmlFBCSessionInfo_
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut session_count: u32 = sizing.capacity()?;
+        sizing.room(&mut session_info, Default::default())?;
+        unsafe { rt::mark(&mut session_info) };
         let outcome = unsafe {
             nvmlDeviceGetFBCSessions(
                 device,
                 &mut session_count,
-                sizing.room(&mut session_info, Default::default())?,
+                rt::start_mut(&mut session_info),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(session_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&session_info, rt::length(session_count)) },
+            )?
+        {
             session_info.truncate(filled);
             return Ok(session_info);
         }
@@ -1631,7 +1701,8 @@ pub fn device_get_fbc_sessions(device: Device) -> Result<Vec<nvmlFBCSessionInfo_
 /// Calls [`nvmlDeviceGetFBCSessions`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlDeviceGetFBCSessions"))]
 #[inline]
 pub fn device_get_fbc_sessions_into<'b>(
@@ -1642,6 +1713,7 @@ pub fn device_get_fbc_sessions_into<'b>(
     let device = device.as_raw();
     let room = session_info.len();
     let mut session_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut session_info[..room]) };
     unsafe {
         nvmlDeviceGetFBCSessions(
             device,
@@ -1649,8 +1721,13 @@ pub fn device_get_fbc_sessions_into<'b>(
             rt::start_mut(&mut session_info[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(session_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(session_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&session_info[..room], rt::length(session_count)) },
+        room,
+    )?;
     Ok(rt::prefix(session_info, filled))
 }
 
@@ -1695,6 +1772,7 @@ pub fn device_get_vbios_version_into<'b>(
     let symbol = &__nvmlDeviceGetVbiosVersion;
     let device = device.as_raw();
     let room = version.len();
+    rt::clear_text(version);
     unsafe {
         nvmlDeviceGetVbiosVersion(
             device,
@@ -1854,16 +1932,23 @@ pub fn device_get_retired_pages(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut page_count: u32 = sizing.capacity()?;
+        sizing.room(&mut addresses, Default::default())?;
+        unsafe { rt::mark(&mut addresses) };
         let outcome = unsafe {
             nvmlDeviceGetRetiredPages(
                 device,
                 cause,
                 &mut page_count,
-                sizing.room(&mut addresses, Default::default())?,
+                rt::start_mut(&mut addresses),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(page_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&addresses, rt::length(page_count)) },
+            )?
+        {
             addresses.truncate(filled);
             return Ok(addresses);
         }
@@ -1873,7 +1958,8 @@ pub fn device_get_retired_pages(
 /// Calls [`nvmlDeviceGetRetiredPages`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlDeviceGetRetiredPages"))]
 #[inline]
 pub fn device_get_retired_pages_into<'b>(
@@ -1885,6 +1971,7 @@ pub fn device_get_retired_pages_into<'b>(
     let device = device.as_raw();
     let room = addresses.len();
     let mut page_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut addresses[..room]) };
     unsafe {
         nvmlDeviceGetRetiredPages(
             device,
@@ -1893,8 +1980,13 @@ pub fn device_get_retired_pages_into<'b>(
             rt::start_mut(&mut addresses[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(page_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(page_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&addresses[..room], rt::length(page_count)) },
+        room,
+    )?;
     Ok(rt::prefix(addresses, filled))
 }
 
@@ -1917,17 +2009,24 @@ pub fn device_get_retired_pages_v2(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut page_count: u32 = sizing.capacity()?;
+        sizing.room(&mut addresses, Default::default())?;
+        unsafe { rt::mark(&mut addresses) };
         let outcome = unsafe {
             nvmlDeviceGetRetiredPages_v2(
                 device,
                 cause,
                 &mut page_count,
-                sizing.room(&mut addresses, Default::default())?,
+                rt::start_mut(&mut addresses),
                 sizing.room(&mut timestamps, Default::default())?,
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(page_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&addresses, rt::length(page_count)) },
+            )?
+        {
             addresses.truncate(filled);
             timestamps.truncate(filled);
             return Ok((addresses, timestamps));
@@ -1940,7 +2039,8 @@ pub fn device_get_retired_pages_v2(
 ///
 /// The result is `(addresses, timestamps)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlDeviceGetRetiredPages_v2"))]
 #[inline]
 pub fn device_get_retired_pages_v2_into<'b>(
@@ -1954,6 +2054,7 @@ pub fn device_get_retired_pages_v2_into<'b>(
     let room = addresses.len();
     rt::require(symbol, timestamps.len() == room)?;
     let mut page_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut addresses[..room]) };
     unsafe {
         nvmlDeviceGetRetiredPages_v2(
             device,
@@ -1963,8 +2064,13 @@ pub fn device_get_retired_pages_v2_into<'b>(
             rt::start_mut(&mut timestamps[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(page_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(page_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&addresses[..room], rt::length(page_count)) },
+        room,
+    )?;
     Ok((rt::prefix(addresses, filled), rt::prefix(timestamps, filled)))
 }
 

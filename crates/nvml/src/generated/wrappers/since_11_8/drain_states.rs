@@ -38,7 +38,9 @@ pub fn device_query_drain_state(pci_info: &nvmlPciInfo_t) -> Result<nvmlEnableSt
 /// # Safety
 ///
 /// - No handle of what this removes, or of an instance or MIG device in it, may be used
-///   afterwards.
+///   meanwhile or afterwards, on any thread.
+/// - The same holds for every GPU that was enumerated after this one, and for event sets that
+///   one of them is registered with.
 #[doc(alias("nvmlDeviceRemoveGpu", "nvmlDeviceRemoveGpu_v2"))]
 #[inline]
 pub unsafe fn device_remove_gpu(
@@ -54,8 +56,23 @@ pub unsafe fn device_remove_gpu(
 /// Calls [`nvmlDeviceDiscoverGpus`]. Since CUDA 11.8 or earlier. See [Drain
 /// states](https://docs.nvidia.com/deploy/nvml-api/group__nvmlZPI.html).
 #[doc(alias("nvmlDeviceDiscoverGpus"))]
+#[deprecated = "it can end every `Device`, which safe code may go on using; use `device_discover_gpus_unchecked`"]
 #[inline]
 pub fn device_discover_gpus(pci_info: &nvmlPciInfo_t) -> Result<()> {
+    let mut pci_info = rt::Room::<_, 256>::new(*pci_info);
+    unsafe { nvmlDeviceDiscoverGpus(pci_info.start()) }.check(&__nvmlDeviceDiscoverGpus)
+}
+
+/// Calls [`nvmlDeviceDiscoverGpus`]. Since CUDA 11.8 or earlier. See [Drain
+/// states](https://docs.nvidia.com/deploy/nvml-api/group__nvmlZPI.html).
+///
+/// # Safety
+///
+/// - No device, MIG or instance handle from before the call, nor an event set that one is
+///   registered with, may be used meanwhile or afterwards, on any thread.
+#[doc(alias("nvmlDeviceDiscoverGpus"))]
+#[inline]
+pub unsafe fn device_discover_gpus_unchecked(pci_info: &nvmlPciInfo_t) -> Result<()> {
     let mut pci_info = rt::Room::<_, 256>::new(*pci_info);
     unsafe { nvmlDeviceDiscoverGpus(pci_info.start()) }.check(&__nvmlDeviceDiscoverGpus)
 }

@@ -7,6 +7,7 @@ use crate::generated::raw::since_11_8::{
     nvmlDeviceRegisterEvents, nvmlEventData_t, nvmlEventSetCreate, nvmlEventSetFree,
     nvmlEventSetWait_v2, nvmlEventSet_t,
 };
+use crate::generated::state::EVENT_SETS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`nvmlEventSetCreate`]. Since CUDA 11.8 or earlier. See [Event Handling
@@ -21,6 +22,8 @@ pub fn event_set_create() -> Result<OwnedEventSet> {
 
 /// Calls [`nvmlDeviceRegisterEvents`]. Since CUDA 11.8 or earlier. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
+///
+/// It waits while another thread is in a call on the same `set`.
 #[doc(alias("nvmlDeviceRegisterEvents"))]
 #[inline]
 pub fn device_register_events<'h>(
@@ -30,8 +33,11 @@ pub fn device_register_events<'h>(
 ) -> Result<()> {
     let device = device.as_raw();
     let set = rt::raw(set);
-    unsafe { nvmlDeviceRegisterEvents(device, event_types, set) }
-        .check(&__nvmlDeviceRegisterEvents)
+    let outcome = {
+        let _held = EVENT_SETS_LOCK.of(set as _);
+        unsafe { nvmlDeviceRegisterEvents(device, event_types, set) }
+    };
+    outcome.check(&__nvmlDeviceRegisterEvents)
 }
 
 /// Calls [`nvmlDeviceGetSupportedEventTypes`]. Since CUDA 11.8 or earlier. See [Event Handling
@@ -51,6 +57,8 @@ pub fn device_get_supported_event_types(device: Device) -> Result<u64> {
 /// The result is `(device, data)`.
 ///
 /// `NVML_ERROR_TIMEOUT` is no error: it gives `None`.
+///
+/// It waits while another thread is in a call on the same `set`.
 #[doc(alias("nvmlEventSetWait", "nvmlEventSetWait_v2"))]
 #[inline]
 pub fn event_set_wait<'h>(
@@ -59,8 +67,11 @@ pub fn event_set_wait<'h>(
 ) -> Result<Option<(Device, nvmlEventData_t)>> {
     let set = rt::raw(set);
     let mut data: rt::Room<nvmlEventData_t, 256> = Default::default();
-    let outcome = unsafe { nvmlEventSetWait_v2(set, data.start(), timeoutms) }
-        .answer(&__nvmlEventSetWait_v2, &[10])?;
+    let outcome = {
+        let _held = EVENT_SETS_LOCK.of(set as _);
+        unsafe { nvmlEventSetWait_v2(set, data.start(), timeoutms) }
+    };
+    let outcome = outcome.answer(&__nvmlEventSetWait_v2, &[10])?;
     if !outcome {
         return Ok(None);
     }

@@ -27,8 +27,8 @@ pub fn init_with_flags(flags: u32) -> Result<()> {
 ///
 /// # Safety
 ///
-/// - This may end the library's state. No handle may be used or dropped afterwards, on any
-///   thread.
+/// - This may end the library's state. No other thread may be in a call of the library, and no
+///   handle may be used or dropped afterwards.
 #[doc(alias("nvmlShutdown"))]
 #[inline]
 pub unsafe fn shutdown() -> Result<()> {

@@ -51,17 +51,21 @@ use cudabind_core::{Result, __private as rt};
 /// Calls [`nvmlDeviceSetMigMode`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlMultiInstanceGPU.html).
 ///
+/// A failure in `activation_status` is returned as the error.
+///
 /// # Safety
 ///
-/// - No handle of what this removes, or of an instance or MIG device in it, may be used
-///   afterwards.
+/// - This may reset the GPU. No handle of an instance or MIG device in it may be used meanwhile
+///   or afterwards, on any thread.
 #[doc(alias("nvmlDeviceSetMigMode"))]
 #[inline]
 pub unsafe fn device_set_mig_mode(device: Device, mode: u32) -> Result<nvmlReturn_t> {
     let device = device.as_raw();
     let mut activation_status: nvmlReturn_t = Default::default();
     unsafe { nvmlDeviceSetMigMode(device, mode, &mut activation_status) }
-        .ok_with(&__nvmlDeviceSetMigMode, activation_status)
+        .check(&__nvmlDeviceSetMigMode)?;
+    activation_status.check(&__nvmlDeviceSetMigMode)?;
+    Ok(activation_status)
 }
 
 /// Calls [`nvmlDeviceGetMigMode`]. Since CUDA 11.8 or earlier. See [Multi Instance GPU
@@ -129,17 +133,21 @@ pub fn device_get_gpu_instance_possible_placements(
     let mut placements: Vec<nvmlGpuInstancePlacement_t> = Vec::new();
     let mut sizing = rt::Sizing::probed(symbol, 7);
     loop {
+        sizing.room(&mut placements, Default::default())?;
+        unsafe { rt::mark(&mut placements) };
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
             nvmlDeviceGetGpuInstancePossiblePlacements_v2(
                 device,
                 profile_id,
-                sizing.room(&mut placements, Default::default())?,
+                rt::start_mut(&mut placements),
                 &mut count,
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&placements, rt::length(count)) })?
+        {
             placements.truncate(filled);
             return Ok(placements);
         }
@@ -180,6 +188,7 @@ pub fn device_get_gpu_instance_possible_placements_into<'b>(
         rt::Sizing::probe(7, outcome, rt::length(count))?
     };
     let room = rt::within(symbol, needed, room)?;
+    unsafe { rt::mark(&mut placements[..room]) };
     let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetGpuInstancePossiblePlacements_v2(
@@ -189,8 +198,13 @@ pub fn device_get_gpu_instance_possible_placements_into<'b>(
             &mut count,
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&placements[..room], rt::length(count)) },
+        room,
+    )?;
     Ok(rt::prefix(placements, filled))
 }
 
@@ -258,7 +272,7 @@ pub fn device_create_gpu_instance_with_placement(
 /// # Safety
 ///
 /// - No handle of what this removes, or of an instance or MIG device in it, may be used
-///   afterwards.
+///   meanwhile or afterwards, on any thread.
 #[doc(alias("nvmlGpuInstanceDestroy"))]
 #[inline]
 pub unsafe fn gpu_instance_destroy(gpu_instance: GpuInstance) -> Result<()> {
@@ -282,17 +296,21 @@ pub fn device_get_gpu_instances(
     let no_gpu_instances = unsafe { GpuInstance::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::exact(symbol, 64);
     loop {
+        sizing.room(&mut gpu_instances, no_gpu_instances)?;
+        unsafe { rt::mark(&mut gpu_instances) };
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
             nvmlDeviceGetGpuInstances(
                 device,
                 profile_id,
-                sizing.room(&mut gpu_instances, no_gpu_instances)?.cast(),
+                rt::start_mut(&mut gpu_instances).cast(),
                 &mut count,
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&gpu_instances, rt::length(count)) })?
+        {
             gpu_instances.truncate(filled);
             return Ok(gpu_instances);
         }
@@ -314,6 +332,7 @@ pub fn device_get_gpu_instances_into<'b>(
     let device = device.as_raw();
     let room = gpu_instances.len();
     rt::require(symbol, room >= 64)?;
+    unsafe { rt::mark(&mut gpu_instances[..room]) };
     let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetGpuInstances(
@@ -323,8 +342,13 @@ pub fn device_get_gpu_instances_into<'b>(
             &mut count,
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&gpu_instances[..room], rt::length(count)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(gpu_instances, filled) })
 }
 
@@ -452,7 +476,7 @@ pub fn gpu_instance_create_compute_instance(
 /// # Safety
 ///
 /// - No handle of what this removes, or of an instance or MIG device in it, may be used
-///   afterwards.
+///   meanwhile or afterwards, on any thread.
 #[doc(alias("nvmlComputeInstanceDestroy"))]
 #[inline]
 pub unsafe fn compute_instance_destroy(compute_instance: ComputeInstance) -> Result<()> {
@@ -478,17 +502,24 @@ pub fn gpu_instance_get_compute_instances(
     let no_compute_instances = unsafe { ComputeInstance::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::exact(symbol, 64);
     loop {
+        sizing.room(&mut compute_instances, no_compute_instances)?;
+        unsafe { rt::mark(&mut compute_instances) };
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
             nvmlGpuInstanceGetComputeInstances(
                 gpu_instance,
                 profile_id,
-                sizing.room(&mut compute_instances, no_compute_instances)?.cast(),
+                rt::start_mut(&mut compute_instances).cast(),
                 &mut count,
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&compute_instances, rt::length(count)) },
+            )?
+        {
             compute_instances.truncate(filled);
             return Ok(compute_instances);
         }
@@ -511,6 +542,7 @@ pub fn gpu_instance_get_compute_instances_into<'b>(
     let gpu_instance = gpu_instance.as_raw();
     let room = compute_instances.len();
     rt::require(symbol, room >= 64)?;
+    unsafe { rt::mark(&mut compute_instances[..room]) };
     let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlGpuInstanceGetComputeInstances(
@@ -520,8 +552,13 @@ pub fn gpu_instance_get_compute_instances_into<'b>(
             &mut count,
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&compute_instances[..room], rt::length(count)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(compute_instances, filled) })
 }
 

@@ -43,6 +43,7 @@ pub fn system_get_driver_version() -> Result<String> {
 pub fn system_get_driver_version_into<'b>(version: &'b mut [u8]) -> Result<&'b [u8]> {
     let symbol = &__nvmlSystemGetDriverVersion;
     let room = version.len();
+    rt::clear_text(version);
     unsafe {
         nvmlSystemGetDriverVersion(
             rt::start_mut(&mut version[..room]).cast(),
@@ -89,6 +90,7 @@ pub fn system_get_nvml_version() -> Result<String> {
 pub fn system_get_nvml_version_into<'b>(version: &'b mut [u8]) -> Result<&'b [u8]> {
     let symbol = &__nvmlSystemGetNVMLVersion;
     let room = version.len();
+    rt::clear_text(version);
     unsafe {
         nvmlSystemGetNVMLVersion(
             rt::start_mut(&mut version[..room]).cast(),
@@ -159,6 +161,7 @@ pub fn system_get_process_name_into<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__nvmlSystemGetProcessName;
     let room = name.len();
+    rt::clear_text(name);
     unsafe {
         nvmlSystemGetProcessName(
             pid,

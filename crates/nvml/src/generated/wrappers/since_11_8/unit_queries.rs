@@ -106,15 +106,22 @@ pub fn unit_get_devices(unit: Unit) -> Result<Vec<Device>> {
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut device_count: u32 = sizing.capacity()?;
+        sizing.room(&mut devices, no_devices)?;
+        unsafe { rt::mark(&mut devices) };
         let outcome = unsafe {
             nvmlUnitGetDevices(
                 unit,
                 &mut device_count,
-                sizing.room(&mut devices, no_devices)?.cast(),
+                rt::start_mut(&mut devices).cast(),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(device_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&devices, rt::length(device_count)) },
+            )?
+        {
             devices.truncate(filled);
             return Ok(devices);
         }
@@ -124,7 +131,8 @@ pub fn unit_get_devices(unit: Unit) -> Result<Vec<Device>> {
 /// Calls [`nvmlUnitGetDevices`]. Since CUDA 11.8 or earlier. See [Unit
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUnitQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlUnitGetDevices"))]
 #[inline]
 pub fn unit_get_devices_into<'b>(
@@ -135,6 +143,7 @@ pub fn unit_get_devices_into<'b>(
     let unit = unit.as_raw();
     let room = devices.len();
     let mut device_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut devices[..room]) };
     unsafe {
         nvmlUnitGetDevices(
             unit,
@@ -142,8 +151,13 @@ pub fn unit_get_devices_into<'b>(
             rt::start_mut(&mut devices[..room]).cast(),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(device_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(device_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&devices[..room], rt::length(device_count)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(devices, filled) })
 }
 
@@ -159,14 +173,18 @@ pub fn system_get_hic_version() -> Result<Vec<nvmlHwbcEntry_t>> {
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut hwbc_count: u32 = sizing.capacity()?;
+        sizing.room(&mut hwbc_entries, Default::default())?;
+        unsafe { rt::mark(&mut hwbc_entries) };
         let outcome = unsafe {
-            nvmlSystemGetHicVersion(
-                &mut hwbc_count,
-                sizing.room(&mut hwbc_entries, Default::default())?,
-            )
+            nvmlSystemGetHicVersion(&mut hwbc_count, rt::start_mut(&mut hwbc_entries))
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(hwbc_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&hwbc_entries, rt::length(hwbc_count)) },
+            )?
+        {
             hwbc_entries.truncate(filled);
             return Ok(hwbc_entries);
         }
@@ -176,7 +194,8 @@ pub fn system_get_hic_version() -> Result<Vec<nvmlHwbcEntry_t>> {
 /// Calls [`nvmlSystemGetHicVersion`]. Since CUDA 11.8 or earlier. See [Unit
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUnitQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlSystemGetHicVersion"))]
 #[inline]
 pub fn system_get_hic_version_into<'b>(
@@ -185,13 +204,19 @@ pub fn system_get_hic_version_into<'b>(
     let symbol = &__nvmlSystemGetHicVersion;
     let room = hwbc_entries.len();
     let mut hwbc_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut hwbc_entries[..room]) };
     unsafe {
         nvmlSystemGetHicVersion(
             &mut hwbc_count,
             rt::start_mut(&mut hwbc_entries[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(hwbc_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(hwbc_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&hwbc_entries[..room], rt::length(hwbc_count)) },
+        room,
+    )?;
     Ok(rt::prefix(hwbc_entries, filled))
 }

@@ -97,17 +97,23 @@ pub fn device_get_process_utilization(
     let mut utilization: Vec<nvmlProcessUtilizationSample_t> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
+        sizing.room(&mut utilization, Default::default())?;
+        unsafe { rt::mark(&mut utilization) };
         let mut process_samples_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
             nvmlDeviceGetProcessUtilization(
                 device,
-                sizing.room(&mut utilization, Default::default())?,
+                rt::start_mut(&mut utilization),
                 &mut process_samples_count,
                 last_seen_time_stamp,
             )
         }
             .answer(symbol, &[6]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(process_samples_count))?
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&utilization, rt::length(process_samples_count)) },
+            )?
         {
             utilization.truncate(filled);
             return Ok(utilization);
@@ -118,7 +124,8 @@ pub fn device_get_process_utilization(
 /// Calls [`nvmlDeviceGetProcessUtilization`]. Since CUDA 11.8 or earlier. See [vGPU
 /// APIs](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVirtualGpuQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
 #[doc(alias("nvmlDeviceGetProcessUtilization"))]
@@ -131,6 +138,7 @@ pub fn device_get_process_utilization_into<'b>(
     let symbol = &__nvmlDeviceGetProcessUtilization;
     let device = device.as_raw();
     let room = utilization.len();
+    unsafe { rt::mark(&mut utilization[..room]) };
     let mut process_samples_count: u32 = rt::count(symbol, room)?;
     let outcome = unsafe {
         nvmlDeviceGetProcessUtilization(
@@ -140,9 +148,21 @@ pub fn device_get_process_utilization_into<'b>(
             last_seen_time_stamp,
         )
     }
-        .answer(symbol, &[6])?;
+        .answer(symbol, &[6])
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(process_samples_count),
+            room,
+        ))?;
     let filled = if outcome {
-        rt::within(symbol, rt::length(process_samples_count), room)?
+        rt::within(
+            symbol,
+            unsafe {
+                rt::unmarked(&utilization[..room], rt::length(process_samples_count))
+            },
+            room,
+        )?
     } else {
         0
     };
@@ -190,6 +210,7 @@ pub fn device_get_gsp_firmware_version_into<'b>(
     let device = device.as_raw();
     let room = version.len();
     rt::require(symbol, room >= 64)?;
+    rt::clear_text(version);
     unsafe {
         nvmlDeviceGetGspFirmwareVersion(
             device,

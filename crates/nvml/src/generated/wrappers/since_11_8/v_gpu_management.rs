@@ -47,15 +47,22 @@ pub fn device_get_supported_vgpus(device: Device) -> Result<Vec<nvmlVgpuTypeId_t
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut vgpu_count: u32 = sizing.capacity()?;
+        sizing.room(&mut vgpu_type_ids, Default::default())?;
+        unsafe { rt::mark(&mut vgpu_type_ids) };
         let outcome = unsafe {
             nvmlDeviceGetSupportedVgpus(
                 device,
                 &mut vgpu_count,
-                sizing.room(&mut vgpu_type_ids, Default::default())?,
+                rt::start_mut(&mut vgpu_type_ids),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(vgpu_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&vgpu_type_ids, rt::length(vgpu_count)) },
+            )?
+        {
             vgpu_type_ids.truncate(filled);
             return Ok(vgpu_type_ids);
         }
@@ -65,7 +72,8 @@ pub fn device_get_supported_vgpus(device: Device) -> Result<Vec<nvmlVgpuTypeId_t
 /// Calls [`nvmlDeviceGetSupportedVgpus`]. Since CUDA 11.8 or earlier. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlDeviceGetSupportedVgpus"))]
 #[inline]
 pub fn device_get_supported_vgpus_into<'b>(
@@ -76,6 +84,7 @@ pub fn device_get_supported_vgpus_into<'b>(
     let device = device.as_raw();
     let room = vgpu_type_ids.len();
     let mut vgpu_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut vgpu_type_ids[..room]) };
     unsafe {
         nvmlDeviceGetSupportedVgpus(
             device,
@@ -83,8 +92,13 @@ pub fn device_get_supported_vgpus_into<'b>(
             rt::start_mut(&mut vgpu_type_ids[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(vgpu_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(vgpu_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&vgpu_type_ids[..room], rt::length(vgpu_count)) },
+        room,
+    )?;
     Ok(rt::prefix(vgpu_type_ids, filled))
 }
 
@@ -101,15 +115,22 @@ pub fn device_get_creatable_vgpus(device: Device) -> Result<Vec<nvmlVgpuTypeId_t
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut vgpu_count: u32 = sizing.capacity()?;
+        sizing.room(&mut vgpu_type_ids, Default::default())?;
+        unsafe { rt::mark(&mut vgpu_type_ids) };
         let outcome = unsafe {
             nvmlDeviceGetCreatableVgpus(
                 device,
                 &mut vgpu_count,
-                sizing.room(&mut vgpu_type_ids, Default::default())?,
+                rt::start_mut(&mut vgpu_type_ids),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(vgpu_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&vgpu_type_ids, rt::length(vgpu_count)) },
+            )?
+        {
             vgpu_type_ids.truncate(filled);
             return Ok(vgpu_type_ids);
         }
@@ -119,7 +140,8 @@ pub fn device_get_creatable_vgpus(device: Device) -> Result<Vec<nvmlVgpuTypeId_t
 /// Calls [`nvmlDeviceGetCreatableVgpus`]. Since CUDA 11.8 or earlier. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlDeviceGetCreatableVgpus"))]
 #[inline]
 pub fn device_get_creatable_vgpus_into<'b>(
@@ -130,6 +152,7 @@ pub fn device_get_creatable_vgpus_into<'b>(
     let device = device.as_raw();
     let room = vgpu_type_ids.len();
     let mut vgpu_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut vgpu_type_ids[..room]) };
     unsafe {
         nvmlDeviceGetCreatableVgpus(
             device,
@@ -137,8 +160,13 @@ pub fn device_get_creatable_vgpus_into<'b>(
             rt::start_mut(&mut vgpu_type_ids[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(vgpu_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(vgpu_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&vgpu_type_ids[..room], rt::length(vgpu_count)) },
+        room,
+    )?;
     Ok(rt::prefix(vgpu_type_ids, filled))
 }
 
@@ -183,6 +211,7 @@ pub fn vgpu_type_get_class_into<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__nvmlVgpuTypeGetClass;
     let room = vgpu_type_class.len();
+    rt::clear_text(vgpu_type_class);
     let mut size: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlVgpuTypeGetClass(
@@ -236,6 +265,7 @@ pub fn vgpu_type_get_name_into<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__nvmlVgpuTypeGetName;
     let room = vgpu_type_name.len();
+    rt::clear_text(vgpu_type_name);
     let mut size: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlVgpuTypeGetName(
@@ -355,6 +385,7 @@ pub fn vgpu_type_get_license_into<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__nvmlVgpuTypeGetLicense;
     let room = vgpu_type_license_string.len();
+    rt::clear_text(vgpu_type_license_string);
     unsafe {
         nvmlVgpuTypeGetLicense(
             vgpu_type_id,
@@ -424,15 +455,22 @@ pub fn device_get_active_vgpus(device: Device) -> Result<Vec<nvmlVgpuInstance_t>
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut vgpu_count: u32 = sizing.capacity()?;
+        sizing.room(&mut vgpu_instances, Default::default())?;
+        unsafe { rt::mark(&mut vgpu_instances) };
         let outcome = unsafe {
             nvmlDeviceGetActiveVgpus(
                 device,
                 &mut vgpu_count,
-                sizing.room(&mut vgpu_instances, Default::default())?,
+                rt::start_mut(&mut vgpu_instances),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(vgpu_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&vgpu_instances, rt::length(vgpu_count)) },
+            )?
+        {
             vgpu_instances.truncate(filled);
             return Ok(vgpu_instances);
         }
@@ -442,7 +480,8 @@ pub fn device_get_active_vgpus(device: Device) -> Result<Vec<nvmlVgpuInstance_t>
 /// Calls [`nvmlDeviceGetActiveVgpus`]. Since CUDA 11.8 or earlier. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlDeviceGetActiveVgpus"))]
 #[inline]
 pub fn device_get_active_vgpus_into<'b>(
@@ -453,6 +492,7 @@ pub fn device_get_active_vgpus_into<'b>(
     let device = device.as_raw();
     let room = vgpu_instances.len();
     let mut vgpu_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut vgpu_instances[..room]) };
     unsafe {
         nvmlDeviceGetActiveVgpus(
             device,
@@ -460,8 +500,13 @@ pub fn device_get_active_vgpus_into<'b>(
             rt::start_mut(&mut vgpu_instances[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(vgpu_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(vgpu_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&vgpu_instances[..room], rt::length(vgpu_count)) },
+        room,
+    )?;
     Ok(rt::prefix(vgpu_instances, filled))
 }
 
@@ -512,6 +557,7 @@ pub fn vgpu_instance_get_vm_id_into<'b>(
 ) -> Result<(&'b [u8], nvmlVgpuVmIdType_t)> {
     let symbol = &__nvmlVgpuInstanceGetVmID;
     let room = vm_id.len();
+    rt::clear_text(vm_id);
     let mut vm_id_type: nvmlVgpuVmIdType_t = Default::default();
     unsafe {
         nvmlVgpuInstanceGetVmID(
@@ -565,6 +611,7 @@ pub fn vgpu_instance_get_uuid_into<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__nvmlVgpuInstanceGetUUID;
     let room = uuid.len();
+    rt::clear_text(uuid);
     unsafe {
         nvmlVgpuInstanceGetUUID(
             vgpu_instance,
@@ -618,6 +665,7 @@ pub fn vgpu_instance_get_vm_driver_version_into<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__nvmlVgpuInstanceGetVmDriverVersion;
     let room = version.len();
+    rt::clear_text(version);
     unsafe {
         nvmlVgpuInstanceGetVmDriverVersion(
             vgpu_instance,
@@ -751,15 +799,22 @@ pub fn vgpu_instance_get_encoder_sessions(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut session_count: u32 = sizing.capacity()?;
+        sizing.room(&mut session_info, Default::default())?;
+        unsafe { rt::mark(&mut session_info) };
         let outcome = unsafe {
             nvmlVgpuInstanceGetEncoderSessions(
                 vgpu_instance,
                 &mut session_count,
-                sizing.room(&mut session_info, Default::default())?,
+                rt::start_mut(&mut session_info),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(session_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&session_info, rt::length(session_count)) },
+            )?
+        {
             session_info.truncate(filled);
             return Ok(session_info);
         }
@@ -769,7 +824,8 @@ pub fn vgpu_instance_get_encoder_sessions(
 /// Calls [`nvmlVgpuInstanceGetEncoderSessions`]. Since CUDA 11.8 or earlier. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlVgpuInstanceGetEncoderSessions"))]
 #[inline]
 pub fn vgpu_instance_get_encoder_sessions_into<'b>(
@@ -779,6 +835,7 @@ pub fn vgpu_instance_get_encoder_sessions_into<'b>(
     let symbol = &__nvmlVgpuInstanceGetEncoderSessions;
     let room = session_info.len();
     let mut session_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut session_info[..room]) };
     unsafe {
         nvmlVgpuInstanceGetEncoderSessions(
             vgpu_instance,
@@ -786,8 +843,13 @@ pub fn vgpu_instance_get_encoder_sessions_into<'b>(
             rt::start_mut(&mut session_info[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(session_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(session_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&session_info[..room], rt::length(session_count)) },
+        room,
+    )?;
     Ok(rt::prefix(session_info, filled))
 }
 
@@ -817,15 +879,22 @@ pub fn vgpu_instance_get_fbc_sessions(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut session_count: u32 = sizing.capacity()?;
+        sizing.room(&mut session_info, Default::default())?;
+        unsafe { rt::mark(&mut session_info) };
         let outcome = unsafe {
             nvmlVgpuInstanceGetFBCSessions(
                 vgpu_instance,
                 &mut session_count,
-                sizing.room(&mut session_info, Default::default())?,
+                rt::start_mut(&mut session_info),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(session_count))? {
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&session_info, rt::length(session_count)) },
+            )?
+        {
             session_info.truncate(filled);
             return Ok(session_info);
         }
@@ -835,7 +904,8 @@ pub fn vgpu_instance_get_fbc_sessions(
 /// Calls [`nvmlVgpuInstanceGetFBCSessions`]. Since CUDA 11.8 or earlier. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlVgpuInstanceGetFBCSessions"))]
 #[inline]
 pub fn vgpu_instance_get_fbc_sessions_into<'b>(
@@ -845,6 +915,7 @@ pub fn vgpu_instance_get_fbc_sessions_into<'b>(
     let symbol = &__nvmlVgpuInstanceGetFBCSessions;
     let room = session_info.len();
     let mut session_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut session_info[..room]) };
     unsafe {
         nvmlVgpuInstanceGetFBCSessions(
             vgpu_instance,
@@ -852,8 +923,13 @@ pub fn vgpu_instance_get_fbc_sessions_into<'b>(
             rt::start_mut(&mut session_info[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(session_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(session_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&session_info[..room], rt::length(session_count)) },
+        room,
+    )?;
     Ok(rt::prefix(session_info, filled))
 }
 
@@ -911,6 +987,7 @@ pub fn vgpu_instance_get_gpu_pci_id_into<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__nvmlVgpuInstanceGetGpuPciId;
     let room = vgpu_pci_id.len();
+    rt::clear_text(vgpu_pci_id);
     let mut length: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlVgpuInstanceGetGpuPciId(

@@ -126,6 +126,7 @@ pub fn device_get_pgpu_metadata_string_into<'b>(
     let symbol = &__nvmlDeviceGetPgpuMetadataString;
     let device = device.as_raw();
     let room = pgpu_metadata.len();
+    rt::clear_text(pgpu_metadata);
     let mut buffer_size: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlDeviceGetPgpuMetadataString(
@@ -147,9 +148,9 @@ pub fn device_get_pgpu_metadata_string_into<'b>(
 #[inline]
 pub fn get_vgpu_version() -> Result<(nvmlVgpuVersion_t, nvmlVgpuVersion_t)> {
     let mut supported: rt::Room<nvmlVgpuVersion_t, 256> = Default::default();
-    let mut current: rt::Room<nvmlVgpuVersion_t, 256> = Default::default();
-    unsafe { nvmlGetVgpuVersion(supported.start(), current.start()) }
-        .ok_with(&__nvmlGetVgpuVersion, (supported.value, current.value))
+    let mut current_: rt::Room<nvmlVgpuVersion_t, 256> = Default::default();
+    unsafe { nvmlGetVgpuVersion(supported.start(), current_.start()) }
+        .ok_with(&__nvmlGetVgpuVersion, (supported.value, current_.value))
 }
 
 /// Calls [`nvmlSetVgpuVersion`]. Since CUDA 11.8 or earlier. See [vGPU

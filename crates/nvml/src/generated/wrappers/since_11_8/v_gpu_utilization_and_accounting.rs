@@ -31,17 +31,27 @@ pub fn device_get_vgpu_process_utilization(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut vgpu_process_samples_count: u32 = sizing.capacity()?;
+        sizing.room(&mut utilization_samples, Default::default())?;
+        unsafe { rt::mark(&mut utilization_samples) };
         let outcome = unsafe {
             nvmlDeviceGetVgpuProcessUtilization(
                 device,
                 last_seen_time_stamp,
                 &mut vgpu_process_samples_count,
-                sizing.room(&mut utilization_samples, Default::default())?,
+                rt::start_mut(&mut utilization_samples),
             )
         }
             .answer(symbol, &[6]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(vgpu_process_samples_count))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(
+                        &utilization_samples,
+                        rt::length(vgpu_process_samples_count),
+                    )
+                },
+            )?
         {
             utilization_samples.truncate(filled);
             return Ok(utilization_samples);
@@ -52,7 +62,8 @@ pub fn device_get_vgpu_process_utilization(
 /// Calls [`nvmlDeviceGetVgpuProcessUtilization`]. Since CUDA 11.8 or earlier. See [vGPU
 /// Utilization and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
 #[doc(alias("nvmlDeviceGetVgpuProcessUtilization"))]
@@ -66,6 +77,7 @@ pub fn device_get_vgpu_process_utilization_into<'b>(
     let device = device.as_raw();
     let room = utilization_samples.len();
     let mut vgpu_process_samples_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut utilization_samples[..room]) };
     let outcome = unsafe {
         nvmlDeviceGetVgpuProcessUtilization(
             device,
@@ -74,9 +86,24 @@ pub fn device_get_vgpu_process_utilization_into<'b>(
             rt::start_mut(&mut utilization_samples[..room]),
         )
     }
-        .answer(symbol, &[6])?;
+        .answer(symbol, &[6])
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(vgpu_process_samples_count),
+            room,
+        ))?;
     let filled = if outcome {
-        rt::within(symbol, rt::length(vgpu_process_samples_count), room)?
+        rt::within(
+            symbol,
+            unsafe {
+                rt::unmarked(
+                    &utilization_samples[..room],
+                    rt::length(vgpu_process_samples_count),
+                )
+            },
+            room,
+        )?
     } else {
         0
     };
@@ -109,15 +136,19 @@ pub fn vgpu_instance_get_accounting_pids(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut count: u32 = sizing.capacity()?;
+        sizing.room(&mut pids, Default::default())?;
+        unsafe { rt::mark(&mut pids) };
         let outcome = unsafe {
             nvmlVgpuInstanceGetAccountingPids(
                 vgpu_instance,
                 &mut count,
-                sizing.room(&mut pids, Default::default())?,
+                rt::start_mut(&mut pids),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&pids, rt::length(count)) })?
+        {
             pids.truncate(filled);
             return Ok(pids);
         }
@@ -127,7 +158,8 @@ pub fn vgpu_instance_get_accounting_pids(
 /// Calls [`nvmlVgpuInstanceGetAccountingPids`]. Since CUDA 11.8 or earlier. See [vGPU
 /// Utilization and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlVgpuInstanceGetAccountingPids"))]
 #[inline]
 pub fn vgpu_instance_get_accounting_pids_into<'b>(
@@ -137,6 +169,7 @@ pub fn vgpu_instance_get_accounting_pids_into<'b>(
     let symbol = &__nvmlVgpuInstanceGetAccountingPids;
     let room = pids.len();
     let mut count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut pids[..room]) };
     unsafe {
         nvmlVgpuInstanceGetAccountingPids(
             vgpu_instance,
@@ -144,8 +177,13 @@ pub fn vgpu_instance_get_accounting_pids_into<'b>(
             rt::start_mut(&mut pids[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&pids[..room], rt::length(count)) },
+        room,
+    )?;
     Ok(rt::prefix(pids, filled))
 }
 

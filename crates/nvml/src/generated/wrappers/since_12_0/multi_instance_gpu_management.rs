@@ -29,17 +29,21 @@ pub fn gpu_instance_get_compute_instance_possible_placements(
     let mut placements: Vec<nvmlComputeInstancePlacement_t> = Vec::new();
     let mut sizing = rt::Sizing::probed(symbol, 7);
     loop {
+        sizing.room(&mut placements, Default::default())?;
+        unsafe { rt::mark(&mut placements) };
         let mut count: u32 = sizing.capacity()?;
         let outcome = unsafe {
             nvmlGpuInstanceGetComputeInstancePossiblePlacements(
                 gpu_instance,
                 profile_id,
-                sizing.room(&mut placements, Default::default())?,
+                rt::start_mut(&mut placements),
                 &mut count,
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&placements, rt::length(count)) })?
+        {
             placements.truncate(filled);
             return Ok(placements);
         }
@@ -75,6 +79,7 @@ pub fn gpu_instance_get_compute_instance_possible_placements_into<'b>(
         rt::Sizing::probe(7, outcome, rt::length(count))?
     };
     let room = rt::within(symbol, needed, room)?;
+    unsafe { rt::mark(&mut placements[..room]) };
     let mut count: u32 = rt::count(symbol, room)?;
     unsafe {
         nvmlGpuInstanceGetComputeInstancePossiblePlacements(
@@ -84,8 +89,13 @@ pub fn gpu_instance_get_compute_instance_possible_placements_into<'b>(
             &mut count,
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&placements[..room], rt::length(count)) },
+        room,
+    )?;
     Ok(rt::prefix(placements, filled))
 }
 

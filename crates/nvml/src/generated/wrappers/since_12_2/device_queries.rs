@@ -121,15 +121,19 @@ pub fn device_get_compute_running_processes(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
+        sizing.room(&mut infos, Default::default())?;
+        unsafe { rt::mark(&mut infos) };
         let outcome = unsafe {
             nvmlDeviceGetComputeRunningProcesses_v3(
                 device,
                 &mut info_count,
-                sizing.room(&mut infos, Default::default())?,
+                rt::start_mut(&mut infos),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&infos, rt::length(info_count)) })?
+        {
             infos.truncate(filled);
             return Ok(infos);
         }
@@ -139,7 +143,8 @@ pub fn device_get_compute_running_processes(
 /// Calls [`nvmlDeviceGetComputeRunningProcesses_v3`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(
     alias(
         "nvmlDeviceGetComputeRunningProcesses",
@@ -155,6 +160,7 @@ pub fn device_get_compute_running_processes_into<'b>(
     let device = device.as_raw();
     let room = infos.len();
     let mut info_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut infos[..room]) };
     unsafe {
         nvmlDeviceGetComputeRunningProcesses_v3(
             device,
@@ -162,8 +168,13 @@ pub fn device_get_compute_running_processes_into<'b>(
             rt::start_mut(&mut infos[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(info_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(info_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&infos[..room], rt::length(info_count)) },
+        room,
+    )?;
     Ok(rt::prefix(infos, filled))
 }
 
@@ -187,15 +198,19 @@ pub fn device_get_graphics_running_processes(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
+        sizing.room(&mut infos, Default::default())?;
+        unsafe { rt::mark(&mut infos) };
         let outcome = unsafe {
             nvmlDeviceGetGraphicsRunningProcesses_v3(
                 device,
                 &mut info_count,
-                sizing.room(&mut infos, Default::default())?,
+                rt::start_mut(&mut infos),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&infos, rt::length(info_count)) })?
+        {
             infos.truncate(filled);
             return Ok(infos);
         }
@@ -205,7 +220,8 @@ pub fn device_get_graphics_running_processes(
 /// Calls [`nvmlDeviceGetGraphicsRunningProcesses_v3`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(
     alias(
         "nvmlDeviceGetGraphicsRunningProcesses",
@@ -221,6 +237,7 @@ pub fn device_get_graphics_running_processes_into<'b>(
     let device = device.as_raw();
     let room = infos.len();
     let mut info_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut infos[..room]) };
     unsafe {
         nvmlDeviceGetGraphicsRunningProcesses_v3(
             device,
@@ -228,8 +245,13 @@ pub fn device_get_graphics_running_processes_into<'b>(
             rt::start_mut(&mut infos[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(info_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(info_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&infos[..room], rt::length(info_count)) },
+        room,
+    )?;
     Ok(rt::prefix(infos, filled))
 }
 
@@ -253,15 +275,19 @@ pub fn device_get_mps_compute_running_processes(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
+        sizing.room(&mut infos, Default::default())?;
+        unsafe { rt::mark(&mut infos) };
         let outcome = unsafe {
             nvmlDeviceGetMPSComputeRunningProcesses_v3(
                 device,
                 &mut info_count,
-                sizing.room(&mut infos, Default::default())?,
+                rt::start_mut(&mut infos),
             )
         }
             .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&infos, rt::length(info_count)) })?
+        {
             infos.truncate(filled);
             return Ok(infos);
         }
@@ -271,7 +297,8 @@ pub fn device_get_mps_compute_running_processes(
 /// Calls [`nvmlDeviceGetMPSComputeRunningProcesses_v3`]. Since CUDA 11.8 or earlier. See
 /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(
     alias(
         "nvmlDeviceGetMPSComputeRunningProcesses",
@@ -287,6 +314,7 @@ pub fn device_get_mps_compute_running_processes_into<'b>(
     let device = device.as_raw();
     let room = infos.len();
     let mut info_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut infos[..room]) };
     unsafe {
         nvmlDeviceGetMPSComputeRunningProcesses_v3(
             device,
@@ -294,8 +322,13 @@ pub fn device_get_mps_compute_running_processes_into<'b>(
             rt::start_mut(&mut infos[..room]),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(info_count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(outcome, 7, rt::length(info_count), room))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&infos[..room], rt::length(info_count)) },
+        room,
+    )?;
     Ok(rt::prefix(infos, filled))
 }
 
@@ -317,13 +350,23 @@ pub fn device_get_running_process_detail_list(
         let mut plist: rt::Room<nvmlProcessDetailList_t, 256> = Default::default();
         plist.value.mode = mode;
         plist.value.numProcArrayEntries = sizing.capacity()?;
-        plist.value.procArray = sizing.room(&mut proc_array, Default::default())?;
+        sizing.room(&mut proc_array, Default::default())?;
+        unsafe { rt::mark(&mut proc_array) };
+        plist.value.procArray = rt::start_mut(&mut proc_array);
         let outcome = unsafe {
             nvmlDeviceGetRunningProcessDetailList(device, plist.start())
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(plist.value.numProcArrayEntries))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(
+                        &proc_array,
+                        rt::length(plist.value.numProcArrayEntries),
+                    )
+                },
+            )?
         {
             proc_array.truncate(filled);
             return Ok(proc_array);
@@ -334,7 +377,8 @@ pub fn device_get_running_process_detail_list(
 /// Calls [`nvmlDeviceGetRunningProcessDetailList`]. Since CUDA 12.2. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlDeviceGetRunningProcessDetailList"))]
 #[inline]
 pub fn device_get_running_process_detail_list_into<'b>(
@@ -348,10 +392,26 @@ pub fn device_get_running_process_detail_list_into<'b>(
     let mut plist: rt::Room<nvmlProcessDetailList_t, 256> = Default::default();
     plist.value.mode = mode;
     plist.value.numProcArrayEntries = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut proc_array[..room]) };
     plist.value.procArray = rt::start_mut(&mut proc_array[..room]);
     unsafe { nvmlDeviceGetRunningProcessDetailList(device, plist.start()) }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(plist.value.numProcArrayEntries), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(plist.value.numProcArrayEntries),
+            room,
+        ))?;
+    let filled = rt::within(
+        symbol,
+        unsafe {
+            rt::unmarked(
+                &proc_array[..room],
+                rt::length(plist.value.numProcArrayEntries),
+            )
+        },
+        room,
+    )?;
     Ok(rt::prefix(proc_array, filled))
 }
 

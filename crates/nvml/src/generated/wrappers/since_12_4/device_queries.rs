@@ -73,14 +73,23 @@ pub fn device_get_processes_utilization_info(
         let mut proceses_util_info: rt::Room<nvmlProcessesUtilizationInfo_t, 256> = Default::default();
         proceses_util_info.value.processSamplesCount = sizing.capacity()?;
         proceses_util_info.value.lastSeenTimeStamp = last_seen_time_stamp;
-        proceses_util_info.value.procUtilArray = sizing
-            .room(&mut proc_util_array, Default::default())?;
+        sizing.room(&mut proc_util_array, Default::default())?;
+        unsafe { rt::mark(&mut proc_util_array) };
+        proceses_util_info.value.procUtilArray = rt::start_mut(&mut proc_util_array);
         let outcome = unsafe {
             nvmlDeviceGetProcessesUtilizationInfo(device, proceses_util_info.start())
         }
             .answer(symbol, &[6]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(proceses_util_info.value.processSamplesCount))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(
+                        &proc_util_array,
+                        rt::length(proceses_util_info.value.processSamplesCount),
+                    )
+                },
+            )?
         {
             proc_util_array.truncate(filled);
             return Ok(proc_util_array);
@@ -91,7 +100,8 @@ pub fn device_get_processes_utilization_info(
 /// Calls [`nvmlDeviceGetProcessesUtilizationInfo`]. Since CUDA 12.4. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
 #[doc(alias("nvmlDeviceGetProcessesUtilizationInfo"))]
@@ -107,15 +117,27 @@ pub fn device_get_processes_utilization_info_into<'b>(
     let mut proceses_util_info: rt::Room<nvmlProcessesUtilizationInfo_t, 256> = Default::default();
     proceses_util_info.value.processSamplesCount = rt::count(symbol, room)?;
     proceses_util_info.value.lastSeenTimeStamp = last_seen_time_stamp;
+    unsafe { rt::mark(&mut proc_util_array[..room]) };
     proceses_util_info.value.procUtilArray = rt::start_mut(&mut proc_util_array[..room]);
     let outcome = unsafe {
         nvmlDeviceGetProcessesUtilizationInfo(device, proceses_util_info.start())
     }
-        .answer(symbol, &[6])?;
+        .answer(symbol, &[6])
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(proceses_util_info.value.processSamplesCount),
+            room,
+        ))?;
     let filled = if outcome {
         rt::within(
             symbol,
-            rt::length(proceses_util_info.value.processSamplesCount),
+            unsafe {
+                rt::unmarked(
+                    &proc_util_array[..room],
+                    rt::length(proceses_util_info.value.processSamplesCount),
+                )
+            },
             room,
         )?
     } else {

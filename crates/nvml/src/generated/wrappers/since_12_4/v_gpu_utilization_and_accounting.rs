@@ -49,7 +49,8 @@ pub fn device_get_vgpu_processes_utilization_info(
 /// Calls [`nvmlDeviceGetVgpuProcessesUtilizationInfo`]. Since CUDA 12.4. See [vGPU Utilization
 /// and Accounting](https://docs.nvidia.com/deploy/nvml-api/group__nvmlUtil.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
 #[doc(alias("nvmlDeviceGetVgpuProcessesUtilizationInfo"))]
@@ -71,7 +72,13 @@ pub fn device_get_vgpu_processes_utilization_info_into<'b>(
     let outcome = unsafe {
         nvmlDeviceGetVgpuProcessesUtilizationInfo(device, vgpu_proc_util_info.start())
     }
-        .answer(symbol, &[6])?;
+        .answer(symbol, &[6])
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(vgpu_proc_util_info.value.vgpuProcessCount),
+            room,
+        ))?;
     let filled = if outcome {
         rt::within(symbol, rt::length(vgpu_proc_util_info.value.vgpuProcessCount), room)?
     } else {

@@ -31,18 +31,28 @@ pub fn device_get_vgpu_utilization(
     loop {
         let mut sample_val_type: nvmlValueType_t = Default::default();
         let mut vgpu_instance_samples_count: u32 = sizing.capacity()?;
+        sizing.room(&mut utilization_samples, Default::default())?;
+        unsafe { rt::mark(&mut utilization_samples) };
         let outcome = unsafe {
             nvmlDeviceGetVgpuUtilization(
                 device,
                 last_seen_time_stamp,
                 &mut sample_val_type,
                 &mut vgpu_instance_samples_count,
-                sizing.room(&mut utilization_samples, Default::default())?,
+                rt::start_mut(&mut utilization_samples),
             )
         }
             .answer(symbol, &[6]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(vgpu_instance_samples_count))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(
+                        &utilization_samples,
+                        rt::length(vgpu_instance_samples_count),
+                    )
+                },
+            )?
         {
             utilization_samples.truncate(filled);
             return Ok((sample_val_type, utilization_samples));
@@ -55,7 +65,8 @@ pub fn device_get_vgpu_utilization(
 ///
 /// The result is `(sample_val_type, utilization_samples)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
 #[doc(alias("nvmlDeviceGetVgpuUtilization"))]
@@ -70,6 +81,7 @@ pub fn device_get_vgpu_utilization_into<'b>(
     let room = utilization_samples.len();
     let mut sample_val_type: nvmlValueType_t = Default::default();
     let mut vgpu_instance_samples_count: u32 = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut utilization_samples[..room]) };
     let outcome = unsafe {
         nvmlDeviceGetVgpuUtilization(
             device,
@@ -79,9 +91,24 @@ pub fn device_get_vgpu_utilization_into<'b>(
             rt::start_mut(&mut utilization_samples[..room]),
         )
     }
-        .answer(symbol, &[6])?;
+        .answer(symbol, &[6])
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(vgpu_instance_samples_count),
+            room,
+        ))?;
     let filled = if outcome {
-        rt::within(symbol, rt::length(vgpu_instance_samples_count), room)?
+        rt::within(
+            symbol,
+            unsafe {
+                rt::unmarked(
+                    &utilization_samples[..room],
+                    rt::length(vgpu_instance_samples_count),
+                )
+            },
+            room,
+        )?
     } else {
         0
     };
@@ -110,14 +137,23 @@ pub fn device_get_vgpu_instances_utilization_info(
         let mut vgpu_util_info: rt::Room<nvmlVgpuInstancesUtilizationInfo_t, 256> = Default::default();
         vgpu_util_info.value.vgpuInstanceCount = sizing.capacity()?;
         vgpu_util_info.value.lastSeenTimeStamp = last_seen_time_stamp;
-        vgpu_util_info.value.vgpuUtilArray = sizing
-            .room(&mut vgpu_util_array, Default::default())?;
+        sizing.room(&mut vgpu_util_array, Default::default())?;
+        unsafe { rt::mark(&mut vgpu_util_array) };
+        vgpu_util_info.value.vgpuUtilArray = rt::start_mut(&mut vgpu_util_array);
         let outcome = unsafe {
             nvmlDeviceGetVgpuInstancesUtilizationInfo(device, vgpu_util_info.start())
         }
             .answer(symbol, &[6]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(vgpu_util_info.value.vgpuInstanceCount))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(
+                        &vgpu_util_array,
+                        rt::length(vgpu_util_info.value.vgpuInstanceCount),
+                    )
+                },
+            )?
         {
             vgpu_util_array.truncate(filled);
             return Ok((vgpu_util_info.value.sampleValType, vgpu_util_array));
@@ -130,7 +166,8 @@ pub fn device_get_vgpu_instances_utilization_info(
 ///
 /// The result is `(sample_val_type, vgpu_util_array)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 ///
 /// `NVML_ERROR_NOT_FOUND` is no error: it gives an empty result.
 #[doc(alias("nvmlDeviceGetVgpuInstancesUtilizationInfo"))]
@@ -146,13 +183,29 @@ pub fn device_get_vgpu_instances_utilization_info_into<'b>(
     let mut vgpu_util_info: rt::Room<nvmlVgpuInstancesUtilizationInfo_t, 256> = Default::default();
     vgpu_util_info.value.vgpuInstanceCount = rt::count(symbol, room)?;
     vgpu_util_info.value.lastSeenTimeStamp = last_seen_time_stamp;
+    unsafe { rt::mark(&mut vgpu_util_array[..room]) };
     vgpu_util_info.value.vgpuUtilArray = rt::start_mut(&mut vgpu_util_array[..room]);
     let outcome = unsafe {
         nvmlDeviceGetVgpuInstancesUtilizationInfo(device, vgpu_util_info.start())
     }
-        .answer(symbol, &[6])?;
+        .answer(symbol, &[6])
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(vgpu_util_info.value.vgpuInstanceCount),
+            room,
+        ))?;
     let filled = if outcome {
-        rt::within(symbol, rt::length(vgpu_util_info.value.vgpuInstanceCount), room)?
+        rt::within(
+            symbol,
+            unsafe {
+                rt::unmarked(
+                    &vgpu_util_array[..room],
+                    rt::length(vgpu_util_info.value.vgpuInstanceCount),
+                )
+            },
+            room,
+        )?
     } else {
         0
     };

@@ -101,10 +101,10 @@ pub fn device_get_dram_encryption_mode(
     device: Device,
 ) -> Result<(nvmlDramEncryptionInfo_t, nvmlDramEncryptionInfo_t)> {
     let device = device.as_raw();
-    let mut current: rt::Room<nvmlDramEncryptionInfo_t, 256> = Default::default();
+    let mut current_: rt::Room<nvmlDramEncryptionInfo_t, 256> = Default::default();
     let mut pending: rt::Room<nvmlDramEncryptionInfo_t, 256> = Default::default();
-    unsafe { nvmlDeviceGetDramEncryptionMode(device, current.start(), pending.start()) }
-        .ok_with(&__nvmlDeviceGetDramEncryptionMode, (current.value, pending.value))
+    unsafe { nvmlDeviceGetDramEncryptionMode(device, current_.start(), pending.start()) }
+        .ok_with(&__nvmlDeviceGetDramEncryptionMode, (current_.value, pending.value))
 }
 
 /// Calls [`nvmlDeviceSetDramEncryptionMode`]. Since CUDA 12.8. See [Device

@@ -30,8 +30,9 @@ pub fn device_get_vgpu_type_supported_placements(
     loop {
         let mut p_placement_list: rt::Room<nvmlVgpuPlacementList_t, 256> = Default::default();
         p_placement_list.value.count = sizing.capacity()?;
-        p_placement_list.value.placementIds = sizing
-            .room(&mut placement_ids, Default::default())?;
+        sizing.room(&mut placement_ids, Default::default())?;
+        unsafe { rt::mark(&mut placement_ids) };
+        p_placement_list.value.placementIds = rt::start_mut(&mut placement_ids);
         p_placement_list.value.mode = mode;
         let outcome = unsafe {
             nvmlDeviceGetVgpuTypeSupportedPlacements(
@@ -42,7 +43,15 @@ pub fn device_get_vgpu_type_supported_placements(
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(p_placement_list.value.count))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(
+                        &placement_ids,
+                        rt::length(p_placement_list.value.count),
+                    )
+                },
+            )?
         {
             placement_ids.truncate(filled);
             return Ok((p_placement_list.value.placementSize, placement_ids));
@@ -70,6 +79,7 @@ pub fn device_get_vgpu_type_supported_placements_into<'b>(
     rt::require(symbol, room >= 256)?;
     let mut p_placement_list: rt::Room<nvmlVgpuPlacementList_t, 256> = Default::default();
     p_placement_list.value.count = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut placement_ids[..room]) };
     p_placement_list.value.placementIds = rt::start_mut(&mut placement_ids[..room]);
     p_placement_list.value.mode = mode;
     unsafe {
@@ -79,8 +89,23 @@ pub fn device_get_vgpu_type_supported_placements_into<'b>(
             p_placement_list.start(),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(p_placement_list.value.count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(p_placement_list.value.count),
+            room,
+        ))?;
+    let filled = rt::within(
+        symbol,
+        unsafe {
+            rt::unmarked(
+                &placement_ids[..room],
+                rt::length(p_placement_list.value.count),
+            )
+        },
+        room,
+    )?;
     Ok((p_placement_list.value.placementSize, rt::prefix(placement_ids, filled)))
 }
 
@@ -104,8 +129,9 @@ pub fn device_get_vgpu_type_creatable_placements(
     loop {
         let mut p_placement_list: rt::Room<nvmlVgpuPlacementList_t, 256> = Default::default();
         p_placement_list.value.count = sizing.capacity()?;
-        p_placement_list.value.placementIds = sizing
-            .room(&mut placement_ids, Default::default())?;
+        sizing.room(&mut placement_ids, Default::default())?;
+        unsafe { rt::mark(&mut placement_ids) };
+        p_placement_list.value.placementIds = rt::start_mut(&mut placement_ids);
         p_placement_list.value.mode = mode;
         let outcome = unsafe {
             nvmlDeviceGetVgpuTypeCreatablePlacements(
@@ -116,7 +142,15 @@ pub fn device_get_vgpu_type_creatable_placements(
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(p_placement_list.value.count))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(
+                        &placement_ids,
+                        rt::length(p_placement_list.value.count),
+                    )
+                },
+            )?
         {
             placement_ids.truncate(filled);
             return Ok((p_placement_list.value.placementSize, placement_ids));
@@ -144,6 +178,7 @@ pub fn device_get_vgpu_type_creatable_placements_into<'b>(
     rt::require(symbol, room >= 256)?;
     let mut p_placement_list: rt::Room<nvmlVgpuPlacementList_t, 256> = Default::default();
     p_placement_list.value.count = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut placement_ids[..room]) };
     p_placement_list.value.placementIds = rt::start_mut(&mut placement_ids[..room]);
     p_placement_list.value.mode = mode;
     unsafe {
@@ -153,8 +188,23 @@ pub fn device_get_vgpu_type_creatable_placements_into<'b>(
             p_placement_list.start(),
         )
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(p_placement_list.value.count), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(p_placement_list.value.count),
+            room,
+        ))?;
+    let filled = rt::within(
+        symbol,
+        unsafe {
+            rt::unmarked(
+                &placement_ids[..room],
+                rt::length(p_placement_list.value.count),
+            )
+        },
+        room,
+    )?;
     Ok((p_placement_list.value.placementSize, rt::prefix(placement_ids, filled)))
 }
 

@@ -83,12 +83,23 @@ pub fn system_event_set_wait<'b, 'h>(
     let mut request: rt::Room<nvmlSystemEventSetWaitRequest_t, 256> = Default::default();
     request.value.timeoutms = timeoutms;
     request.value.set = set;
+    unsafe { rt::mark(&mut data[..room]) };
     request.value.data = rt::start_mut(&mut data[..room]);
     request.value.dataSize = rt::count(symbol, room)?;
     let outcome = unsafe { nvmlSystemEventSetWait(request.start()) }
-        .answer(symbol, &[10])?;
+        .answer(symbol, &[10])
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(request.value.numEvent),
+            room,
+        ))?;
     let filled = if outcome {
-        rt::within(symbol, rt::length(request.value.numEvent), room)?
+        rt::within(
+            symbol,
+            unsafe { rt::unmarked(&data[..room], rt::length(request.value.numEvent)) },
+            room,
+        )?
     } else {
         0
     };

@@ -34,13 +34,20 @@ pub fn gpu_instance_get_creatable_vgpus(
     loop {
         let mut p_vgpus: rt::Room<nvmlVgpuTypeIdInfo_t, 256> = Default::default();
         p_vgpus.value.vgpuCount = sizing.capacity()?;
-        p_vgpus.value.vgpuTypeIds = sizing.room(&mut vgpu_type_ids, Default::default())?;
+        sizing.room(&mut vgpu_type_ids, Default::default())?;
+        unsafe { rt::mark(&mut vgpu_type_ids) };
+        p_vgpus.value.vgpuTypeIds = rt::start_mut(&mut vgpu_type_ids);
         let outcome = unsafe {
             nvmlGpuInstanceGetCreatableVgpus(gpu_instance, p_vgpus.start())
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(p_vgpus.value.vgpuCount))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(&vgpu_type_ids, rt::length(p_vgpus.value.vgpuCount))
+                },
+            )?
         {
             vgpu_type_ids.truncate(filled);
             return Ok(vgpu_type_ids);
@@ -51,7 +58,8 @@ pub fn gpu_instance_get_creatable_vgpus(
 /// Calls [`nvmlGpuInstanceGetCreatableVgpus`]. Since CUDA 12.9. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlGpuInstanceGetCreatableVgpus"))]
 #[inline]
 pub fn gpu_instance_get_creatable_vgpus_into<'b>(
@@ -63,10 +71,23 @@ pub fn gpu_instance_get_creatable_vgpus_into<'b>(
     let room = vgpu_type_ids.len();
     let mut p_vgpus: rt::Room<nvmlVgpuTypeIdInfo_t, 256> = Default::default();
     p_vgpus.value.vgpuCount = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut vgpu_type_ids[..room]) };
     p_vgpus.value.vgpuTypeIds = rt::start_mut(&mut vgpu_type_ids[..room]);
     unsafe { nvmlGpuInstanceGetCreatableVgpus(gpu_instance, p_vgpus.start()) }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(p_vgpus.value.vgpuCount), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(p_vgpus.value.vgpuCount),
+            room,
+        ))?;
+    let filled = rt::within(
+        symbol,
+        unsafe {
+            rt::unmarked(&vgpu_type_ids[..room], rt::length(p_vgpus.value.vgpuCount))
+        },
+        room,
+    )?;
     Ok(rt::prefix(vgpu_type_ids, filled))
 }
 
@@ -102,14 +123,23 @@ pub fn gpu_instance_get_active_vgpus(
     loop {
         let mut p_vgpu_instance_info: rt::Room<nvmlActiveVgpuInstanceInfo_t, 256> = Default::default();
         p_vgpu_instance_info.value.vgpuCount = sizing.capacity()?;
-        p_vgpu_instance_info.value.vgpuInstances = sizing
-            .room(&mut vgpu_instances, Default::default())?;
+        sizing.room(&mut vgpu_instances, Default::default())?;
+        unsafe { rt::mark(&mut vgpu_instances) };
+        p_vgpu_instance_info.value.vgpuInstances = rt::start_mut(&mut vgpu_instances);
         let outcome = unsafe {
             nvmlGpuInstanceGetActiveVgpus(gpu_instance, p_vgpu_instance_info.start())
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(p_vgpu_instance_info.value.vgpuCount))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(
+                        &vgpu_instances,
+                        rt::length(p_vgpu_instance_info.value.vgpuCount),
+                    )
+                },
+            )?
         {
             vgpu_instances.truncate(filled);
             return Ok(vgpu_instances);
@@ -120,7 +150,8 @@ pub fn gpu_instance_get_active_vgpus(
 /// Calls [`nvmlGpuInstanceGetActiveVgpus`]. Since CUDA 12.9. See [vGPU
 /// Management](https://docs.nvidia.com/deploy/nvml-api/group__nvmlVgpu.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlGpuInstanceGetActiveVgpus"))]
 #[inline]
 pub fn gpu_instance_get_active_vgpus_into<'b>(
@@ -132,14 +163,26 @@ pub fn gpu_instance_get_active_vgpus_into<'b>(
     let room = vgpu_instances.len();
     let mut p_vgpu_instance_info: rt::Room<nvmlActiveVgpuInstanceInfo_t, 256> = Default::default();
     p_vgpu_instance_info.value.vgpuCount = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut vgpu_instances[..room]) };
     p_vgpu_instance_info.value.vgpuInstances = rt::start_mut(
         &mut vgpu_instances[..room],
     );
     unsafe { nvmlGpuInstanceGetActiveVgpus(gpu_instance, p_vgpu_instance_info.start()) }
-        .check(symbol)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(p_vgpu_instance_info.value.vgpuCount),
+            room,
+        ))?;
     let filled = rt::within(
         symbol,
-        rt::length(p_vgpu_instance_info.value.vgpuCount),
+        unsafe {
+            rt::unmarked(
+                &vgpu_instances[..room],
+                rt::length(p_vgpu_instance_info.value.vgpuCount),
+            )
+        },
         room,
     )?;
     Ok(rt::prefix(vgpu_instances, filled))
@@ -169,8 +212,11 @@ pub fn gpu_instance_get_vgpu_type_creatable_placements(
         > = Default::default();
         p_creatable_placement_info.value.vgpuTypeId = vgpu_type_id;
         p_creatable_placement_info.value.count = sizing.capacity()?;
-        p_creatable_placement_info.value.placementIds = sizing
-            .room(&mut placement_ids, Default::default())?;
+        sizing.room(&mut placement_ids, Default::default())?;
+        unsafe { rt::mark(&mut placement_ids) };
+        p_creatable_placement_info.value.placementIds = rt::start_mut(
+            &mut placement_ids,
+        );
         let outcome = unsafe {
             nvmlGpuInstanceGetVgpuTypeCreatablePlacements(
                 gpu_instance,
@@ -179,7 +225,15 @@ pub fn gpu_instance_get_vgpu_type_creatable_placements(
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(p_creatable_placement_info.value.count))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(
+                        &placement_ids,
+                        rt::length(p_creatable_placement_info.value.count),
+                    )
+                },
+            )?
         {
             placement_ids.truncate(filled);
             return Ok((placement_ids, p_creatable_placement_info.value.placementSize));
@@ -192,7 +246,8 @@ pub fn gpu_instance_get_vgpu_type_creatable_placements(
 ///
 /// The result is `(placement_ids, placement_size)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
 #[doc(alias("nvmlGpuInstanceGetVgpuTypeCreatablePlacements"))]
 #[inline]
 pub fn gpu_instance_get_vgpu_type_creatable_placements_into<'b>(
@@ -209,6 +264,7 @@ pub fn gpu_instance_get_vgpu_type_creatable_placements_into<'b>(
     > = Default::default();
     p_creatable_placement_info.value.vgpuTypeId = vgpu_type_id;
     p_creatable_placement_info.value.count = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut placement_ids[..room]) };
     p_creatable_placement_info.value.placementIds = rt::start_mut(
         &mut placement_ids[..room],
     );
@@ -218,10 +274,21 @@ pub fn gpu_instance_get_vgpu_type_creatable_placements_into<'b>(
             p_creatable_placement_info.start(),
         )
     }
-        .check(symbol)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(p_creatable_placement_info.value.count),
+            room,
+        ))?;
     let filled = rt::within(
         symbol,
-        rt::length(p_creatable_placement_info.value.count),
+        unsafe {
+            rt::unmarked(
+                &placement_ids[..room],
+                rt::length(p_creatable_placement_info.value.count),
+            )
+        },
         room,
     )?;
     Ok((

@@ -62,9 +62,12 @@ pub fn device_get_pdi(device: Device) -> Result<nvmlPdi_t> {
 
 /// Calls [`nvmlDeviceSetHostname_v1`]. Since CUDA 13.0. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+///
+/// `hostname.value` without a NUL is `Error::Refused`.
 #[doc(alias("nvmlDeviceSetHostname_v1"))]
 #[inline]
 pub fn device_set_hostname(device: Device, hostname: &nvmlHostname_v1_t) -> Result<()> {
+    rt::allow(&__nvmlDeviceSetHostname_v1, hostname.value.contains(&0))?;
     let device = device.as_raw();
     let mut hostname = rt::Room::<_, 256>::new(*hostname);
     unsafe { nvmlDeviceSetHostname_v1(device, hostname.start()) }

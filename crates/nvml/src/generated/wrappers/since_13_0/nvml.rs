@@ -26,7 +26,9 @@ pub fn device_get_sram_unique_uncorrected_ecc_error_counts(
     loop {
         let mut error_counts: rt::Room<nvmlEccSramUniqueUncorrectedErrorCounts_t, 256> = Default::default();
         error_counts.value.entryCount = sizing.capacity()?;
-        error_counts.value.entries = sizing.room(&mut entries, Default::default())?;
+        sizing.room(&mut entries, Default::default())?;
+        unsafe { rt::mark(&mut entries) };
+        error_counts.value.entries = rt::start_mut(&mut entries);
         let outcome = unsafe {
             nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts(
                 device,
@@ -35,7 +37,12 @@ pub fn device_get_sram_unique_uncorrected_ecc_error_counts(
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing
-            .settle(outcome, rt::length(error_counts.value.entryCount))?
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(&entries, rt::length(error_counts.value.entryCount))
+                },
+            )?
         {
             entries.truncate(filled);
             return Ok(entries);
@@ -72,11 +79,24 @@ pub fn device_get_sram_unique_uncorrected_ecc_error_counts_into<'b>(
     let room = rt::within(symbol, needed, room)?;
     let mut error_counts: rt::Room<nvmlEccSramUniqueUncorrectedErrorCounts_t, 256> = Default::default();
     error_counts.value.entryCount = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut entries[..room]) };
     error_counts.value.entries = rt::start_mut(&mut entries[..room]);
     unsafe {
         nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts(device, error_counts.start())
     }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(error_counts.value.entryCount), room)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(error_counts.value.entryCount),
+            room,
+        ))?;
+    let filled = rt::within(
+        symbol,
+        unsafe {
+            rt::unmarked(&entries[..room], rt::length(error_counts.value.entryCount))
+        },
+        room,
+    )?;
     Ok(rt::prefix(entries, filled))
 }

@@ -11,7 +11,8 @@ use cudabind_core::{Result, __private as rt};
 ///
 /// # Safety
 ///
-/// - Each size in the struct must be within the array that it describes.
+/// - Each size in the struct, those in its bytes included, must be within the array that it
+///   describes.
 #[doc(alias("nvmlDeviceReadWritePRM_v1"))]
 #[inline]
 pub unsafe fn device_read_write_prm(

@@ -10,6 +10,8 @@ use cudabind_core::{Result, __private as rt};
 
 /// Calls [`nvmlDeviceReadPRMCounters_v1`]. Since CUDA 13.1. See
 /// [NVML](https://docs.nvidia.com/deploy/nvml-api/).
+///
+/// Earlier results in `counters` are cleared first.
 #[doc(alias("nvmlDeviceReadPRMCounters_v1"))]
 #[inline]
 pub fn device_read_prm_counters(
@@ -17,6 +19,9 @@ pub fn device_read_prm_counters(
     counters: &mut [nvmlPRMCounter_v1_t],
 ) -> Result<()> {
     let symbol = &__nvmlDeviceReadPRMCounters_v1;
+    for entry in &mut *counters {
+        entry.counterValue = Default::default();
+    }
     let device = device.as_raw();
     let num_counters = rt::count(symbol, counters.len())?;
     let mut counter_list: rt::Room<nvmlPRMCounterList_v1_t, 256> = Default::default();

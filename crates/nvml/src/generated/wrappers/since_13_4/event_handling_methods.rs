@@ -14,26 +14,36 @@ use crate::generated::raw::since_13_4::{
     nvmlEventSetRegisterGpuOperationalEvents_v1, nvmlEventSetWait_v3,
     nvmlEventSetWait_v3_t, nvmlGpuOperationalEventConfig_v1_t,
 };
+use crate::generated::state::EVENT_SETS_LOCK;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`nvmlEventSetRegisterGpuOperationalEvents_v1`]. Since CUDA 13.4. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
+///
+/// It waits while another thread is in a call on the same `event_set`. `config.uuid` without a
+/// NUL is `Error::Refused`.
 #[doc(alias("nvmlEventSetRegisterGpuOperationalEvents_v1"))]
 #[inline]
 pub fn event_set_register_gpu_operational_events<'h>(
     event_set: impl Into<EventSet<'h>>,
     config: &nvmlGpuOperationalEventConfig_v1_t,
 ) -> Result<()> {
+    rt::allow(&__nvmlEventSetRegisterGpuOperationalEvents_v1, config.uuid.contains(&0))?;
     let event_set = rt::raw(event_set);
     let mut config = rt::Room::<_, 256>::new(*config);
-    unsafe { nvmlEventSetRegisterGpuOperationalEvents_v1(event_set, config.start()) }
-        .check(&__nvmlEventSetRegisterGpuOperationalEvents_v1)
+    let outcome = {
+        let _held = EVENT_SETS_LOCK.of(event_set as _);
+        unsafe { nvmlEventSetRegisterGpuOperationalEvents_v1(event_set, config.start()) }
+    };
+    outcome.check(&__nvmlEventSetRegisterGpuOperationalEvents_v1)
 }
 
 /// Calls [`nvmlEventSetWait_v3`]. Since CUDA 13.4. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
 ///
 /// `NVML_ERROR_TIMEOUT` is no error: it gives `None`.
+///
+/// It waits while another thread is in a call on the same `set`.
 #[doc(alias("nvmlEventSetWait_v3"))]
 #[inline]
 pub fn event_set_wait_v3<'h>(
@@ -43,8 +53,11 @@ pub fn event_set_wait_v3<'h>(
     let set = rt::raw(set);
     let mut params: rt::Room<nvmlEventSetWait_v3_t, 256> = Default::default();
     params.value.timeoutMs = timeout_ms;
-    let outcome = unsafe { nvmlEventSetWait_v3(set, params.start()) }
-        .answer(&__nvmlEventSetWait_v3, &[10])?;
+    let outcome = {
+        let _held = EVENT_SETS_LOCK.of(set as _);
+        unsafe { nvmlEventSetWait_v3(set, params.start()) }
+    };
+    let outcome = outcome.answer(&__nvmlEventSetWait_v3, &[10])?;
     if !outcome {
         return Ok(None);
     }
@@ -53,17 +66,24 @@ pub fn event_set_wait_v3<'h>(
 
 /// Calls [`nvmlEventSetGetContextCount_v1`]. Since CUDA 13.4. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
+///
+/// It waits while another thread is in a call on the same `set`.
 #[doc(alias("nvmlEventSetGetContextCount_v1"))]
 #[inline]
 pub fn event_set_get_context_count<'h>(set: impl Into<EventSet<'h>>) -> Result<u32> {
     let set = rt::raw(set);
     let mut params: rt::Room<nvmlEventSetGetContextCount_v1_t, 256> = Default::default();
-    unsafe { nvmlEventSetGetContextCount_v1(set, params.start()) }
-        .ok_with(&__nvmlEventSetGetContextCount_v1, params.value.count)
+    let outcome = {
+        let _held = EVENT_SETS_LOCK.of(set as _);
+        unsafe { nvmlEventSetGetContextCount_v1(set, params.start()) }
+    };
+    outcome.ok_with(&__nvmlEventSetGetContextCount_v1, params.value.count)
 }
 
 /// Calls [`nvmlEventSetGetContextInfo_v1`]. Since CUDA 13.4. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
+///
+/// It waits while another thread is in a call on the same `set`.
 #[doc(alias("nvmlEventSetGetContextInfo_v1"))]
 #[inline]
 pub fn event_set_get_context_info<'h>(
@@ -73,14 +93,19 @@ pub fn event_set_get_context_info<'h>(
     let set = rt::raw(set);
     let mut params: rt::Room<nvmlEventSetGetContextInfo_v1_t, 256> = Default::default();
     params.value.index = index;
-    unsafe { nvmlEventSetGetContextInfo_v1(set, params.start()) }
-        .ok_with(&__nvmlEventSetGetContextInfo_v1, params.value)
+    let outcome = {
+        let _held = EVENT_SETS_LOCK.of(set as _);
+        unsafe { nvmlEventSetGetContextInfo_v1(set, params.start()) }
+    };
+    outcome.ok_with(&__nvmlEventSetGetContextInfo_v1, params.value)
 }
 
 /// Calls [`nvmlEventSetGetContextData_v1`]. Since CUDA 13.4. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
 ///
 /// Returns every entry. [`event_set_get_context_data_into`] allocates nothing.
+///
+/// It waits while another thread is in a call on the same `set`.
 #[doc(alias("nvmlEventSetGetContextData_v1"))]
 #[inline]
 pub fn event_set_get_context_data<'h>(
@@ -93,12 +118,21 @@ pub fn event_set_get_context_data<'h>(
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut params: rt::Room<nvmlEventSetGetContextData_v1_t, 256> = Default::default();
-        params.value.data = sizing.room(&mut data, Default::default())?.cast();
+        sizing.room(&mut data, Default::default())?;
+        unsafe { rt::mark(&mut data) };
+        params.value.data = rt::start_mut(&mut data).cast();
         params.value.index = index;
         params.value.dataSize = sizing.capacity()?;
-        let outcome = unsafe { nvmlEventSetGetContextData_v1(set, params.start()) }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(params.value.dataSize))?
+        let outcome = {
+            let _held = EVENT_SETS_LOCK.of(set as _);
+            unsafe { nvmlEventSetGetContextData_v1(set, params.start()) }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&data, rt::length(params.value.dataSize)) },
+            )?
         {
             data.truncate(filled);
             return Ok(data);
@@ -109,7 +143,10 @@ pub fn event_set_get_context_data<'h>(
 /// Calls [`nvmlEventSetGetContextData_v1`]. Since CUDA 13.4. See [Event Handling
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It waits while another thread is in a call on the same `set`.
 #[doc(alias("nvmlEventSetGetContextData_v1"))]
 #[inline]
 pub fn event_set_get_context_data_into<'b, 'h>(
@@ -121,16 +158,34 @@ pub fn event_set_get_context_data_into<'b, 'h>(
     let set = rt::raw(set);
     let room = data.len();
     let mut params: rt::Room<nvmlEventSetGetContextData_v1_t, 256> = Default::default();
+    unsafe { rt::mark(&mut data[..room]) };
     params.value.data = rt::start_mut(&mut data[..room]).cast();
     params.value.index = index;
     params.value.dataSize = rt::count(symbol, room)?;
-    unsafe { nvmlEventSetGetContextData_v1(set, params.start()) }.check(symbol)?;
-    let filled = rt::within(symbol, rt::length(params.value.dataSize), room)?;
+    let outcome = {
+        let _held = EVENT_SETS_LOCK.of(set as _);
+        unsafe { nvmlEventSetGetContextData_v1(set, params.start()) }
+    };
+    outcome
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(params.value.dataSize),
+            room,
+        ))?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&data[..room], rt::length(params.value.dataSize)) },
+        room,
+    )?;
     Ok(rt::prefix(data, filled))
 }
 
 /// Calls [`nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1`]. Since CUDA 13.4. See [Event
 /// Handling Methods](https://docs.nvidia.com/deploy/nvml-api/group__nvmlEvents.html).
+///
+/// It waits while another thread is in a call on the same `set`.
 #[doc(alias("nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1"))]
 #[inline]
 pub fn event_set_get_gpu_operational_event_context_legacy_xid<'h>(
@@ -143,7 +198,13 @@ pub fn event_set_get_gpu_operational_event_context_legacy_xid<'h>(
         256,
     > = Default::default();
     params.value.index = index;
-    unsafe { nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set, params.start()) }
+    let outcome = {
+        let _held = EVENT_SETS_LOCK.of(set as _);
+        unsafe {
+            nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1(set, params.start())
+        }
+    };
+    outcome
         .ok_with(
             &__nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1,
             params.value.xidCode,

@@ -9,6 +9,8 @@ use cudabind_core::{Result, __private as rt};
 
 /// Calls [`nvmlGpmMetricsGet`]. Since CUDA 11.8 or earlier. See [GPM
 /// Functions](https://docs.nvidia.com/deploy/nvml-api/group__nvmlGpmFunctions.html).
+///
+/// Earlier results in `metrics` are cleared first.
 #[doc(alias("nvmlGpmMetricsGet"))]
 #[inline]
 pub fn gpm_metrics_get<'h>(
@@ -17,6 +19,10 @@ pub fn gpm_metrics_get<'h>(
     metrics: &mut [nvmlGpmMetric_t],
 ) -> Result<()> {
     let symbol = &__nvmlGpmMetricsGet;
+    for entry in &mut *metrics {
+        entry.nvmlReturn = Default::default();
+        entry.value = Default::default();
+    }
     let num_metrics = rt::count(symbol, metrics.len())?;
     let sample1 = rt::raw(sample1);
     let sample2 = rt::raw(sample2);

@@ -33,6 +33,8 @@ pub fn device_set_nvlink_bw_mode_async(
 /// The result is `(samples, nvml_return)`.
 ///
 /// Returns the filled start of the buffer.
+///
+/// A failure in `nvml_return` is returned as the error.
 #[doc(alias("nvmlDeviceGetNvLinkTelemetrySamples_v1"))]
 #[inline]
 pub fn device_get_nvlink_telemetry_samples<'b>(
@@ -50,13 +52,26 @@ pub fn device_get_nvlink_telemetry_samples<'b>(
     telemetry_samples.value.linkId = link_id;
     telemetry_samples.value.sampleType = sample_type;
     telemetry_samples.value.sampleCount = rt::count(symbol, room)?;
+    unsafe { rt::mark(&mut samples[..room]) };
     telemetry_samples.value.samples = rt::start_mut(&mut samples[..room]);
     samples_.value.telemetrySamples = telemetry_samples.start();
     unsafe { nvmlDeviceGetNvLinkTelemetrySamples_v1(device, samples_.start()) }
-        .check(symbol)?;
+        .check(symbol)
+        .map_err(|outcome| rt::with_need(
+            outcome,
+            7,
+            rt::length(telemetry_samples.value.sampleCount),
+            room,
+        ))?;
+    telemetry_samples.value.nvmlReturn.check(symbol)?;
     let filled = rt::within(
         symbol,
-        rt::length(telemetry_samples.value.sampleCount),
+        unsafe {
+            rt::unmarked(
+                &samples[..room],
+                rt::length(telemetry_samples.value.sampleCount),
+            )
+        },
         room,
     )?;
     Ok((rt::prefix(samples, filled), telemetry_samples.value.nvmlReturn))
@@ -66,6 +81,9 @@ pub fn device_get_nvlink_telemetry_samples<'b>(
 /// Methods](https://docs.nvidia.com/deploy/nvml-api/group__NvLink.html).
 ///
 /// The result is `(sample_count, nvml_return)`.
+///
+/// It passes `1` as `telemetryCount`. It passes `null` as `samples`. A failure in `nvml_return`
+/// is returned as the error.
 #[doc(alias("nvmlDeviceGetNvLinkTelemetrySamples_v1"))]
 #[inline]
 pub fn device_get_nvlink_telemetry_sample_count(
@@ -82,8 +100,7 @@ pub fn device_get_nvlink_telemetry_sample_count(
     telemetry_samples.value.samples = std::ptr::null_mut();
     samples_.value.telemetrySamples = telemetry_samples.start();
     unsafe { nvmlDeviceGetNvLinkTelemetrySamples_v1(device, samples_.start()) }
-        .ok_with(
-            &__nvmlDeviceGetNvLinkTelemetrySamples_v1,
-            (telemetry_samples.value.sampleCount, telemetry_samples.value.nvmlReturn),
-        )
+        .check(&__nvmlDeviceGetNvLinkTelemetrySamples_v1)?;
+    telemetry_samples.value.nvmlReturn.check(&__nvmlDeviceGetNvLinkTelemetrySamples_v1)?;
+    Ok((telemetry_samples.value.sampleCount, telemetry_samples.value.nvmlReturn))
 }

@@ -85,7 +85,8 @@ pub fn device_lock_nvlink_remap_table(
 ///
 /// # Safety
 ///
-/// - Each size in the struct must be within the array that it describes.
+/// - Each size in the struct, those in its bytes included, must be within the array that it
+///   describes.
 #[doc(alias("nvmlDeviceSetupNvlinkNvleEncryptionKey_v1"))]
 #[inline]
 pub unsafe fn device_setup_nvlink_nvle_encryption_key(

@@ -166,6 +166,9 @@ pub fn destroy_program(handle: OwnedProgram) -> Result<()> {
 
 /// Calls [`nvrtcCompileProgram`]. Since CUDA 11.8 or earlier. See
 /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+///
+/// It trusts the files that it reads: a damaged precompiled header (\`--use-pch\`, \`--pch\`)
+/// can kill the process. Deeply nested source needs a large stack.
 #[doc(alias("nvrtcCompileProgram"))]
 #[inline]
 pub fn compile_program<'h>(
@@ -587,6 +590,7 @@ pub fn get_program_log_into<'b, 'h>(
         .check(&__nvrtcGetProgramLogSize)?;
     let needed = rt::length(needed);
     let room = rt::within(symbol, needed, room)?;
+    rt::clear_text(log);
     let outcome = if needed == 0 {
         Ok(false)
     } else {

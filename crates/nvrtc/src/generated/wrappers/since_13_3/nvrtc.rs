@@ -10,6 +10,8 @@ use std::ffi::CStr;
 
 /// Calls [`nvrtcInstallBundledHeaders`]. Since CUDA 13.3. See
 /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+///
+/// With the flag that forces overwriting, \*\*it first deletes all that is in the folder\*\*.
 #[doc(alias("nvrtcInstallBundledHeaders"))]
 #[inline]
 pub fn install_bundled_headers(install_path: &CStr, flags: u32) -> Result<()> {
@@ -31,6 +33,8 @@ pub fn get_bundled_headers_info() -> Result<nvrtcBundledHeadersInfo> {
 
 /// Calls [`nvrtcRemoveBundledHeaders`]. Since CUDA 13.3. See
 /// [NVRTC](https://docs.nvidia.com/cuda/nvrtc/).
+///
+/// \*\*It deletes the folder with all that is in it\*\*, whatever the folder is.
 #[doc(alias("nvrtcRemoveBundledHeaders"))]
 #[inline]
 pub fn remove_bundled_headers(install_path: &CStr) -> Result<()> {

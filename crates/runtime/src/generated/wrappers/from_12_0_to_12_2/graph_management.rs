@@ -7,9 +7,12 @@ use crate::generated::raw::from_12_0_to_12_2::{
 };
 use crate::generated::raw::since_11_8::cudaStreamAttrID;
 use cudabind_core::{Result, __private as rt};
+use cudabind_driver::__generated::state::GRAPHS_LOCK;
 
 /// Calls [`cudaGraphKernelNodeGetAttribute`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphKernelNodeGetAttribute"))]
 #[inline]
 pub fn graph_kernel_node_get_attribute<'h>(
@@ -18,12 +21,17 @@ pub fn graph_kernel_node_get_attribute<'h>(
 ) -> Result<cudaStreamAttrValue> {
     let h_node = rt::raw(h_node);
     let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
-    unsafe { cudaGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
-        .ok_with(&__cudaGraphKernelNodeGetAttribute, value_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
+    };
+    outcome.ok_with(&__cudaGraphKernelNodeGetAttribute, value_out.value)
 }
 
 /// Calls [`cudaGraphKernelNodeSetAttribute`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -37,6 +45,9 @@ pub unsafe fn graph_kernel_node_set_attribute<'h>(
     value: &cudaStreamAttrValue,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cudaGraphKernelNodeSetAttribute(h_node, attr, value) }
-        .check(&__cudaGraphKernelNodeSetAttribute)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphKernelNodeSetAttribute(h_node, attr, value) }
+    };
+    outcome.check(&__cudaGraphKernelNodeSetAttribute)
 }

@@ -88,21 +88,30 @@ use crate::generated::raw::since_12_0::{
     cudaGraphExecUpdateResultInfo, cudaGraphInstantiateParams,
 };
 use cudabind_core::{Result, __private as rt};
+use cudabind_driver::__generated::state::GRAPHS_LOCK;
 use std::ffi::{CStr, c_void};
 
 /// Calls [`cudaGraphCreate`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphCreate"))]
 #[inline]
 pub fn graph_create(flags: u32) -> Result<OwnedGraph> {
     let mut p_graph: cudaGraph_t = Default::default();
-    unsafe { cudaGraphCreate(&mut p_graph, flags) }.check(&__cudaGraphCreate)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphCreate(&mut p_graph, flags) }
+    };
+    outcome.check(&__cudaGraphCreate)?;
     let p_graph = unsafe { OwnedGraph::from_raw(p_graph) };
     Ok(p_graph)
 }
 
 /// Calls [`cudaGraphAddKernelNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -119,20 +128,25 @@ pub unsafe fn graph_add_kernel_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddKernelNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            p_node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddKernelNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                p_node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphKernelNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphKernelNodeGetParams"))]
 #[inline]
 pub fn graph_kernel_node_get_params<'h>(
@@ -140,12 +154,17 @@ pub fn graph_kernel_node_get_params<'h>(
 ) -> Result<cudaKernelNodeParams> {
     let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaKernelNodeParams, 256> = Default::default();
-    unsafe { cudaGraphKernelNodeGetParams(node, p_node_params.start()) }
-        .ok_with(&__cudaGraphKernelNodeGetParams, p_node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphKernelNodeGetParams(node, p_node_params.start()) }
+    };
+    outcome.ok_with(&__cudaGraphKernelNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -158,12 +177,17 @@ pub unsafe fn graph_kernel_node_set_params<'h>(
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphKernelNodeSetParams(node, p_node_params) }
-        .check(&__cudaGraphKernelNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphKernelNodeSetParams(node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphKernelNodeSetParams)
 }
 
 /// Calls [`cudaGraphKernelNodeCopyAttributes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphKernelNodeCopyAttributes"))]
 #[inline]
 pub fn graph_kernel_node_copy_attributes<'h>(
@@ -172,12 +196,17 @@ pub fn graph_kernel_node_copy_attributes<'h>(
 ) -> Result<()> {
     let h_src = rt::raw(h_src);
     let h_dst = rt::raw(h_dst);
-    unsafe { cudaGraphKernelNodeCopyAttributes(h_src, h_dst) }
-        .check(&__cudaGraphKernelNodeCopyAttributes)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphKernelNodeCopyAttributes(h_src, h_dst) }
+    };
+    outcome.check(&__cudaGraphKernelNodeCopyAttributes)
 }
 
 /// Calls [`cudaGraphAddMemcpyNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -194,20 +223,25 @@ pub unsafe fn graph_add_memcpy_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddMemcpyNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            p_copy_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemcpyNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                p_copy_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNodeToSymbol`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -230,24 +264,29 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddMemcpyNodeToSymbol(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            symbol_,
-            src,
-            count,
-            offset,
-            kind,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemcpyNodeToSymbol(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                symbol_,
+                src,
+                count,
+                offset,
+                kind,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNodeFromSymbol`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -270,24 +309,29 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddMemcpyNodeFromSymbol(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            dst,
-            symbol_,
-            count,
-            offset,
-            kind,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemcpyNodeFromSymbol(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                dst,
+                symbol_,
+                count,
+                offset,
+                kind,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNode1D`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -307,23 +351,28 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddMemcpyNode1D(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            dst,
-            src,
-            count,
-            kind,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemcpyNode1D(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                dst,
+                src,
+                count,
+                kind,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemcpyNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphMemcpyNodeGetParams"))]
 #[inline]
 pub fn graph_memcpy_node_get_params<'h>(
@@ -331,12 +380,17 @@ pub fn graph_memcpy_node_get_params<'h>(
 ) -> Result<cudaMemcpy3DParms> {
     let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaMemcpy3DParms, 256> = Default::default();
-    unsafe { cudaGraphMemcpyNodeGetParams(node, p_node_params.start()) }
-        .ok_with(&__cudaGraphMemcpyNodeGetParams, p_node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemcpyNodeGetParams(node, p_node_params.start()) }
+    };
+    outcome.ok_with(&__cudaGraphMemcpyNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphMemcpyNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -349,12 +403,17 @@ pub unsafe fn graph_memcpy_node_set_params<'h>(
     p_node_params: &cudaMemcpy3DParms,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphMemcpyNodeSetParams(node, p_node_params) }
-        .check(&__cudaGraphMemcpyNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemcpyNodeSetParams(node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphMemcpyNodeSetParams)
 }
 
 /// Calls [`cudaGraphMemcpyNodeSetParamsToSymbol`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -373,14 +432,19 @@ pub unsafe fn graph_memcpy_node_set_params_to_symbol<'h>(
     kind: cudaMemcpyKind,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe {
-        cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, src, count, offset, kind)
-    }
-        .check(&__cudaGraphMemcpyNodeSetParamsToSymbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, src, count, offset, kind)
+        }
+    };
+    outcome.check(&__cudaGraphMemcpyNodeSetParamsToSymbol)
 }
 
 /// Calls [`cudaGraphMemcpyNodeSetParamsFromSymbol`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -399,14 +463,26 @@ pub unsafe fn graph_memcpy_node_set_params_from_symbol<'h>(
     kind: cudaMemcpyKind,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe {
-        cudaGraphMemcpyNodeSetParamsFromSymbol(node, dst, symbol, count, offset, kind)
-    }
-        .check(&__cudaGraphMemcpyNodeSetParamsFromSymbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphMemcpyNodeSetParamsFromSymbol(
+                node,
+                dst,
+                symbol,
+                count,
+                offset,
+                kind,
+            )
+        }
+    };
+    outcome.check(&__cudaGraphMemcpyNodeSetParamsFromSymbol)
 }
 
 /// Calls [`cudaGraphMemcpyNodeSetParams1D`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -422,12 +498,17 @@ pub unsafe fn graph_memcpy_node_set_params_1d<'h>(
     kind: cudaMemcpyKind,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphMemcpyNodeSetParams1D(node, dst, src, count, kind) }
-        .check(&__cudaGraphMemcpyNodeSetParams1D)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemcpyNodeSetParams1D(node, dst, src, count, kind) }
+    };
+    outcome.check(&__cudaGraphMemcpyNodeSetParams1D)
 }
 
 /// Calls [`cudaGraphAddMemsetNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -444,20 +525,25 @@ pub unsafe fn graph_add_memset_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddMemsetNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            p_memset_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemsetNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                p_memset_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemsetNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphMemsetNodeGetParams"))]
 #[inline]
 pub fn graph_memset_node_get_params<'h>(
@@ -465,12 +551,17 @@ pub fn graph_memset_node_get_params<'h>(
 ) -> Result<cudaMemsetParams> {
     let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaMemsetParams, 256> = Default::default();
-    unsafe { cudaGraphMemsetNodeGetParams(node, p_node_params.start()) }
-        .ok_with(&__cudaGraphMemsetNodeGetParams, p_node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemsetNodeGetParams(node, p_node_params.start()) }
+    };
+    outcome.ok_with(&__cudaGraphMemsetNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphMemsetNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -483,12 +574,17 @@ pub unsafe fn graph_memset_node_set_params<'h>(
     p_node_params: &cudaMemsetParams,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphMemsetNodeSetParams(node, p_node_params) }
-        .check(&__cudaGraphMemsetNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemsetNodeSetParams(node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphMemsetNodeSetParams)
 }
 
 /// Calls [`cudaGraphAddHostNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -505,20 +601,25 @@ pub unsafe fn graph_add_host_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddHostNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            p_node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddHostNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                p_node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphHostNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphHostNodeGetParams"))]
 #[inline]
 pub fn graph_host_node_get_params<'h>(
@@ -526,12 +627,17 @@ pub fn graph_host_node_get_params<'h>(
 ) -> Result<cudaHostNodeParams> {
     let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaHostNodeParams, 256> = Default::default();
-    unsafe { cudaGraphHostNodeGetParams(node, p_node_params.start()) }
-        .ok_with(&__cudaGraphHostNodeGetParams, p_node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphHostNodeGetParams(node, p_node_params.start()) }
+    };
+    outcome.ok_with(&__cudaGraphHostNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphHostNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -544,12 +650,17 @@ pub unsafe fn graph_host_node_set_params<'h>(
     p_node_params: &cudaHostNodeParams,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphHostNodeSetParams(node, p_node_params) }
-        .check(&__cudaGraphHostNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphHostNodeSetParams(node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphHostNodeSetParams)
 }
 
 /// Calls [`cudaGraphAddChildGraphNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock. The library gets a copy of `child_graph`.
 #[doc(alias("cudaGraphAddChildGraphNode"))]
 #[inline]
 pub fn graph_add_child_graph_node<'a, 'h>(
@@ -561,21 +672,34 @@ pub fn graph_add_child_graph_node<'a, 'h>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let child_graph = rt::raw(child_graph);
+    let mut duplicate = Default::default();
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphClone(&mut duplicate, child_graph) }
+    };
+    outcome.check(&__cudaGraphClone)?;
+    let duplicate = unsafe { OwnedGraph::from_raw(duplicate) };
+    let child_graph = duplicate.as_raw();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddChildGraphNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            child_graph,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddChildGraphNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                child_graph,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphChildGraphNodeGetGraph`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphChildGraphNodeGetGraph"))]
 #[inline]
 pub fn graph_child_graph_node_get_graph<'a>(
@@ -583,12 +707,18 @@ pub fn graph_child_graph_node_get_graph<'a>(
 ) -> Result<Graph<'a>> {
     let node = rt::raw(node);
     let mut p_graph: cudaGraph_t = Default::default();
-    unsafe { cudaGraphChildGraphNodeGetGraph(node, &mut p_graph) }
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphChildGraphNodeGetGraph(node, &mut p_graph) }
+    };
+    outcome
         .ok_with(&__cudaGraphChildGraphNodeGetGraph, unsafe { Graph::from_raw(p_graph) })
 }
 
 /// Calls [`cudaGraphAddEmptyNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphAddEmptyNode"))]
 #[inline]
 pub fn graph_add_empty_node<'a>(
@@ -599,19 +729,24 @@ pub fn graph_add_empty_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddEmptyNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddEmptyNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddEventRecordNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -629,20 +764,25 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
     let num_dependencies = p_dependencies.len();
     let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddEventRecordNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            event,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddEventRecordNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                event,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphEventRecordNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphEventRecordNodeGetEvent"))]
 #[inline]
 pub fn graph_event_record_node_get_event<'h>(
@@ -650,12 +790,17 @@ pub fn graph_event_record_node_get_event<'h>(
 ) -> Result<cudaEvent_t> {
     let node = rt::raw(node);
     let mut event_out: cudaEvent_t = Default::default();
-    unsafe { cudaGraphEventRecordNodeGetEvent(node, &mut event_out) }
-        .ok_with(&__cudaGraphEventRecordNodeGetEvent, event_out)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphEventRecordNodeGetEvent(node, &mut event_out) }
+    };
+    outcome.ok_with(&__cudaGraphEventRecordNodeGetEvent, event_out)
 }
 
 /// Calls [`cudaGraphEventRecordNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -669,12 +814,17 @@ pub unsafe fn graph_event_record_node_set_event<'h>(
 ) -> Result<()> {
     let node = rt::raw(node);
     let event = rt::raw(event);
-    unsafe { cudaGraphEventRecordNodeSetEvent(node, event) }
-        .check(&__cudaGraphEventRecordNodeSetEvent)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphEventRecordNodeSetEvent(node, event) }
+    };
+    outcome.check(&__cudaGraphEventRecordNodeSetEvent)
 }
 
 /// Calls [`cudaGraphAddEventWaitNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -692,20 +842,25 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
     let num_dependencies = p_dependencies.len();
     let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddEventWaitNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            event,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddEventWaitNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                event,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphEventWaitNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphEventWaitNodeGetEvent"))]
 #[inline]
 pub fn graph_event_wait_node_get_event<'h>(
@@ -713,12 +868,17 @@ pub fn graph_event_wait_node_get_event<'h>(
 ) -> Result<cudaEvent_t> {
     let node = rt::raw(node);
     let mut event_out: cudaEvent_t = Default::default();
-    unsafe { cudaGraphEventWaitNodeGetEvent(node, &mut event_out) }
-        .ok_with(&__cudaGraphEventWaitNodeGetEvent, event_out)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphEventWaitNodeGetEvent(node, &mut event_out) }
+    };
+    outcome.ok_with(&__cudaGraphEventWaitNodeGetEvent, event_out)
 }
 
 /// Calls [`cudaGraphEventWaitNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -732,12 +892,17 @@ pub unsafe fn graph_event_wait_node_set_event<'h>(
 ) -> Result<()> {
     let node = rt::raw(node);
     let event = rt::raw(event);
-    unsafe { cudaGraphEventWaitNodeSetEvent(node, event) }
-        .check(&__cudaGraphEventWaitNodeSetEvent)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphEventWaitNodeSetEvent(node, event) }
+    };
+    outcome.check(&__cudaGraphEventWaitNodeSetEvent)
 }
 
 /// Calls [`cudaGraphAddExternalSemaphoresSignalNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -754,20 +919,25 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddExternalSemaphoresSignalNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddExternalSemaphoresSignalNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphExternalSemaphoresSignalNodeGetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphExternalSemaphoresSignalNodeGetParams"))]
 #[inline]
 pub fn graph_external_semaphores_signal_node_get_params<'h>(
@@ -775,12 +945,19 @@ pub fn graph_external_semaphores_signal_node_get_params<'h>(
 ) -> Result<cudaExternalSemaphoreSignalNodeParams> {
     let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<cudaExternalSemaphoreSignalNodeParams, 256> = Default::default();
-    unsafe { cudaGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start()) }
-        .ok_with(&__cudaGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start())
+        }
+    };
+    outcome.ok_with(&__cudaGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphExternalSemaphoresSignalNodeSetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -793,12 +970,17 @@ pub unsafe fn graph_external_semaphores_signal_node_set_params<'h>(
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cudaGraphExternalSemaphoresSignalNodeSetParams(h_node, node_params) }
-        .check(&__cudaGraphExternalSemaphoresSignalNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExternalSemaphoresSignalNodeSetParams(h_node, node_params) }
+    };
+    outcome.check(&__cudaGraphExternalSemaphoresSignalNodeSetParams)
 }
 
 /// Calls [`cudaGraphAddExternalSemaphoresWaitNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -815,20 +997,25 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddExternalSemaphoresWaitNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddExternalSemaphoresWaitNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphExternalSemaphoresWaitNodeGetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphExternalSemaphoresWaitNodeGetParams"))]
 #[inline]
 pub fn graph_external_semaphores_wait_node_get_params<'h>(
@@ -836,12 +1023,19 @@ pub fn graph_external_semaphores_wait_node_get_params<'h>(
 ) -> Result<cudaExternalSemaphoreWaitNodeParams> {
     let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<cudaExternalSemaphoreWaitNodeParams, 256> = Default::default();
-    unsafe { cudaGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
-        .ok_with(&__cudaGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start())
+        }
+    };
+    outcome.ok_with(&__cudaGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphExternalSemaphoresWaitNodeSetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -854,12 +1048,17 @@ pub unsafe fn graph_external_semaphores_wait_node_set_params<'h>(
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cudaGraphExternalSemaphoresWaitNodeSetParams(h_node, node_params) }
-        .check(&__cudaGraphExternalSemaphoresWaitNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExternalSemaphoresWaitNodeSetParams(h_node, node_params) }
+    };
+    outcome.check(&__cudaGraphExternalSemaphoresWaitNodeSetParams)
 }
 
 /// Calls [`cudaGraphAddMemFreeNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -876,20 +1075,25 @@ pub unsafe fn graph_add_mem_free_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddMemFreeNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            dptr,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemFreeNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                dptr,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemFreeNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -902,8 +1106,11 @@ pub unsafe fn graph_mem_free_node_get_params<'h>(
     dptr_out: *mut c_void,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphMemFreeNodeGetParams(node, dptr_out) }
-        .check(&__cudaGraphMemFreeNodeGetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemFreeNodeGetParams(node, dptr_out) }
+    };
+    outcome.check(&__cudaGraphMemFreeNodeGetParams)
 }
 
 /// Calls [`cudaDeviceGraphMemTrim`]. Since CUDA 11.8 or earlier. See [Graph
@@ -952,19 +1159,26 @@ pub unsafe fn device_set_graph_mem_attribute(
 
 /// Calls [`cudaGraphClone`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphClone"))]
 #[inline]
 pub fn graph_clone<'h>(original_graph: impl Into<Graph<'h>>) -> Result<OwnedGraph> {
     let original_graph = rt::raw(original_graph);
     let mut p_graph_clone: cudaGraph_t = Default::default();
-    unsafe { cudaGraphClone(&mut p_graph_clone, original_graph) }
-        .check(&__cudaGraphClone)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphClone(&mut p_graph_clone, original_graph) }
+    };
+    outcome.check(&__cudaGraphClone)?;
     let p_graph_clone = unsafe { OwnedGraph::from_raw(p_graph_clone) };
     Ok(p_graph_clone)
 }
 
 /// Calls [`cudaGraphNodeFindInClone`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeFindInClone"))]
 #[inline]
 pub fn graph_node_find_in_clone<'a, 'h>(
@@ -974,12 +1188,17 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     let original_node = rt::raw(original_node);
     let cloned_graph = rt::raw(cloned_graph);
     let mut p_node: cudaGraphNode_t = Default::default();
-    unsafe { cudaGraphNodeFindInClone(&mut p_node, original_node, cloned_graph) }
-        .ok_with(&__cudaGraphNodeFindInClone, unsafe { GraphNode::from_raw(p_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeFindInClone(&mut p_node, original_node, cloned_graph) }
+    };
+    outcome.ok_with(&__cudaGraphNodeFindInClone, unsafe { GraphNode::from_raw(p_node) })
 }
 
 /// Calls [`cudaGraphNodeGetType`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetType"))]
 #[inline]
 pub fn graph_node_get_type<'h>(
@@ -987,14 +1206,19 @@ pub fn graph_node_get_type<'h>(
 ) -> Result<cudaGraphNodeType> {
     let node = rt::raw(node);
     let mut p_type: cudaGraphNodeType = Default::default();
-    unsafe { cudaGraphNodeGetType(node, &mut p_type) }
-        .ok_with(&__cudaGraphNodeGetType, p_type)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeGetType(node, &mut p_type) }
+    };
+    outcome.ok_with(&__cudaGraphNodeGetType, p_type)
 }
 
 /// Calls [`cudaGraphGetNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
 /// Returns every entry. [`graph_get_nodes_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetNodes"))]
 #[inline]
 pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<'a>>> {
@@ -1004,16 +1228,23 @@ pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<
     let no_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut nodes, no_nodes)?;
+        unsafe { rt::mark(&mut nodes) };
         let mut num_nodes: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphGetNodes(
-                graph,
-                sizing.room(&mut nodes, no_nodes)?.cast(),
-                &mut num_nodes,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_nodes))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphGetNodes(
+                    graph,
+                    rt::start_mut(&mut nodes).cast(),
+                    &mut num_nodes,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&nodes, rt::length(num_nodes)) })?
+        {
             nodes.truncate(filled);
             return Ok(nodes);
         }
@@ -1023,7 +1254,10 @@ pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<
 /// Calls [`cudaGraphGetNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetNodes"))]
 #[inline]
 pub fn graph_get_nodes_into<'a, 'b>(
@@ -1033,16 +1267,24 @@ pub fn graph_get_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphGetNodes;
     let graph = rt::raw(graph);
     let room = nodes.len();
+    unsafe { rt::mark(&mut nodes[..room]) };
     let mut num_nodes: usize = room;
-    unsafe {
-        cudaGraphGetNodes(
-            graph,
-            rt::start_mut(&mut nodes[..room]).cast(),
-            &mut num_nodes,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_nodes), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphGetNodes(
+                graph,
+                rt::start_mut(&mut nodes[..room]).cast(),
+                &mut num_nodes,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&nodes[..room], rt::length(num_nodes)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(nodes, filled) })
 }
 
@@ -1050,6 +1292,8 @@ pub fn graph_get_nodes_into<'a, 'b>(
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
 /// Returns every entry. [`graph_get_root_nodes_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetRootNodes"))]
 #[inline]
 pub fn graph_get_root_nodes<'a>(
@@ -1061,16 +1305,26 @@ pub fn graph_get_root_nodes<'a>(
     let no_p_root_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut p_root_nodes, no_p_root_nodes)?;
+        unsafe { rt::mark(&mut p_root_nodes) };
         let mut p_num_root_nodes: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphGetRootNodes(
-                graph,
-                sizing.room(&mut p_root_nodes, no_p_root_nodes)?.cast(),
-                &mut p_num_root_nodes,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(p_num_root_nodes))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphGetRootNodes(
+                    graph,
+                    rt::start_mut(&mut p_root_nodes).cast(),
+                    &mut p_num_root_nodes,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&p_root_nodes, rt::length(p_num_root_nodes)) },
+            )?
+        {
             p_root_nodes.truncate(filled);
             return Ok(p_root_nodes);
         }
@@ -1080,7 +1334,10 @@ pub fn graph_get_root_nodes<'a>(
 /// Calls [`cudaGraphGetRootNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetRootNodes"))]
 #[inline]
 pub fn graph_get_root_nodes_into<'a, 'b>(
@@ -1090,16 +1347,24 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphGetRootNodes;
     let graph = rt::raw(graph);
     let room = p_root_nodes.len();
+    unsafe { rt::mark(&mut p_root_nodes[..room]) };
     let mut p_num_root_nodes: usize = room;
-    unsafe {
-        cudaGraphGetRootNodes(
-            graph,
-            rt::start_mut(&mut p_root_nodes[..room]).cast(),
-            &mut p_num_root_nodes,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(p_num_root_nodes), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphGetRootNodes(
+                graph,
+                rt::start_mut(&mut p_root_nodes[..room]).cast(),
+                &mut p_num_root_nodes,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&p_root_nodes[..room], rt::length(p_num_root_nodes)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(p_root_nodes, filled) })
 }
 
@@ -1109,6 +1374,8 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
 /// The result is `(from, to)`.
 ///
 /// Returns every entry. [`graph_get_edges_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetEdges"))]
 #[inline]
 pub fn graph_get_edges<'a>(
@@ -1122,17 +1389,24 @@ pub fn graph_get_edges<'a>(
     let no_to = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut from, no_from)?;
+        unsafe { rt::mark(&mut from) };
         let mut num_edges: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphGetEdges(
-                graph,
-                sizing.room(&mut from, no_from)?.cast(),
-                sizing.room(&mut to, no_to)?.cast(),
-                &mut num_edges,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_edges))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphGetEdges(
+                    graph,
+                    rt::start_mut(&mut from).cast(),
+                    sizing.room(&mut to, no_to)?.cast(),
+                    &mut num_edges,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&from, rt::length(num_edges)) })?
+        {
             from.truncate(filled);
             to.truncate(filled);
             return Ok((from, to));
@@ -1145,7 +1419,10 @@ pub fn graph_get_edges<'a>(
 ///
 /// The result is `(from, to)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetEdges"))]
 #[inline]
 pub fn graph_get_edges_into<'a, 'b>(
@@ -1157,17 +1434,25 @@ pub fn graph_get_edges_into<'a, 'b>(
     let graph = rt::raw(graph);
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
+    unsafe { rt::mark(&mut from[..room]) };
     let mut num_edges: usize = room;
-    unsafe {
-        cudaGraphGetEdges(
-            graph,
-            rt::start_mut(&mut from[..room]).cast(),
-            rt::start_mut(&mut to[..room]).cast(),
-            &mut num_edges,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_edges), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphGetEdges(
+                graph,
+                rt::start_mut(&mut from[..room]).cast(),
+                rt::start_mut(&mut to[..room]).cast(),
+                &mut num_edges,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&from[..room], rt::length(num_edges)) },
+        room,
+    )?;
     Ok((unsafe { rt::written(from, filled) }, unsafe { rt::written(to, filled) }))
 }
 
@@ -1175,6 +1460,8 @@ pub fn graph_get_edges_into<'a, 'b>(
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
 /// Returns every entry. [`graph_node_get_dependencies_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetDependencies"))]
 #[inline]
 pub fn graph_node_get_dependencies<'a>(
@@ -1186,16 +1473,26 @@ pub fn graph_node_get_dependencies<'a>(
     let no_p_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut p_dependencies, no_p_dependencies)?;
+        unsafe { rt::mark(&mut p_dependencies) };
         let mut p_num_dependencies: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphNodeGetDependencies(
-                node,
-                sizing.room(&mut p_dependencies, no_p_dependencies)?.cast(),
-                &mut p_num_dependencies,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(p_num_dependencies))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphNodeGetDependencies(
+                    node,
+                    rt::start_mut(&mut p_dependencies).cast(),
+                    &mut p_num_dependencies,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&p_dependencies, rt::length(p_num_dependencies)) },
+            )?
+        {
             p_dependencies.truncate(filled);
             return Ok(p_dependencies);
         }
@@ -1205,7 +1502,10 @@ pub fn graph_node_get_dependencies<'a>(
 /// Calls [`cudaGraphNodeGetDependencies`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetDependencies"))]
 #[inline]
 pub fn graph_node_get_dependencies_into<'a, 'b>(
@@ -1215,16 +1515,24 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     let symbol = &__cudaGraphNodeGetDependencies;
     let node = rt::raw(node);
     let room = p_dependencies.len();
+    unsafe { rt::mark(&mut p_dependencies[..room]) };
     let mut p_num_dependencies: usize = room;
-    unsafe {
-        cudaGraphNodeGetDependencies(
-            node,
-            rt::start_mut(&mut p_dependencies[..room]).cast(),
-            &mut p_num_dependencies,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(p_num_dependencies), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphNodeGetDependencies(
+                node,
+                rt::start_mut(&mut p_dependencies[..room]).cast(),
+                &mut p_num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&p_dependencies[..room], rt::length(p_num_dependencies)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(p_dependencies, filled) })
 }
 
@@ -1232,6 +1540,8 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
 /// Returns every entry. [`graph_node_get_dependent_nodes_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetDependentNodes"))]
 #[inline]
 pub fn graph_node_get_dependent_nodes<'a>(
@@ -1243,16 +1553,27 @@ pub fn graph_node_get_dependent_nodes<'a>(
     let no_p_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut p_dependent_nodes, no_p_dependent_nodes)?;
+        unsafe { rt::mark(&mut p_dependent_nodes) };
         let mut p_num_dependent_nodes: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphNodeGetDependentNodes(
-                node,
-                sizing.room(&mut p_dependent_nodes, no_p_dependent_nodes)?.cast(),
-                &mut p_num_dependent_nodes,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(p_num_dependent_nodes))?
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphNodeGetDependentNodes(
+                    node,
+                    rt::start_mut(&mut p_dependent_nodes).cast(),
+                    &mut p_num_dependent_nodes,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(&p_dependent_nodes, rt::length(p_num_dependent_nodes))
+                },
+            )?
         {
             p_dependent_nodes.truncate(filled);
             return Ok(p_dependent_nodes);
@@ -1263,7 +1584,10 @@ pub fn graph_node_get_dependent_nodes<'a>(
 /// Calls [`cudaGraphNodeGetDependentNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetDependentNodes"))]
 #[inline]
 pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
@@ -1273,21 +1597,33 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphNodeGetDependentNodes;
     let node = rt::raw(node);
     let room = p_dependent_nodes.len();
+    unsafe { rt::mark(&mut p_dependent_nodes[..room]) };
     let mut p_num_dependent_nodes: usize = room;
-    unsafe {
-        cudaGraphNodeGetDependentNodes(
-            node,
-            rt::start_mut(&mut p_dependent_nodes[..room]).cast(),
-            &mut p_num_dependent_nodes,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(p_num_dependent_nodes), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphNodeGetDependentNodes(
+                node,
+                rt::start_mut(&mut p_dependent_nodes[..room]).cast(),
+                &mut p_num_dependent_nodes,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe {
+            rt::unmarked(&p_dependent_nodes[..room], rt::length(p_num_dependent_nodes))
+        },
+        room,
+    )?;
     Ok(unsafe { rt::written(p_dependent_nodes, filled) })
 }
 
 /// Calls [`cudaGraphAddDependencies`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphAddDependencies"))]
 #[inline]
 pub fn graph_add_dependencies<'h>(
@@ -1299,19 +1635,24 @@ pub fn graph_add_dependencies<'h>(
     let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
     let num_dependencies = from.len();
-    unsafe {
-        cudaGraphAddDependencies(
-            graph,
-            rt::start(from).cast(),
-            rt::start(to).cast(),
-            num_dependencies,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddDependencies(
+                graph,
+                rt::start(from).cast(),
+                rt::start(to).cast(),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)
 }
 
 /// Calls [`cudaGraphRemoveDependencies`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphRemoveDependencies"))]
 #[inline]
 pub fn graph_remove_dependencies<'h>(
@@ -1323,19 +1664,24 @@ pub fn graph_remove_dependencies<'h>(
     let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
     let num_dependencies = from.len();
-    unsafe {
-        cudaGraphRemoveDependencies(
-            graph,
-            rt::start(from).cast(),
-            rt::start(to).cast(),
-            num_dependencies,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphRemoveDependencies(
+                graph,
+                rt::start(from).cast(),
+                rt::start(to).cast(),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)
 }
 
 /// Calls [`cudaGraphDestroyNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1344,16 +1690,22 @@ pub fn graph_remove_dependencies<'h>(
 #[inline]
 pub unsafe fn graph_destroy_node<'h>(node: impl Into<GraphNode<'h>>) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphDestroyNode(node) }.check(&__cudaGraphDestroyNode)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphDestroyNode(node) }
+    };
+    outcome.check(&__cudaGraphDestroyNode)
 }
 
 /// Calls [`cudaGraphInstantiate`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphInstantiate"))]
 #[inline]
 pub unsafe fn graph_instantiate<'h>(
@@ -1362,8 +1714,11 @@ pub unsafe fn graph_instantiate<'h>(
 ) -> Result<OwnedGraphExec> {
     let graph = rt::raw(graph);
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
-    unsafe { cudaGraphInstantiate(&mut p_graph_exec, graph, flags) }
-        .check(&__cudaGraphInstantiate)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphInstantiate(&mut p_graph_exec, graph, flags) }
+    };
+    outcome.check(&__cudaGraphInstantiate)?;
     let p_graph_exec = unsafe { OwnedGraphExec::from_raw(p_graph_exec) };
     Ok(p_graph_exec)
 }
@@ -1371,10 +1726,12 @@ pub unsafe fn graph_instantiate<'h>(
 /// Calls [`cudaGraphInstantiateWithFlags`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphInstantiateWithFlags"))]
 #[inline]
 pub unsafe fn graph_instantiate_with_flags<'h>(
@@ -1383,8 +1740,11 @@ pub unsafe fn graph_instantiate_with_flags<'h>(
 ) -> Result<OwnedGraphExec> {
     let graph = rt::raw(graph);
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
-    unsafe { cudaGraphInstantiateWithFlags(&mut p_graph_exec, graph, flags) }
-        .check(&__cudaGraphInstantiateWithFlags)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphInstantiateWithFlags(&mut p_graph_exec, graph, flags) }
+    };
+    outcome.check(&__cudaGraphInstantiateWithFlags)?;
     let p_graph_exec = unsafe { OwnedGraphExec::from_raw(p_graph_exec) };
     Ok(p_graph_exec)
 }
@@ -1392,12 +1752,14 @@ pub unsafe fn graph_instantiate_with_flags<'h>(
 /// Calls [`cudaGraphInstantiateWithParams`]. Since CUDA 12.0. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - `instantiate_params`: every pointer, handle and device address in it must be valid for as
 ///   long as the library uses it, and agree with the counts and tags beside it.
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphInstantiateWithParams"))]
 #[inline]
 pub unsafe fn graph_instantiate_with_params<'h>(
@@ -1407,12 +1769,15 @@ pub unsafe fn graph_instantiate_with_params<'h>(
     let graph = rt::raw(graph);
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
     let mut instantiate_params_copy = rt::Room::<_, 256>::new(*instantiate_params);
-    let outcome = unsafe {
-        cudaGraphInstantiateWithParams(
-            &mut p_graph_exec,
-            graph,
-            instantiate_params_copy.start(),
-        )
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphInstantiateWithParams(
+                &mut p_graph_exec,
+                graph,
+                instantiate_params_copy.start(),
+            )
+        }
     };
     *instantiate_params = instantiate_params_copy.value;
     outcome.check(&__cudaGraphInstantiateWithParams)?;
@@ -1422,17 +1787,24 @@ pub unsafe fn graph_instantiate_with_params<'h>(
 
 /// Calls [`cudaGraphExecGetFlags`]. Since CUDA 12.0. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphExecGetFlags"))]
 #[inline]
 pub fn graph_exec_get_flags<'h>(graph_exec: impl Into<GraphExec<'h>>) -> Result<u64> {
     let graph_exec = rt::raw(graph_exec);
     let mut flags: u64 = Default::default();
-    unsafe { cudaGraphExecGetFlags(graph_exec, &mut flags) }
-        .ok_with(&__cudaGraphExecGetFlags, flags)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecGetFlags(graph_exec, &mut flags) }
+    };
+    outcome.ok_with(&__cudaGraphExecGetFlags, flags)
 }
 
 /// Calls [`cudaGraphExecKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1447,12 +1819,17 @@ pub unsafe fn graph_exec_kernel_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe { cudaGraphExecKernelNodeSetParams(h_graph_exec, node, p_node_params) }
-        .check(&__cudaGraphExecKernelNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecKernelNodeSetParams(h_graph_exec, node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphExecKernelNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecMemcpyNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1467,12 +1844,17 @@ pub unsafe fn graph_exec_memcpy_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe { cudaGraphExecMemcpyNodeSetParams(h_graph_exec, node, p_node_params) }
-        .check(&__cudaGraphExecMemcpyNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecMemcpyNodeSetParams(h_graph_exec, node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphExecMemcpyNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecMemcpyNodeSetParamsToSymbol`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1493,22 +1875,27 @@ pub unsafe fn graph_exec_memcpy_node_set_params_to_symbol<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe {
-        cudaGraphExecMemcpyNodeSetParamsToSymbol(
-            h_graph_exec,
-            node,
-            symbol,
-            src,
-            count,
-            offset,
-            kind,
-        )
-    }
-        .check(&__cudaGraphExecMemcpyNodeSetParamsToSymbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExecMemcpyNodeSetParamsToSymbol(
+                h_graph_exec,
+                node,
+                symbol,
+                src,
+                count,
+                offset,
+                kind,
+            )
+        }
+    };
+    outcome.check(&__cudaGraphExecMemcpyNodeSetParamsToSymbol)
 }
 
 /// Calls [`cudaGraphExecMemcpyNodeSetParamsFromSymbol`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1529,22 +1916,27 @@ pub unsafe fn graph_exec_memcpy_node_set_params_from_symbol<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe {
-        cudaGraphExecMemcpyNodeSetParamsFromSymbol(
-            h_graph_exec,
-            node,
-            dst,
-            symbol,
-            count,
-            offset,
-            kind,
-        )
-    }
-        .check(&__cudaGraphExecMemcpyNodeSetParamsFromSymbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExecMemcpyNodeSetParamsFromSymbol(
+                h_graph_exec,
+                node,
+                dst,
+                symbol,
+                count,
+                offset,
+                kind,
+            )
+        }
+    };
+    outcome.check(&__cudaGraphExecMemcpyNodeSetParamsFromSymbol)
 }
 
 /// Calls [`cudaGraphExecMemcpyNodeSetParams1D`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1562,14 +1954,19 @@ pub unsafe fn graph_exec_memcpy_node_set_params_1d<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe {
-        cudaGraphExecMemcpyNodeSetParams1D(h_graph_exec, node, dst, src, count, kind)
-    }
-        .check(&__cudaGraphExecMemcpyNodeSetParams1D)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExecMemcpyNodeSetParams1D(h_graph_exec, node, dst, src, count, kind)
+        }
+    };
+    outcome.check(&__cudaGraphExecMemcpyNodeSetParams1D)
 }
 
 /// Calls [`cudaGraphExecMemsetNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1584,12 +1981,17 @@ pub unsafe fn graph_exec_memset_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe { cudaGraphExecMemsetNodeSetParams(h_graph_exec, node, p_node_params) }
-        .check(&__cudaGraphExecMemsetNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecMemsetNodeSetParams(h_graph_exec, node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphExecMemsetNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecHostNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1604,17 +2006,22 @@ pub unsafe fn graph_exec_host_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe { cudaGraphExecHostNodeSetParams(h_graph_exec, node, p_node_params) }
-        .check(&__cudaGraphExecHostNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecHostNodeSetParams(h_graph_exec, node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphExecHostNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecChildGraphNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphExecChildGraphNodeSetParams"))]
 #[inline]
 pub unsafe fn graph_exec_child_graph_node_set_params<'h>(
@@ -1625,12 +2032,17 @@ pub unsafe fn graph_exec_child_graph_node_set_params<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
     let child_graph = rt::raw(child_graph);
-    unsafe { cudaGraphExecChildGraphNodeSetParams(h_graph_exec, node, child_graph) }
-        .check(&__cudaGraphExecChildGraphNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecChildGraphNodeSetParams(h_graph_exec, node, child_graph) }
+    };
+    outcome.check(&__cudaGraphExecChildGraphNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecEventRecordNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1646,12 +2058,17 @@ pub unsafe fn graph_exec_event_record_node_set_event<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let event = rt::raw(event);
-    unsafe { cudaGraphExecEventRecordNodeSetEvent(h_graph_exec, h_node, event) }
-        .check(&__cudaGraphExecEventRecordNodeSetEvent)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecEventRecordNodeSetEvent(h_graph_exec, h_node, event) }
+    };
+    outcome.check(&__cudaGraphExecEventRecordNodeSetEvent)
 }
 
 /// Calls [`cudaGraphExecEventWaitNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1667,13 +2084,18 @@ pub unsafe fn graph_exec_event_wait_node_set_event<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let event = rt::raw(event);
-    unsafe { cudaGraphExecEventWaitNodeSetEvent(h_graph_exec, h_node, event) }
-        .check(&__cudaGraphExecEventWaitNodeSetEvent)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecEventWaitNodeSetEvent(h_graph_exec, h_node, event) }
+    };
+    outcome.check(&__cudaGraphExecEventWaitNodeSetEvent)
 }
 
 /// Calls [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`]. Since CUDA 11.8 or earlier.
 /// See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1688,18 +2110,23 @@ pub unsafe fn graph_exec_external_semaphores_signal_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe {
-        cudaGraphExecExternalSemaphoresSignalNodeSetParams(
-            h_graph_exec,
-            h_node,
-            node_params,
-        )
-    }
-        .check(&__cudaGraphExecExternalSemaphoresSignalNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExecExternalSemaphoresSignalNodeSetParams(
+                h_graph_exec,
+                h_node,
+                node_params,
+            )
+        }
+    };
+    outcome.check(&__cudaGraphExecExternalSemaphoresSignalNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1714,18 +2141,23 @@ pub unsafe fn graph_exec_external_semaphores_wait_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe {
-        cudaGraphExecExternalSemaphoresWaitNodeSetParams(
-            h_graph_exec,
-            h_node,
-            node_params,
-        )
-    }
-        .check(&__cudaGraphExecExternalSemaphoresWaitNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExecExternalSemaphoresWaitNodeSetParams(
+                h_graph_exec,
+                h_node,
+                node_params,
+            )
+        }
+    };
+    outcome.check(&__cudaGraphExecExternalSemaphoresWaitNodeSetParams)
 }
 
 /// Calls [`cudaGraphNodeSetEnabled`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeSetEnabled"))]
 #[inline]
 pub fn graph_node_set_enabled<'h>(
@@ -1735,12 +2167,17 @@ pub fn graph_node_set_enabled<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe { cudaGraphNodeSetEnabled(h_graph_exec, h_node, is_enabled) }
-        .check(&__cudaGraphNodeSetEnabled)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeSetEnabled(h_graph_exec, h_node, is_enabled) }
+    };
+    outcome.check(&__cudaGraphNodeSetEnabled)
 }
 
 /// Calls [`cudaGraphNodeGetEnabled`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetEnabled"))]
 #[inline]
 pub fn graph_node_get_enabled<'h>(
@@ -1750,19 +2187,24 @@ pub fn graph_node_get_enabled<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let mut is_enabled: u32 = Default::default();
-    unsafe { cudaGraphNodeGetEnabled(h_graph_exec, h_node, &mut is_enabled) }
-        .ok_with(&__cudaGraphNodeGetEnabled, is_enabled)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeGetEnabled(h_graph_exec, h_node, &mut is_enabled) }
+    };
+    outcome.ok_with(&__cudaGraphNodeGetEnabled, is_enabled)
 }
 
 /// Calls [`cudaGraphExecUpdate`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
 /// - `result_info`: every pointer, handle and device address in it must be valid for as long as
 ///   the library uses it, and agree with the counts and tags beside it.
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphExecUpdate"))]
 #[inline]
 pub unsafe fn graph_exec_update<'h>(
@@ -1773,8 +2215,9 @@ pub unsafe fn graph_exec_update<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_graph = rt::raw(h_graph);
     let mut result_info_copy = rt::Room::<_, 256>::new(*result_info);
-    let outcome = unsafe {
-        cudaGraphExecUpdate(h_graph_exec, h_graph, result_info_copy.start())
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecUpdate(h_graph_exec, h_graph, result_info_copy.start()) }
     };
     *result_info = result_info_copy.value;
     outcome.check(&__cudaGraphExecUpdate)
@@ -1786,7 +2229,7 @@ pub unsafe fn graph_exec_update<'h>(
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphUpload"))]
 #[inline]
 pub unsafe fn graph_upload<'h>(
@@ -1804,7 +2247,7 @@ pub unsafe fn graph_upload<'h>(
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphLaunch"))]
 #[inline]
 pub unsafe fn graph_launch<'h>(
@@ -1826,12 +2269,18 @@ impl cudabind_core::Destroy for GraphExecDestroyer {
     type Kind = kind::GraphExec;
     #[inline]
     unsafe fn destroy(owned: cudaGraphExec_t) -> Result<()> {
-        unsafe { cudaGraphExecDestroy(owned) }.check(&__cudaGraphExecDestroy)
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe { cudaGraphExecDestroy(owned) }
+        };
+        outcome.check(&__cudaGraphExecDestroy)
     }
 }
 
 /// Calls [`cudaGraphExecDestroy`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphExecDestroy"))]
 #[inline]
 pub fn graph_exec_destroy(handle: OwnedGraphExec) -> Result<()> {
@@ -1848,12 +2297,18 @@ impl cudabind_core::Destroy for GraphDestroyer {
     type Kind = kind::Graph;
     #[inline]
     unsafe fn destroy(owned: cudaGraph_t) -> Result<()> {
-        unsafe { cudaGraphDestroy(owned) }.check(&__cudaGraphDestroy)
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe { cudaGraphDestroy(owned) }
+        };
+        outcome.check(&__cudaGraphDestroy)
     }
 }
 
 /// Calls [`cudaGraphDestroy`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphDestroy"))]
 #[inline]
 pub fn graph_destroy(handle: OwnedGraph) -> Result<()> {
@@ -1862,6 +2317,8 @@ pub fn graph_destroy(handle: OwnedGraph) -> Result<()> {
 
 /// Calls [`cudaGraphDebugDotPrint`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphDebugDotPrint"))]
 #[inline]
 pub fn graph_debug_dot_print<'h>(
@@ -1870,8 +2327,11 @@ pub fn graph_debug_dot_print<'h>(
     flags: u32,
 ) -> Result<()> {
     let graph = rt::raw(graph);
-    unsafe { cudaGraphDebugDotPrint(graph, path.as_ptr(), flags) }
-        .check(&__cudaGraphDebugDotPrint)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphDebugDotPrint(graph, path.as_ptr(), flags) }
+    };
+    outcome.check(&__cudaGraphDebugDotPrint)
 }
 
 /// Calls [`cudaUserObjectCreate`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1924,6 +2384,8 @@ pub unsafe fn user_object_release(object: UserObject, count: u32) -> Result<()> 
 /// Calls [`cudaGraphRetainUserObject`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - The caller must hold the references that this gives up, and must not use the object after
@@ -1938,12 +2400,17 @@ pub unsafe fn graph_retain_user_object<'h>(
 ) -> Result<()> {
     let graph = rt::raw(graph);
     let object = object.as_raw();
-    unsafe { cudaGraphRetainUserObject(graph, object, count, flags) }
-        .check(&__cudaGraphRetainUserObject)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphRetainUserObject(graph, object, count, flags) }
+    };
+    outcome.check(&__cudaGraphRetainUserObject)
 }
 
 /// Calls [`cudaGraphReleaseUserObject`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1958,6 +2425,9 @@ pub unsafe fn graph_release_user_object<'h>(
 ) -> Result<()> {
     let graph = rt::raw(graph);
     let object = object.as_raw();
-    unsafe { cudaGraphReleaseUserObject(graph, object, count) }
-        .check(&__cudaGraphReleaseUserObject)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphReleaseUserObject(graph, object, count) }
+    };
+    outcome.check(&__cudaGraphReleaseUserObject)
 }

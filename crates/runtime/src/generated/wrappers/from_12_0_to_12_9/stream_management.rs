@@ -23,6 +23,7 @@ use crate::generated::raw::since_11_8::{
 };
 use crate::generated::wrappers::from_12_0_to_12_9::OwnedGraph;
 use cudabind_core::{Result, View, __private as rt};
+use cudabind_driver::__generated::state::{CAPTURES_LOCK, GRAPHS_LOCK, KEPT_EVENT};
 use std::ffi::c_void;
 
 /// Calls [`cudaStreamCreate`]. Since CUDA 11.8 or earlier. See [Stream
@@ -123,12 +124,18 @@ impl cudabind_core::Destroy for StreamDestroyer {
     type Kind = kind::Stream;
     #[inline]
     unsafe fn destroy(owned: cudaStream_t) -> Result<()> {
-        unsafe { cudaStreamDestroy(owned) }.check(&__cudaStreamDestroy)
+        let outcome = {
+            let _held = CAPTURES_LOCK.shared();
+            unsafe { cudaStreamDestroy(owned) }
+        };
+        outcome.check(&__cudaStreamDestroy)
     }
 }
 
 /// Calls [`cudaStreamDestroy`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaStreamDestroy"))]
 #[inline]
 pub fn stream_destroy(handle: OwnedStream) -> Result<()> {
@@ -137,6 +144,9 @@ pub fn stream_destroy(handle: OwnedStream) -> Result<()> {
 
 /// Calls [`cudaStreamWaitEvent`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It shares the process's `captures` lock. With `cudaEventWaitExternal` the library goes on
+/// using `event`, which is then never destroyed.
 #[doc(alias("cudaStreamWaitEvent"))]
 #[inline]
 pub fn stream_wait_event<'h>(
@@ -146,7 +156,15 @@ pub fn stream_wait_event<'h>(
 ) -> Result<()> {
     let stream = rt::raw(stream);
     let event = rt::raw(event);
-    unsafe { cudaStreamWaitEvent(stream, event, flags) }.check(&__cudaStreamWaitEvent)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cudaStreamWaitEvent(stream, event, flags) }
+    };
+    outcome.check(&__cudaStreamWaitEvent)?;
+    if flags & 1 != 0 {
+        KEPT_EVENT.add(event as _);
+    }
+    Ok(())
 }
 
 /// Calls [`cudaStreamAddCallback`]. Since CUDA 11.8 or earlier. See [Stream
@@ -213,6 +231,8 @@ pub unsafe fn stream_attach_mem_async<'h>(
 
 /// Calls [`cudaStreamBeginCapture`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It holds the process's `captures` lock.
 #[doc(alias("cudaStreamBeginCapture"))]
 #[inline]
 pub fn stream_begin_capture<'h>(
@@ -220,7 +240,11 @@ pub fn stream_begin_capture<'h>(
     mode: cudaStreamCaptureMode,
 ) -> Result<()> {
     let stream = rt::raw(stream);
-    unsafe { cudaStreamBeginCapture(stream, mode) }.check(&__cudaStreamBeginCapture)
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe { cudaStreamBeginCapture(stream, mode) }
+    };
+    outcome.check(&__cudaStreamBeginCapture)
 }
 
 /// Calls [`cudaThreadExchangeStreamCaptureMode`]. Since CUDA 11.8 or earlier. See [Stream
@@ -236,19 +260,27 @@ pub fn thread_exchange_stream_capture_mode(
 
 /// Calls [`cudaStreamEndCapture`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It holds the process's `captures` lock. It holds the process's `graphs` lock.
 #[doc(alias("cudaStreamEndCapture"))]
 #[inline]
 pub fn stream_end_capture<'h>(stream: impl Into<Stream<'h>>) -> Result<OwnedGraph> {
     let stream = rt::raw(stream);
     let mut p_graph: cudaGraph_t = Default::default();
-    unsafe { cudaStreamEndCapture(stream, &mut p_graph) }
-        .check(&__cudaStreamEndCapture)?;
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaStreamEndCapture(stream, &mut p_graph) }
+    };
+    outcome.check(&__cudaStreamEndCapture)?;
     let p_graph = unsafe { OwnedGraph::from_raw(p_graph) };
     Ok(p_graph)
 }
 
 /// Calls [`cudaStreamIsCapturing`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaStreamIsCapturing"))]
 #[inline]
 pub fn stream_is_capturing<'h>(
@@ -256,8 +288,11 @@ pub fn stream_is_capturing<'h>(
 ) -> Result<cudaStreamCaptureStatus> {
     let stream = rt::raw(stream);
     let mut p_capture_status: cudaStreamCaptureStatus = Default::default();
-    unsafe { cudaStreamIsCapturing(stream, &mut p_capture_status) }
-        .ok_with(&__cudaStreamIsCapturing, p_capture_status)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cudaStreamIsCapturing(stream, &mut p_capture_status) }
+    };
+    outcome.ok_with(&__cudaStreamIsCapturing, p_capture_status)
 }
 
 /// Calls [`cudaStreamGetCaptureInfo_v2`]. Since CUDA 11.8 or earlier. See [Stream
@@ -265,6 +300,8 @@ pub fn stream_is_capturing<'h>(
 ///
 /// The views are of the library's memory, and end with the next call that uses the stream, or
 /// the end of its capture.
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaStreamGetCaptureInfo", "cudaStreamGetCaptureInfo_v2"))]
 #[inline]
 pub fn stream_get_capture_info<'a>(
@@ -276,16 +313,20 @@ pub fn stream_get_capture_info<'a>(
     let mut graph_out: cudaGraph_t = Default::default();
     let mut dependencies_out: *const cudaGraphNode_t = Default::default();
     let mut num_dependencies_out: usize = 0;
-    unsafe {
-        cudaStreamGetCaptureInfo_v2(
-            stream,
-            &mut capture_status_out,
-            &mut id_out,
-            &mut graph_out,
-            &mut dependencies_out,
-            &mut num_dependencies_out,
-        )
-    }
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cudaStreamGetCaptureInfo_v2(
+                stream,
+                &mut capture_status_out,
+                &mut id_out,
+                &mut graph_out,
+                &mut dependencies_out,
+                &mut num_dependencies_out,
+            )
+        }
+    };
+    outcome
         .ok_with(
             &__cudaStreamGetCaptureInfo_v2,
             StreamGetCaptureInfoOutput {
@@ -313,6 +354,8 @@ pub struct StreamGetCaptureInfoOutput<'a> {
 /// Calls [`cudaStreamUpdateCaptureDependencies`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
+/// It shares the process's `captures` lock.
+///
 /// # Safety
 ///
 /// - The nodes must belong to the graph that the stream captures into.
@@ -326,13 +369,16 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
     let symbol = &__cudaStreamUpdateCaptureDependencies;
     let stream = rt::raw(stream);
     let num_dependencies = dependencies.len();
-    unsafe {
-        cudaStreamUpdateCaptureDependencies(
-            stream,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            flags,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cudaStreamUpdateCaptureDependencies(
+                stream,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                flags,
+            )
+        }
+    };
+    outcome.check(symbol)
 }

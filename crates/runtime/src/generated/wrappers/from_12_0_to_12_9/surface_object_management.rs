@@ -3,15 +3,18 @@
 use crate::generated::handles::{SurfaceObject, kind};
 use crate::generated::raw::from_11_8_to_12_9::cudaResourceDesc;
 use crate::generated::raw::from_12_0_to_12_9::{
-    __cudaCreateSurfaceObject, __cudaDestroySurfaceObject,
+    __cudaCreateSurfaceObject, __cudaDestroySurfaceObject, __cudaGetDevice,
     __cudaGetSurfaceObjectResourceDesc, cudaCreateSurfaceObject,
-    cudaDestroySurfaceObject, cudaGetSurfaceObjectResourceDesc,
+    cudaDestroySurfaceObject, cudaGetDevice, cudaGetSurfaceObjectResourceDesc,
 };
 use crate::generated::raw::since_11_8::cudaSurfaceObject_t;
+use crate::generated::state::HOMES_OF_SURFACE_OBJECT;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cudaCreateSurfaceObject`]. Since CUDA 11.8 or earlier. See [Surface Object
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html).
+///
+/// The result can be used and destroyed only while the same context is current.
 ///
 /// # Safety
 ///
@@ -22,9 +25,18 @@ use cudabind_core::{Result, __private as rt};
 pub unsafe fn create_surface_object(
     p_res_desc: &cudaResourceDesc,
 ) -> Result<OwnedSurfaceObject> {
+    let mut current = Default::default();
+    unsafe { cudaGetDevice(&mut current) }.check(&__cudaGetDevice)?;
     let mut p_surf_object: cudaSurfaceObject_t = Default::default();
-    unsafe { cudaCreateSurfaceObject(&mut p_surf_object, p_res_desc) }
-        .check(&__cudaCreateSurfaceObject)?;
+    let outcome = loop {
+        let outcome = unsafe { cudaCreateSurfaceObject(&mut p_surf_object, p_res_desc) };
+        if outcome.check(&__cudaCreateSurfaceObject).is_err()
+            || HOMES_OF_SURFACE_OBJECT.claim(p_surf_object as _, current as _)
+        {
+            break outcome;
+        }
+    };
+    outcome.check(&__cudaCreateSurfaceObject)?;
     let p_surf_object = unsafe { OwnedSurfaceObject::from_raw(p_surf_object) };
     Ok(p_surf_object)
 }
@@ -39,12 +51,19 @@ impl cudabind_core::Destroy for SurfaceObjectDestroyer {
     type Kind = kind::SurfaceObject;
     #[inline]
     unsafe fn destroy(owned: cudaSurfaceObject_t) -> Result<()> {
+        let mut current = Default::default();
+        unsafe { cudaGetDevice(&mut current) }.check(&__cudaGetDevice)?;
+        HOMES_OF_SURFACE_OBJECT
+            .release(&__cudaDestroySurfaceObject, owned as _, current as _)?;
         unsafe { cudaDestroySurfaceObject(owned) }.check(&__cudaDestroySurfaceObject)
     }
 }
 
 /// Calls [`cudaDestroySurfaceObject`]. Since CUDA 11.8 or earlier. See [Surface Object
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html).
+///
+/// Under another context than the handle's, this is `Error::OtherContext`, and the object lasts
+/// as long as its context.
 #[doc(alias("cudaDestroySurfaceObject"))]
 #[inline]
 pub fn destroy_surface_object(handle: OwnedSurfaceObject) -> Result<()> {
@@ -53,12 +72,18 @@ pub fn destroy_surface_object(handle: OwnedSurfaceObject) -> Result<()> {
 
 /// Calls [`cudaGetSurfaceObjectResourceDesc`]. Since CUDA 11.8 or earlier. See [Surface Object
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html).
+///
+/// Under another context than the handle's, this is `Error::OtherContext`.
 #[doc(alias("cudaGetSurfaceObjectResourceDesc"))]
 #[inline]
 pub fn get_surface_object_resource_desc<'h>(
     surf_object: impl Into<SurfaceObject<'h>>,
 ) -> Result<cudaResourceDesc> {
     let surf_object = rt::raw(surf_object);
+    let mut current = Default::default();
+    unsafe { cudaGetDevice(&mut current) }.check(&__cudaGetDevice)?;
+    HOMES_OF_SURFACE_OBJECT
+        .require(&__cudaGetSurfaceObjectResourceDesc, surf_object as _, current as _)?;
     let mut p_res_desc: rt::Room<cudaResourceDesc, 512> = Default::default();
     unsafe { cudaGetSurfaceObjectResourceDesc(p_res_desc.start(), surf_object) }
         .ok_with(&__cudaGetSurfaceObjectResourceDesc, p_res_desc.value)

@@ -14,8 +14,8 @@ use cudabind_core::Result;
 ///
 /// # Safety
 ///
-/// - This may end a context. Nothing that was made in it may be used or dropped afterwards, on
-///   any thread.
+/// - This may end a context. No other thread may be in a call that uses it. Neither it nor
+///   anything that was made in it may be used or dropped afterwards, on any thread.
 #[doc(alias("cudaThreadExit"))]
 #[deprecated]
 #[inline]

@@ -7,9 +7,12 @@ use crate::generated::raw::from_12_2_to_12_5::{
 };
 use crate::generated::raw::since_11_8::cudaGraphNode_t;
 use cudabind_core::{Result, __private as rt};
+use cudabind_driver::__generated::state::GRAPHS_LOCK;
 
 /// Calls [`cudaGraphAddMemAllocNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -27,14 +30,17 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cudaGraphAddMemAllocNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            node_params_copy.start(),
-        )
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemAllocNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                node_params_copy.start(),
+            )
+        }
     };
     *node_params = node_params_copy.value;
     outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
@@ -42,6 +48,8 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
 
 /// Calls [`cudaGraphMemAllocNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphMemAllocNodeGetParams"))]
 #[inline]
 pub fn graph_mem_alloc_node_get_params<'h>(
@@ -49,6 +57,9 @@ pub fn graph_mem_alloc_node_get_params<'h>(
 ) -> Result<cudaMemAllocNodeParams> {
     let node = rt::raw(node);
     let mut params_out: rt::Room<cudaMemAllocNodeParams, 256> = Default::default();
-    unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
-        .ok_with(&__cudaGraphMemAllocNodeGetParams, params_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
+    };
+    outcome.ok_with(&__cudaGraphMemAllocNodeGetParams, params_out.value)
 }

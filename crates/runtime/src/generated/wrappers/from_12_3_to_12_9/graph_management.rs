@@ -11,6 +11,7 @@ use crate::generated::raw::from_12_3_to_12_9::{
 };
 use crate::generated::raw::since_12_3::{cudaGraphConditionalHandle, cudaGraphEdgeData};
 use cudabind_core::{Result, __private as rt};
+use cudabind_driver::__generated::state::GRAPHS_LOCK;
 
 /// Calls [`cudaGraphGetEdges_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
@@ -18,6 +19,8 @@ use cudabind_core::{Result, __private as rt};
 /// The result is `(from, to, edge_data)`.
 ///
 /// Returns every entry. [`graph_get_edges_v2_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetEdges_v2"))]
 #[inline]
 pub fn graph_get_edges_v2<'a>(
@@ -32,18 +35,25 @@ pub fn graph_get_edges_v2<'a>(
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut from, no_from)?;
+        unsafe { rt::mark(&mut from) };
         let mut num_edges: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphGetEdges_v2(
-                graph,
-                sizing.room(&mut from, no_from)?.cast(),
-                sizing.room(&mut to, no_to)?.cast(),
-                sizing.room(&mut edge_data, Default::default())?,
-                &mut num_edges,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_edges))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphGetEdges_v2(
+                    graph,
+                    rt::start_mut(&mut from).cast(),
+                    sizing.room(&mut to, no_to)?.cast(),
+                    sizing.room(&mut edge_data, Default::default())?,
+                    &mut num_edges,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&from, rt::length(num_edges)) })?
+        {
             from.truncate(filled);
             to.truncate(filled);
             edge_data.truncate(filled);
@@ -57,7 +67,10 @@ pub fn graph_get_edges_v2<'a>(
 ///
 /// The result is `(from, to, edge_data)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetEdges_v2"))]
 #[inline]
 pub fn graph_get_edges_v2_into<'a, 'b>(
@@ -71,18 +84,26 @@ pub fn graph_get_edges_v2_into<'a, 'b>(
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
     rt::require(symbol, edge_data.len() == room)?;
+    unsafe { rt::mark(&mut from[..room]) };
     let mut num_edges: usize = room;
-    unsafe {
-        cudaGraphGetEdges_v2(
-            graph,
-            rt::start_mut(&mut from[..room]).cast(),
-            rt::start_mut(&mut to[..room]).cast(),
-            rt::start_mut(&mut edge_data[..room]),
-            &mut num_edges,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_edges), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphGetEdges_v2(
+                graph,
+                rt::start_mut(&mut from[..room]).cast(),
+                rt::start_mut(&mut to[..room]).cast(),
+                rt::start_mut(&mut edge_data[..room]),
+                &mut num_edges,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&from[..room], rt::length(num_edges)) },
+        room,
+    )?;
     Ok((
         unsafe { rt::written(from, filled) },
         unsafe { rt::written(to, filled) },
@@ -96,6 +117,8 @@ pub fn graph_get_edges_v2_into<'a, 'b>(
 /// The result is `(dependencies, edge_data)`.
 ///
 /// Returns every entry. [`graph_node_get_dependencies_v2_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetDependencies_v2"))]
 #[inline]
 pub fn graph_node_get_dependencies_v2<'a>(
@@ -108,17 +131,27 @@ pub fn graph_node_get_dependencies_v2<'a>(
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut p_dependencies, no_p_dependencies)?;
+        unsafe { rt::mark(&mut p_dependencies) };
         let mut p_num_dependencies: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphNodeGetDependencies_v2(
-                node,
-                sizing.room(&mut p_dependencies, no_p_dependencies)?.cast(),
-                sizing.room(&mut edge_data, Default::default())?,
-                &mut p_num_dependencies,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(p_num_dependencies))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphNodeGetDependencies_v2(
+                    node,
+                    rt::start_mut(&mut p_dependencies).cast(),
+                    sizing.room(&mut edge_data, Default::default())?,
+                    &mut p_num_dependencies,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&p_dependencies, rt::length(p_num_dependencies)) },
+            )?
+        {
             p_dependencies.truncate(filled);
             edge_data.truncate(filled);
             return Ok((p_dependencies, edge_data));
@@ -131,7 +164,10 @@ pub fn graph_node_get_dependencies_v2<'a>(
 ///
 /// The result is `(dependencies, edge_data)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetDependencies_v2"))]
 #[inline]
 pub fn graph_node_get_dependencies_v2_into<'a, 'b>(
@@ -143,17 +179,25 @@ pub fn graph_node_get_dependencies_v2_into<'a, 'b>(
     let node = rt::raw(node);
     let room = p_dependencies.len();
     rt::require(symbol, edge_data.len() == room)?;
+    unsafe { rt::mark(&mut p_dependencies[..room]) };
     let mut p_num_dependencies: usize = room;
-    unsafe {
-        cudaGraphNodeGetDependencies_v2(
-            node,
-            rt::start_mut(&mut p_dependencies[..room]).cast(),
-            rt::start_mut(&mut edge_data[..room]),
-            &mut p_num_dependencies,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(p_num_dependencies), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphNodeGetDependencies_v2(
+                node,
+                rt::start_mut(&mut p_dependencies[..room]).cast(),
+                rt::start_mut(&mut edge_data[..room]),
+                &mut p_num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&p_dependencies[..room], rt::length(p_num_dependencies)) },
+        room,
+    )?;
     Ok((unsafe { rt::written(p_dependencies, filled) }, rt::prefix(edge_data, filled)))
 }
 
@@ -163,6 +207,8 @@ pub fn graph_node_get_dependencies_v2_into<'a, 'b>(
 /// The result is `(dependent_nodes, edge_data)`.
 ///
 /// Returns every entry. [`graph_node_get_dependent_nodes_v2_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetDependentNodes_v2"))]
 #[inline]
 pub fn graph_node_get_dependent_nodes_v2<'a>(
@@ -175,17 +221,28 @@ pub fn graph_node_get_dependent_nodes_v2<'a>(
     let mut edge_data: Vec<cudaGraphEdgeData> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut p_dependent_nodes, no_p_dependent_nodes)?;
+        unsafe { rt::mark(&mut p_dependent_nodes) };
         let mut p_num_dependent_nodes: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphNodeGetDependentNodes_v2(
-                node,
-                sizing.room(&mut p_dependent_nodes, no_p_dependent_nodes)?.cast(),
-                sizing.room(&mut edge_data, Default::default())?,
-                &mut p_num_dependent_nodes,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(p_num_dependent_nodes))?
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphNodeGetDependentNodes_v2(
+                    node,
+                    rt::start_mut(&mut p_dependent_nodes).cast(),
+                    sizing.room(&mut edge_data, Default::default())?,
+                    &mut p_num_dependent_nodes,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(&p_dependent_nodes, rt::length(p_num_dependent_nodes))
+                },
+            )?
         {
             p_dependent_nodes.truncate(filled);
             edge_data.truncate(filled);
@@ -199,7 +256,10 @@ pub fn graph_node_get_dependent_nodes_v2<'a>(
 ///
 /// The result is `(dependent_nodes, edge_data)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetDependentNodes_v2"))]
 #[inline]
 pub fn graph_node_get_dependent_nodes_v2_into<'a, 'b>(
@@ -211,17 +271,27 @@ pub fn graph_node_get_dependent_nodes_v2_into<'a, 'b>(
     let node = rt::raw(node);
     let room = p_dependent_nodes.len();
     rt::require(symbol, edge_data.len() == room)?;
+    unsafe { rt::mark(&mut p_dependent_nodes[..room]) };
     let mut p_num_dependent_nodes: usize = room;
-    unsafe {
-        cudaGraphNodeGetDependentNodes_v2(
-            node,
-            rt::start_mut(&mut p_dependent_nodes[..room]).cast(),
-            rt::start_mut(&mut edge_data[..room]),
-            &mut p_num_dependent_nodes,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(p_num_dependent_nodes), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphNodeGetDependentNodes_v2(
+                node,
+                rt::start_mut(&mut p_dependent_nodes[..room]).cast(),
+                rt::start_mut(&mut edge_data[..room]),
+                &mut p_num_dependent_nodes,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe {
+            rt::unmarked(&p_dependent_nodes[..room], rt::length(p_num_dependent_nodes))
+        },
+        room,
+    )?;
     Ok((
         unsafe { rt::written(p_dependent_nodes, filled) },
         rt::prefix(edge_data, filled),
@@ -230,6 +300,8 @@ pub fn graph_node_get_dependent_nodes_v2_into<'a, 'b>(
 
 /// Calls [`cudaGraphAddDependencies_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphAddDependencies_v2"))]
 #[inline]
 pub fn graph_add_dependencies_v2<'h>(
@@ -246,20 +318,25 @@ pub fn graph_add_dependencies_v2<'h>(
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
     let num_dependencies = from.len();
-    unsafe {
-        cudaGraphAddDependencies_v2(
-            graph,
-            rt::start(from).cast(),
-            rt::start(to).cast(),
-            rt::start(edge_data.unwrap_or_default()),
-            num_dependencies,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddDependencies_v2(
+                graph,
+                rt::start(from).cast(),
+                rt::start(to).cast(),
+                rt::start(edge_data.unwrap_or_default()),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)
 }
 
 /// Calls [`cudaGraphRemoveDependencies_v2`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphRemoveDependencies_v2"))]
 #[inline]
 pub fn graph_remove_dependencies_v2<'h>(
@@ -276,20 +353,25 @@ pub fn graph_remove_dependencies_v2<'h>(
         edge_data.is_none_or(|edge_data| edge_data.len() == from.len()),
     )?;
     let num_dependencies = from.len();
-    unsafe {
-        cudaGraphRemoveDependencies_v2(
-            graph,
-            rt::start(from).cast(),
-            rt::start(to).cast(),
-            rt::start(edge_data.unwrap_or_default()),
-            num_dependencies,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphRemoveDependencies_v2(
+                graph,
+                rt::start(from).cast(),
+                rt::start(to).cast(),
+                rt::start(edge_data.unwrap_or_default()),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)
 }
 
 /// Calls [`cudaGraphConditionalHandleCreate`]. Since CUDA 12.3. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphConditionalHandleCreate"))]
 #[inline]
 pub fn graph_conditional_handle_create<'h>(
@@ -299,13 +381,16 @@ pub fn graph_conditional_handle_create<'h>(
 ) -> Result<cudaGraphConditionalHandle> {
     let graph = rt::raw(graph);
     let mut p_handle_out: cudaGraphConditionalHandle = Default::default();
-    unsafe {
-        cudaGraphConditionalHandleCreate(
-            &mut p_handle_out,
-            graph,
-            default_launch_value,
-            flags,
-        )
-    }
-        .ok_with(&__cudaGraphConditionalHandleCreate, p_handle_out)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphConditionalHandleCreate(
+                &mut p_handle_out,
+                graph,
+                default_launch_value,
+                flags,
+            )
+        }
+    };
+    outcome.ok_with(&__cudaGraphConditionalHandleCreate, p_handle_out)
 }

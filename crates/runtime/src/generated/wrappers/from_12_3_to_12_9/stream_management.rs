@@ -11,14 +11,19 @@ use crate::generated::raw::since_11_8::{
 };
 use crate::generated::raw::since_12_3::cudaGraphEdgeData;
 use cudabind_core::{Result, View, __private as rt};
+use cudabind_driver::__generated::state::CAPTURES_LOCK;
 
 /// Calls [`cudaStreamBeginCaptureToGraph`]. Since CUDA 12.3. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
+/// It holds the process's `captures` lock.
+///
 /// # Safety
 ///
-/// - The graph must outlive the capture, and no other thread may use it meanwhile. Ending the
-///   capture returns a second owner of it, which must be given up with `into_raw`.
+/// - The graph must outlive the capture, and no other thread may use it meanwhile. Any
+///   dependencies must be its nodes. Ending the capture returns a second owner of it, which
+///   must be given up with `into_raw`. If the capture fails, the graph may be gone and must not
+///   be used or dropped.
 #[doc(alias("cudaStreamBeginCaptureToGraph"))]
 #[inline]
 pub unsafe fn stream_begin_capture_to_graph<'h>(
@@ -37,17 +42,20 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
     let num_dependencies = dependencies.len();
-    unsafe {
-        cudaStreamBeginCaptureToGraph(
-            stream,
-            graph,
-            rt::start(dependencies).cast(),
-            rt::start(dependency_data.unwrap_or_default()),
-            num_dependencies,
-            mode,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe {
+            cudaStreamBeginCaptureToGraph(
+                stream,
+                graph,
+                rt::start(dependencies).cast(),
+                rt::start(dependency_data.unwrap_or_default()),
+                num_dependencies,
+                mode,
+            )
+        }
+    };
+    outcome.check(symbol)
 }
 
 /// Calls [`cudaStreamGetCaptureInfo_v3`]. Since CUDA 12.3. See [Stream
@@ -55,6 +63,8 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
 ///
 /// The views are of the library's memory, and end with the next call that uses the stream, or
 /// the end of its capture.
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaStreamGetCaptureInfo_v3"))]
 #[inline]
 pub fn stream_get_capture_info_v3<'a>(
@@ -67,17 +77,21 @@ pub fn stream_get_capture_info_v3<'a>(
     let mut dependencies_out: *const cudaGraphNode_t = Default::default();
     let mut edge_data_out: *const cudaGraphEdgeData = Default::default();
     let mut num_dependencies_out: usize = 0;
-    unsafe {
-        cudaStreamGetCaptureInfo_v3(
-            stream,
-            &mut capture_status_out,
-            &mut id_out,
-            &mut graph_out,
-            &mut dependencies_out,
-            &mut edge_data_out,
-            &mut num_dependencies_out,
-        )
-    }
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cudaStreamGetCaptureInfo_v3(
+                stream,
+                &mut capture_status_out,
+                &mut id_out,
+                &mut graph_out,
+                &mut dependencies_out,
+                &mut edge_data_out,
+                &mut num_dependencies_out,
+            )
+        }
+    };
+    outcome
         .ok_with(
             &__cudaStreamGetCaptureInfo_v3,
             StreamGetCaptureInfoV3Output {
@@ -110,6 +124,8 @@ pub struct StreamGetCaptureInfoV3Output<'a> {
 /// Calls [`cudaStreamUpdateCaptureDependencies_v2`]. Since CUDA 12.3. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
+/// It shares the process's `captures` lock.
+///
 /// # Safety
 ///
 /// - The nodes must belong to the graph that the stream captures into.
@@ -129,14 +145,17 @@ pub unsafe fn stream_update_capture_dependencies_v2<'h>(
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
     let num_dependencies = dependencies.len();
-    unsafe {
-        cudaStreamUpdateCaptureDependencies_v2(
-            stream,
-            rt::start(dependencies).cast(),
-            rt::start(dependency_data.unwrap_or_default()),
-            num_dependencies,
-            flags,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cudaStreamUpdateCaptureDependencies_v2(
+                stream,
+                rt::start(dependencies).cast(),
+                rt::start(dependency_data.unwrap_or_default()),
+                num_dependencies,
+                flags,
+            )
+        }
+    };
+    outcome.check(symbol)
 }

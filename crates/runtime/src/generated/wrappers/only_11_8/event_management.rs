@@ -10,6 +10,7 @@ use crate::generated::raw::only_11_8::{
 };
 use crate::generated::raw::since_11_8::cudaEvent_t;
 use cudabind_core::{Result, __private as rt};
+use cudabind_driver::__generated::state::{CAPTURES_LOCK, KEPT_EVENT};
 
 /// Calls [`cudaEventCreate`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
@@ -35,6 +36,8 @@ pub fn event_create_with_flags(flags: u32) -> Result<OwnedEvent> {
 
 /// Calls [`cudaEventRecord`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaEventRecord"))]
 #[inline]
 pub fn event_record<'h>(
@@ -43,11 +46,18 @@ pub fn event_record<'h>(
 ) -> Result<()> {
     let event = rt::raw(event);
     let stream = rt::raw(stream);
-    unsafe { cudaEventRecord(event, stream) }.check(&__cudaEventRecord)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cudaEventRecord(event, stream) }
+    };
+    outcome.check(&__cudaEventRecord)
 }
 
 /// Calls [`cudaEventRecordWithFlags`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
+///
+/// It shares the process's `captures` lock. With `cudaEventRecordExternal` the library goes on
+/// using `event`, which is then never destroyed.
 #[doc(alias("cudaEventRecordWithFlags"))]
 #[inline]
 pub fn event_record_with_flags<'h>(
@@ -57,8 +67,15 @@ pub fn event_record_with_flags<'h>(
 ) -> Result<()> {
     let event = rt::raw(event);
     let stream = rt::raw(stream);
-    unsafe { cudaEventRecordWithFlags(event, stream, flags) }
-        .check(&__cudaEventRecordWithFlags)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cudaEventRecordWithFlags(event, stream, flags) }
+    };
+    outcome.check(&__cudaEventRecordWithFlags)?;
+    if flags & 1 != 0 {
+        KEPT_EVENT.add(event as _);
+    }
+    Ok(())
 }
 
 /// Calls [`cudaEventQuery`]. Since CUDA 11.8 or earlier. See [Event
@@ -91,12 +108,21 @@ impl cudabind_core::Destroy for EventDestroyer {
     type Kind = kind::Event;
     #[inline]
     unsafe fn destroy(owned: cudaEvent_t) -> Result<()> {
-        unsafe { cudaEventDestroy(owned) }.check(&__cudaEventDestroy)
+        if KEPT_EVENT.take(owned as _) {
+            return Ok(());
+        }
+        let outcome = {
+            let _held = CAPTURES_LOCK.shared();
+            unsafe { cudaEventDestroy(owned) }
+        };
+        outcome.check(&__cudaEventDestroy)
     }
 }
 
 /// Calls [`cudaEventDestroy`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
+///
+/// It shares the process's `captures` lock. One that the library goes on using is left alive.
 #[doc(alias("cudaEventDestroy"))]
 #[inline]
 pub fn event_destroy(handle: OwnedEvent) -> Result<()> {

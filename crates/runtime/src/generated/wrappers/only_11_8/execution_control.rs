@@ -30,8 +30,12 @@ use std::ffi::c_void;
 ///   reads, and any end mark.
 /// - `args`: every pointer, handle and device address in it must be valid for as long as the
 ///   library uses it, and agree with the counts and tags beside it.
+/// - There must be one pointer for each of the kernel's parameters, in their order, to a value
+///   of that parameter's type. Where the call takes `extra`, one of the two is empty, and
+///   `extra` is pairs of a key and a value that end with null.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cudaLaunchKernel"))]
 #[inline]
 pub unsafe fn launch_kernel<'h>(
@@ -60,8 +64,12 @@ pub unsafe fn launch_kernel<'h>(
 ///   uses it.
 /// - `args`: the library is not told its length, so it must have every entry that the function
 ///   reads, and any end mark.
+/// - There must be one pointer for each of the kernel's parameters, in their order, to a value
+///   of that parameter's type. Where the call takes `extra`, one of the two is empty, and
+///   `extra` is pairs of a key and a value that end with null.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cudaLaunchKernelExC"))]
 #[inline]
 pub unsafe fn launch_kernel_ex_c(
@@ -84,8 +92,12 @@ pub unsafe fn launch_kernel_ex_c(
 ///   reads, and any end mark.
 /// - `args`: every pointer, handle and device address in it must be valid for as long as the
 ///   library uses it, and agree with the counts and tags beside it.
+/// - There must be one pointer for each of the kernel's parameters, in their order, to a value
+///   of that parameter's type. Where the call takes `extra`, one of the two is empty, and
+///   `extra` is pairs of a key and a value that end with null.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cudaLaunchCooperativeKernel"))]
 #[inline]
 pub unsafe fn launch_cooperative_kernel<'h>(
@@ -118,7 +130,8 @@ pub unsafe fn launch_cooperative_kernel<'h>(
 /// - `launch_params_list`: every pointer, handle and device address in it must be valid for as
 ///   long as the library uses it, and agree with the counts and tags beside it.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cudaLaunchCooperativeKernelMultiDevice"))]
 #[deprecated]
 #[inline]
@@ -232,7 +245,8 @@ pub fn set_double_for_host(d: &mut f64) -> Result<()> {
 /// - `user_data`: must be valid for all that the function does with it, for as long as the
 ///   library uses it.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cudaLaunchHostFunc"))]
 #[inline]
 pub unsafe fn launch_host_func<'h>(

@@ -89,21 +89,30 @@ use crate::generated::raw::since_11_8::{
     cudaMemcpyKind, cudaMemsetParams, cudaStreamAttrID, cudaUserObject_t,
 };
 use cudabind_core::{Result, __private as rt};
+use cudabind_driver::__generated::state::GRAPHS_LOCK;
 use std::ffi::{CStr, c_void};
 
 /// Calls [`cudaGraphCreate`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphCreate"))]
 #[inline]
 pub fn graph_create(flags: u32) -> Result<OwnedGraph> {
     let mut p_graph: cudaGraph_t = Default::default();
-    unsafe { cudaGraphCreate(&mut p_graph, flags) }.check(&__cudaGraphCreate)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphCreate(&mut p_graph, flags) }
+    };
+    outcome.check(&__cudaGraphCreate)?;
     let p_graph = unsafe { OwnedGraph::from_raw(p_graph) };
     Ok(p_graph)
 }
 
 /// Calls [`cudaGraphAddKernelNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -120,20 +129,25 @@ pub unsafe fn graph_add_kernel_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddKernelNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            p_node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddKernelNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                p_node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphKernelNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphKernelNodeGetParams"))]
 #[inline]
 pub fn graph_kernel_node_get_params<'h>(
@@ -141,12 +155,17 @@ pub fn graph_kernel_node_get_params<'h>(
 ) -> Result<cudaKernelNodeParams> {
     let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaKernelNodeParams, 256> = Default::default();
-    unsafe { cudaGraphKernelNodeGetParams(node, p_node_params.start()) }
-        .ok_with(&__cudaGraphKernelNodeGetParams, p_node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphKernelNodeGetParams(node, p_node_params.start()) }
+    };
+    outcome.ok_with(&__cudaGraphKernelNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -159,12 +178,17 @@ pub unsafe fn graph_kernel_node_set_params<'h>(
     p_node_params: &cudaKernelNodeParams,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphKernelNodeSetParams(node, p_node_params) }
-        .check(&__cudaGraphKernelNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphKernelNodeSetParams(node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphKernelNodeSetParams)
 }
 
 /// Calls [`cudaGraphKernelNodeCopyAttributes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphKernelNodeCopyAttributes"))]
 #[inline]
 pub fn graph_kernel_node_copy_attributes<'h>(
@@ -173,12 +197,17 @@ pub fn graph_kernel_node_copy_attributes<'h>(
 ) -> Result<()> {
     let h_src = rt::raw(h_src);
     let h_dst = rt::raw(h_dst);
-    unsafe { cudaGraphKernelNodeCopyAttributes(h_src, h_dst) }
-        .check(&__cudaGraphKernelNodeCopyAttributes)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphKernelNodeCopyAttributes(h_src, h_dst) }
+    };
+    outcome.check(&__cudaGraphKernelNodeCopyAttributes)
 }
 
 /// Calls [`cudaGraphKernelNodeGetAttribute`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphKernelNodeGetAttribute"))]
 #[inline]
 pub fn graph_kernel_node_get_attribute<'h>(
@@ -187,12 +216,17 @@ pub fn graph_kernel_node_get_attribute<'h>(
 ) -> Result<cudaStreamAttrValue> {
     let h_node = rt::raw(h_node);
     let mut value_out: rt::Room<cudaStreamAttrValue, 256> = Default::default();
-    unsafe { cudaGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
-        .ok_with(&__cudaGraphKernelNodeGetAttribute, value_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphKernelNodeGetAttribute(h_node, attr, value_out.start()) }
+    };
+    outcome.ok_with(&__cudaGraphKernelNodeGetAttribute, value_out.value)
 }
 
 /// Calls [`cudaGraphKernelNodeSetAttribute`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -206,12 +240,17 @@ pub unsafe fn graph_kernel_node_set_attribute<'h>(
     value: &cudaStreamAttrValue,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cudaGraphKernelNodeSetAttribute(h_node, attr, value) }
-        .check(&__cudaGraphKernelNodeSetAttribute)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphKernelNodeSetAttribute(h_node, attr, value) }
+    };
+    outcome.check(&__cudaGraphKernelNodeSetAttribute)
 }
 
 /// Calls [`cudaGraphAddMemcpyNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -228,20 +267,25 @@ pub unsafe fn graph_add_memcpy_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddMemcpyNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            p_copy_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemcpyNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                p_copy_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNodeToSymbol`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -264,24 +308,29 @@ pub unsafe fn graph_add_memcpy_node_to_symbol<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddMemcpyNodeToSymbol(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            symbol_,
-            src,
-            count,
-            offset,
-            kind,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemcpyNodeToSymbol(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                symbol_,
+                src,
+                count,
+                offset,
+                kind,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNodeFromSymbol`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -304,24 +353,29 @@ pub unsafe fn graph_add_memcpy_node_from_symbol<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddMemcpyNodeFromSymbol(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            dst,
-            symbol_,
-            count,
-            offset,
-            kind,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemcpyNodeFromSymbol(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                dst,
+                symbol_,
+                count,
+                offset,
+                kind,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddMemcpyNode1D`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -341,23 +395,28 @@ pub unsafe fn graph_add_memcpy_node_1d<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddMemcpyNode1D(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            dst,
-            src,
-            count,
-            kind,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemcpyNode1D(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                dst,
+                src,
+                count,
+                kind,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemcpyNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphMemcpyNodeGetParams"))]
 #[inline]
 pub fn graph_memcpy_node_get_params<'h>(
@@ -365,12 +424,17 @@ pub fn graph_memcpy_node_get_params<'h>(
 ) -> Result<cudaMemcpy3DParms> {
     let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaMemcpy3DParms, 256> = Default::default();
-    unsafe { cudaGraphMemcpyNodeGetParams(node, p_node_params.start()) }
-        .ok_with(&__cudaGraphMemcpyNodeGetParams, p_node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemcpyNodeGetParams(node, p_node_params.start()) }
+    };
+    outcome.ok_with(&__cudaGraphMemcpyNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphMemcpyNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -383,12 +447,17 @@ pub unsafe fn graph_memcpy_node_set_params<'h>(
     p_node_params: &cudaMemcpy3DParms,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphMemcpyNodeSetParams(node, p_node_params) }
-        .check(&__cudaGraphMemcpyNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemcpyNodeSetParams(node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphMemcpyNodeSetParams)
 }
 
 /// Calls [`cudaGraphMemcpyNodeSetParamsToSymbol`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -407,14 +476,19 @@ pub unsafe fn graph_memcpy_node_set_params_to_symbol<'h>(
     kind: cudaMemcpyKind,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe {
-        cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, src, count, offset, kind)
-    }
-        .check(&__cudaGraphMemcpyNodeSetParamsToSymbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphMemcpyNodeSetParamsToSymbol(node, symbol, src, count, offset, kind)
+        }
+    };
+    outcome.check(&__cudaGraphMemcpyNodeSetParamsToSymbol)
 }
 
 /// Calls [`cudaGraphMemcpyNodeSetParamsFromSymbol`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -433,14 +507,26 @@ pub unsafe fn graph_memcpy_node_set_params_from_symbol<'h>(
     kind: cudaMemcpyKind,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe {
-        cudaGraphMemcpyNodeSetParamsFromSymbol(node, dst, symbol, count, offset, kind)
-    }
-        .check(&__cudaGraphMemcpyNodeSetParamsFromSymbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphMemcpyNodeSetParamsFromSymbol(
+                node,
+                dst,
+                symbol,
+                count,
+                offset,
+                kind,
+            )
+        }
+    };
+    outcome.check(&__cudaGraphMemcpyNodeSetParamsFromSymbol)
 }
 
 /// Calls [`cudaGraphMemcpyNodeSetParams1D`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -456,12 +542,17 @@ pub unsafe fn graph_memcpy_node_set_params_1d<'h>(
     kind: cudaMemcpyKind,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphMemcpyNodeSetParams1D(node, dst, src, count, kind) }
-        .check(&__cudaGraphMemcpyNodeSetParams1D)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemcpyNodeSetParams1D(node, dst, src, count, kind) }
+    };
+    outcome.check(&__cudaGraphMemcpyNodeSetParams1D)
 }
 
 /// Calls [`cudaGraphAddMemsetNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -478,20 +569,25 @@ pub unsafe fn graph_add_memset_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddMemsetNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            p_memset_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemsetNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                p_memset_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemsetNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphMemsetNodeGetParams"))]
 #[inline]
 pub fn graph_memset_node_get_params<'h>(
@@ -499,12 +595,17 @@ pub fn graph_memset_node_get_params<'h>(
 ) -> Result<cudaMemsetParams> {
     let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaMemsetParams, 256> = Default::default();
-    unsafe { cudaGraphMemsetNodeGetParams(node, p_node_params.start()) }
-        .ok_with(&__cudaGraphMemsetNodeGetParams, p_node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemsetNodeGetParams(node, p_node_params.start()) }
+    };
+    outcome.ok_with(&__cudaGraphMemsetNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphMemsetNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -517,12 +618,17 @@ pub unsafe fn graph_memset_node_set_params<'h>(
     p_node_params: &cudaMemsetParams,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphMemsetNodeSetParams(node, p_node_params) }
-        .check(&__cudaGraphMemsetNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemsetNodeSetParams(node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphMemsetNodeSetParams)
 }
 
 /// Calls [`cudaGraphAddHostNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -539,20 +645,25 @@ pub unsafe fn graph_add_host_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddHostNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            p_node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddHostNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                p_node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphHostNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphHostNodeGetParams"))]
 #[inline]
 pub fn graph_host_node_get_params<'h>(
@@ -560,12 +671,17 @@ pub fn graph_host_node_get_params<'h>(
 ) -> Result<cudaHostNodeParams> {
     let node = rt::raw(node);
     let mut p_node_params: rt::Room<cudaHostNodeParams, 256> = Default::default();
-    unsafe { cudaGraphHostNodeGetParams(node, p_node_params.start()) }
-        .ok_with(&__cudaGraphHostNodeGetParams, p_node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphHostNodeGetParams(node, p_node_params.start()) }
+    };
+    outcome.ok_with(&__cudaGraphHostNodeGetParams, p_node_params.value)
 }
 
 /// Calls [`cudaGraphHostNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -578,12 +694,17 @@ pub unsafe fn graph_host_node_set_params<'h>(
     p_node_params: &cudaHostNodeParams,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphHostNodeSetParams(node, p_node_params) }
-        .check(&__cudaGraphHostNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphHostNodeSetParams(node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphHostNodeSetParams)
 }
 
 /// Calls [`cudaGraphAddChildGraphNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock. The library gets a copy of `child_graph`.
 #[doc(alias("cudaGraphAddChildGraphNode"))]
 #[inline]
 pub fn graph_add_child_graph_node<'a, 'h>(
@@ -595,21 +716,34 @@ pub fn graph_add_child_graph_node<'a, 'h>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let child_graph = rt::raw(child_graph);
+    let mut duplicate = Default::default();
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphClone(&mut duplicate, child_graph) }
+    };
+    outcome.check(&__cudaGraphClone)?;
+    let duplicate = unsafe { OwnedGraph::from_raw(duplicate) };
+    let child_graph = duplicate.as_raw();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddChildGraphNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            child_graph,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddChildGraphNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                child_graph,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphChildGraphNodeGetGraph`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphChildGraphNodeGetGraph"))]
 #[inline]
 pub fn graph_child_graph_node_get_graph<'a>(
@@ -617,12 +751,18 @@ pub fn graph_child_graph_node_get_graph<'a>(
 ) -> Result<Graph<'a>> {
     let node = rt::raw(node);
     let mut p_graph: cudaGraph_t = Default::default();
-    unsafe { cudaGraphChildGraphNodeGetGraph(node, &mut p_graph) }
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphChildGraphNodeGetGraph(node, &mut p_graph) }
+    };
+    outcome
         .ok_with(&__cudaGraphChildGraphNodeGetGraph, unsafe { Graph::from_raw(p_graph) })
 }
 
 /// Calls [`cudaGraphAddEmptyNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphAddEmptyNode"))]
 #[inline]
 pub fn graph_add_empty_node<'a>(
@@ -633,19 +773,24 @@ pub fn graph_add_empty_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddEmptyNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddEmptyNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphAddEventRecordNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -663,20 +808,25 @@ pub unsafe fn graph_add_event_record_node<'a, 'h>(
     let num_dependencies = p_dependencies.len();
     let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddEventRecordNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            event,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddEventRecordNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                event,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphEventRecordNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphEventRecordNodeGetEvent"))]
 #[inline]
 pub fn graph_event_record_node_get_event<'h>(
@@ -684,12 +834,17 @@ pub fn graph_event_record_node_get_event<'h>(
 ) -> Result<cudaEvent_t> {
     let node = rt::raw(node);
     let mut event_out: cudaEvent_t = Default::default();
-    unsafe { cudaGraphEventRecordNodeGetEvent(node, &mut event_out) }
-        .ok_with(&__cudaGraphEventRecordNodeGetEvent, event_out)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphEventRecordNodeGetEvent(node, &mut event_out) }
+    };
+    outcome.ok_with(&__cudaGraphEventRecordNodeGetEvent, event_out)
 }
 
 /// Calls [`cudaGraphEventRecordNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -703,12 +858,17 @@ pub unsafe fn graph_event_record_node_set_event<'h>(
 ) -> Result<()> {
     let node = rt::raw(node);
     let event = rt::raw(event);
-    unsafe { cudaGraphEventRecordNodeSetEvent(node, event) }
-        .check(&__cudaGraphEventRecordNodeSetEvent)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphEventRecordNodeSetEvent(node, event) }
+    };
+    outcome.check(&__cudaGraphEventRecordNodeSetEvent)
 }
 
 /// Calls [`cudaGraphAddEventWaitNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -726,20 +886,25 @@ pub unsafe fn graph_add_event_wait_node<'a, 'h>(
     let num_dependencies = p_dependencies.len();
     let event = rt::raw(event);
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddEventWaitNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            event,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddEventWaitNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                event,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphEventWaitNodeGetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphEventWaitNodeGetEvent"))]
 #[inline]
 pub fn graph_event_wait_node_get_event<'h>(
@@ -747,12 +912,17 @@ pub fn graph_event_wait_node_get_event<'h>(
 ) -> Result<cudaEvent_t> {
     let node = rt::raw(node);
     let mut event_out: cudaEvent_t = Default::default();
-    unsafe { cudaGraphEventWaitNodeGetEvent(node, &mut event_out) }
-        .ok_with(&__cudaGraphEventWaitNodeGetEvent, event_out)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphEventWaitNodeGetEvent(node, &mut event_out) }
+    };
+    outcome.ok_with(&__cudaGraphEventWaitNodeGetEvent, event_out)
 }
 
 /// Calls [`cudaGraphEventWaitNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -766,12 +936,17 @@ pub unsafe fn graph_event_wait_node_set_event<'h>(
 ) -> Result<()> {
     let node = rt::raw(node);
     let event = rt::raw(event);
-    unsafe { cudaGraphEventWaitNodeSetEvent(node, event) }
-        .check(&__cudaGraphEventWaitNodeSetEvent)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphEventWaitNodeSetEvent(node, event) }
+    };
+    outcome.check(&__cudaGraphEventWaitNodeSetEvent)
 }
 
 /// Calls [`cudaGraphAddExternalSemaphoresSignalNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -788,20 +963,25 @@ pub unsafe fn graph_add_external_semaphores_signal_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddExternalSemaphoresSignalNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddExternalSemaphoresSignalNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphExternalSemaphoresSignalNodeGetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphExternalSemaphoresSignalNodeGetParams"))]
 #[inline]
 pub fn graph_external_semaphores_signal_node_get_params<'h>(
@@ -809,12 +989,19 @@ pub fn graph_external_semaphores_signal_node_get_params<'h>(
 ) -> Result<cudaExternalSemaphoreSignalNodeParams> {
     let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<cudaExternalSemaphoreSignalNodeParams, 256> = Default::default();
-    unsafe { cudaGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start()) }
-        .ok_with(&__cudaGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExternalSemaphoresSignalNodeGetParams(h_node, params_out.start())
+        }
+    };
+    outcome.ok_with(&__cudaGraphExternalSemaphoresSignalNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphExternalSemaphoresSignalNodeSetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -827,12 +1014,17 @@ pub unsafe fn graph_external_semaphores_signal_node_set_params<'h>(
     node_params: &cudaExternalSemaphoreSignalNodeParams,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cudaGraphExternalSemaphoresSignalNodeSetParams(h_node, node_params) }
-        .check(&__cudaGraphExternalSemaphoresSignalNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExternalSemaphoresSignalNodeSetParams(h_node, node_params) }
+    };
+    outcome.check(&__cudaGraphExternalSemaphoresSignalNodeSetParams)
 }
 
 /// Calls [`cudaGraphAddExternalSemaphoresWaitNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -849,20 +1041,25 @@ pub unsafe fn graph_add_external_semaphores_wait_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddExternalSemaphoresWaitNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            node_params,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddExternalSemaphoresWaitNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                node_params,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphExternalSemaphoresWaitNodeGetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphExternalSemaphoresWaitNodeGetParams"))]
 #[inline]
 pub fn graph_external_semaphores_wait_node_get_params<'h>(
@@ -870,12 +1067,19 @@ pub fn graph_external_semaphores_wait_node_get_params<'h>(
 ) -> Result<cudaExternalSemaphoreWaitNodeParams> {
     let h_node = rt::raw(h_node);
     let mut params_out: rt::Room<cudaExternalSemaphoreWaitNodeParams, 256> = Default::default();
-    unsafe { cudaGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start()) }
-        .ok_with(&__cudaGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExternalSemaphoresWaitNodeGetParams(h_node, params_out.start())
+        }
+    };
+    outcome.ok_with(&__cudaGraphExternalSemaphoresWaitNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphExternalSemaphoresWaitNodeSetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -888,12 +1092,17 @@ pub unsafe fn graph_external_semaphores_wait_node_set_params<'h>(
     node_params: &cudaExternalSemaphoreWaitNodeParams,
 ) -> Result<()> {
     let h_node = rt::raw(h_node);
-    unsafe { cudaGraphExternalSemaphoresWaitNodeSetParams(h_node, node_params) }
-        .check(&__cudaGraphExternalSemaphoresWaitNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExternalSemaphoresWaitNodeSetParams(h_node, node_params) }
+    };
+    outcome.check(&__cudaGraphExternalSemaphoresWaitNodeSetParams)
 }
 
 /// Calls [`cudaGraphAddMemAllocNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -911,14 +1120,17 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cudaGraphAddMemAllocNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            node_params_copy.start(),
-        )
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemAllocNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                node_params_copy.start(),
+            )
+        }
     };
     *node_params = node_params_copy.value;
     outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
@@ -926,6 +1138,8 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
 
 /// Calls [`cudaGraphMemAllocNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphMemAllocNodeGetParams"))]
 #[inline]
 pub fn graph_mem_alloc_node_get_params<'h>(
@@ -933,12 +1147,17 @@ pub fn graph_mem_alloc_node_get_params<'h>(
 ) -> Result<cudaMemAllocNodeParams> {
     let node = rt::raw(node);
     let mut params_out: rt::Room<cudaMemAllocNodeParams, 256> = Default::default();
-    unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
-        .ok_with(&__cudaGraphMemAllocNodeGetParams, params_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
+    };
+    outcome.ok_with(&__cudaGraphMemAllocNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphAddMemFreeNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -955,20 +1174,25 @@ pub unsafe fn graph_add_mem_free_node<'a>(
     let graph = rt::raw(graph);
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
-    unsafe {
-        cudaGraphAddMemFreeNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            dptr,
-        )
-    }
-        .ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemFreeNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                dptr,
+            )
+        }
+    };
+    outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
 }
 
 /// Calls [`cudaGraphMemFreeNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -981,8 +1205,11 @@ pub unsafe fn graph_mem_free_node_get_params<'h>(
     dptr_out: *mut c_void,
 ) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphMemFreeNodeGetParams(node, dptr_out) }
-        .check(&__cudaGraphMemFreeNodeGetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemFreeNodeGetParams(node, dptr_out) }
+    };
+    outcome.check(&__cudaGraphMemFreeNodeGetParams)
 }
 
 /// Calls [`cudaDeviceGraphMemTrim`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1031,19 +1258,26 @@ pub unsafe fn device_set_graph_mem_attribute(
 
 /// Calls [`cudaGraphClone`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphClone"))]
 #[inline]
 pub fn graph_clone<'h>(original_graph: impl Into<Graph<'h>>) -> Result<OwnedGraph> {
     let original_graph = rt::raw(original_graph);
     let mut p_graph_clone: cudaGraph_t = Default::default();
-    unsafe { cudaGraphClone(&mut p_graph_clone, original_graph) }
-        .check(&__cudaGraphClone)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphClone(&mut p_graph_clone, original_graph) }
+    };
+    outcome.check(&__cudaGraphClone)?;
     let p_graph_clone = unsafe { OwnedGraph::from_raw(p_graph_clone) };
     Ok(p_graph_clone)
 }
 
 /// Calls [`cudaGraphNodeFindInClone`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeFindInClone"))]
 #[inline]
 pub fn graph_node_find_in_clone<'a, 'h>(
@@ -1053,12 +1287,17 @@ pub fn graph_node_find_in_clone<'a, 'h>(
     let original_node = rt::raw(original_node);
     let cloned_graph = rt::raw(cloned_graph);
     let mut p_node: cudaGraphNode_t = Default::default();
-    unsafe { cudaGraphNodeFindInClone(&mut p_node, original_node, cloned_graph) }
-        .ok_with(&__cudaGraphNodeFindInClone, unsafe { GraphNode::from_raw(p_node) })
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeFindInClone(&mut p_node, original_node, cloned_graph) }
+    };
+    outcome.ok_with(&__cudaGraphNodeFindInClone, unsafe { GraphNode::from_raw(p_node) })
 }
 
 /// Calls [`cudaGraphNodeGetType`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetType"))]
 #[inline]
 pub fn graph_node_get_type<'h>(
@@ -1066,14 +1305,19 @@ pub fn graph_node_get_type<'h>(
 ) -> Result<cudaGraphNodeType> {
     let node = rt::raw(node);
     let mut p_type: cudaGraphNodeType = Default::default();
-    unsafe { cudaGraphNodeGetType(node, &mut p_type) }
-        .ok_with(&__cudaGraphNodeGetType, p_type)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeGetType(node, &mut p_type) }
+    };
+    outcome.ok_with(&__cudaGraphNodeGetType, p_type)
 }
 
 /// Calls [`cudaGraphGetNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
 /// Returns every entry. [`graph_get_nodes_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetNodes"))]
 #[inline]
 pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<'a>>> {
@@ -1083,16 +1327,23 @@ pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<
     let no_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut nodes, no_nodes)?;
+        unsafe { rt::mark(&mut nodes) };
         let mut num_nodes: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphGetNodes(
-                graph,
-                sizing.room(&mut nodes, no_nodes)?.cast(),
-                &mut num_nodes,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_nodes))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphGetNodes(
+                    graph,
+                    rt::start_mut(&mut nodes).cast(),
+                    &mut num_nodes,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&nodes, rt::length(num_nodes)) })?
+        {
             nodes.truncate(filled);
             return Ok(nodes);
         }
@@ -1102,7 +1353,10 @@ pub fn graph_get_nodes<'a>(graph: impl Into<Graph<'a>>) -> Result<Vec<GraphNode<
 /// Calls [`cudaGraphGetNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetNodes"))]
 #[inline]
 pub fn graph_get_nodes_into<'a, 'b>(
@@ -1112,16 +1366,24 @@ pub fn graph_get_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphGetNodes;
     let graph = rt::raw(graph);
     let room = nodes.len();
+    unsafe { rt::mark(&mut nodes[..room]) };
     let mut num_nodes: usize = room;
-    unsafe {
-        cudaGraphGetNodes(
-            graph,
-            rt::start_mut(&mut nodes[..room]).cast(),
-            &mut num_nodes,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_nodes), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphGetNodes(
+                graph,
+                rt::start_mut(&mut nodes[..room]).cast(),
+                &mut num_nodes,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&nodes[..room], rt::length(num_nodes)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(nodes, filled) })
 }
 
@@ -1129,6 +1391,8 @@ pub fn graph_get_nodes_into<'a, 'b>(
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
 /// Returns every entry. [`graph_get_root_nodes_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetRootNodes"))]
 #[inline]
 pub fn graph_get_root_nodes<'a>(
@@ -1140,16 +1404,26 @@ pub fn graph_get_root_nodes<'a>(
     let no_p_root_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut p_root_nodes, no_p_root_nodes)?;
+        unsafe { rt::mark(&mut p_root_nodes) };
         let mut p_num_root_nodes: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphGetRootNodes(
-                graph,
-                sizing.room(&mut p_root_nodes, no_p_root_nodes)?.cast(),
-                &mut p_num_root_nodes,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(p_num_root_nodes))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphGetRootNodes(
+                    graph,
+                    rt::start_mut(&mut p_root_nodes).cast(),
+                    &mut p_num_root_nodes,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&p_root_nodes, rt::length(p_num_root_nodes)) },
+            )?
+        {
             p_root_nodes.truncate(filled);
             return Ok(p_root_nodes);
         }
@@ -1159,7 +1433,10 @@ pub fn graph_get_root_nodes<'a>(
 /// Calls [`cudaGraphGetRootNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetRootNodes"))]
 #[inline]
 pub fn graph_get_root_nodes_into<'a, 'b>(
@@ -1169,16 +1446,24 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphGetRootNodes;
     let graph = rt::raw(graph);
     let room = p_root_nodes.len();
+    unsafe { rt::mark(&mut p_root_nodes[..room]) };
     let mut p_num_root_nodes: usize = room;
-    unsafe {
-        cudaGraphGetRootNodes(
-            graph,
-            rt::start_mut(&mut p_root_nodes[..room]).cast(),
-            &mut p_num_root_nodes,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(p_num_root_nodes), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphGetRootNodes(
+                graph,
+                rt::start_mut(&mut p_root_nodes[..room]).cast(),
+                &mut p_num_root_nodes,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&p_root_nodes[..room], rt::length(p_num_root_nodes)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(p_root_nodes, filled) })
 }
 
@@ -1188,6 +1473,8 @@ pub fn graph_get_root_nodes_into<'a, 'b>(
 /// The result is `(from, to)`.
 ///
 /// Returns every entry. [`graph_get_edges_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetEdges"))]
 #[inline]
 pub fn graph_get_edges<'a>(
@@ -1201,17 +1488,24 @@ pub fn graph_get_edges<'a>(
     let no_to = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut from, no_from)?;
+        unsafe { rt::mark(&mut from) };
         let mut num_edges: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphGetEdges(
-                graph,
-                sizing.room(&mut from, no_from)?.cast(),
-                sizing.room(&mut to, no_to)?.cast(),
-                &mut num_edges,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(num_edges))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphGetEdges(
+                    graph,
+                    rt::start_mut(&mut from).cast(),
+                    sizing.room(&mut to, no_to)?.cast(),
+                    &mut num_edges,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(outcome, unsafe { rt::unmarked(&from, rt::length(num_edges)) })?
+        {
             from.truncate(filled);
             to.truncate(filled);
             return Ok((from, to));
@@ -1224,7 +1518,10 @@ pub fn graph_get_edges<'a>(
 ///
 /// The result is `(from, to)`.
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetEdges"))]
 #[inline]
 pub fn graph_get_edges_into<'a, 'b>(
@@ -1236,17 +1533,25 @@ pub fn graph_get_edges_into<'a, 'b>(
     let graph = rt::raw(graph);
     let room = from.len();
     rt::require(symbol, to.len() == room)?;
+    unsafe { rt::mark(&mut from[..room]) };
     let mut num_edges: usize = room;
-    unsafe {
-        cudaGraphGetEdges(
-            graph,
-            rt::start_mut(&mut from[..room]).cast(),
-            rt::start_mut(&mut to[..room]).cast(),
-            &mut num_edges,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(num_edges), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphGetEdges(
+                graph,
+                rt::start_mut(&mut from[..room]).cast(),
+                rt::start_mut(&mut to[..room]).cast(),
+                &mut num_edges,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&from[..room], rt::length(num_edges)) },
+        room,
+    )?;
     Ok((unsafe { rt::written(from, filled) }, unsafe { rt::written(to, filled) }))
 }
 
@@ -1254,6 +1559,8 @@ pub fn graph_get_edges_into<'a, 'b>(
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
 /// Returns every entry. [`graph_node_get_dependencies_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetDependencies"))]
 #[inline]
 pub fn graph_node_get_dependencies<'a>(
@@ -1265,16 +1572,26 @@ pub fn graph_node_get_dependencies<'a>(
     let no_p_dependencies = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut p_dependencies, no_p_dependencies)?;
+        unsafe { rt::mark(&mut p_dependencies) };
         let mut p_num_dependencies: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphNodeGetDependencies(
-                node,
-                sizing.room(&mut p_dependencies, no_p_dependencies)?.cast(),
-                &mut p_num_dependencies,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(p_num_dependencies))? {
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphNodeGetDependencies(
+                    node,
+                    rt::start_mut(&mut p_dependencies).cast(),
+                    &mut p_num_dependencies,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe { rt::unmarked(&p_dependencies, rt::length(p_num_dependencies)) },
+            )?
+        {
             p_dependencies.truncate(filled);
             return Ok(p_dependencies);
         }
@@ -1284,7 +1601,10 @@ pub fn graph_node_get_dependencies<'a>(
 /// Calls [`cudaGraphNodeGetDependencies`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetDependencies"))]
 #[inline]
 pub fn graph_node_get_dependencies_into<'a, 'b>(
@@ -1294,16 +1614,24 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
     let symbol = &__cudaGraphNodeGetDependencies;
     let node = rt::raw(node);
     let room = p_dependencies.len();
+    unsafe { rt::mark(&mut p_dependencies[..room]) };
     let mut p_num_dependencies: usize = room;
-    unsafe {
-        cudaGraphNodeGetDependencies(
-            node,
-            rt::start_mut(&mut p_dependencies[..room]).cast(),
-            &mut p_num_dependencies,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(p_num_dependencies), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphNodeGetDependencies(
+                node,
+                rt::start_mut(&mut p_dependencies[..room]).cast(),
+                &mut p_num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&p_dependencies[..room], rt::length(p_num_dependencies)) },
+        room,
+    )?;
     Ok(unsafe { rt::written(p_dependencies, filled) })
 }
 
@@ -1311,6 +1639,8 @@ pub fn graph_node_get_dependencies_into<'a, 'b>(
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
 /// Returns every entry. [`graph_node_get_dependent_nodes_into`] allocates nothing.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetDependentNodes"))]
 #[inline]
 pub fn graph_node_get_dependent_nodes<'a>(
@@ -1322,16 +1652,27 @@ pub fn graph_node_get_dependent_nodes<'a>(
     let no_p_dependent_nodes = unsafe { GraphNode::from_raw(Default::default()) };
     let mut sizing = rt::Sizing::list(symbol, 0);
     loop {
+        sizing.room(&mut p_dependent_nodes, no_p_dependent_nodes)?;
+        unsafe { rt::mark(&mut p_dependent_nodes) };
         let mut p_num_dependent_nodes: usize = sizing.capacity()?;
-        let outcome = unsafe {
-            cudaGraphNodeGetDependentNodes(
-                node,
-                sizing.room(&mut p_dependent_nodes, no_p_dependent_nodes)?.cast(),
-                &mut p_num_dependent_nodes,
-            )
-        }
-            .answer(symbol, &[]);
-        if let Some(filled) = sizing.settle(outcome, rt::length(p_num_dependent_nodes))?
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe {
+                cudaGraphNodeGetDependentNodes(
+                    node,
+                    rt::start_mut(&mut p_dependent_nodes).cast(),
+                    &mut p_num_dependent_nodes,
+                )
+            }
+        };
+        let outcome = outcome.answer(symbol, &[]);
+        if let Some(filled) = sizing
+            .settle(
+                outcome,
+                unsafe {
+                    rt::unmarked(&p_dependent_nodes, rt::length(p_num_dependent_nodes))
+                },
+            )?
         {
             p_dependent_nodes.truncate(filled);
             return Ok(p_dependent_nodes);
@@ -1342,7 +1683,10 @@ pub fn graph_node_get_dependent_nodes<'a>(
 /// Calls [`cudaGraphNodeGetDependentNodes`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
-/// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+/// Returns the filled start of the buffer. If the entries do not fit, the library gives an
+/// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetDependentNodes"))]
 #[inline]
 pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
@@ -1352,21 +1696,33 @@ pub fn graph_node_get_dependent_nodes_into<'a, 'b>(
     let symbol = &__cudaGraphNodeGetDependentNodes;
     let node = rt::raw(node);
     let room = p_dependent_nodes.len();
+    unsafe { rt::mark(&mut p_dependent_nodes[..room]) };
     let mut p_num_dependent_nodes: usize = room;
-    unsafe {
-        cudaGraphNodeGetDependentNodes(
-            node,
-            rt::start_mut(&mut p_dependent_nodes[..room]).cast(),
-            &mut p_num_dependent_nodes,
-        )
-    }
-        .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(p_num_dependent_nodes), room)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphNodeGetDependentNodes(
+                node,
+                rt::start_mut(&mut p_dependent_nodes[..room]).cast(),
+                &mut p_num_dependent_nodes,
+            )
+        }
+    };
+    outcome.check(symbol)?;
+    let filled = rt::within(
+        symbol,
+        unsafe {
+            rt::unmarked(&p_dependent_nodes[..room], rt::length(p_num_dependent_nodes))
+        },
+        room,
+    )?;
     Ok(unsafe { rt::written(p_dependent_nodes, filled) })
 }
 
 /// Calls [`cudaGraphAddDependencies`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphAddDependencies"))]
 #[inline]
 pub fn graph_add_dependencies<'h>(
@@ -1378,19 +1734,24 @@ pub fn graph_add_dependencies<'h>(
     let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
     let num_dependencies = from.len();
-    unsafe {
-        cudaGraphAddDependencies(
-            graph,
-            rt::start(from).cast(),
-            rt::start(to).cast(),
-            num_dependencies,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddDependencies(
+                graph,
+                rt::start(from).cast(),
+                rt::start(to).cast(),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)
 }
 
 /// Calls [`cudaGraphRemoveDependencies`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphRemoveDependencies"))]
 #[inline]
 pub fn graph_remove_dependencies<'h>(
@@ -1402,19 +1763,24 @@ pub fn graph_remove_dependencies<'h>(
     let graph = rt::raw(graph);
     rt::require(symbol, to.len() == from.len())?;
     let num_dependencies = from.len();
-    unsafe {
-        cudaGraphRemoveDependencies(
-            graph,
-            rt::start(from).cast(),
-            rt::start(to).cast(),
-            num_dependencies,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphRemoveDependencies(
+                graph,
+                rt::start(from).cast(),
+                rt::start(to).cast(),
+                num_dependencies,
+            )
+        }
+    };
+    outcome.check(symbol)
 }
 
 /// Calls [`cudaGraphDestroyNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1423,18 +1789,24 @@ pub fn graph_remove_dependencies<'h>(
 #[inline]
 pub unsafe fn graph_destroy_node<'h>(node: impl Into<GraphNode<'h>>) -> Result<()> {
     let node = rt::raw(node);
-    unsafe { cudaGraphDestroyNode(node) }.check(&__cudaGraphDestroyNode)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphDestroyNode(node) }
+    };
+    outcome.check(&__cudaGraphDestroyNode)
 }
 
 /// Calls [`cudaGraphInstantiate`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
 /// - `p_error_node`: every pointer, handle and device address in it must be valid for as long
 ///   as the library uses it, and agree with the counts and tags beside it.
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphInstantiate"))]
 #[inline]
 pub unsafe fn graph_instantiate<'h>(
@@ -1446,16 +1818,19 @@ pub unsafe fn graph_instantiate<'h>(
     let graph = rt::raw(graph);
     let buffer_size = p_log_buffer.len();
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
-    unsafe {
-        cudaGraphInstantiate(
-            &mut p_graph_exec,
-            graph,
-            p_error_node,
-            rt::start_mut(p_log_buffer).cast(),
-            buffer_size,
-        )
-    }
-        .check(symbol)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphInstantiate(
+                &mut p_graph_exec,
+                graph,
+                p_error_node,
+                rt::start_mut(p_log_buffer).cast(),
+                buffer_size,
+            )
+        }
+    };
+    outcome.check(symbol)?;
     let p_graph_exec = unsafe { OwnedGraphExec::from_raw(p_graph_exec) };
     Ok(p_graph_exec)
 }
@@ -1463,10 +1838,12 @@ pub unsafe fn graph_instantiate<'h>(
 /// Calls [`cudaGraphInstantiateWithFlags`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphInstantiateWithFlags"))]
 #[inline]
 pub unsafe fn graph_instantiate_with_flags<'h>(
@@ -1475,14 +1852,19 @@ pub unsafe fn graph_instantiate_with_flags<'h>(
 ) -> Result<OwnedGraphExec> {
     let graph = rt::raw(graph);
     let mut p_graph_exec: cudaGraphExec_t = Default::default();
-    unsafe { cudaGraphInstantiateWithFlags(&mut p_graph_exec, graph, flags) }
-        .check(&__cudaGraphInstantiateWithFlags)?;
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphInstantiateWithFlags(&mut p_graph_exec, graph, flags) }
+    };
+    outcome.check(&__cudaGraphInstantiateWithFlags)?;
     let p_graph_exec = unsafe { OwnedGraphExec::from_raw(p_graph_exec) };
     Ok(p_graph_exec)
 }
 
 /// Calls [`cudaGraphExecKernelNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1497,12 +1879,17 @@ pub unsafe fn graph_exec_kernel_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe { cudaGraphExecKernelNodeSetParams(h_graph_exec, node, p_node_params) }
-        .check(&__cudaGraphExecKernelNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecKernelNodeSetParams(h_graph_exec, node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphExecKernelNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecMemcpyNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1517,12 +1904,17 @@ pub unsafe fn graph_exec_memcpy_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe { cudaGraphExecMemcpyNodeSetParams(h_graph_exec, node, p_node_params) }
-        .check(&__cudaGraphExecMemcpyNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecMemcpyNodeSetParams(h_graph_exec, node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphExecMemcpyNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecMemcpyNodeSetParamsToSymbol`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1543,22 +1935,27 @@ pub unsafe fn graph_exec_memcpy_node_set_params_to_symbol<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe {
-        cudaGraphExecMemcpyNodeSetParamsToSymbol(
-            h_graph_exec,
-            node,
-            symbol,
-            src,
-            count,
-            offset,
-            kind,
-        )
-    }
-        .check(&__cudaGraphExecMemcpyNodeSetParamsToSymbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExecMemcpyNodeSetParamsToSymbol(
+                h_graph_exec,
+                node,
+                symbol,
+                src,
+                count,
+                offset,
+                kind,
+            )
+        }
+    };
+    outcome.check(&__cudaGraphExecMemcpyNodeSetParamsToSymbol)
 }
 
 /// Calls [`cudaGraphExecMemcpyNodeSetParamsFromSymbol`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1579,22 +1976,27 @@ pub unsafe fn graph_exec_memcpy_node_set_params_from_symbol<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe {
-        cudaGraphExecMemcpyNodeSetParamsFromSymbol(
-            h_graph_exec,
-            node,
-            dst,
-            symbol,
-            count,
-            offset,
-            kind,
-        )
-    }
-        .check(&__cudaGraphExecMemcpyNodeSetParamsFromSymbol)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExecMemcpyNodeSetParamsFromSymbol(
+                h_graph_exec,
+                node,
+                dst,
+                symbol,
+                count,
+                offset,
+                kind,
+            )
+        }
+    };
+    outcome.check(&__cudaGraphExecMemcpyNodeSetParamsFromSymbol)
 }
 
 /// Calls [`cudaGraphExecMemcpyNodeSetParams1D`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1612,14 +2014,19 @@ pub unsafe fn graph_exec_memcpy_node_set_params_1d<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe {
-        cudaGraphExecMemcpyNodeSetParams1D(h_graph_exec, node, dst, src, count, kind)
-    }
-        .check(&__cudaGraphExecMemcpyNodeSetParams1D)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExecMemcpyNodeSetParams1D(h_graph_exec, node, dst, src, count, kind)
+        }
+    };
+    outcome.check(&__cudaGraphExecMemcpyNodeSetParams1D)
 }
 
 /// Calls [`cudaGraphExecMemsetNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1634,12 +2041,17 @@ pub unsafe fn graph_exec_memset_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe { cudaGraphExecMemsetNodeSetParams(h_graph_exec, node, p_node_params) }
-        .check(&__cudaGraphExecMemsetNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecMemsetNodeSetParams(h_graph_exec, node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphExecMemsetNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecHostNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1654,17 +2066,22 @@ pub unsafe fn graph_exec_host_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
-    unsafe { cudaGraphExecHostNodeSetParams(h_graph_exec, node, p_node_params) }
-        .check(&__cudaGraphExecHostNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecHostNodeSetParams(h_graph_exec, node, p_node_params) }
+    };
+    outcome.check(&__cudaGraphExecHostNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecChildGraphNodeSetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphExecChildGraphNodeSetParams"))]
 #[inline]
 pub unsafe fn graph_exec_child_graph_node_set_params<'h>(
@@ -1675,12 +2092,17 @@ pub unsafe fn graph_exec_child_graph_node_set_params<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let node = rt::raw(node);
     let child_graph = rt::raw(child_graph);
-    unsafe { cudaGraphExecChildGraphNodeSetParams(h_graph_exec, node, child_graph) }
-        .check(&__cudaGraphExecChildGraphNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecChildGraphNodeSetParams(h_graph_exec, node, child_graph) }
+    };
+    outcome.check(&__cudaGraphExecChildGraphNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecEventRecordNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1696,12 +2118,17 @@ pub unsafe fn graph_exec_event_record_node_set_event<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let event = rt::raw(event);
-    unsafe { cudaGraphExecEventRecordNodeSetEvent(h_graph_exec, h_node, event) }
-        .check(&__cudaGraphExecEventRecordNodeSetEvent)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecEventRecordNodeSetEvent(h_graph_exec, h_node, event) }
+    };
+    outcome.check(&__cudaGraphExecEventRecordNodeSetEvent)
 }
 
 /// Calls [`cudaGraphExecEventWaitNodeSetEvent`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1717,13 +2144,18 @@ pub unsafe fn graph_exec_event_wait_node_set_event<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let event = rt::raw(event);
-    unsafe { cudaGraphExecEventWaitNodeSetEvent(h_graph_exec, h_node, event) }
-        .check(&__cudaGraphExecEventWaitNodeSetEvent)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecEventWaitNodeSetEvent(h_graph_exec, h_node, event) }
+    };
+    outcome.check(&__cudaGraphExecEventWaitNodeSetEvent)
 }
 
 /// Calls [`cudaGraphExecExternalSemaphoresSignalNodeSetParams`]. Since CUDA 11.8 or earlier.
 /// See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1738,18 +2170,23 @@ pub unsafe fn graph_exec_external_semaphores_signal_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe {
-        cudaGraphExecExternalSemaphoresSignalNodeSetParams(
-            h_graph_exec,
-            h_node,
-            node_params,
-        )
-    }
-        .check(&__cudaGraphExecExternalSemaphoresSignalNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExecExternalSemaphoresSignalNodeSetParams(
+                h_graph_exec,
+                h_node,
+                node_params,
+            )
+        }
+    };
+    outcome.check(&__cudaGraphExecExternalSemaphoresSignalNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecExternalSemaphoresWaitNodeSetParams`]. Since CUDA 11.8 or earlier. See
 /// [Graph Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -1764,18 +2201,23 @@ pub unsafe fn graph_exec_external_semaphores_wait_node_set_params<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe {
-        cudaGraphExecExternalSemaphoresWaitNodeSetParams(
-            h_graph_exec,
-            h_node,
-            node_params,
-        )
-    }
-        .check(&__cudaGraphExecExternalSemaphoresWaitNodeSetParams)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExecExternalSemaphoresWaitNodeSetParams(
+                h_graph_exec,
+                h_node,
+                node_params,
+            )
+        }
+    };
+    outcome.check(&__cudaGraphExecExternalSemaphoresWaitNodeSetParams)
 }
 
 /// Calls [`cudaGraphNodeSetEnabled`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeSetEnabled"))]
 #[inline]
 pub fn graph_node_set_enabled<'h>(
@@ -1785,12 +2227,17 @@ pub fn graph_node_set_enabled<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
-    unsafe { cudaGraphNodeSetEnabled(h_graph_exec, h_node, is_enabled) }
-        .check(&__cudaGraphNodeSetEnabled)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeSetEnabled(h_graph_exec, h_node, is_enabled) }
+    };
+    outcome.check(&__cudaGraphNodeSetEnabled)
 }
 
 /// Calls [`cudaGraphNodeGetEnabled`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetEnabled"))]
 #[inline]
 pub fn graph_node_get_enabled<'h>(
@@ -1800,19 +2247,24 @@ pub fn graph_node_get_enabled<'h>(
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_node = rt::raw(h_node);
     let mut is_enabled: u32 = Default::default();
-    unsafe { cudaGraphNodeGetEnabled(h_graph_exec, h_node, &mut is_enabled) }
-        .ok_with(&__cudaGraphNodeGetEnabled, is_enabled)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeGetEnabled(h_graph_exec, h_node, &mut is_enabled) }
+    };
+    outcome.ok_with(&__cudaGraphNodeGetEnabled, is_enabled)
 }
 
 /// Calls [`cudaGraphExecUpdate`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
 /// - `h_error_node_out`: every pointer, handle and device address in it must be valid for as
 ///   long as the library uses it, and agree with the counts and tags beside it.
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphExecUpdate"))]
 #[inline]
 pub unsafe fn graph_exec_update<'h>(
@@ -1823,10 +2275,18 @@ pub unsafe fn graph_exec_update<'h>(
 ) -> Result<()> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let h_graph = rt::raw(h_graph);
-    unsafe {
-        cudaGraphExecUpdate(h_graph_exec, h_graph, h_error_node_out, update_result_out)
-    }
-        .check(&__cudaGraphExecUpdate)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphExecUpdate(
+                h_graph_exec,
+                h_graph,
+                h_error_node_out,
+                update_result_out,
+            )
+        }
+    };
+    outcome.check(&__cudaGraphExecUpdate)
 }
 
 /// Calls [`cudaGraphUpload`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1835,7 +2295,7 @@ pub unsafe fn graph_exec_update<'h>(
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphUpload"))]
 #[inline]
 pub unsafe fn graph_upload<'h>(
@@ -1853,7 +2313,7 @@ pub unsafe fn graph_upload<'h>(
 /// # Safety
 ///
 /// - Running the graph must be sound, and all that its nodes refer to must be valid until that
-///   is complete.
+///   is complete. The host must not change a node while a kernel may be changing it.
 #[doc(alias("cudaGraphLaunch"))]
 #[inline]
 pub unsafe fn graph_launch<'h>(
@@ -1875,12 +2335,18 @@ impl cudabind_core::Destroy for GraphExecDestroyer {
     type Kind = kind::GraphExec;
     #[inline]
     unsafe fn destroy(owned: cudaGraphExec_t) -> Result<()> {
-        unsafe { cudaGraphExecDestroy(owned) }.check(&__cudaGraphExecDestroy)
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe { cudaGraphExecDestroy(owned) }
+        };
+        outcome.check(&__cudaGraphExecDestroy)
     }
 }
 
 /// Calls [`cudaGraphExecDestroy`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphExecDestroy"))]
 #[inline]
 pub fn graph_exec_destroy(handle: OwnedGraphExec) -> Result<()> {
@@ -1897,12 +2363,18 @@ impl cudabind_core::Destroy for GraphDestroyer {
     type Kind = kind::Graph;
     #[inline]
     unsafe fn destroy(owned: cudaGraph_t) -> Result<()> {
-        unsafe { cudaGraphDestroy(owned) }.check(&__cudaGraphDestroy)
+        let outcome = {
+            let _held = GRAPHS_LOCK.exclusive();
+            unsafe { cudaGraphDestroy(owned) }
+        };
+        outcome.check(&__cudaGraphDestroy)
     }
 }
 
 /// Calls [`cudaGraphDestroy`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphDestroy"))]
 #[inline]
 pub fn graph_destroy(handle: OwnedGraph) -> Result<()> {
@@ -1911,6 +2383,8 @@ pub fn graph_destroy(handle: OwnedGraph) -> Result<()> {
 
 /// Calls [`cudaGraphDebugDotPrint`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphDebugDotPrint"))]
 #[inline]
 pub fn graph_debug_dot_print<'h>(
@@ -1919,8 +2393,11 @@ pub fn graph_debug_dot_print<'h>(
     flags: u32,
 ) -> Result<()> {
     let graph = rt::raw(graph);
-    unsafe { cudaGraphDebugDotPrint(graph, path.as_ptr(), flags) }
-        .check(&__cudaGraphDebugDotPrint)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphDebugDotPrint(graph, path.as_ptr(), flags) }
+    };
+    outcome.check(&__cudaGraphDebugDotPrint)
 }
 
 /// Calls [`cudaUserObjectCreate`]. Since CUDA 11.8 or earlier. See [Graph
@@ -1973,6 +2450,8 @@ pub unsafe fn user_object_release(object: UserObject, count: u32) -> Result<()> 
 /// Calls [`cudaGraphRetainUserObject`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - The caller must hold the references that this gives up, and must not use the object after
@@ -1987,12 +2466,17 @@ pub unsafe fn graph_retain_user_object<'h>(
 ) -> Result<()> {
     let graph = rt::raw(graph);
     let object = object.as_raw();
-    unsafe { cudaGraphRetainUserObject(graph, object, count, flags) }
-        .check(&__cudaGraphRetainUserObject)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphRetainUserObject(graph, object, count, flags) }
+    };
+    outcome.check(&__cudaGraphRetainUserObject)
 }
 
 /// Calls [`cudaGraphReleaseUserObject`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -2007,6 +2491,9 @@ pub unsafe fn graph_release_user_object<'h>(
 ) -> Result<()> {
     let graph = rt::raw(graph);
     let object = object.as_raw();
-    unsafe { cudaGraphReleaseUserObject(graph, object, count) }
-        .check(&__cudaGraphReleaseUserObject)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphReleaseUserObject(graph, object, count) }
+    };
+    outcome.check(&__cudaGraphReleaseUserObject)
 }

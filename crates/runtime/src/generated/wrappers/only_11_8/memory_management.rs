@@ -112,6 +112,8 @@ pub fn malloc_array(
 ///
 /// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
 ///   call does with it, until that work is complete.
+/// - The address must be the start of memory that the matching call gave or registered. Nothing
+///   may use it afterwards, work that is still queued included.
 #[doc(alias("cudaFree"))]
 #[inline]
 pub unsafe fn free(dev_ptr: *mut c_void) -> Result<()> {
@@ -125,6 +127,8 @@ pub unsafe fn free(dev_ptr: *mut c_void) -> Result<()> {
 ///
 /// - `ptr`: must be valid for all that the function does with it, for as long as the library
 ///   uses it.
+/// - The address must be the start of memory that the matching call gave or registered. Nothing
+///   may use it afterwards, work that is still queued included.
 #[doc(alias("cudaFreeHost"))]
 #[inline]
 pub unsafe fn free_host(ptr: *mut c_void) -> Result<()> {
@@ -204,6 +208,8 @@ pub unsafe fn host_register(ptr: *mut c_void, size: usize, flags: u32) -> Result
 ///
 /// - `ptr`: must be valid for all that the function does with it, for as long as the library
 ///   uses it.
+/// - The address must be the start of memory that the matching call gave or registered. Nothing
+///   may use it afterwards, work that is still queued included.
 #[doc(alias("cudaHostUnregister"))]
 #[inline]
 pub unsafe fn host_unregister(ptr: *mut c_void) -> Result<()> {

@@ -25,6 +25,7 @@ use crate::generated::raw::since_11_8::{
 };
 use crate::generated::wrappers::only_11_8::OwnedGraph;
 use cudabind_core::{Result, View, __private as rt};
+use cudabind_driver::__generated::state::{CAPTURES_LOCK, GRAPHS_LOCK, KEPT_EVENT};
 use std::ffi::c_void;
 
 /// Calls [`cudaStreamCreate`]. Since CUDA 11.8 or earlier. See [Stream
@@ -147,12 +148,18 @@ impl cudabind_core::Destroy for StreamDestroyer {
     type Kind = kind::Stream;
     #[inline]
     unsafe fn destroy(owned: cudaStream_t) -> Result<()> {
-        unsafe { cudaStreamDestroy(owned) }.check(&__cudaStreamDestroy)
+        let outcome = {
+            let _held = CAPTURES_LOCK.shared();
+            unsafe { cudaStreamDestroy(owned) }
+        };
+        outcome.check(&__cudaStreamDestroy)
     }
 }
 
 /// Calls [`cudaStreamDestroy`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaStreamDestroy"))]
 #[inline]
 pub fn stream_destroy(handle: OwnedStream) -> Result<()> {
@@ -161,6 +168,9 @@ pub fn stream_destroy(handle: OwnedStream) -> Result<()> {
 
 /// Calls [`cudaStreamWaitEvent`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It shares the process's `captures` lock. With `cudaEventWaitExternal` the library goes on
+/// using `event`, which is then never destroyed.
 #[doc(alias("cudaStreamWaitEvent"))]
 #[inline]
 pub fn stream_wait_event<'h>(
@@ -170,7 +180,15 @@ pub fn stream_wait_event<'h>(
 ) -> Result<()> {
     let stream = rt::raw(stream);
     let event = rt::raw(event);
-    unsafe { cudaStreamWaitEvent(stream, event, flags) }.check(&__cudaStreamWaitEvent)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cudaStreamWaitEvent(stream, event, flags) }
+    };
+    outcome.check(&__cudaStreamWaitEvent)?;
+    if flags & 1 != 0 {
+        KEPT_EVENT.add(event as _);
+    }
+    Ok(())
 }
 
 /// Calls [`cudaStreamAddCallback`]. Since CUDA 11.8 or earlier. See [Stream
@@ -237,6 +255,8 @@ pub unsafe fn stream_attach_mem_async<'h>(
 
 /// Calls [`cudaStreamBeginCapture`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It holds the process's `captures` lock.
 #[doc(alias("cudaStreamBeginCapture"))]
 #[inline]
 pub fn stream_begin_capture<'h>(
@@ -244,7 +264,11 @@ pub fn stream_begin_capture<'h>(
     mode: cudaStreamCaptureMode,
 ) -> Result<()> {
     let stream = rt::raw(stream);
-    unsafe { cudaStreamBeginCapture(stream, mode) }.check(&__cudaStreamBeginCapture)
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe { cudaStreamBeginCapture(stream, mode) }
+    };
+    outcome.check(&__cudaStreamBeginCapture)
 }
 
 /// Calls [`cudaThreadExchangeStreamCaptureMode`]. Since CUDA 11.8 or earlier. See [Stream
@@ -260,19 +284,27 @@ pub fn thread_exchange_stream_capture_mode(
 
 /// Calls [`cudaStreamEndCapture`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It holds the process's `captures` lock. It holds the process's `graphs` lock.
 #[doc(alias("cudaStreamEndCapture"))]
 #[inline]
 pub fn stream_end_capture<'h>(stream: impl Into<Stream<'h>>) -> Result<OwnedGraph> {
     let stream = rt::raw(stream);
     let mut p_graph: cudaGraph_t = Default::default();
-    unsafe { cudaStreamEndCapture(stream, &mut p_graph) }
-        .check(&__cudaStreamEndCapture)?;
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaStreamEndCapture(stream, &mut p_graph) }
+    };
+    outcome.check(&__cudaStreamEndCapture)?;
     let p_graph = unsafe { OwnedGraph::from_raw(p_graph) };
     Ok(p_graph)
 }
 
 /// Calls [`cudaStreamIsCapturing`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaStreamIsCapturing"))]
 #[inline]
 pub fn stream_is_capturing<'h>(
@@ -280,14 +312,19 @@ pub fn stream_is_capturing<'h>(
 ) -> Result<cudaStreamCaptureStatus> {
     let stream = rt::raw(stream);
     let mut p_capture_status: cudaStreamCaptureStatus = Default::default();
-    unsafe { cudaStreamIsCapturing(stream, &mut p_capture_status) }
-        .ok_with(&__cudaStreamIsCapturing, p_capture_status)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cudaStreamIsCapturing(stream, &mut p_capture_status) }
+    };
+    outcome.ok_with(&__cudaStreamIsCapturing, p_capture_status)
 }
 
 /// Calls [`cudaStreamGetCaptureInfo`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
 /// The result is `(capture_status, id)`.
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaStreamGetCaptureInfo"))]
 #[inline]
 pub fn stream_get_capture_info<'h>(
@@ -296,8 +333,11 @@ pub fn stream_get_capture_info<'h>(
     let stream = rt::raw(stream);
     let mut p_capture_status: cudaStreamCaptureStatus = Default::default();
     let mut p_id: u64 = Default::default();
-    unsafe { cudaStreamGetCaptureInfo(stream, &mut p_capture_status, &mut p_id) }
-        .ok_with(&__cudaStreamGetCaptureInfo, (p_capture_status, p_id))
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cudaStreamGetCaptureInfo(stream, &mut p_capture_status, &mut p_id) }
+    };
+    outcome.ok_with(&__cudaStreamGetCaptureInfo, (p_capture_status, p_id))
 }
 
 /// Calls [`cudaStreamGetCaptureInfo_v2`]. Since CUDA 11.8 or earlier. See [Stream
@@ -305,6 +345,8 @@ pub fn stream_get_capture_info<'h>(
 ///
 /// The views are of the library's memory, and end with the next call that uses the stream, or
 /// the end of its capture.
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaStreamGetCaptureInfo_v2"))]
 #[inline]
 pub fn stream_get_capture_info_v2<'a>(
@@ -316,16 +358,20 @@ pub fn stream_get_capture_info_v2<'a>(
     let mut graph_out: cudaGraph_t = Default::default();
     let mut dependencies_out: *const cudaGraphNode_t = Default::default();
     let mut num_dependencies_out: usize = 0;
-    unsafe {
-        cudaStreamGetCaptureInfo_v2(
-            stream,
-            &mut capture_status_out,
-            &mut id_out,
-            &mut graph_out,
-            &mut dependencies_out,
-            &mut num_dependencies_out,
-        )
-    }
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cudaStreamGetCaptureInfo_v2(
+                stream,
+                &mut capture_status_out,
+                &mut id_out,
+                &mut graph_out,
+                &mut dependencies_out,
+                &mut num_dependencies_out,
+            )
+        }
+    };
+    outcome
         .ok_with(
             &__cudaStreamGetCaptureInfo_v2,
             StreamGetCaptureInfoV2Output {
@@ -353,6 +399,8 @@ pub struct StreamGetCaptureInfoV2Output<'a> {
 /// Calls [`cudaStreamUpdateCaptureDependencies`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
+/// It shares the process's `captures` lock.
+///
 /// # Safety
 ///
 /// - The nodes must belong to the graph that the stream captures into.
@@ -366,13 +414,16 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
     let symbol = &__cudaStreamUpdateCaptureDependencies;
     let stream = rt::raw(stream);
     let num_dependencies = dependencies.len();
-    unsafe {
-        cudaStreamUpdateCaptureDependencies(
-            stream,
-            rt::start(dependencies).cast(),
-            num_dependencies,
-            flags,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cudaStreamUpdateCaptureDependencies(
+                stream,
+                rt::start(dependencies).cast(),
+                num_dependencies,
+                flags,
+            )
+        }
+    };
+    outcome.check(symbol)
 }

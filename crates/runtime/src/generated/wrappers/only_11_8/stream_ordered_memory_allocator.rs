@@ -20,10 +20,13 @@ use crate::generated::raw::since_11_8::{
     cudaMemPoolPtrExportData, cudaMemPool_t,
 };
 use cudabind_core::{Result, __private as rt};
+use cudabind_driver::__generated::state::CAPTURES_LOCK;
 use std::ffi::c_void;
 
 /// Calls [`cudaMallocAsync`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
 /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaMallocAsync"))]
 #[inline]
 pub fn malloc_async<'h>(
@@ -32,8 +35,11 @@ pub fn malloc_async<'h>(
 ) -> Result<*mut c_void> {
     let h_stream = rt::raw(h_stream);
     let mut dev_ptr: *mut c_void = Default::default();
-    unsafe { cudaMallocAsync(&mut dev_ptr, size, h_stream) }
-        .ok_with(&__cudaMallocAsync, dev_ptr)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cudaMallocAsync(&mut dev_ptr, size, h_stream) }
+    };
+    outcome.ok_with(&__cudaMallocAsync, dev_ptr)
 }
 
 /// Calls [`cudaFreeAsync`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
@@ -43,6 +49,8 @@ pub fn malloc_async<'h>(
 ///
 /// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
 ///   call does with it, until that work is complete.
+/// - The address must be the start of memory that the matching call gave or registered. Nothing
+///   may use it afterwards, work that is still queued included.
 #[doc(alias("cudaFreeAsync"))]
 #[inline]
 pub unsafe fn free_async<'h>(
@@ -172,6 +180,8 @@ pub fn mem_pool_destroy(handle: OwnedMemoryPool) -> Result<()> {
 
 /// Calls [`cudaMallocFromPoolAsync`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
 /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaMallocFromPoolAsync"))]
 #[inline]
 pub fn malloc_from_pool_async<'h>(
@@ -182,8 +192,11 @@ pub fn malloc_from_pool_async<'h>(
     let mem_pool = rt::raw(mem_pool);
     let stream = rt::raw(stream);
     let mut ptr: *mut c_void = Default::default();
-    unsafe { cudaMallocFromPoolAsync(&mut ptr, size, mem_pool, stream) }
-        .ok_with(&__cudaMallocFromPoolAsync, ptr)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cudaMallocFromPoolAsync(&mut ptr, size, mem_pool, stream) }
+    };
+    outcome.ok_with(&__cudaMallocFromPoolAsync, ptr)
 }
 
 /// Calls [`cudaMemPoolExportToShareableHandle`]. Since CUDA 11.8 or earlier. See [Stream

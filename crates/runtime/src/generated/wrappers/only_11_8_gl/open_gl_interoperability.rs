@@ -31,6 +31,7 @@ pub fn gl_get_devices<'b>(
     let symbol = &__cudaGLGetDevices;
     let room = p_cuda_devices.len();
     let mut p_cuda_device_count: u32 = 0;
+    unsafe { rt::mark(&mut p_cuda_devices[..room]) };
     unsafe {
         cudaGLGetDevices(
             &mut p_cuda_device_count,
@@ -40,7 +41,13 @@ pub fn gl_get_devices<'b>(
         )
     }
         .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(p_cuda_device_count), room)?;
+    let filled = rt::within(
+        symbol,
+        unsafe {
+            rt::unmarked(&p_cuda_devices[..room], rt::length(p_cuda_device_count))
+        },
+        room,
+    )?;
     Ok(rt::prefix(p_cuda_devices, filled))
 }
 

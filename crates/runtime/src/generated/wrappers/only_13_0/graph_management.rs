@@ -9,14 +9,20 @@ use crate::generated::raw::only_13_0::{
 use crate::generated::raw::since_11_8::cudaGraphNode_t;
 use crate::generated::raw::since_12_3::cudaGraphEdgeData;
 use cudabind_core::{Result, __private as rt};
+use cudabind_driver::__generated::state::GRAPHS_LOCK;
 
 /// Calls [`cudaGraphAddNode`]. Since CUDA 12.2. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
 /// - `node_params`: every pointer, handle and device address in it must be valid for as long as
 ///   the library uses it, and agree with the counts and tags beside it.
+/// - All bytes of the parameters that the node's type does not use must be zero. A child graph
+///   must not be this graph or hold it, and one that is given by move must be given up with
+///   `into_raw`.
 #[doc(alias("cudaGraphAddNode"))]
 #[inline]
 pub unsafe fn graph_add_node<'a>(
@@ -35,15 +41,18 @@ pub unsafe fn graph_add_node<'a>(
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cudaGraphAddNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            rt::start(dependency_data.unwrap_or_default()),
-            num_dependencies,
-            node_params_copy.start(),
-        )
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                rt::start(dependency_data.unwrap_or_default()),
+                num_dependencies,
+                node_params_copy.start(),
+            )
+        }
     };
     *node_params = node_params_copy.value;
     outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
@@ -51,6 +60,8 @@ pub unsafe fn graph_add_node<'a>(
 
 /// Calls [`cudaGraphNodeSetParams`]. Since CUDA 12.2. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -65,13 +76,18 @@ pub unsafe fn graph_node_set_params<'h>(
 ) -> Result<()> {
     let node = rt::raw(node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe { cudaGraphNodeSetParams(node, node_params_copy.start()) };
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeSetParams(node, node_params_copy.start()) }
+    };
     *node_params = node_params_copy.value;
     outcome.check(&__cudaGraphNodeSetParams)
 }
 
 /// Calls [`cudaGraphExecNodeSetParams`]. Since CUDA 12.2. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -87,8 +103,9 @@ pub unsafe fn graph_exec_node_set_params<'h>(
     let graph_exec = rt::raw(graph_exec);
     let node = rt::raw(node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cudaGraphExecNodeSetParams(graph_exec, node, node_params_copy.start())
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecNodeSetParams(graph_exec, node, node_params_copy.start()) }
     };
     *node_params = node_params_copy.value;
     outcome.check(&__cudaGraphExecNodeSetParams)

@@ -11,9 +11,12 @@ use crate::generated::raw::only_13_3::{
 use crate::generated::raw::since_11_8::cudaGraphNode_t;
 use crate::generated::raw::since_12_3::cudaGraphEdgeData;
 use cudabind_core::{Result, __private as rt};
+use cudabind_driver::__generated::state::GRAPHS_LOCK;
 
 /// Calls [`cudaGraphAddMemAllocNode`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -31,14 +34,17 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cudaGraphAddMemAllocNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            num_dependencies,
-            node_params_copy.start(),
-        )
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddMemAllocNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                num_dependencies,
+                node_params_copy.start(),
+            )
+        }
     };
     *node_params = node_params_copy.value;
     outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
@@ -46,6 +52,8 @@ pub unsafe fn graph_add_mem_alloc_node<'a>(
 
 /// Calls [`cudaGraphMemAllocNodeGetParams`]. Since CUDA 11.8 or earlier. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphMemAllocNodeGetParams"))]
 #[inline]
 pub fn graph_mem_alloc_node_get_params<'h>(
@@ -53,17 +61,25 @@ pub fn graph_mem_alloc_node_get_params<'h>(
 ) -> Result<cudaMemAllocNodeParams> {
     let node = rt::raw(node);
     let mut params_out: rt::Room<cudaMemAllocNodeParams, 256> = Default::default();
-    unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
-        .ok_with(&__cudaGraphMemAllocNodeGetParams, params_out.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphMemAllocNodeGetParams(node, params_out.start()) }
+    };
+    outcome.ok_with(&__cudaGraphMemAllocNodeGetParams, params_out.value)
 }
 
 /// Calls [`cudaGraphAddNode`]. Since CUDA 12.2. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
 ///
+/// It holds the process's `graphs` lock.
+///
 /// # Safety
 ///
 /// - `node_params`: every pointer, handle and device address in it must be valid for as long as
 ///   the library uses it, and agree with the counts and tags beside it.
+/// - All bytes of the parameters that the node's type does not use must be zero. A child graph
+///   must not be this graph or hold it, and one that is given by move must be given up with
+///   `into_raw`.
 #[doc(alias("cudaGraphAddNode"))]
 #[inline]
 pub unsafe fn graph_add_node<'a>(
@@ -82,15 +98,18 @@ pub unsafe fn graph_add_node<'a>(
     let num_dependencies = p_dependencies.len();
     let mut p_graph_node: cudaGraphNode_t = Default::default();
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cudaGraphAddNode(
-            &mut p_graph_node,
-            graph,
-            rt::start(p_dependencies).cast(),
-            rt::start(dependency_data.unwrap_or_default()),
-            num_dependencies,
-            node_params_copy.start(),
-        )
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphAddNode(
+                &mut p_graph_node,
+                graph,
+                rt::start(p_dependencies).cast(),
+                rt::start(dependency_data.unwrap_or_default()),
+                num_dependencies,
+                node_params_copy.start(),
+            )
+        }
     };
     *node_params = node_params_copy.value;
     outcome.ok_with(symbol, unsafe { GraphNode::from_raw(p_graph_node) })
@@ -98,6 +117,8 @@ pub unsafe fn graph_add_node<'a>(
 
 /// Calls [`cudaGraphNodeSetParams`]. Since CUDA 12.2. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -112,13 +133,18 @@ pub unsafe fn graph_node_set_params<'h>(
 ) -> Result<()> {
     let node = rt::raw(node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe { cudaGraphNodeSetParams(node, node_params_copy.start()) };
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeSetParams(node, node_params_copy.start()) }
+    };
     *node_params = node_params_copy.value;
     outcome.check(&__cudaGraphNodeSetParams)
 }
 
 /// Calls [`cudaGraphNodeGetParams`]. Since CUDA 13.2. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetParams"))]
 #[inline]
 pub fn graph_node_get_params<'h>(
@@ -126,12 +152,17 @@ pub fn graph_node_get_params<'h>(
 ) -> Result<cudaGraphNodeParams> {
     let node = rt::raw(node);
     let mut node_params: rt::Room<cudaGraphNodeParams, 256> = Default::default();
-    unsafe { cudaGraphNodeGetParams(node, node_params.start()) }
-        .ok_with(&__cudaGraphNodeGetParams, node_params.value)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeGetParams(node, node_params.start()) }
+    };
+    outcome.ok_with(&__cudaGraphNodeGetParams, node_params.value)
 }
 
 /// Calls [`cudaGraphExecNodeSetParams`]. Since CUDA 12.2. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 ///
 /// # Safety
 ///
@@ -147,8 +178,9 @@ pub unsafe fn graph_exec_node_set_params<'h>(
     let graph_exec = rt::raw(graph_exec);
     let node = rt::raw(node);
     let mut node_params_copy = rt::Room::<_, 256>::new(*node_params);
-    let outcome = unsafe {
-        cudaGraphExecNodeSetParams(graph_exec, node, node_params_copy.start())
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecNodeSetParams(graph_exec, node, node_params_copy.start()) }
     };
     *node_params = node_params_copy.value;
     outcome.check(&__cudaGraphExecNodeSetParams)

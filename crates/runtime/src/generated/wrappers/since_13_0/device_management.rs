@@ -45,8 +45,8 @@ use std::ffi::{CStr, c_void};
 ///
 /// # Safety
 ///
-/// - This may end a context. Nothing that was made in it may be used or dropped afterwards, on
-///   any thread.
+/// - This may end a context. No other thread may be in a call that uses it. Neither it nor
+///   anything that was made in it may be used or dropped afterwards, on any thread.
 #[doc(alias("cudaDeviceReset"))]
 #[inline]
 pub unsafe fn device_reset() -> Result<()> {
@@ -183,6 +183,7 @@ pub fn device_get_pci_bus_id_into<'b>(
 ) -> Result<&'b [u8]> {
     let symbol = &__cudaDeviceGetPCIBusId;
     let room = pci_bus_id.len();
+    rt::clear_text(pci_bus_id);
     unsafe {
         cudaDeviceGetPCIBusId(
             rt::start_mut(&mut pci_bus_id[..room]).cast(),
@@ -265,6 +266,8 @@ pub unsafe fn ipc_open_mem_handle(
 ///
 /// - `dev_ptr`: must point to device memory that is large enough and valid for all that the
 ///   call does with it, until that work is complete.
+/// - The address must be the start of memory that the matching call gave or registered. Nothing
+///   may use it afterwards, work that is still queued included.
 #[doc(alias("cudaIpcCloseMemHandle"))]
 #[inline]
 pub unsafe fn ipc_close_mem_handle(dev_ptr: *mut c_void) -> Result<()> {

@@ -26,8 +26,12 @@ use std::ffi::{CStr, c_char, c_void};
 ///   reads, and any end mark.
 /// - `args`: every pointer, handle and device address in it must be valid for as long as the
 ///   library uses it, and agree with the counts and tags beside it.
+/// - There must be one pointer for each of the kernel's parameters, in their order, to a value
+///   of that parameter's type. Where the call takes `extra`, one of the two is empty, and
+///   `extra` is pairs of a key and a value that end with null.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cudaLaunchKernel"))]
 #[inline]
 pub unsafe fn launch_kernel<'h>(
@@ -56,8 +60,12 @@ pub unsafe fn launch_kernel<'h>(
 ///   reads, and any end mark.
 /// - `args`: every pointer, handle and device address in it must be valid for as long as the
 ///   library uses it, and agree with the counts and tags beside it.
+/// - There must be one pointer for each of the kernel's parameters, in their order, to a value
+///   of that parameter's type. Where the call takes `extra`, one of the two is empty, and
+///   `extra` is pairs of a key and a value that end with null.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cudaLaunchCooperativeKernel"))]
 #[inline]
 pub unsafe fn launch_cooperative_kernel<'h>(
@@ -165,7 +173,8 @@ pub unsafe fn func_get_param_info(
 /// - `user_data`: must be valid for all that the function does with it, for as long as the
 ///   library uses it.
 /// - The work must be sound for its arguments and dimensions. All that it uses must stay valid
-///   until it is complete or, if it is captured, for as long as the graph is used.
+///   and accessible until it is complete or, if it is captured, for as long as the graph is
+///   used. Captured work must not use texture or surface references.
 #[doc(alias("cudaLaunchHostFunc"))]
 #[inline]
 pub unsafe fn launch_host_func<'h>(

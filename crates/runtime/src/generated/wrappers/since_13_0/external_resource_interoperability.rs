@@ -28,6 +28,7 @@ use std::ffi::c_void;
 ///
 /// - `mem_handle_desc`: every pointer, handle and device address in it must be valid for as
 ///   long as the library uses it, and agree with the counts and tags beside it.
+/// - A file descriptor passes to the library, and must not be used or closed afterwards.
 #[doc(alias("cudaImportExternalMemory"))]
 #[inline]
 pub unsafe fn import_external_memory(
@@ -111,6 +112,7 @@ pub fn destroy_external_memory(handle: OwnedExternalMemory) -> Result<()> {
 ///
 /// - `sem_handle_desc`: every pointer, handle and device address in it must be valid for as
 ///   long as the library uses it, and agree with the counts and tags beside it.
+/// - A file descriptor passes to the library, and must not be used or closed afterwards.
 #[doc(alias("cudaImportExternalSemaphore"))]
 #[inline]
 pub unsafe fn import_external_semaphore(

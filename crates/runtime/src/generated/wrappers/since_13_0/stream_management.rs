@@ -26,6 +26,7 @@ use crate::generated::raw::since_13_0::{
 };
 use crate::generated::wrappers::since_13_0::OwnedGraph;
 use cudabind_core::{Result, View, __private as rt};
+use cudabind_driver::__generated::state::{CAPTURES_LOCK, GRAPHS_LOCK, KEPT_EVENT};
 use std::ffi::c_void;
 
 /// Calls [`cudaStreamCreate`]. Since CUDA 11.8 or earlier. See [Stream
@@ -137,12 +138,18 @@ impl cudabind_core::Destroy for StreamDestroyer {
     type Kind = kind::Stream;
     #[inline]
     unsafe fn destroy(owned: cudaStream_t) -> Result<()> {
-        unsafe { cudaStreamDestroy(owned) }.check(&__cudaStreamDestroy)
+        let outcome = {
+            let _held = CAPTURES_LOCK.shared();
+            unsafe { cudaStreamDestroy(owned) }
+        };
+        outcome.check(&__cudaStreamDestroy)
     }
 }
 
 /// Calls [`cudaStreamDestroy`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaStreamDestroy"))]
 #[inline]
 pub fn stream_destroy(handle: OwnedStream) -> Result<()> {
@@ -151,6 +158,9 @@ pub fn stream_destroy(handle: OwnedStream) -> Result<()> {
 
 /// Calls [`cudaStreamWaitEvent`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It shares the process's `captures` lock. With `cudaEventWaitExternal` the library goes on
+/// using `event`, which is then never destroyed.
 #[doc(alias("cudaStreamWaitEvent"))]
 #[inline]
 pub fn stream_wait_event<'h>(
@@ -160,7 +170,15 @@ pub fn stream_wait_event<'h>(
 ) -> Result<()> {
     let stream = rt::raw(stream);
     let event = rt::raw(event);
-    unsafe { cudaStreamWaitEvent(stream, event, flags) }.check(&__cudaStreamWaitEvent)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cudaStreamWaitEvent(stream, event, flags) }
+    };
+    outcome.check(&__cudaStreamWaitEvent)?;
+    if flags & 1 != 0 {
+        KEPT_EVENT.add(event as _);
+    }
+    Ok(())
 }
 
 /// Calls [`cudaStreamAddCallback`]. Since CUDA 11.8 or earlier. See [Stream
@@ -227,6 +245,8 @@ pub unsafe fn stream_attach_mem_async<'h>(
 
 /// Calls [`cudaStreamBeginCapture`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It holds the process's `captures` lock.
 #[doc(alias("cudaStreamBeginCapture"))]
 #[inline]
 pub fn stream_begin_capture<'h>(
@@ -234,16 +254,24 @@ pub fn stream_begin_capture<'h>(
     mode: cudaStreamCaptureMode,
 ) -> Result<()> {
     let stream = rt::raw(stream);
-    unsafe { cudaStreamBeginCapture(stream, mode) }.check(&__cudaStreamBeginCapture)
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe { cudaStreamBeginCapture(stream, mode) }
+    };
+    outcome.check(&__cudaStreamBeginCapture)
 }
 
 /// Calls [`cudaStreamBeginCaptureToGraph`]. Since CUDA 12.3. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
+/// It holds the process's `captures` lock.
+///
 /// # Safety
 ///
-/// - The graph must outlive the capture, and no other thread may use it meanwhile. Ending the
-///   capture returns a second owner of it, which must be given up with `into_raw`.
+/// - The graph must outlive the capture, and no other thread may use it meanwhile. Any
+///   dependencies must be its nodes. Ending the capture returns a second owner of it, which
+///   must be given up with `into_raw`. If the capture fails, the graph may be gone and must not
+///   be used or dropped.
 #[doc(alias("cudaStreamBeginCaptureToGraph"))]
 #[inline]
 pub unsafe fn stream_begin_capture_to_graph<'h>(
@@ -262,17 +290,20 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
     let num_dependencies = dependencies.len();
-    unsafe {
-        cudaStreamBeginCaptureToGraph(
-            stream,
-            graph,
-            rt::start(dependencies).cast(),
-            rt::start(dependency_data.unwrap_or_default()),
-            num_dependencies,
-            mode,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe {
+            cudaStreamBeginCaptureToGraph(
+                stream,
+                graph,
+                rt::start(dependencies).cast(),
+                rt::start(dependency_data.unwrap_or_default()),
+                num_dependencies,
+                mode,
+            )
+        }
+    };
+    outcome.check(symbol)
 }
 
 /// Calls [`cudaThreadExchangeStreamCaptureMode`]. Since CUDA 11.8 or earlier. See [Stream
@@ -288,19 +319,27 @@ pub fn thread_exchange_stream_capture_mode(
 
 /// Calls [`cudaStreamEndCapture`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It holds the process's `captures` lock. It holds the process's `graphs` lock.
 #[doc(alias("cudaStreamEndCapture"))]
 #[inline]
 pub fn stream_end_capture<'h>(stream: impl Into<Stream<'h>>) -> Result<OwnedGraph> {
     let stream = rt::raw(stream);
     let mut p_graph: cudaGraph_t = Default::default();
-    unsafe { cudaStreamEndCapture(stream, &mut p_graph) }
-        .check(&__cudaStreamEndCapture)?;
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaStreamEndCapture(stream, &mut p_graph) }
+    };
+    outcome.check(&__cudaStreamEndCapture)?;
     let p_graph = unsafe { OwnedGraph::from_raw(p_graph) };
     Ok(p_graph)
 }
 
 /// Calls [`cudaStreamIsCapturing`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaStreamIsCapturing"))]
 #[inline]
 pub fn stream_is_capturing<'h>(
@@ -308,8 +347,11 @@ pub fn stream_is_capturing<'h>(
 ) -> Result<cudaStreamCaptureStatus> {
     let stream = rt::raw(stream);
     let mut p_capture_status: cudaStreamCaptureStatus = Default::default();
-    unsafe { cudaStreamIsCapturing(stream, &mut p_capture_status) }
-        .ok_with(&__cudaStreamIsCapturing, p_capture_status)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe { cudaStreamIsCapturing(stream, &mut p_capture_status) }
+    };
+    outcome.ok_with(&__cudaStreamIsCapturing, p_capture_status)
 }
 
 /// Calls [`cudaStreamGetCaptureInfo`]. Since CUDA 11.8 or earlier. See [Stream
@@ -317,6 +359,8 @@ pub fn stream_is_capturing<'h>(
 ///
 /// The views are of the library's memory, and end with the next call that uses the stream, or
 /// the end of its capture.
+///
+/// It shares the process's `captures` lock.
 #[doc(alias("cudaStreamGetCaptureInfo"))]
 #[inline]
 pub fn stream_get_capture_info<'a>(
@@ -329,17 +373,21 @@ pub fn stream_get_capture_info<'a>(
     let mut dependencies_out: *const cudaGraphNode_t = Default::default();
     let mut edge_data_out: *const cudaGraphEdgeData = Default::default();
     let mut num_dependencies_out: usize = 0;
-    unsafe {
-        cudaStreamGetCaptureInfo(
-            stream,
-            &mut capture_status_out,
-            &mut id_out,
-            &mut graph_out,
-            &mut dependencies_out,
-            &mut edge_data_out,
-            &mut num_dependencies_out,
-        )
-    }
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cudaStreamGetCaptureInfo(
+                stream,
+                &mut capture_status_out,
+                &mut id_out,
+                &mut graph_out,
+                &mut dependencies_out,
+                &mut edge_data_out,
+                &mut num_dependencies_out,
+            )
+        }
+    };
+    outcome
         .ok_with(
             &__cudaStreamGetCaptureInfo,
             StreamGetCaptureInfoOutput {
@@ -372,6 +420,8 @@ pub struct StreamGetCaptureInfoOutput<'a> {
 /// Calls [`cudaStreamUpdateCaptureDependencies`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
+/// It shares the process's `captures` lock.
+///
 /// # Safety
 ///
 /// - The nodes must belong to the graph that the stream captures into.
@@ -391,14 +441,17 @@ pub unsafe fn stream_update_capture_dependencies<'h>(
             .is_none_or(|dependency_data| dependency_data.len() == dependencies.len()),
     )?;
     let num_dependencies = dependencies.len();
-    unsafe {
-        cudaStreamUpdateCaptureDependencies(
-            stream,
-            rt::start(dependencies).cast(),
-            rt::start(dependency_data.unwrap_or_default()),
-            num_dependencies,
-            flags,
-        )
-    }
-        .check(symbol)
+    let outcome = {
+        let _held = CAPTURES_LOCK.shared();
+        unsafe {
+            cudaStreamUpdateCaptureDependencies(
+                stream,
+                rt::start(dependencies).cast(),
+                rt::start(dependency_data.unwrap_or_default()),
+                num_dependencies,
+                flags,
+            )
+        }
+    };
+    outcome.check(symbol)
 }

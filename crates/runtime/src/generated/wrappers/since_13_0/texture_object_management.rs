@@ -7,13 +7,14 @@ use crate::generated::raw::since_11_8::{
 use crate::generated::raw::since_12_0::cudaTextureDesc;
 use crate::generated::raw::since_13_0::{
     __cudaCreateChannelDesc, __cudaCreateTextureObject, __cudaDestroyTextureObject,
-    __cudaGetChannelDesc, __cudaGetTextureObjectResourceDesc,
+    __cudaGetChannelDesc, __cudaGetDevice, __cudaGetTextureObjectResourceDesc,
     __cudaGetTextureObjectResourceViewDesc, __cudaGetTextureObjectTextureDesc,
     cudaCreateChannelDesc, cudaCreateTextureObject, cudaDestroyTextureObject,
-    cudaGetChannelDesc, cudaGetTextureObjectResourceDesc,
+    cudaGetChannelDesc, cudaGetDevice, cudaGetTextureObjectResourceDesc,
     cudaGetTextureObjectResourceViewDesc, cudaGetTextureObjectTextureDesc,
     cudaResourceDesc, cudaResourceViewDesc,
 };
+use crate::generated::state::HOMES_OF_TEXTURE_OBJECT;
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`cudaGetChannelDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
@@ -48,6 +49,8 @@ pub fn create_channel_desc(
 /// Calls [`cudaCreateTextureObject`]. Since CUDA 11.8 or earlier. See [Texture Object
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html).
 ///
+/// The result can be used and destroyed only while the same context is current.
+///
 /// # Safety
 ///
 /// - `p_res_desc`: every pointer, handle and device address in it must be valid for as long as
@@ -59,16 +62,25 @@ pub unsafe fn create_texture_object(
     p_tex_desc: &cudaTextureDesc,
     p_res_view_desc: Option<&cudaResourceViewDesc>,
 ) -> Result<OwnedTextureObject> {
+    let mut current = Default::default();
+    unsafe { cudaGetDevice(&mut current) }.check(&__cudaGetDevice)?;
     let mut p_tex_object: cudaTextureObject_t = Default::default();
-    unsafe {
-        cudaCreateTextureObject(
-            &mut p_tex_object,
-            p_res_desc,
-            p_tex_desc,
-            p_res_view_desc.map_or(std::ptr::null(), std::ptr::from_ref),
-        )
-    }
-        .check(&__cudaCreateTextureObject)?;
+    let outcome = loop {
+        let outcome = unsafe {
+            cudaCreateTextureObject(
+                &mut p_tex_object,
+                p_res_desc,
+                p_tex_desc,
+                p_res_view_desc.map_or(std::ptr::null(), std::ptr::from_ref),
+            )
+        };
+        if outcome.check(&__cudaCreateTextureObject).is_err()
+            || HOMES_OF_TEXTURE_OBJECT.claim(p_tex_object as _, current as _)
+        {
+            break outcome;
+        }
+    };
+    outcome.check(&__cudaCreateTextureObject)?;
     let p_tex_object = unsafe { OwnedTextureObject::from_raw(p_tex_object) };
     Ok(p_tex_object)
 }
@@ -83,12 +95,19 @@ impl cudabind_core::Destroy for TextureObjectDestroyer {
     type Kind = kind::TextureObject;
     #[inline]
     unsafe fn destroy(owned: cudaTextureObject_t) -> Result<()> {
+        let mut current = Default::default();
+        unsafe { cudaGetDevice(&mut current) }.check(&__cudaGetDevice)?;
+        HOMES_OF_TEXTURE_OBJECT
+            .release(&__cudaDestroyTextureObject, owned as _, current as _)?;
         unsafe { cudaDestroyTextureObject(owned) }.check(&__cudaDestroyTextureObject)
     }
 }
 
 /// Calls [`cudaDestroyTextureObject`]. Since CUDA 11.8 or earlier. See [Texture Object
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html).
+///
+/// Under another context than the handle's, this is `Error::OtherContext`, and the object lasts
+/// as long as its context.
 #[doc(alias("cudaDestroyTextureObject"))]
 #[inline]
 pub fn destroy_texture_object(handle: OwnedTextureObject) -> Result<()> {
@@ -97,12 +116,18 @@ pub fn destroy_texture_object(handle: OwnedTextureObject) -> Result<()> {
 
 /// Calls [`cudaGetTextureObjectResourceDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html).
+///
+/// Under another context than the handle's, this is `Error::OtherContext`.
 #[doc(alias("cudaGetTextureObjectResourceDesc"))]
 #[inline]
 pub fn get_texture_object_resource_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<cudaResourceDesc> {
     let tex_object = rt::raw(tex_object);
+    let mut current = Default::default();
+    unsafe { cudaGetDevice(&mut current) }.check(&__cudaGetDevice)?;
+    HOMES_OF_TEXTURE_OBJECT
+        .require(&__cudaGetTextureObjectResourceDesc, tex_object as _, current as _)?;
     let mut p_res_desc: rt::Room<cudaResourceDesc, 256> = Default::default();
     unsafe { cudaGetTextureObjectResourceDesc(p_res_desc.start(), tex_object) }
         .ok_with(&__cudaGetTextureObjectResourceDesc, p_res_desc.value)
@@ -110,12 +135,18 @@ pub fn get_texture_object_resource_desc<'h>(
 
 /// Calls [`cudaGetTextureObjectTextureDesc`]. Since CUDA 11.8 or earlier. See [Texture Object
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html).
+///
+/// Under another context than the handle's, this is `Error::OtherContext`.
 #[doc(alias("cudaGetTextureObjectTextureDesc"))]
 #[inline]
 pub fn get_texture_object_texture_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<cudaTextureDesc> {
     let tex_object = rt::raw(tex_object);
+    let mut current = Default::default();
+    unsafe { cudaGetDevice(&mut current) }.check(&__cudaGetDevice)?;
+    HOMES_OF_TEXTURE_OBJECT
+        .require(&__cudaGetTextureObjectTextureDesc, tex_object as _, current as _)?;
     let mut p_tex_desc: rt::Room<cudaTextureDesc, 256> = Default::default();
     unsafe { cudaGetTextureObjectTextureDesc(p_tex_desc.start(), tex_object) }
         .ok_with(&__cudaGetTextureObjectTextureDesc, p_tex_desc.value)
@@ -124,12 +155,22 @@ pub fn get_texture_object_texture_desc<'h>(
 /// Calls [`cudaGetTextureObjectResourceViewDesc`]. Since CUDA 11.8 or earlier. See [Texture
 /// Object
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html).
+///
+/// Under another context than the handle's, this is `Error::OtherContext`.
 #[doc(alias("cudaGetTextureObjectResourceViewDesc"))]
 #[inline]
 pub fn get_texture_object_resource_view_desc<'h>(
     tex_object: impl Into<TextureObject<'h>>,
 ) -> Result<cudaResourceViewDesc> {
     let tex_object = rt::raw(tex_object);
+    let mut current = Default::default();
+    unsafe { cudaGetDevice(&mut current) }.check(&__cudaGetDevice)?;
+    HOMES_OF_TEXTURE_OBJECT
+        .require(
+            &__cudaGetTextureObjectResourceViewDesc,
+            tex_object as _,
+            current as _,
+        )?;
     let mut p_res_view_desc: rt::Room<cudaResourceViewDesc, 256> = Default::default();
     unsafe { cudaGetTextureObjectResourceViewDesc(p_res_view_desc.start(), tex_object) }
         .ok_with(&__cudaGetTextureObjectResourceViewDesc, p_res_view_desc.value)

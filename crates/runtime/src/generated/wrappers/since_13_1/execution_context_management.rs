@@ -34,8 +34,8 @@ pub fn green_ctx_create(
 ///
 /// # Safety
 ///
-/// - This may end a context. Nothing that was made in it may be used or dropped afterwards, on
-///   any thread.
+/// - This may end a context. No other thread may be in a call that uses it. Neither it nor
+///   anything that was made in it may be used or dropped afterwards, on any thread.
 /// - The context must be one that `green_ctx_create` made, not a device's own.
 #[doc(alias("cudaExecutionCtxDestroy"))]
 #[inline]

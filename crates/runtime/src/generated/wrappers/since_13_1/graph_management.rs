@@ -11,9 +11,12 @@ use crate::generated::raw::since_13_1::{
     cudaGraphNodeGetToolsId,
 };
 use cudabind_core::{Result, __private as rt};
+use cudabind_driver::__generated::state::GRAPHS_LOCK;
 
 /// Calls [`cudaGraphNodeGetContainingGraph`]. Since CUDA 13.1. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetContainingGraph"))]
 #[inline]
 pub fn graph_node_get_containing_graph<'a>(
@@ -21,7 +24,11 @@ pub fn graph_node_get_containing_graph<'a>(
 ) -> Result<Graph<'a>> {
     let h_node = rt::raw(h_node);
     let mut ph_graph: cudaGraph_t = Default::default();
-    unsafe { cudaGraphNodeGetContainingGraph(h_node, &mut ph_graph) }
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeGetContainingGraph(h_node, &mut ph_graph) }
+    };
+    outcome
         .ok_with(
             &__cudaGraphNodeGetContainingGraph,
             unsafe { Graph::from_raw(ph_graph) },
@@ -30,50 +37,72 @@ pub fn graph_node_get_containing_graph<'a>(
 
 /// Calls [`cudaGraphNodeGetLocalId`]. Since CUDA 13.1. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetLocalId"))]
 #[inline]
 pub fn graph_node_get_local_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u32> {
     let h_node = rt::raw(h_node);
     let mut node_id: u32 = Default::default();
-    unsafe { cudaGraphNodeGetLocalId(h_node, &mut node_id) }
-        .ok_with(&__cudaGraphNodeGetLocalId, node_id)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeGetLocalId(h_node, &mut node_id) }
+    };
+    outcome.ok_with(&__cudaGraphNodeGetLocalId, node_id)
 }
 
 /// Calls [`cudaGraphNodeGetToolsId`]. Since CUDA 13.1. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphNodeGetToolsId"))]
 #[inline]
 pub fn graph_node_get_tools_id<'h>(h_node: impl Into<GraphNode<'h>>) -> Result<u64> {
     let h_node = rt::raw(h_node);
     let mut tools_node_id: u64 = Default::default();
-    unsafe { cudaGraphNodeGetToolsId(h_node, &mut tools_node_id) }
-        .ok_with(&__cudaGraphNodeGetToolsId, tools_node_id)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphNodeGetToolsId(h_node, &mut tools_node_id) }
+    };
+    outcome.ok_with(&__cudaGraphNodeGetToolsId, tools_node_id)
 }
 
 /// Calls [`cudaGraphGetId`]. Since CUDA 13.1. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphGetId"))]
 #[inline]
 pub fn graph_get_id<'h>(h_graph: impl Into<Graph<'h>>) -> Result<u32> {
     let h_graph = rt::raw(h_graph);
     let mut graph_id: u32 = Default::default();
-    unsafe { cudaGraphGetId(h_graph, &mut graph_id) }
-        .ok_with(&__cudaGraphGetId, graph_id)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphGetId(h_graph, &mut graph_id) }
+    };
+    outcome.ok_with(&__cudaGraphGetId, graph_id)
 }
 
 /// Calls [`cudaGraphExecGetId`]. Since CUDA 13.1. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphExecGetId"))]
 #[inline]
 pub fn graph_exec_get_id<'h>(h_graph_exec: impl Into<GraphExec<'h>>) -> Result<u32> {
     let h_graph_exec = rt::raw(h_graph_exec);
     let mut graph_id: u32 = Default::default();
-    unsafe { cudaGraphExecGetId(h_graph_exec, &mut graph_id) }
-        .ok_with(&__cudaGraphExecGetId, graph_id)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe { cudaGraphExecGetId(h_graph_exec, &mut graph_id) }
+    };
+    outcome.ok_with(&__cudaGraphExecGetId, graph_id)
 }
 
 /// Calls [`cudaGraphConditionalHandleCreate_v2`]. Since CUDA 13.1. See [Graph
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html).
+///
+/// It holds the process's `graphs` lock.
 #[doc(alias("cudaGraphConditionalHandleCreate_v2"))]
 #[inline]
 pub fn graph_conditional_handle_create_v2<'h>(
@@ -85,14 +114,17 @@ pub fn graph_conditional_handle_create_v2<'h>(
     let graph = rt::raw(graph);
     let ctx = ctx.as_raw();
     let mut p_handle_out: cudaGraphConditionalHandle = Default::default();
-    unsafe {
-        cudaGraphConditionalHandleCreate_v2(
-            &mut p_handle_out,
-            graph,
-            ctx,
-            default_launch_value,
-            flags,
-        )
-    }
-        .ok_with(&__cudaGraphConditionalHandleCreate_v2, p_handle_out)
+    let outcome = {
+        let _held = GRAPHS_LOCK.exclusive();
+        unsafe {
+            cudaGraphConditionalHandleCreate_v2(
+                &mut p_handle_out,
+                graph,
+                ctx,
+                default_launch_value,
+                flags,
+            )
+        }
+    };
+    outcome.ok_with(&__cudaGraphConditionalHandleCreate_v2, p_handle_out)
 }

@@ -36,6 +36,7 @@ pub fn device_get_dev_resource(
 ///
 /// - `input`: every pointer, handle and device address in it must be valid for as long as the
 ///   library uses it, and agree with the counts and tags beside it.
+/// - The resources must be ones that the driver wrote, unchanged.
 #[doc(alias("cudaDevSmResourceSplitByCount"))]
 #[inline]
 pub unsafe fn dev_sm_resource_split_by_count<'b>(
@@ -46,6 +47,7 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
 ) -> Result<(&'b [cudaDevResource], cudaDevResource)> {
     let symbol = &__cudaDevSmResourceSplitByCount;
     let room = result.len();
+    unsafe { rt::mark(&mut result[..room]) };
     let mut nb_groups: u32 = rt::count(symbol, room)?;
     let mut remaining: rt::Room<cudaDevResource, 256> = Default::default();
     unsafe {
@@ -59,7 +61,11 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
         )
     }
         .check(symbol)?;
-    let filled = rt::within(symbol, rt::length(nb_groups), room)?;
+    let filled = rt::within(
+        symbol,
+        unsafe { rt::unmarked(&result[..room], rt::length(nb_groups)) },
+        room,
+    )?;
     Ok((rt::prefix(result, filled), remaining.value))
 }
 
@@ -68,10 +74,13 @@ pub unsafe fn dev_sm_resource_split_by_count<'b>(
 ///
 /// The result is `(nb_groups, remaining)`.
 ///
+/// It passes `null` as `result`.
+///
 /// # Safety
 ///
 /// - `input`: every pointer, handle and device address in it must be valid for as long as the
 ///   library uses it, and agree with the counts and tags beside it.
+/// - The resources must be ones that the driver wrote, unchanged.
 #[doc(alias("cudaDevSmResourceSplitByCount"))]
 #[inline]
 pub unsafe fn dev_sm_resource_split_by_count_dry_run(
@@ -101,6 +110,7 @@ pub unsafe fn dev_sm_resource_split_by_count_dry_run(
 ///
 /// - `result`, `input`: every pointer, handle and device address in it must be valid for as
 ///   long as the library uses it, and agree with the counts and tags beside it.
+/// - The resources must be ones that the driver wrote, unchanged.
 #[doc(alias("cudaDevSmResourceSplit"))]
 #[inline]
 pub unsafe fn dev_sm_resource_split(
@@ -129,10 +139,13 @@ pub unsafe fn dev_sm_resource_split(
 /// Calls [`cudaDevSmResourceSplit`]. Since CUDA 13.1. See [Execution Context
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html).
 ///
+/// It passes `null` as `result`.
+///
 /// # Safety
 ///
 /// - `input`: every pointer, handle and device address in it must be valid for as long as the
 ///   library uses it, and agree with the counts and tags beside it.
+/// - The resources must be ones that the driver wrote, unchanged.
 #[doc(alias("cudaDevSmResourceSplit"))]
 #[inline]
 pub unsafe fn dev_sm_resource_split_dry_run(
@@ -163,6 +176,9 @@ pub unsafe fn dev_sm_resource_split_dry_run(
 ///
 /// - `resources`: every pointer, handle and device address in it must be valid for as long as
 ///   the library uses it, and agree with the counts and tags beside it.
+/// - The resources must be ones that the driver wrote, unchanged.
+/// - A green context that is made from the result, and its `Context`, must be current to and
+///   used by one thread at a time.
 #[doc(alias("cudaDevResourceGenerateDesc"))]
 #[inline]
 pub unsafe fn dev_resource_generate_desc(

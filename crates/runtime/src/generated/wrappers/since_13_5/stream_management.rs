@@ -7,16 +7,21 @@ use crate::generated::raw::since_13_5::{
     cudaStreamBeginRecaptureToGraph,
 };
 use cudabind_core::{Result, __private as rt};
+use cudabind_driver::__generated::state::CAPTURES_LOCK;
 
 /// Calls [`cudaStreamBeginRecaptureToGraph`]. Since CUDA 13.3. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It holds the process's `captures` lock.
 ///
 /// # Safety
 ///
 /// - `callback_data`: every pointer, handle and device address in it must be valid for as long
 ///   as the library uses it, and agree with the counts and tags beside it.
-/// - The graph must outlive the capture, and no other thread may use it meanwhile. Ending the
-///   capture returns a second owner of it, which must be given up with `into_raw`.
+/// - The graph must outlive the capture, and no other thread may use it meanwhile. Any
+///   dependencies must be its nodes. Ending the capture returns a second owner of it, which
+///   must be given up with `into_raw`. If the capture fails, the graph may be gone and must not
+///   be used or dropped.
 #[doc(alias("cudaStreamBeginRecaptureToGraph"))]
 #[inline]
 pub unsafe fn stream_begin_recapture_to_graph<'h>(
@@ -29,13 +34,18 @@ pub unsafe fn stream_begin_recapture_to_graph<'h>(
     let graph = rt::raw(graph);
     let mut callback_data = callback_data
         .map(|callback_data| rt::Room::<_, 256>::new(*callback_data));
-    unsafe {
-        cudaStreamBeginRecaptureToGraph(
-            stream,
-            mode,
-            graph,
-            callback_data.as_mut().map_or(std::ptr::null_mut(), |entry| entry.start()),
-        )
-    }
-        .check(&__cudaStreamBeginRecaptureToGraph)
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe {
+            cudaStreamBeginRecaptureToGraph(
+                stream,
+                mode,
+                graph,
+                callback_data
+                    .as_mut()
+                    .map_or(std::ptr::null_mut(), |entry| entry.start()),
+            )
+        }
+    };
+    outcome.check(&__cudaStreamBeginRecaptureToGraph)
 }
