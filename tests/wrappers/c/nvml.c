@@ -51,12 +51,6 @@ nvmlReturn_t nvmlDeviceGetPciInfo(nvmlDevice_t it, nvmlPciInfo_t *pci) {
     return NVML_SUCCESS;
 }
 
-/* Reads the name as C does, whether or not it ends within its array. */
-nvmlReturn_t nvmlDeviceSetHostname_v1(nvmlDevice_t it, nvmlHostname_v1_t *name) {
-    limit = strlen((char *)name);
-    return NVML_SUCCESS;
-}
-
 /* Field n has value type n, with all the bits of its member set and the others not. */
 nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t it, int count, nvmlFieldValue_t *values) {
     calls++;

@@ -7,6 +7,7 @@ mod arrays;
 mod every;
 mod lifetimes;
 mod refused;
+mod unruly;
 mod values;
 
 use cudabind_tests_support::{CUFILE, Controls, DRIVER, Library, NVML, StandIn, isolated};

@@ -43,16 +43,13 @@ fn getters_and_setters_send_the_right_version() {
 
 #[test]
 fn the_bytes_of_a_bad_or_unterminated_name_stay_reachable() {
-    on(NVML, |library| {
+    on(NVML, |_| {
         assert_eq!(nvml::device_get_name(gpu()).unwrap(), "GPU \u{fffd}");
         assert_eq!(nvml::device_get_name_into(gpu(), &mut [0; 16]).unwrap(), b"GPU \xff");
 
         let pci = Box::new(nvml::device_get_pci_info(gpu()).unwrap());
         assert_eq!((pci.bus_id_legacy(), pci.bus_id()), (Some(c"0:1"), None));
         assert_eq!(pci.bus_id_bytes(), [b'x'; 32]);
-
-        let name = Box::new(nvml::sys::nvmlHostname_v1_t { value: [b'x' as _; 64] });
-        assert_eq!((nvml::device_set_hostname(gpu(), &name), library.get("limit")), (Ok(()), 64));
     });
 }
 

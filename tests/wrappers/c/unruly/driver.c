@@ -1,0 +1,66 @@
+/* A driver with the real one's weaknesses, and a runtime that shares its state. */
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+struct CUgraph_st { int nested; };
+
+/* Captures have no state in common with graphs, so a test uses one or the other. */
+CUresult cuGraphCreate(CUgraph *graph, unsigned int flags) { return *graph = calloc(1, sizeof **graph), 0; }
+CUresult cuGraphDestroy(CUgraph graph) { return free(graph), changes_state(); }
+CUresult cuGraphClone(CUgraph *clone, CUgraph graph) {
+    *clone = calloc(1, sizeof **clone);
+    return changes_state();
+}
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return (cudaError_t)cuGraphDestroy(graph); }
+cudaError_t cudaGraphClone(cudaGraph_t *clone, cudaGraph_t graph) { return (cudaError_t)cuGraphClone(clone, graph); }
+
+CUresult cuGraphAddChildGraphNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, CUgraph child) {
+    if (graph == child) abort();
+    graph->nested = child->nested + 1;
+    return *node = (CUgraphNode)graph, 0;
+}
+cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count, cudaGraph_t child) {
+    return (cudaError_t)cuGraphAddChildGraphNode(node, graph, after, count, child);
+}
+
+static int capturing;
+int events_destroyed;
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) { return capturing = 1, changes_state(); }
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
+    if (!capturing) return CUDA_ERROR_ILLEGAL_STATE;
+    changes_state();
+    capturing = 0;
+    return cuGraphCreate(graph, 0);
+}
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) { return (cudaError_t)cuStreamEndCapture(stream, graph); }
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) { return reads_state(); }
+CUresult cuEventCreate(CUevent *event, unsigned int flags) { static char all[64], next; return *event = (CUevent)&all[(int)next++], 0; }
+CUresult cuEventDestroy(CUevent event) { return events_destroyed++, 0; }
+CUresult cuEventRecord(CUevent event, CUstream stream) { return reads_state(); }
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) { return reads_state(); }
+CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned int flags) { return 0; }
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned int flags) { return 0; }
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned int flags) { return 0; }
+
+/* Writes seven bytes beyond a buffer that the log does not fit. */
+CUresult cuLogsDumpToMemory(CUlogIterator *iterator, char *buffer, size_t *size, unsigned int flags) {
+    memset(buffer, 'x', *size < 300 ? *size + 7 : 300);
+    if (*size > 300) *size = 300;
+    return 0;
+}
+cudaError_t cudaLogsDumpToMemory(cudaLogIterator *iterator, char *buffer, size_t *size, unsigned int flags) {
+    return (cudaError_t)cuLogsDumpToMemory(iterator, buffer, size, flags);
+}
+
+/* Each of two contexts numbers its textures from 1. A bit stands for each that lives. */
+int context, textures_0, textures_1;
+#define TEXTURES (*(context ? &textures_1 : &textures_0))
+
+CUresult cuCtxGetCurrent(CUcontext *current) { return *current = (CUcontext)(16L << context), 0; }
+CUresult cuTexObjectCreate(CUtexObject *texture, const CUDA_RESOURCE_DESC *resource, const CUDA_TEXTURE_DESC *how, const CUDA_RESOURCE_VIEW_DESC *view) {
+    for (*texture = 1; TEXTURES >> *texture & 1; ++*texture) {}
+    return TEXTURES |= 1 << *texture, 0;
+}
+CUresult cuTexObjectDestroy(CUtexObject texture) { return TEXTURES &= ~(1 << texture), 0; }
+CUresult cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC *how, CUtexObject texture) { return how->flags = context, 0; }

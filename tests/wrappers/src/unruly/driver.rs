@@ -1,0 +1,140 @@
+//! Graphs, captures, the log, and handles that belong to a context.
+
+use std::thread;
+
+use cudabind_core::Error;
+use cudabind_driver::v13_0::{self as cu, sys};
+use cudabind_runtime::v13_0 as cuda;
+use cudabind_tests_support::{Controls, DRIVER, RUNTIME, isolated};
+
+use super::{race, stand_in};
+
+/// One file is both the driver and the runtime, so that it sees the calls of both crates.
+#[track_caller]
+fn on_both(body: impl FnOnce(Controls)) {
+    let both = stand_in(DRIVER, "13.0", include_str!("../../c/unruly/driver.c"));
+    isolated(
+        |child| child.stand_in(&both).env(RUNTIME.variable(), both.build()).valgrind(),
+        || body(Controls::of(DRIVER)),
+    );
+}
+
+#[test]
+fn related_graphs_are_never_used_at_once_even_through_two_crates() {
+    on_both(|library| {
+        let first = cu::graph_create(0).unwrap();
+        let second = cu::graph_clone(&first).unwrap();
+        race(
+            move || drop(cu::graph_clone(&first).unwrap()),
+            move || {
+                drop(cuda::graph_clone(&second).unwrap());
+            },
+        );
+        assert_eq!((library.get("overlaps"), library.get("calls")), (0, 123));
+    });
+}
+
+#[test]
+fn the_stand_in_notices_raw_calls_that_overlap() {
+    on_both(|library| {
+        // SAFETY: the stand-in frees null.
+        let destroy = || assert_eq!(unsafe { sys::cuGraphDestroy(Default::default()) }.0, 0);
+        while library.get("overlaps") == 0 {
+            race(destroy, destroy);
+            assert!(library.get("calls") < 6000, "it never saw two threads at once");
+        }
+    });
+}
+
+#[test]
+fn a_capture_ends_once_and_while_nothing_uses_it() {
+    on_both(|library| {
+        let begin =
+            || cu::stream_begin_capture(cu::PER_THREAD_STREAM, sys::CU_STREAM_CAPTURE_MODE_RELAXED);
+        begin().unwrap();
+        let ends = thread::scope(|scope| {
+            let other = scope
+                .spawn(|| cuda::stream_end_capture(cuda::PER_THREAD_STREAM).map(std::mem::drop));
+            [cu::stream_end_capture(cu::PER_THREAD_STREAM).map(drop), other.join().unwrap()]
+        });
+        assert_eq!(ends.iter().filter(|end| end.is_ok()).count(), 1);
+
+        let event = cu::event_create(0).unwrap();
+        race(
+            || begin().unwrap(),
+            || {
+                cu::event_record(&event, cu::PER_THREAD_STREAM).unwrap();
+                cuda::event_record(&event, cuda::PER_THREAD_STREAM).unwrap();
+                cu::stream_is_capturing(cu::PER_THREAD_STREAM).unwrap();
+            },
+        );
+        assert_eq!(library.get("overlaps"), 0);
+    });
+}
+
+#[test]
+fn a_graph_can_be_its_own_child() {
+    on_both(|library| {
+        let graph = cu::graph_create(0).unwrap();
+        cu::graph_add_child_graph_node(&graph, &[], &graph).unwrap();
+        cuda::graph_add_child_graph_node(&graph, &[], &graph).unwrap();
+        // Each copy was made and destroyed.
+        assert_eq!(library.get("calls"), 4);
+    });
+}
+
+#[test]
+fn an_event_that_a_graph_keeps_is_never_destroyed() {
+    on_both(|library| {
+        let [plain, recorded, awaited, by_runtime] =
+            [0; 4].map(|flags| cu::event_create(flags).unwrap());
+        cu::event_record_with_flags(&plain, cu::NULL_STREAM, 0).unwrap();
+        cu::stream_wait_event(cu::NULL_STREAM, &plain, 0).unwrap();
+        cu::event_record_with_flags(&recorded, cu::NULL_STREAM, sys::CU_EVENT_RECORD_EXTERNAL.0)
+            .unwrap();
+        cu::stream_wait_event(cu::NULL_STREAM, &awaited, sys::CU_EVENT_WAIT_EXTERNAL.0).unwrap();
+        cuda::event_record_with_flags(
+            &by_runtime,
+            cuda::NULL_STREAM,
+            cuda::sys::cudaEventRecordExternal,
+        )
+        .unwrap();
+        drop((recorded, awaited, by_runtime));
+        assert_eq!(library.get("events_destroyed"), 0);
+        drop(plain);
+        assert_eq!(library.get("events_destroyed"), 1);
+    });
+}
+
+#[test]
+fn the_log_stays_within_a_buffer_of_any_length() {
+    on_both(|_| {
+        for length in (0..310).chain([26_623, 26_624, 30_000]) {
+            let (mut buffer, expected) = (vec![0; length], vec![b'x'; length.min(300)]);
+            assert_eq!(cu::logs_dump_to_memory(&mut 0, 0, &mut buffer), Ok(&expected[..]));
+            assert_eq!(cu::logs_dump_all_to_memory(0, &mut buffer), Ok(&expected[..]));
+            assert_eq!(cuda::logs_dump_to_memory(&mut 0, 0, &mut buffer), Ok(&expected[..]));
+        }
+    });
+}
+
+#[test]
+fn a_texture_means_nothing_under_another_context() {
+    on_both(|library| {
+        let create = |context| {
+            library.set("context", context);
+            // SAFETY: the stand-in reads neither description.
+            unsafe { cu::tex_object_create(&Default::default(), &Default::default(), None) }
+                .unwrap()
+        };
+        let (first, second) = (create(0), create(1));
+        let alive = library.get("textures_1");
+        assert!(matches!(cu::tex_object_get_texture_desc(&first), Err(Error::OtherContext { .. })));
+        assert!(matches!(first.close(), Err(Error::OtherContext { .. })));
+        assert_eq!(library.get("textures_1"), alive);
+
+        assert_eq!(cu::tex_object_get_texture_desc(&second).unwrap().flags, 1);
+        let bit = 1 << second.as_raw();
+        assert_eq!((second.close(), library.get("textures_1")), (Ok(()), alive & !bit));
+    });
+}
