@@ -145,8 +145,7 @@ fn a_library_can_say_that_numbers_are_not_the_hosts() {
         toyResult toyAxpy(toySession session, const float *alpha, const toyComplex *x, int count, float *const y[]);",
     );
     let conventions = "counts = [\"count\"]\nnumber_pointers = \"undecided\"";
-    let toy =
-        toy(conventions, "[functions]\ntoyGetVersion.version = \"out\"\ntoyGetBox.box = \"out\"");
+    let toy = toy(conventions, "[functions]\ntoyGetVersion.version = \"out\"");
     toy.add("1.0", &header).fails(&["`alpha`: no rule", "`x`: no rule", "`y`: no rule"]);
     toy.edit(POLICY, "undecided", "device");
     toy.append(POLICY, "toyAxpy.alpha = \"host_or_device\"\n");

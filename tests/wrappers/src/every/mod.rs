@@ -12,10 +12,12 @@ use std::collections::BTreeMap;
 use cudabind_core::Result;
 use cudabind_tests_support::{Controls, isolated, policies, skip};
 
-use crate::allocator::allocations;
-// The cases name both, and there are none without a plan.
+// Only the cases name some of these, and there are none without a plan.
 #[allow(unused_imports)]
-use roles::{Roles, Slot};
+use {
+    crate::allocator::allocations,
+    roles::{Roles, Slot},
+};
 
 /// One form of one variant of a wrapper.
 struct Case {
@@ -47,6 +49,7 @@ struct Seen {
     inline: Option<(usize, &'static str)>,
 }
 
+#[allow(dead_code, reason = "only the cases call these")]
 impl Seen {
     fn of<T>(entries: &[T]) -> Self {
         let ends = |entry: &T| {
