@@ -46,6 +46,11 @@ pub(crate) enum Precaution {
         constant: String,
         value: i128,
     },
+    Below {
+        slot: String,
+        limit: u32,
+        is_enum: bool,
+    },
     AtMost {
         slot: String,
         array: String,
@@ -92,6 +97,7 @@ impl fmt::Display for Precaution {
             Self::SparesKept { .. } => write!(f, "spares_kept"),
             Self::InContext { slot, .. } => write!(f, "in_context({slot})"),
             Self::Refuses { slot, .. } => write!(f, "refuses({slot})"),
+            Self::Below { slot, .. } => write!(f, "below({slot})"),
             Self::AtMost { slot, .. } => write!(f, "at_most({slot})"),
             Self::Clears { slot, .. } => write!(f, "clears({slot})"),
             Self::Terminated { slot, .. } => write!(f, "terminated({slot})"),

@@ -160,6 +160,10 @@ impl Callee<'_> {
                 value: constant(refused)?,
             });
         }
+        for (name, &limit) in &stated.below {
+            let is_enum = self.scope.prim(number(name)?).is_none();
+            all.push(Precaution::Below { slot: name.clone(), limit, is_enum });
+        }
         for (name, array) in &stated.at_most {
             self.scope.prim(number(name)?).ok_or("`at_most` is for an integer")?;
             let is_given = wrapper.filling.as_ref().is_some_and(|it| it.sizing == Sizing::Caller);

@@ -8,8 +8,9 @@ use super::pattern::{Pattern, Table};
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Lock {
-    /// Functions that must run alone, and those that may run beside each other.
+    /// Functions that must run alone.
     pub exclusive: Vec<Pattern>,
+    /// Functions that wait for those, once the process has called one. That only narrows a race.
     pub shared: Vec<Pattern>,
     /// Functions that those patterns match, and that take no lock.
     pub except: Vec<Pattern>,
@@ -29,6 +30,8 @@ pub(crate) struct Precautions {
     pub keeps: Table<Keeping>,
     /// This constant would make the call unsound.
     pub refuses: Table<String>,
+    /// The library indexes a table with this enum or number, unchecked. No valid one is this large.
+    pub below: Table<u32>,
     /// This number must not exceed the length of that array.
     pub at_most: Table<String>,
     /// The library does not overwrite these fields of the array's entries, or `*` for numbers.

@@ -2,28 +2,35 @@
 //!
 //! No user code runs under them, so a poisoned one guards nothing that is broken.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError, RwLock};
 
 /// One lock for the whole process.
 #[derive(Default)]
-pub struct Lock(RwLock<()>);
+pub struct Lock {
+    lock: RwLock<()>,
+    was_held: AtomicBool,
+}
 
 impl Lock {
     /// A lock that nobody holds.
     pub const fn new() -> Self {
-        Self(RwLock::new(()))
+        Self { lock: RwLock::new(()), was_held: AtomicBool::new(false) }
     }
 
     /// Keeps every other holder out until the result is dropped.
     #[inline]
     pub fn exclusive(&self) -> impl Sized {
-        self.0.write().unwrap_or_else(PoisonError::into_inner)
+        self.was_held.store(true, Ordering::Release);
+        self.lock.write().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Keeps exclusive holders out until the result is dropped.
+    /// Keeps exclusive holders out until the result is dropped, if there has ever been one. A program
+    /// that has none pays nothing, and so this cannot be what makes a call sound.
     #[inline]
     pub fn shared(&self) -> impl Sized {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+        let was_held = self.was_held.load(Ordering::Acquire);
+        was_held.then(|| self.lock.read().unwrap_or_else(PoisonError::into_inner))
     }
 }
 

@@ -29,7 +29,7 @@
 //! # Unified Addressing
 //! [`pointer_get_attribute()`], [`mem_prefetch_async()`], [`mem_advise()`], [`mem_range_get_attribute()`], [`mem_range_get_attributes()`], [`pointer_set_attribute()`], [`pointer_get_attributes()`]
 //! # Stream Management
-//! [`stream_create()`], [`stream_create_with_priority()`], [`stream_get_priority()`], [`stream_get_flags()`], [`stream_get_id()`], [`stream_get_ctx()`], [`stream_wait_event()`], [`stream_add_callback()`], [`stream_begin_capture()`], [`thread_exchange_stream_capture_mode()`], [`stream_end_capture()`], [`stream_is_capturing()`], [`stream_get_capture_info()`], [`stream_update_capture_dependencies()`], [`stream_attach_mem_async()`], [`stream_query()`], [`stream_synchronize()`], [`stream_destroy()`], [`stream_copy_attributes()`], [`stream_get_attribute()`], [`stream_set_attribute()`]
+//! [`stream_create()`], [`stream_create_with_priority()`], [`stream_get_priority()`], [`stream_get_flags()`], [`stream_get_id()`], [`stream_get_ctx()`], [`stream_wait_event()`], [`stream_add_callback()`], [`stream_begin_capture()`], [`stream_begin_capture_unchecked()`], [`thread_exchange_stream_capture_mode()`], [`stream_end_capture()`], [`stream_is_capturing()`], [`stream_get_capture_info()`], [`stream_update_capture_dependencies()`], [`stream_attach_mem_async()`], [`stream_query()`], [`stream_synchronize()`], [`stream_destroy()`], [`stream_copy_attributes()`], [`stream_get_attribute()`], [`stream_set_attribute()`]
 //! # Event Management
 //! [`event_create()`], [`event_record()`], [`event_record_with_flags()`], [`event_query()`], [`event_synchronize()`], [`event_destroy()`], [`event_elapsed_time()`]
 //! # External Resource Interoperability

@@ -9,7 +9,7 @@
 //! # Error Handling
 //! [`get_last_error()`], [`peek_at_last_error()`], [`get_error_name()`], [`get_error_string()`]
 //! # Stream Management
-//! [`stream_create()`], [`stream_create_with_flags()`], [`stream_create_with_priority()`], [`stream_get_priority()`], [`stream_get_flags()`], [`stream_get_id()`], [`ctx_reset_persisting_l2_cache()`], [`stream_copy_attributes()`], [`stream_get_attribute()`], [`stream_set_attribute()`], [`stream_destroy()`], [`stream_wait_event()`], [`stream_add_callback()`], [`stream_synchronize()`], [`stream_query()`], [`stream_attach_mem_async()`], [`stream_begin_capture()`], [`thread_exchange_stream_capture_mode()`], [`stream_end_capture()`], [`stream_is_capturing()`], [`stream_get_capture_info()`], [`stream_update_capture_dependencies()`]
+//! [`stream_create()`], [`stream_create_with_flags()`], [`stream_create_with_priority()`], [`stream_get_priority()`], [`stream_get_flags()`], [`stream_get_id()`], [`ctx_reset_persisting_l2_cache()`], [`stream_copy_attributes()`], [`stream_get_attribute()`], [`stream_set_attribute()`], [`stream_destroy()`], [`stream_wait_event()`], [`stream_add_callback()`], [`stream_synchronize()`], [`stream_query()`], [`stream_attach_mem_async()`], [`stream_begin_capture()`], [`stream_begin_capture_unchecked()`], [`thread_exchange_stream_capture_mode()`], [`stream_end_capture()`], [`stream_is_capturing()`], [`stream_get_capture_info()`], [`stream_update_capture_dependencies()`]
 //! # Event Management
 //! [`event_create()`], [`event_create_with_flags()`], [`event_record()`], [`event_record_with_flags()`], [`event_query()`], [`event_synchronize()`], [`event_destroy()`], [`event_elapsed_time()`]
 //! # External Resource Interoperability

@@ -17,6 +17,11 @@ impl Statements<'_> {
                     let (local, value) = (ident(local), self.speller.constant(value));
                     quote!(#local != #value)
                 }
+                Measure::Below { local, limit, is_enum } => {
+                    let (local, limit, field) =
+                        (ident(local), number(*limit), is_enum.then(|| quote!(.0)));
+                    quote!((0..#limit).contains(&#local #field))
+                }
                 Measure::Terminated { local, field } => {
                     let (local, field) = (ident(local), ident(field));
                     quote!(#local.#field.contains(&0))

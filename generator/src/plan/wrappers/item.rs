@@ -149,6 +149,12 @@ pub(crate) enum Measure {
         local: String,
         value: Constant,
     },
+    /// Refuses a number, or an enum's, outside `0..limit`.
+    Below {
+        local: String,
+        limit: u32,
+        is_enum: bool,
+    },
     AtMost {
         local: String,
         array: String,

@@ -48,6 +48,9 @@ pub(super) fn plan(names: Names<'_>, wrapper: &Wrapper, locals: &Locals<'_>) -> 
                 let Some(own) = find(slot) else { continue };
                 Measure::Refuse { local: local(slot), value: names.constant(&own.ty, *value) }
             }
+            &Precaution::Below { ref slot, limit, is_enum } => {
+                Measure::Below { local: local(slot), limit, is_enum }
+            }
             Precaution::AtMost { slot, array } => {
                 Measure::AtMost { local: local(slot), array: local(array) }
             }
@@ -70,7 +73,7 @@ pub(super) fn sentence(names: Names<'_>, precaution: &Precaution) -> String {
             format!("It waits while another thread is in a call on the same `{}`.", name(slot))
         }
         Precaution::Holds { name, hold: Hold::Exclusive } => format!("It holds the process's `{name}` lock."),
-        Precaution::Holds { name, hold: Hold::Shared } => format!("It shares the process's `{name}` lock."),
+        Precaution::Holds { name, hold: Hold::Shared } => format!("It shares the process's `{name}` lock, once that has been used."),
         Precaution::Scratch { slot, .. } => {
             format!("The library can overrun a short `{}`, so it writes into a larger one first.", name(slot))
         }
@@ -89,6 +92,7 @@ pub(super) fn sentence(names: Names<'_>, precaution: &Precaution) -> String {
             "Under another context than the handle's, this is `Error::OtherContext`, and the object lasts as long as its context.".to_owned()
         }
         Precaution::Refuses { slot, constant, .. } => format!("`{constant}` as `{}` is `Error::Refused`.", name(slot)),
+        Precaution::Below { slot, limit, .. } => format!("`{}` outside `0..{limit}` is `Error::Refused`.", name(slot)),
         Precaution::AtMost { slot, array } => {
             format!("`{}` must not exceed the length of `{}`.", name(slot), name(array))
         }

@@ -43,6 +43,8 @@ CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned int fla
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned int flags) { return 0; }
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned int flags) { return 0; }
 
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) { return changes_state(); }
+
 /* Writes seven bytes beyond a buffer that the log does not fit. */
 CUresult cuLogsDumpToMemory(CUlogIterator *iterator, char *buffer, size_t *size, unsigned int flags) {
     memset(buffer, 'x', *size < 300 ? *size + 7 : 300);

@@ -47,6 +47,7 @@ fn the_stand_in_notices_raw_calls_that_overlap() {
 }
 
 #[test]
+#[allow(deprecated, reason = "released programs still begin captures so")]
 fn a_capture_ends_once_and_while_nothing_uses_it() {
     on_both(|library| {
         let begin =
@@ -115,6 +116,17 @@ fn the_log_stays_within_a_buffer_of_any_length() {
             assert_eq!(cu::logs_dump_all_to_memory(0, &mut buffer), Ok(&expected[..]));
             assert_eq!(cuda::logs_dump_to_memory(&mut 0, 0, &mut buffer), Ok(&expected[..]));
         }
+    });
+}
+
+#[test]
+fn an_attribute_far_outside_the_driver_s_table_is_refused() {
+    on_both(|library| {
+        // SAFETY: the stand-in does not look at the function.
+        let function = unsafe { cu::Function::from_raw(Default::default()) };
+        let set = |number| cu::func_set_attribute(function, sys::CUfunction_attribute(number), 0);
+        assert!(matches!(set(1 << 24), Err(Error::Refused { .. })));
+        assert_eq!((set(8), library.get("calls")), (Ok(()), 1));
     });
 }
 

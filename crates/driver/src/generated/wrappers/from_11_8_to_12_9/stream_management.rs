@@ -10,7 +10,7 @@ use cudabind_core::{Result, __private as rt};
 /// Calls [`cuStreamUpdateCaptureDependencies`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 ///
 /// # Safety
 ///

@@ -16,7 +16,7 @@ use cudabind_core::{Result, View, __private as rt};
 /// The views are of the library's memory, and end with the next call that uses the stream, or
 /// the end of its capture.
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cuStreamGetCaptureInfo", "cuStreamGetCaptureInfo_v2"))]
 #[inline]
 pub fn stream_get_capture_info<'a>(

@@ -17,7 +17,7 @@ use cudabind_core::{Result, View, __private as rt};
 /// The views are of the library's memory, and end with the next call that uses the stream, or
 /// the end of its capture.
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cuStreamGetCaptureInfo_v3"))]
 #[inline]
 pub fn stream_get_capture_info_v3<'a>(
@@ -77,7 +77,7 @@ pub struct StreamGetCaptureInfoV3Output<'a> {
 /// Calls [`cuStreamUpdateCaptureDependencies_v2`]. Since CUDA 12.3. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 ///
 /// # Safety
 ///

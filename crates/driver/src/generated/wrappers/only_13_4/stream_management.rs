@@ -21,6 +21,9 @@ use std::ffi::c_void;
 ///   calls it, and must not unwind.
 /// - `user_data`: must be valid for all that the function does with it, for as long as the
 ///   library uses it.
+/// - Until the capture has ended, no two threads may at once be in calls that use it or spoil
+///   it. Those are all calls on its streams and events, and those that synchronise its context
+///   or allocate in it.
 /// - The graph must outlive the capture, and no other thread may use it meanwhile. Any
 ///   dependencies must be its nodes. Ending the capture returns a second owner of it, which
 ///   must be given up with `into_raw`. If the capture fails, the graph may be gone and must not

@@ -23,7 +23,7 @@ pub fn event_create(flags: u32) -> Result<OwnedEvent> {
 /// Calls [`cuEventRecord`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cuEventRecord"))]
 #[inline]
 pub fn event_record<'h>(
@@ -42,8 +42,9 @@ pub fn event_record<'h>(
 /// Calls [`cuEventRecordWithFlags`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
 ///
-/// It shares the process's `captures` lock. With `CU_EVENT_RECORD_EXTERNAL` the library goes on
-/// using `h_event`, which is then never destroyed.
+/// It shares the process's `captures` lock, once that has been used. With
+/// `CU_EVENT_RECORD_EXTERNAL` the library goes on using `h_event`, which is then never
+/// destroyed.
 #[doc(alias("cuEventRecordWithFlags"))]
 #[inline]
 pub fn event_record_with_flags<'h>(
@@ -108,7 +109,8 @@ impl cudabind_core::Destroy for EventDestroyer {
 /// Calls [`cuEventDestroy_v2`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html).
 ///
-/// It shares the process's `captures` lock. One that the library goes on using is left alive.
+/// It shares the process's `captures` lock, once that has been used. One that the library goes
+/// on using is left alive.
 #[doc(alias("cuEventDestroy", "cuEventDestroy_v2"))]
 #[inline]
 pub fn event_destroy(handle: OwnedEvent) -> Result<()> {

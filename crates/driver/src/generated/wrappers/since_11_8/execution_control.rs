@@ -33,6 +33,8 @@ pub fn func_get_attribute<'h>(
 
 /// Calls [`cuFuncSetAttribute`]. Since CUDA 11.8 or earlier. See [Execution
 /// Control](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html).
+///
+/// `attrib` outside `0..256` is `Error::Refused`.
 #[doc(alias("cuFuncSetAttribute"))]
 #[inline]
 pub fn func_set_attribute<'h>(
@@ -40,6 +42,7 @@ pub fn func_set_attribute<'h>(
     attrib: CUfunction_attribute,
     value: i32,
 ) -> Result<()> {
+    rt::allow(&__cuFuncSetAttribute, (0..256).contains(&attrib.0))?;
     let hfunc = rt::raw(hfunc);
     unsafe { cuFuncSetAttribute(hfunc, attrib, value) }.check(&__cuFuncSetAttribute)
 }

@@ -77,8 +77,8 @@ pub fn stream_get_ctx<'h>(h_stream: impl Into<Stream<'h>>) -> Result<Context> {
 /// Calls [`cuStreamWaitEvent`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
 ///
-/// It shares the process's `captures` lock. With `CU_EVENT_WAIT_EXTERNAL` the library goes on
-/// using `h_event`, which is then never destroyed.
+/// It shares the process's `captures` lock, once that has been used. With
+/// `CU_EVENT_WAIT_EXTERNAL` the library goes on using `h_event`, which is then never destroyed.
 #[doc(alias("cuStreamWaitEvent"))]
 #[inline]
 pub fn stream_wait_event<'h>(
@@ -126,8 +126,33 @@ pub unsafe fn stream_add_callback<'h>(
 ///
 /// It holds the process's `captures` lock.
 #[doc(alias("cuStreamBeginCapture", "cuStreamBeginCapture_v2"))]
+#[deprecated = "a capture has no lock, and almost any call on another thread can crash beside it; use `stream_begin_capture_unchecked`"]
 #[inline]
 pub fn stream_begin_capture<'h>(
+    h_stream: impl Into<Stream<'h>>,
+    mode: CUstreamCaptureMode,
+) -> Result<()> {
+    let h_stream = rt::raw(h_stream);
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe { cuStreamBeginCapture_v2(h_stream, mode) }
+    };
+    outcome.check(&__cuStreamBeginCapture_v2)
+}
+
+/// Calls [`cuStreamBeginCapture_v2`]. Since CUDA 11.8 or earlier. See [Stream
+/// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
+///
+/// It holds the process's `captures` lock.
+///
+/// # Safety
+///
+/// - Until the capture has ended, no two threads may at once be in calls that use it or spoil
+///   it. Those are all calls on its streams and events, and those that synchronise its context
+///   or allocate in it.
+#[doc(alias("cuStreamBeginCapture", "cuStreamBeginCapture_v2"))]
+#[inline]
+pub unsafe fn stream_begin_capture_unchecked<'h>(
     h_stream: impl Into<Stream<'h>>,
     mode: CUstreamCaptureMode,
 ) -> Result<()> {
@@ -172,7 +197,7 @@ pub fn stream_end_capture<'h>(h_stream: impl Into<Stream<'h>>) -> Result<OwnedGr
 /// Calls [`cuStreamIsCapturing`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cuStreamIsCapturing"))]
 #[inline]
 pub fn stream_is_capturing<'h>(
@@ -248,7 +273,7 @@ impl cudabind_core::Destroy for StreamDestroyer {
 /// Calls [`cuStreamDestroy_v2`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cuStreamDestroy", "cuStreamDestroy_v2"))]
 #[inline]
 pub fn stream_destroy(handle: OwnedStream) -> Result<()> {

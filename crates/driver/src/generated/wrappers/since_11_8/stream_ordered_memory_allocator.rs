@@ -38,7 +38,7 @@ pub unsafe fn mem_free_async<'h>(
 /// Calls [`cuMemAllocAsync`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
 /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cuMemAllocAsync"))]
 #[inline]
 pub fn mem_alloc_async<'h>(
@@ -127,7 +127,7 @@ pub fn mem_pool_destroy(handle: OwnedMemoryPool) -> Result<()> {
 /// Calls [`cuMemAllocFromPoolAsync`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
 /// Allocator](https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cuMemAllocFromPoolAsync"))]
 #[inline]
 pub fn mem_alloc_from_pool_async<'h>(

@@ -15,6 +15,9 @@ use cudabind_core::{Result, __private as rt};
 ///
 /// # Safety
 ///
+/// - Until the capture has ended, no two threads may at once be in calls that use it or spoil
+///   it. Those are all calls on its streams and events, and those that synchronise its context
+///   or allocate in it.
 /// - The graph must outlive the capture, and no other thread may use it meanwhile. Any
 ///   dependencies must be its nodes. Ending the capture returns a second owner of it, which
 ///   must be given up with `into_raw`. If the capture fails, the graph may be gone and must not

@@ -121,15 +121,9 @@ pub fn logs_dump_to_memory<'b>(
 ///
 /// It passes `null` as `iterator`. The library can overrun a short `buffer`, so it writes into
 /// a larger one first.
-///
-/// # Safety
-///
-/// - No policy vouches for this wrapper yet. The vendor's reference must agree with its roles,
-///   `(iterator: fixed(null), buffer: buffer(size), size: count, flags; overruns(buffer))`, and
-///   whatever else it asks of a caller must hold.
 #[doc(alias("cuLogsDumpToMemory"))]
 #[inline]
-pub unsafe fn logs_dump_all_to_memory<'b>(
+pub fn logs_dump_all_to_memory<'b>(
     flags: u32,
     buffer: &'b mut [u8],
 ) -> Result<&'b [u8]> {

@@ -20,6 +20,9 @@ use cudabind_core::{Result, __private as rt};
 ///
 /// - `stream_cig_capture_params`: every pointer, handle and device address in it must be valid
 ///   for as long as the library uses it, and agree with the counts and tags beside it.
+/// - Until the capture has ended, no two threads may at once be in calls that use it or spoil
+///   it. Those are all calls on its streams and events, and those that synchronise its context
+///   or allocate in it.
 /// - The command list must be recording, and be of the context's device. It must be submitted
 ///   at most once, after the capture has ended, and the stream must outlive its execution.
 #[doc(alias("cuStreamBeginCaptureToCig"))]

@@ -37,15 +37,9 @@ pub fn device_set_persistence_mode(
 /// Commands](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceCommands.html).
 ///
 /// It passes `NVML_FEATURE_ENABLED` as `mode`.
-///
-/// # Safety
-///
-/// - No policy vouches for this wrapper yet. The vendor's reference must agree with its roles,
-///   `(device, mode: fixed(NVML_FEATURE_ENABLED))`, and whatever else it asks of a caller must
-///   hold.
 #[doc(alias("nvmlDeviceSetPersistenceMode"))]
 #[inline]
-pub unsafe fn device_enable_persistence_mode(device: Device) -> Result<()> {
+pub fn device_enable_persistence_mode(device: Device) -> Result<()> {
     let device = device.as_raw();
     unsafe { nvmlDeviceSetPersistenceMode(device, nvmlEnableState_t(1)) }
         .check(&__nvmlDeviceSetPersistenceMode)

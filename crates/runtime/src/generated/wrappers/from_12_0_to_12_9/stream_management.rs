@@ -135,7 +135,7 @@ impl cudabind_core::Destroy for StreamDestroyer {
 /// Calls [`cudaStreamDestroy`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cudaStreamDestroy"))]
 #[inline]
 pub fn stream_destroy(handle: OwnedStream) -> Result<()> {
@@ -145,8 +145,8 @@ pub fn stream_destroy(handle: OwnedStream) -> Result<()> {
 /// Calls [`cudaStreamWaitEvent`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
-/// It shares the process's `captures` lock. With `cudaEventWaitExternal` the library goes on
-/// using `event`, which is then never destroyed.
+/// It shares the process's `captures` lock, once that has been used. With
+/// `cudaEventWaitExternal` the library goes on using `event`, which is then never destroyed.
 #[doc(alias("cudaStreamWaitEvent"))]
 #[inline]
 pub fn stream_wait_event<'h>(
@@ -234,8 +234,33 @@ pub unsafe fn stream_attach_mem_async<'h>(
 ///
 /// It holds the process's `captures` lock.
 #[doc(alias("cudaStreamBeginCapture"))]
+#[deprecated = "a capture has no lock, and almost any call on another thread can crash beside it; use `stream_begin_capture_unchecked`"]
 #[inline]
 pub fn stream_begin_capture<'h>(
+    stream: impl Into<Stream<'h>>,
+    mode: cudaStreamCaptureMode,
+) -> Result<()> {
+    let stream = rt::raw(stream);
+    let outcome = {
+        let _held = CAPTURES_LOCK.exclusive();
+        unsafe { cudaStreamBeginCapture(stream, mode) }
+    };
+    outcome.check(&__cudaStreamBeginCapture)
+}
+
+/// Calls [`cudaStreamBeginCapture`]. Since CUDA 11.8 or earlier. See [Stream
+/// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
+///
+/// It holds the process's `captures` lock.
+///
+/// # Safety
+///
+/// - Until the capture has ended, no two threads may at once be in calls that use it or spoil
+///   it. Those are all calls on its streams and events, and those that synchronise its context
+///   or allocate in it.
+#[doc(alias("cudaStreamBeginCapture"))]
+#[inline]
+pub unsafe fn stream_begin_capture_unchecked<'h>(
     stream: impl Into<Stream<'h>>,
     mode: cudaStreamCaptureMode,
 ) -> Result<()> {
@@ -280,7 +305,7 @@ pub fn stream_end_capture<'h>(stream: impl Into<Stream<'h>>) -> Result<OwnedGrap
 /// Calls [`cudaStreamIsCapturing`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cudaStreamIsCapturing"))]
 #[inline]
 pub fn stream_is_capturing<'h>(
@@ -301,7 +326,7 @@ pub fn stream_is_capturing<'h>(
 /// The views are of the library's memory, and end with the next call that uses the stream, or
 /// the end of its capture.
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cudaStreamGetCaptureInfo", "cudaStreamGetCaptureInfo_v2"))]
 #[inline]
 pub fn stream_get_capture_info<'a>(
@@ -354,7 +379,7 @@ pub struct StreamGetCaptureInfoOutput<'a> {
 /// Calls [`cudaStreamUpdateCaptureDependencies`]. Since CUDA 11.8 or earlier. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 ///
 /// # Safety
 ///

@@ -20,6 +20,8 @@ use cudabind_core::{Result, __private as rt};
 ///
 /// - `p_res_desc`: every pointer, handle and device address in it must be valid for as long as
 ///   the library uses it, and agree with the counts and tags beside it.
+/// - A change of device is noticed, but not another context of the same device: the object must
+///   not be used or dropped while one is current.
 #[doc(alias("cudaCreateSurfaceObject"))]
 #[inline]
 pub unsafe fn create_surface_object(

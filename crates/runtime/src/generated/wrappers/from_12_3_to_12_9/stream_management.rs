@@ -20,6 +20,9 @@ use cudabind_driver::__generated::state::CAPTURES_LOCK;
 ///
 /// # Safety
 ///
+/// - Until the capture has ended, no two threads may at once be in calls that use it or spoil
+///   it. Those are all calls on its streams and events, and those that synchronise its context
+///   or allocate in it.
 /// - The graph must outlive the capture, and no other thread may use it meanwhile. Any
 ///   dependencies must be its nodes. Ending the capture returns a second owner of it, which
 ///   must be given up with `into_raw`. If the capture fails, the graph may be gone and must not
@@ -64,7 +67,7 @@ pub unsafe fn stream_begin_capture_to_graph<'h>(
 /// The views are of the library's memory, and end with the next call that uses the stream, or
 /// the end of its capture.
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cudaStreamGetCaptureInfo_v3"))]
 #[inline]
 pub fn stream_get_capture_info_v3<'a>(
@@ -124,7 +127,7 @@ pub struct StreamGetCaptureInfoV3Output<'a> {
 /// Calls [`cudaStreamUpdateCaptureDependencies_v2`]. Since CUDA 12.3. See [Stream
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 ///
 /// # Safety
 ///

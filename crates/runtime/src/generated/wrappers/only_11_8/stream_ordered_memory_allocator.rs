@@ -26,7 +26,7 @@ use std::ffi::c_void;
 /// Calls [`cudaMallocAsync`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
 /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cudaMallocAsync"))]
 #[inline]
 pub fn malloc_async<'h>(
@@ -181,7 +181,7 @@ pub fn mem_pool_destroy(handle: OwnedMemoryPool) -> Result<()> {
 /// Calls [`cudaMallocFromPoolAsync`]. Since CUDA 11.8 or earlier. See [Stream Ordered Memory
 /// Allocator](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cudaMallocFromPoolAsync"))]
 #[inline]
 pub fn malloc_from_pool_async<'h>(

@@ -37,7 +37,7 @@ pub fn event_create_with_flags(flags: u32) -> Result<OwnedEvent> {
 /// Calls [`cudaEventRecord`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
 ///
-/// It shares the process's `captures` lock.
+/// It shares the process's `captures` lock, once that has been used.
 #[doc(alias("cudaEventRecord"))]
 #[inline]
 pub fn event_record<'h>(
@@ -56,8 +56,8 @@ pub fn event_record<'h>(
 /// Calls [`cudaEventRecordWithFlags`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
 ///
-/// It shares the process's `captures` lock. With `cudaEventRecordExternal` the library goes on
-/// using `event`, which is then never destroyed.
+/// It shares the process's `captures` lock, once that has been used. With
+/// `cudaEventRecordExternal` the library goes on using `event`, which is then never destroyed.
 #[doc(alias("cudaEventRecordWithFlags"))]
 #[inline]
 pub fn event_record_with_flags<'h>(
@@ -122,7 +122,8 @@ impl cudabind_core::Destroy for EventDestroyer {
 /// Calls [`cudaEventDestroy`]. Since CUDA 11.8 or earlier. See [Event
 /// Management](https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html).
 ///
-/// It shares the process's `captures` lock. One that the library goes on using is left alive.
+/// It shares the process's `captures` lock, once that has been used. One that the library goes
+/// on using is left alive.
 #[doc(alias("cudaEventDestroy"))]
 #[inline]
 pub fn event_destroy(handle: OwnedEvent) -> Result<()> {

@@ -2391,6 +2391,8 @@ pub fn graph_debug_dot_print<'h>(
 ///   uses it.
 /// - `destroy`: must be sound to call whenever, and on whichever thread, the library calls it,
 ///   and must not unwind.
+/// - The object must never have more than `i32::MAX` references, which the library does not
+///   check. The destructor must not call the library.
 #[doc(alias("cudaUserObjectCreate"))]
 #[inline]
 pub unsafe fn user_object_create(

@@ -18,6 +18,9 @@ use cudabind_driver::__generated::state::CAPTURES_LOCK;
 ///
 /// - `callback_data`: every pointer, handle and device address in it must be valid for as long
 ///   as the library uses it, and agree with the counts and tags beside it.
+/// - Until the capture has ended, no two threads may at once be in calls that use it or spoil
+///   it. Those are all calls on its streams and events, and those that synchronise its context
+///   or allocate in it.
 /// - The graph must outlive the capture, and no other thread may use it meanwhile. Any
 ///   dependencies must be its nodes. Ending the capture returns a second owner of it, which
 ///   must be given up with `into_raw`. If the capture fails, the graph may be gone and must not
