@@ -11,7 +11,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut values = [0u32; 4];
     let buffer = cu::mem_alloc(size_of_val(&values))?;
 
-    cu::stream_begin_capture(&stream, sys::CU_STREAM_CAPTURE_MODE_GLOBAL)?;
+    // SAFETY: this program has one thread.
+    unsafe { cu::stream_begin_capture_unchecked(&stream, sys::CU_STREAM_CAPTURE_MODE_GLOBAL) }?;
     for (value, count) in [(1, 4), (2, 2), (3, 1)] {
         // SAFETY: the buffer holds four values, and is freed only after the graph has run.
         unsafe { cu::memset_d32_async(buffer, value, count, &stream) }?;
