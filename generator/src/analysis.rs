@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::classify::{self, Classified};
 use crate::documentation::{self, Disagreement};
-use crate::hazard::{self, Hazards};
+use crate::hazard::{self, Hazards, Update};
 use crate::merge::{self, Merged};
 use crate::model::Api;
 use crate::parse::Parsed;
@@ -35,6 +35,16 @@ pub(crate) struct ReleaseInput {
     /// The version of the library's own component.
     pub version: String,
     pub parsed: Arc<Parsed>,
+    /// The other published versions of that component, if policy asks for them. Ascending.
+    pub updates: Vec<UpdateInput>,
+}
+
+pub(crate) struct UpdateInput {
+    pub version: String,
+    /// Whether it was published before the release's own version.
+    pub is_earlier: bool,
+    /// `None` if its headers differ from the release's in nothing but comments and layout.
+    pub parsed: Option<Arc<Parsed>>,
 }
 
 /// One library, with every decision made.
@@ -99,7 +109,8 @@ fn one<'a>(input: &'a LibraryInput, base: Option<&Library<'a>>) -> (Library<'a>,
         .map(|each| (each.release, Api::build(&each.parsed, &policy.raw, &audit)));
     let included = base.filter(|_| policy.library.includes_base).map(|base| &base.merged);
     let merged = merge::merge(&file.name, apis.collect(), included, policy, &audit);
-    let hazards = hazard::detect(&merged, policy, &audit);
+    let mut hazards = hazard::detect(&merged, policy, &audit);
+    hazards.look_across(&updates(input, included), &merged, policy, &audit);
     let base = base.map(|base| (&base.input.file.policy, &base.classified));
     let classified = classify::classify(&merged, &hazards, base, policy, &audit);
     let parsed: Vec<_> = input.releases.iter().map(|each| (each.release, &*each.parsed)).collect();
@@ -107,4 +118,23 @@ fn one<'a>(input: &'a LibraryInput, base: Option<&Library<'a>>) -> (Library<'a>,
     let names: BTreeSet<&str> = merged.items.iter().map(|item| item.name()).collect();
     let Remarks { problems, warnings } = audit.finish(file, &merged.releases, &names);
     (Library { input, merged, hazards, classified, disagreements, warnings }, problems)
+}
+
+/// Models each update alone. It makes no module, so what policy would have to say of it is dropped.
+fn updates<'a>(input: &'a LibraryInput, included: Option<&Merged>) -> Vec<Update<'a>> {
+    let (name, policy) = (&input.file.name, &input.file.policy);
+    let model = |release: Release, parsed: &Parsed| {
+        let unheard = Audit::default();
+        let apis = vec![(release, Api::build(parsed, &policy.raw, &unheard))];
+        merge::merge(name, apis, included, policy, &unheard).scopes.pop()
+    };
+    let all = input.releases.par_iter().flat_map_iter(|own| {
+        own.updates.iter().map(|update| Update {
+            release: own.release,
+            version: &update.version,
+            is_earlier: update.is_earlier,
+            scope: update.parsed.as_ref().and_then(|parsed| model(own.release, parsed)),
+        })
+    });
+    all.collect()
 }

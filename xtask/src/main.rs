@@ -26,6 +26,8 @@ enum Task {
     Regen(Forwarded),
     /// Pins a release, regenerates, checks that the result compiles and prints what changed.
     AddRelease(Forwarded),
+    /// Pins the updates that have been published since each release was added, and regenerates.
+    AddUpdates(Forwarded),
     /// Prints the API and ABI differences between two releases.
     Diff(Forwarded),
     /// Rewrites policies of an older format in the current one, with the same wrappers.
@@ -57,7 +59,11 @@ struct Forwarded {
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
-        Task::Regen(_) | Task::AddRelease(_) | Task::Diff(_) | Task::Migrate(_) => {
+        Task::Regen(_)
+        | Task::AddRelease(_)
+        | Task::AddUpdates(_)
+        | Task::Diff(_)
+        | Task::Migrate(_) => {
             let start = ["cargo xtask".into(), "--root".into(), root().into_os_string()];
             return cudabind_gen::run(start.into_iter().chain(std::env::args_os().skip(1)));
         }

@@ -129,13 +129,13 @@ impl fmt::Display for Error {
                 write!(f, "another file is already loaded and cannot be replaced: {loaded}; call `load_from` before any other call")
             }
             Self::NoFunction { function } => no_function(function, f),
-            Self::Status { code, detail, .. } => {
+            Self::Status { function, code, detail } => {
                 match self.status_name() {
                     Some(name) => write!(f, " failed: {name} ({code})")?,
                     None => write!(f, " failed: status {code}")?,
                 }
                 match u32::from(detail) {
-                    0 => Ok(()),
+                    0 => crate::version::advise(function.library(), code, f),
                     detail => write!(f, ", with driver status {detail}"),
                 }
             }

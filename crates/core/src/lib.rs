@@ -39,7 +39,7 @@ pub mod __private {
     pub use std::mem::transmute;
     pub use std::option::Option;
 
-    pub use crate::hazard::{Hazard, Renumbered, Renumbering};
+    pub use crate::hazard::{Hazard, Renumbered, Renumbering, falling_back, preferring};
     pub use crate::spec::{Early, Spec};
     pub use crate::symbol::Symbol;
     pub use crate::types::debug_enum;

@@ -28,6 +28,8 @@ pub struct Spec {
     pub cure: &'static str,
     /// Each status as its number and its name, all separated by white space.
     pub statuses: &'static str,
+    /// The status by which the library refuses a struct's version, or 0.
+    pub version_mismatch: i32,
     /// An `int f(int *version)` that returns 0 on success.
     pub version_symbol: &'static str,
     /// Whether `version_symbol` is an `int f(int *major, int *minor)` instead.
@@ -123,6 +125,7 @@ pub(crate) mod tests {
         statuses: "0 OK 1 INVALID\n-1 NEGATIVE 100 NO_DEVICE ",
         version_symbol: "",
         version_pair: false,
+        version_mismatch: 0,
         versions: &[],
         early: &[],
     };

@@ -94,6 +94,34 @@ impl Version {
     }
 }
 
+/// Ends the message of the status `code`. If that refuses a struct's version, it names the module
+/// whose structs the library knows. Only printing asks, so no call pays for this.
+pub(crate) fn advise(
+    library: &'static Library,
+    code: i32,
+    f: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    if code != library.spec.version_mismatch {
+        return Ok(());
+    }
+    let Some(version) = library.version() else { return Ok(()) };
+    let title = library.title();
+    write!(
+        f,
+        "; the loaded {title} library (version {version}) does not take this version of the struct"
+    )?;
+    // An early build says what it is like, whichever release it reports.
+    let is_known =
+        |&like: &Release| Some(like) != version.release() || !version.is_newer_than_known();
+    match version.layout().filter(is_known) {
+        Some(module) => {
+            let (major, minor) = (u32::from(module.major()), u32::from(module.minor()));
+            write!(f, ", and the module that matches it best is v{major}_{minor}")
+        }
+        None => f.write_str(", and no module of this cudabind version is known to match it"),
+    }
+}
+
 /// Calls the library's version function.
 pub(crate) fn ask(spec: &Spec, handle: Handle) -> Option<i32> {
     type Single = unsafe extern "C" fn(*mut c_int) -> c_int;

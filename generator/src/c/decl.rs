@@ -18,6 +18,8 @@ pub(crate) struct Topic {
     pub group: Option<String>,
     /// The Cargo feature of its header.
     pub feature: Option<String>,
+    /// Whether it holds the older entry points that only the header's legacy macro declares.
+    pub is_legacy: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

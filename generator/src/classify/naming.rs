@@ -47,12 +47,16 @@ pub(super) fn functions<'a>(scope: &'a Scope, policy: &Policy, audit: &Audit) ->
             public.entry(target.as_str()).or_insert(item.name());
         }
     }
-    let exported = own().filter(|item| matches!(item.decl.kind, Kind::Function(_)));
+    let (keys, asked) = (["raw", "wrapped_legacy"], &policy.raw.wrapped_legacy);
+    let exported = own()
+        .filter(|item| matches!(item.decl.kind, Kind::Function(_)))
+        .filter(|item| !item.decl.topic.is_legacy || audit.listed(&keys, asked, &[item.name()]));
     let exported: Vec<_> = exported
         .map(|item| (item, public.get(item.name()).copied().unwrap_or(item.name())))
         .collect();
     let mut versions = HashMap::<&str, usize>::new();
-    exported.iter().for_each(|(_, c_name)| *versions.entry(stem(c_name)).or_default() += 1);
+    let current = exported.iter().filter(|(item, _)| !item.decl.topic.is_legacy);
+    current.for_each(|(_, c_name)| *versions.entry(stem(c_name)).or_default() += 1);
 
     let prefix = &policy.library.prefix;
     if let Some((_, first)) = exported.first()
@@ -64,7 +68,8 @@ pub(super) fn functions<'a>(scope: &'a Scope, policy: &Policy, audit: &Audit) ->
     let mut taken: HashMap<String, &str> =
         MODULE_ITEMS.iter().map(|&name| (name.to_owned(), "the module")).collect();
     let name = |(function, c_name): (&'a Arc<Item>, &'a str)| {
-        let kept = if versions[stem(c_name)] > 1 { c_name } else { stem(c_name) };
+        let has_others = function.decl.topic.is_legacy || versions[stem(c_name)] > 1;
+        let kept = if has_others { c_name } else { stem(c_name) };
         let wrapper = snake(kept.strip_prefix(prefix).unwrap_or(kept), policy);
         if let Some(other) =
             taken.insert(wrapper.clone(), c_name).filter(|_| policy.raw_only.get(c_name).is_none())

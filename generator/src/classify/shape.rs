@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::c::{Prim, Type};
-use crate::hazard::Check;
+use crate::hazard::{Check, Substitute};
 use crate::merge::Item;
 use crate::policy::{Deprecation, Role};
 use crate::release::Release;
@@ -60,6 +60,7 @@ pub(crate) struct Wrapper {
     /// Whether it is a further wrapper, beside its function's usual one.
     pub is_twin: bool,
     pub checks: Vec<Check>,
+    pub substitute: Option<Substitute>,
     /// For each struct that a check translates, the position of the slot with its array.
     pub translated: BTreeMap<String, usize>,
 }

@@ -42,6 +42,7 @@ impl Callee<'_> {
             obligations: self.obligations(&slots),
             translated: self.translated(&slots, &checks)?,
             checks,
+            substitute: hazards.substitute(function, self.scope.release),
             slots,
         };
         for &index in hazards.needs_room(function, self.scope.release) {

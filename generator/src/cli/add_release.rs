@@ -4,8 +4,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::{AddRelease, print, regen};
-use crate::analysis::{self, Library};
+use super::{AddRelease, Consent, print, regen};
+use crate::analysis::{self, Inputs, Library};
 use crate::project::{CONFIG, Project};
 use crate::sources::{LOCK, say};
 use crate::{diff, tree};
@@ -13,17 +13,9 @@ use crate::{diff, tree};
 pub(super) fn run(mut project: Project, options: &AddRelease) -> Result<()> {
     let release = options.release;
     project.sources.add(&project.cache, release, options.from.as_deref())?;
-    let unpinned = |error: anyhow::Error| {
-        anyhow!("{error:#}\nnote: the lock is as it was; settle this, then repeat the command")
-    };
+    project.add_updates(&[release])?;
     let inputs = project.gather(false).map_err(unpinned)?;
-    let libraries = analysis::analyse(&inputs).map_err(unpinned)?;
-    let (mut output, objections) =
-        regen::generate(&project, &inputs, &libraries).map_err(unpinned)?;
-    regen::judge(&objections, &options.consent)?;
-    // The lock goes with the rest, so that it never names a release that cannot be generated.
-    output.replace_users_file(format!("{CONFIG}/{LOCK}"), project.sources.render_lock());
-    say("Generated", tree::write(&project.root, &output)?);
+    let libraries = write(&project, &inputs, &options.consent)?;
     if !options.no_verify {
         verify(&project, &libraries)?;
     }
@@ -31,6 +23,28 @@ pub(super) fn run(mut project: Project, options: &AddRelease) -> Result<()> {
         Some(previous) => print(&diff::between(&libraries, previous, release).markdown()),
         None => Ok(()),
     }
+}
+
+/// `add-updates`: pins what has been published for the pinned releases since they were added.
+pub(super) fn add_updates(mut project: Project, consent: &Consent) -> Result<()> {
+    project.add_updates(&project.releases())?;
+    write(&project, &project.gather(false).map_err(unpinned)?, consent).map(drop)
+}
+
+fn unpinned(error: anyhow::Error) -> anyhow::Error {
+    anyhow!("{error:#}\nnote: the lock is as it was; settle this, then repeat the command")
+}
+
+/// Generates the crates, and writes them with the lock.
+fn write<'a>(project: &Project, inputs: &'a Inputs, consent: &Consent) -> Result<Vec<Library<'a>>> {
+    let libraries = analysis::analyse(inputs).map_err(unpinned)?;
+    let (mut output, objections) =
+        regen::generate(project, inputs, &libraries).map_err(unpinned)?;
+    regen::judge(&objections, consent)?;
+    // The lock goes with the rest, so that it never names a release that cannot be generated.
+    output.replace_users_file(format!("{CONFIG}/{LOCK}"), project.sources.render_lock());
+    say("Generated", tree::write(&project.root, &output)?);
+    Ok(libraries)
 }
 
 /// Type-checks the generated crates with every release switched on.

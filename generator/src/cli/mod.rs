@@ -34,6 +34,8 @@ enum Command {
     Regen(Regen),
     /// Pins a release, regenerates, checks that the result compiles and prints what changed.
     AddRelease(AddRelease),
+    /// Pins the updates that have been published since each release was added, and regenerates.
+    AddUpdates(Consent),
     /// Prints the API and ABI differences between two releases.
     Diff(Diff),
     /// Rewrites policies of an older format in the current one, with the same wrappers.
@@ -109,6 +111,7 @@ fn execute(cli: Cli) -> Result<()> {
     match cli.command {
         Command::Regen(options) => regen::run(&project, &options),
         Command::AddRelease(options) => add_release::run(project, &options),
+        Command::AddUpdates(consent) => add_release::add_updates(project, &consent),
         Command::Migrate => migrate::run(&project),
         Command::Diff(options) => diff::run(&project, &options),
     }

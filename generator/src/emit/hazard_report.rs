@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::text::NOTICE;
-use crate::hazard::{Finding, Verdict, symbol};
+use crate::hazard::{Finding, UpdateReport, Verdict, symbol};
 use crate::markdown::plain;
 use crate::plan::CratePlan;
 use crate::release::Release;
@@ -45,6 +45,9 @@ pub(super) fn file(plan: &CratePlan<'_>) -> String {
         }
     }
     text += if rules.is_empty() { "\nNone.\n" } else { "" };
+    if !plan.hazards.updates.is_empty() {
+        in_updates(&mut text, &plan.hazards.updates);
+    }
     text
 }
 
@@ -64,6 +67,43 @@ fn resolved(text: &mut String, findings: &[&Finding]) {
         findings.iter().flat_map(|each| &each.functions).map(|name| symbol(name)).collect();
     if !functions.is_empty() {
         let _ = writeln!(text, "\nFunctions: {}", code_list(functions));
+    }
+}
+
+/// What differs between each release and the other published versions of its library.
+fn in_updates(text: &mut String, updates: &[UpdateReport]) {
+    *text += "\n## In updates\n\nChanges are described from the older version to the newer.\n";
+    let same = updates.iter().filter(|it| !it.has_other_code).map(|it| it.version.as_str());
+    let same: Vec<_> = same.collect();
+    if !same.is_empty() {
+        let _ = writeln!(text, "\nThese have the code of their release: {}.", same.join(", "));
+    }
+    for update in updates.iter().filter(|update| update.has_other_code) {
+        let _ = writeln!(text, "\n### {}, of {}\n", update.version, update.release);
+        let (mut entries, mut rules) = (BTreeMap::new(), BTreeMap::<_, BTreeSet<&str>>::new());
+        for (finding, entry) in &update.findings {
+            match (entry, &finding.verdict) {
+                (Some((key, it)), _) => {
+                    entries.entry(key).or_insert((it, Vec::new())).1.push(finding)
+                }
+                (_, Verdict::SetAside(rule)) => {
+                    rules.entry(rule).or_default().insert(&finding.name);
+                }
+                _ => {}
+            }
+        }
+        for (resolution, findings) in entries.values() {
+            let _ =
+                writeln!(text, "- `{}`: {}", resolution.action.key(), plain(&resolution.reason));
+            for Finding { subject, name, former_name, details, .. } in findings {
+                let names = code_list(BTreeSet::from([name.as_str(), former_name]));
+                let _ = writeln!(text, "  - {} {names}: {}", subject.word(), details.join("; "));
+            }
+        }
+        for (rule, names) in &rules {
+            let _ = writeln!(text, "- {}: {}", rule.title(), code_list(names.iter().copied()));
+        }
+        *text += if update.findings.is_empty() { "Nothing changes under one name.\n" } else { "" };
     }
 }
 

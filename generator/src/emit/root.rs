@@ -145,6 +145,7 @@ fn shared_library(plan: &CratePlan<'_>, library: &SharedLibrary<'_>) -> TokenStr
     let SharedLibrary { linux, windows, .. } = library;
     let (name, major, title) = (ident(&library.name), number(library.major), plan.title);
     let (version_symbol, version_pair) = library.version_query.unwrap_or_default();
+    let version_mismatch = number(plan.loader.version_mismatch);
     let versions = library.versions.iter().map(|&(reported, own)| {
         let (reported, own) = (number(reported), release(own));
         quote!((#reported, #own))
@@ -172,6 +173,7 @@ fn shared_library(plan: &CratePlan<'_>, library: &SharedLibrary<'_>) -> TokenStr
             companion: #companion,
             cure: #cure,
             statuses: STATUSES,
+            version_mismatch: #version_mismatch,
             version_symbol: #version_symbol,
             version_pair: #version_pair,
             versions: &[#(#versions),*],

@@ -41,6 +41,7 @@ pub(crate) fn inputs(policy: &str, headers: &[(&str, &str)]) -> Result<Inputs> {
             release: release.parse().expect("the test names a release"),
             version: format!("{release}.0"),
             parsed: Arc::new(parsed),
+            updates: Vec::new(),
         });
     }
     Ok(Inputs {

@@ -38,26 +38,33 @@ pub(super) fn find(merged: &Merged, policy: &Policy, audit: &Audit) -> Vec<Findi
     let mut findings = Vec::new();
     for ((from, to), changed) in steps(merged, policy) {
         let (Some(old), Some(new)) = (merged.scope(from), merged.scope(to)) else { continue };
-        let mut step =
-            Step { comparison: Comparison::new(old, new), findings: Findings::default() };
-        let (scope, sentinels, mut users) = (new, Sentinels::new(new, policy), None);
-        for (old, new) in changed {
-            if let (Kind::Function(before), Kind::Function(after)) =
-                (&old.decl.kind, &new.decl.kind)
-            {
-                let change = step.comparison.signature(before, after);
-                step.function(new.name(), &change);
-            } else if let Some(finding) = step.constant(old, new, || sentinels.include(new, audit))
-                && finding.is_hazard()
-                && let Kind::Enumerator { ty, .. } = &new.decl.kind
-            {
-                finding.functions = users.get_or_insert_with(|| Users::new(scope)).of(ty).clone();
-            }
-        }
-        findings.extend(step.findings.0.into_values());
+        findings.extend(compare((old, new), &changed, policy, audit));
     }
     findings.sort_by(|a, b| (a.to, &a.name).cmp(&(b.to, &b.name)));
     findings
+}
+
+/// What differs between two scopes in the `changed` pairs of their functions and constants.
+pub(super) fn compare<'a>(
+    (old, new): (&'a Scope, &'a Scope),
+    changed: &[(&'a Item, &'a Item)],
+    policy: &Policy,
+    audit: &Audit,
+) -> Vec<Finding> {
+    let mut step = Step { comparison: Comparison::new(old, new), findings: Findings::default() };
+    let (scope, sentinels, mut users) = (new, Sentinels::new(new, policy), None);
+    for &(old, new) in changed {
+        if let (Kind::Function(before), Kind::Function(after)) = (&old.decl.kind, &new.decl.kind) {
+            let change = step.comparison.signature(before, after);
+            step.function(new.name(), &change);
+        } else if let Some(finding) = step.constant(old, new, || sentinels.include(new, audit))
+            && finding.is_hazard()
+            && let Kind::Enumerator { ty, .. } = &new.decl.kind
+        {
+            finding.functions = users.get_or_insert_with(|| Users::new(scope)).of(ty).clone();
+        }
+    }
+    step.findings.0.into_values().collect()
 }
 
 /// Findings by name, former name and rule.

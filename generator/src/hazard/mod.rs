@@ -8,17 +8,21 @@ mod fields;
 mod find;
 mod finding;
 mod notes;
+mod older;
 mod renumber;
 mod resolve;
 #[cfg(test)]
 pub(crate) mod tests;
+mod updates;
 
 use std::collections::BTreeMap;
 
 pub(crate) use compare::Comparison;
 pub(crate) use finding::{Finding, Verdict, symbol, value_text};
+pub(crate) use older::{Passing, Substitute};
 pub(crate) use renumber::Renumbering;
 pub(crate) use resolve::LEAST_ROOM;
+pub(crate) use updates::{Update, UpdateReport};
 
 use crate::c::Kind;
 use crate::merge::{Item, Merged};
@@ -69,6 +73,10 @@ pub(crate) struct Hazards {
     pub findings: Vec<Finding>,
     pub guards: BTreeMap<Key, Guard>,
     pub renumberings: Vec<Renumbering>,
+    /// By release, then version.
+    pub updates: Vec<UpdateReport>,
+    /// By function and release.
+    substitutes: BTreeMap<(String, Release), Substitute>,
     lineages: BTreeMap<Release, u8>,
     notes: BTreeMap<Key, Vec<String>>,
     /// By function, the positions of the parameters behind which a library may write.
@@ -92,6 +100,11 @@ impl Hazards {
             })
         });
         agree.into_iter().chain(translations).collect()
+    }
+
+    /// The older function that the wrappers of `function` may call in `release`.
+    pub fn substitute(&self, function: &Item, release: Release) -> Option<Substitute> {
+        self.substitutes.get(&(function.name().to_owned(), release)).cloned()
     }
 
     /// The positions of the parameters of `function` that its wrapper must own and leave room behind.
@@ -120,6 +133,7 @@ pub(crate) fn detect(merged: &Merged, policy: &Policy, audit: &Audit) -> Hazards
     let lineage = |release| (release, policy.load.lineage(release));
     let mut hazards = Hazards {
         findings: find::find(merged, policy, audit),
+        substitutes: older::substitutes(merged, policy, audit),
         lineages: merged.releases.iter().copied().map(lineage).collect(),
         ..Hazards::default()
     };

@@ -1,10 +1,10 @@
 //! The sentences by which affected items tell of a hazard in their docs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::finding::{Finding, Subject};
 use super::{Hazards, Key};
-use crate::policy::Action;
+use crate::policy::{Action, UpdateAction};
 
 pub(super) fn write(hazards: &Hazards) -> BTreeMap<Key, Vec<String>> {
     let mut notes: BTreeMap<Key, Vec<String>> = BTreeMap::new();
@@ -35,6 +35,29 @@ pub(super) fn write(hazards: &Hazards) -> BTreeMap<Key, Vec<String>> {
         finding.functions.iter().for_each(|function| add(function, &note));
     }
     notes
+}
+
+/// Warns of each raw function that wrappers avoid because of some updates.
+pub(super) fn add_bypassed(hazards: &mut Hazards) {
+    let mut versions = BTreeMap::<Key, BTreeSet<&str>>::new();
+    for update in &hazards.updates {
+        let Some(&lineage) = hazards.lineages.get(&update.release) else { continue };
+        let bypassed = update.findings.iter().filter(|(_, entry)| {
+            entry.as_ref().is_some_and(|(_, it)| it.action == UpdateAction::Bypassed)
+        });
+        for function in bypassed.flat_map(|(finding, _)| &finding.functions) {
+            versions.entry((function.clone(), lineage)).or_default().insert(&update.version);
+        }
+    }
+    for (key, versions) in versions {
+        let mut versions = Vec::from_iter(versions);
+        versions.sort_by_key(|&it| hazards.updates.iter().position(|update| update.version == it));
+        hazards.notes.entry(key).or_default().push(format!(
+            "Its data is laid out otherwise in these versions of the library: {}. Wrappers call an \
+             older function instead; a raw call is not checked.",
+            versions.join(", ")
+        ));
+    }
 }
 
 fn change(finding: &Finding) -> String {

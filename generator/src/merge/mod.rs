@@ -127,7 +127,7 @@ pub(crate) fn merge(
     let apis = names::settle(apis);
 
     let mut items: Vec<Item> = Vec::new();
-    let mut known: HashMap<(Digest, String, bool, u8, Option<&str>), usize> = HashMap::new();
+    let mut known = HashMap::<_, usize>::new();
     let mut since: HashMap<&str, Release> = HashMap::new();
     let mut members: Vec<HashMap<&str, usize>> = Vec::new();
     let inherited = |release: Release, name: &str| included?.scope(release)?.get(name);
@@ -144,7 +144,7 @@ pub(crate) fn merge(
                 shapes.details(&decl.name),
                 calls && decl.deprecated,
                 if calls { policy.load.instance(release) } else { 0 },
-                decl.topic.feature.as_deref(),
+                (decl.topic.feature.as_deref(), decl.topic.is_legacy),
             );
             let index = *known.entry(key).or_insert_with(|| {
                 let since = *since.entry(&decl.name).or_insert(release);

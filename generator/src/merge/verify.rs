@@ -26,6 +26,7 @@ pub(super) fn verify(merged: &Merged, policy: &Policy, audit: &Audit) {
         ("no_library", Some(&status.no_library)),
         ("no_function", Some(&status.no_function)),
         ("too_small", status.too_small.as_ref()),
+        ("version_mismatch", status.version_mismatch.as_ref()),
     ];
     for (key, name) in statuses.into_iter().filter_map(|(key, name)| Some((key, name?))) {
         expect(

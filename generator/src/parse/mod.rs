@@ -6,6 +6,7 @@
 mod bindings;
 mod clang;
 mod compiler;
+mod legacy;
 mod lower;
 mod macros;
 mod prelude;
@@ -52,7 +53,7 @@ pub(crate) struct Parsed {
     pub vocabulary: Vocabulary,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Declared {
     pub name: String,
     pub kind: Kind,
@@ -66,7 +67,7 @@ pub(crate) struct Declared {
     pub measure: Option<Measure>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Macro {
     pub name: String,
     pub params: Option<Vec<String>>,
@@ -85,7 +86,7 @@ pub(crate) struct Refusal {
 }
 
 /// What names mean in a macro, where the declarations do not show it.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Vocabulary {
     /// The names of the tags that could not keep their own.
     pub tags: BTreeMap<String, String>,
@@ -121,8 +122,20 @@ pub(crate) fn parse(settings: &Parse, include: &[PathBuf]) -> Result<Parsed> {
     parsed.add_decls(&input, &survey, &expanded, &mut headers)?;
     parsed.add_findings(&survey);
     expanded.into_iter().for_each(|(define, text)| parsed.add_macro(define, text, &mut headers));
+    if let Some(define) = &settings.legacy {
+        parsed.add_legacy(&input.defining(define), &survey, &mut headers)?;
+    }
     parsed.topics = headers.into_topics();
     Ok(parsed)
+}
+
+/// The library's own headers without comments and layout, if a scan alone can find them all.
+///
+/// Headers with the same bare code declare the same things.
+pub(crate) fn bare_code(settings: &Parse, include: &[PathBuf]) -> Result<Option<String>> {
+    // What is no part of the API can still decide a layout.
+    let everything = Parse { ignore: Vec::new(), ..settings.clone() };
+    Ok(Headers::read(&everything, include)?.bare_code())
 }
 
 /// Adds the headers that the preprocessor read and the scan could not find.

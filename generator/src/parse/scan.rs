@@ -33,6 +33,8 @@ struct File {
     feature: Option<String>,
     /// The text with comments and literals blanked, at the same offsets.
     code: String,
+    /// Its literals, one after another.
+    literals: String,
     /// The group that is open from each offset on.
     groups: Vec<(usize, Option<String>)>,
     /// The other doc comments, each with the offset of its end.
@@ -164,9 +166,38 @@ impl Headers {
                         file.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
                     }
                 };
-                Topic { title, group, feature: file.feature.clone() }
+                Topic { title, group, feature: file.feature.clone(), is_legacy: false }
             }
         };
+        self.index_of(topic)
+    }
+
+    /// The index of the topic of the older entry points in the file of `place`.
+    pub fn legacy_topic(&mut self, (file, _): Place) -> usize {
+        let (title, feature) = ("Older entry points".to_owned(), self.files[file].feature.clone());
+        self.index_of(Topic { title, group: None, feature, is_legacy: true })
+    }
+
+    /// The headers without their comments and layout, unless a macro names one that they include.
+    pub fn bare_code(&self) -> Option<String> {
+        let mut text = String::new();
+        for file in &self.files {
+            if file.directives("include").any(|(_, rest)| !rest.trim().starts_with(['"', '<'])) {
+                return None;
+            }
+            // A blank line counts where it ends a directive that a backslash continues.
+            for line in file.code.lines().map(str::trim) {
+                if !line.is_empty() || text.ends_with("\\ \n") {
+                    line.split_ascii_whitespace().for_each(|word| text.extend([word, " "]));
+                    text.push('\n');
+                }
+            }
+            text += &file.literals;
+        }
+        Some(text)
+    }
+
+    fn index_of(&mut self, topic: Topic) -> usize {
         self.topics.iter().position(|known| *known == topic).unwrap_or_else(|| {
             self.topics.push(topic);
             self.topics.len() - 1
@@ -228,8 +259,9 @@ impl File {
 
         let code = String::with_capacity(text.len());
         let (identity, groups, comments) = (identity(&path), Vec::new(), Vec::new());
+        let (literals, byte_orders) = (String::new(), Vec::new());
         let mut file =
-            Self { path, identity, feature, code, groups, comments, byte_orders: Vec::new() };
+            Self { path, identity, feature, code, literals, groups, comments, byte_orders };
         let mut open = Vec::new();
         let mut rest = text.as_str();
         while let Some(start) = rest.find(['/', '"', '\'']) {
@@ -242,6 +274,7 @@ impl File {
             } else {
                 let length = if rest.starts_with('/') { None } else { literal_length(rest) };
                 let (literal, after) = rest.split_at(length.unwrap_or(1));
+                file.literals.push_str(literal);
                 // In a directive it may name a file. Elsewhere its words would pass for code.
                 let line = file.code.rsplit('\n').next().unwrap_or_default();
                 if length.is_none() || line.trim_start().starts_with('#') {

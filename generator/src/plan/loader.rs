@@ -21,6 +21,8 @@ pub(crate) struct Loader<'a> {
     /// What a raw call returns when it cannot be made.
     pub no_library: i128,
     pub no_function: i128,
+    /// The status that refuses a struct's version, or 0.
+    pub version_mismatch: i128,
     /// The most parameters that a function has.
     pub arity: usize,
     pub catalog: Vec<CatalogEntry<'a>>,
@@ -65,6 +67,7 @@ pub(super) fn plan(krate: Crate<'_>) -> Loader<'_> {
         statuses: statuses(krate),
         no_library: code(&policy.status.no_library),
         no_function: code(&policy.status.no_function),
+        version_mismatch: policy.status.version_mismatch.as_deref().map_or(0, code),
         arity: merged.items.iter().map(|item| arity(item)).max().unwrap_or(0),
         catalog: catalog(krate),
     }
@@ -135,7 +138,9 @@ fn catalog(krate: Crate<'_>) -> Vec<CatalogEntry<'_>> {
             _ => Some(function),
         });
         if let Some(function) = exported {
-            let feature = item.decl.topic.feature.as_deref();
+            // Like those behind a feature, older entry points are not counted as missing.
+            let topic = &item.decl.topic;
+            let feature = topic.feature.as_deref().or(topic.is_legacy.then_some("legacy"));
             let key = (item.name(), symbol(function), function.since, feature);
             entries.entry(key).or_default().extend(&item.releases);
         }

@@ -71,6 +71,7 @@ pub(super) fn of(policy: &Policy) -> Vec<Listing<'_>> {
     all.patterns(&["raw", "macros"], &raw.macros);
     all.names(&["raw", "versions"], &raw.versions);
     all.patterns(&["raw", "default_flags"], &raw.default_flags);
+    all.list(&["raw", "wrapped_legacy"], &raw.wrapped_legacy);
     all.names(&["raw", "pinned"], &raw.pinned);
     all.patterns(&["raw", "unexported"], &raw.unexported);
     all.names(&["raw", "windows_align"], &raw.windows_align);
@@ -113,5 +114,9 @@ pub(super) fn of(policy: &Policy) -> Vec<Listing<'_>> {
     }
     all.list(&["hazards", "sentinels"], &policy.hazards.sentinels);
     all.patterns(&["hazards", "resolved"], &policy.hazards.resolved);
+    all.names(&["hazards", "older_calls"], &policy.hazards.older_calls);
+    for (key, _) in policy.hazards.in_updates.iter() {
+        all.add(&["hazards", "in_updates"], key.as_str(), key.as_str(), None);
+    }
     all.0
 }

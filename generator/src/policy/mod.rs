@@ -7,6 +7,7 @@ mod raw;
 mod role;
 mod safety;
 mod schema;
+mod updates;
 mod wrappers;
 
 pub(crate) use audit::{Audit, Remarks};
@@ -15,4 +16,5 @@ pub(crate) use raw::{Early, Load, Parse, Raw, Status};
 pub(crate) use role::{Amount, Owner, Role};
 pub(crate) use safety::{Concern, Deprecation, Twin};
 pub(crate) use schema::{FORMAT, Policy, PolicyFile};
+pub(crate) use updates::{OlderCall, UpdateAction, UpdateResolution};
 pub(crate) use wrappers::{Action, Entry, Handle, NumberPointers, Resolution, Roles, TypeRule};

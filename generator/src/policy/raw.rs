@@ -6,7 +6,7 @@ use super::pattern::{ByPattern, Pattern, Table};
 use crate::release::Release;
 
 /// Everything that decides what the C compiler sees, and so the key of the parse cache.
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Parse {
     /// Components whose headers are on the include path. The first one is the library's own.
@@ -22,6 +22,8 @@ pub(crate) struct Parse {
     pub defines: Vec<String>,
     /// The macro that selects the per-thread default stream.
     pub per_thread: Option<String>,
+    /// The macro under which the headers also declare their older entry points.
+    pub legacy: Option<String>,
     /// Other vendors' headers, each as the typedefs that are needed from it.
     #[serde(default)]
     pub foreign: Table<Table<String>>,
@@ -118,6 +120,8 @@ pub(crate) struct Status {
     pub no_function: String,
     /// The status for a buffer that is too small.
     pub too_small: Option<String>,
+    /// The status for a struct whose version the library does not know.
+    pub version_mismatch: Option<String>,
     /// A struct that functions return in place of the enum.
     pub carrier: Option<Carrier>,
     /// Statuses above this number also arrive negated, or in `errno`, from calls that return a count.
@@ -155,6 +159,8 @@ pub(crate) struct Raw {
     /// Declared functions that the real library lacks, with the reason.
     pub unexported: ByPattern<String>,
     pub windows_align: Table<u32>,
+    /// The older entry points that get a wrapper of their own.
+    pub wrapped_legacy: Vec<Pattern>,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]

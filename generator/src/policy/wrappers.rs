@@ -7,6 +7,7 @@ use serde::de::{self, Deserializer, MapAccess, Visitor};
 
 use super::pattern::{ByPattern, Pattern, Table};
 use super::role::Role;
+use super::updates::{OlderCall, UpdateResolution};
 use crate::release::Release;
 
 /// Patterns of names, from which the classifier works out most roles.
@@ -143,6 +144,12 @@ pub(crate) struct Hazards {
     pub sentinels: Vec<Pattern>,
     /// What to do about each hazard, by the name of the function, struct or constant.
     pub resolved: ByPattern<Resolution>,
+    /// By symbol, an older entry point that its wrappers may call in its place.
+    pub older_calls: Table<OlderCall>,
+    /// Whether hazards are also looked for in every other published update of the library.
+    pub across_updates: bool,
+    /// What becomes of each of those, by the name of the function, struct or constant.
+    pub in_updates: ByPattern<UpdateResolution>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]

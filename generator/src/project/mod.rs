@@ -1,8 +1,11 @@
 //! A folder with a `headers-config`: gathers from disk and cache what generation needs.
 
 mod crates;
+mod entry;
 mod parsed;
+mod updates;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -55,6 +58,29 @@ impl Project {
     /// need be. The libraries of components marked `large` are there only with `large`.
     pub fn toolkit(&self, release: Release, large: bool) -> Result<PathBuf, Error> {
         self.sources.toolkit(&self.cache, release, large).map_err(Error::new)
+    }
+
+    /// A folder with the headers of one of the pinned updates of a component, fetched if need be.
+    pub fn update_headers(&self, component: &str, version: &str) -> Result<PathBuf, Error> {
+        let find = || {
+            let mut all = self.releases().into_iter().flat_map(|release| {
+                let pins = self.sources.updates(release, component).iter();
+                pins.map(move |pin| (release, component, pin))
+            });
+            let lacking = || format!("releases.lock has no update {version} of `{component}`");
+            let update = all.find(|(.., pin)| pin.version == version).with_context(lacking)?;
+            self.sources.fetch_updates(&self.cache, &[update])?;
+            self.sources.update_dir(&self.cache, update).with_context(lacking)
+        };
+        find().map_err(Error::new)
+    }
+
+    /// Pins in memory the updates in `releases` of the libraries whose policies ask for them.
+    pub(crate) fn add_updates(&mut self, releases: &[Release]) -> Result<()> {
+        let policies = self.policies()?.into_iter().map(|file| file.policy);
+        let asking = policies.filter(|policy| policy.hazards.across_updates);
+        let components: BTreeSet<_> = asking.map(|it| it.parse.components[0].clone()).collect();
+        self.sources.add_updates(&self.cache, releases, &Vec::from_iter(components))
     }
 
     /// The pinned libclang, fetched if need be, or `None` if the system has one that will do.

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
@@ -12,20 +11,24 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-use super::Project;
-use crate::analysis::ReleaseInput;
+use super::entry::{read, store};
+use super::{Project, updates};
+use crate::analysis::{ReleaseInput, UpdateInput};
 use crate::parse::{self, Parsed};
-use crate::policy::PolicyFile;
+use crate::policy::{Parse, PolicyFile};
 use crate::release::Release;
-use crate::sources::{hex, say, use_libclang};
+use crate::sources::{Pin, hex, say, use_libclang, version_order};
 
 /// Changes whenever the parser may give another result for the same headers. See the build script.
 const PARSER_DIGEST: &str = env!("PARSER_DIGEST");
 
-/// One library in one release.
-struct Job<'a> {
-    file: &'a PolicyFile,
-    release: Release,
+/// One library in one release, or in one of its updates.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub file: &'a PolicyFile,
+    pub release: Release,
+    /// Takes the place of the release's pin of the library's own component.
+    pub update: Option<&'a Pin>,
 }
 
 /// The releases of each of `files`.
@@ -34,19 +37,21 @@ pub(super) fn load(
     files: &[PolicyFile],
     reparse: bool,
 ) -> Result<Vec<Vec<ReleaseInput>>> {
+    let pinned = |file: &'_ PolicyFile, release| {
+        project.sources.pin(release, &file.policy.parse.components[0])
+    };
+    let own: Vec<_> = (files.iter())
+        .flat_map(|file| project.releases().into_iter().map(move |it| (file, it)))
+        .filter_map(|(file, release)| {
+            Some((Job { file, release, update: None }, pinned(file, release)?))
+        })
+        .collect();
+    let updates = updates::of(project, &own, reparse)?;
+    let changed = updates.iter().flatten().filter_map(|update| update.job);
     // Releases whose headers are the same bytes share one entry.
-    let (mut jobs, mut wanted) = (BTreeMap::new(), Vec::new());
-    for file in files {
-        let mut own = Vec::new();
-        for release in project.releases() {
-            if let Some(pin) = project.sources.pin(release, &file.policy.parse.components[0]) {
-                let job = Job { file, release };
-                let entry = job.entry(project)?;
-                own.push((release, pin.version.clone(), entry.clone()));
-                jobs.entry(entry).or_insert(job);
-            }
-        }
-        wanted.push(own);
+    let mut jobs = BTreeMap::new();
+    for job in own.iter().map(|(job, _)| *job).chain(changed) {
+        jobs.entry(job.entry(project)?).or_insert(job);
     }
     let cached = |(entry, _): (&PathBuf, _)| Some((entry.clone(), Arc::new(read(entry)?)));
     let mut results: BTreeMap<PathBuf, Arc<Parsed>> =
@@ -55,12 +60,24 @@ pub(super) fn load(
     if !jobs.is_empty() {
         results.extend(parse_all(project, &jobs)?);
     }
-    let input = |(release, version, entry)| ReleaseInput {
-        release,
-        version,
-        parsed: results[&entry].clone(),
-    };
-    Ok(wanted.into_iter().map(|own| own.into_iter().map(input).collect()).collect())
+    let result = |job: Job<'_>| job.entry(project).map(|entry| results[&entry].clone());
+    let mut inputs = BTreeMap::<&str, Vec<_>>::new();
+    for ((job, pin), updates) in own.iter().zip(updates) {
+        let update = |update: updates::Screened<'_>| {
+            Ok(UpdateInput {
+                version: update.version.to_owned(),
+                is_earlier: version_order(update.version) < version_order(&pin.version),
+                parsed: update.job.map(result).transpose()?,
+            })
+        };
+        inputs.entry(&job.file.name).or_default().push(ReleaseInput {
+            release: job.release,
+            version: pin.version.clone(),
+            parsed: result(*job)?,
+            updates: updates.into_iter().map(update).collect::<Result<_>>()?,
+        });
+    }
+    Ok(files.iter().map(|file| inputs.remove(&*file.name).unwrap_or_default()).collect())
 }
 
 /// The variables that are set, of those through which bindgen and libclang take more arguments.
@@ -80,22 +97,19 @@ fn parse_all(
         bail!("{} would change how the headers are read: unset it", name.display());
     }
     let Project { sources, cache, .. } = project;
-    let needed: Vec<_> =
-        jobs.values().flat_map(|job| job.components().map(|name| (job.release, name))).collect();
-    sources.fetch(cache, &needed)?;
+    fetch(project, jobs.values())?;
     let libclang = sources.libclang(cache)?;
     say("Parsing", format_args!("{} sets of headers", jobs.len()));
     let bar = ProgressBar::new(jobs.len() as u64)
         .with_style(ProgressStyle::with_template("{bar:40} {pos}/{len}")?);
     let run = |(entry, job): (&PathBuf, &Job<'_>)| {
         use_libclang(libclang.as_deref())?;
-        let include: Vec<_> = job
-            .components()
-            .filter_map(|name| sources.include_dir(cache, job.release, name))
-            .collect();
-        let parsed = parse::parse(&job.file.policy.parse, &include).with_context(|| {
-            format!("cannot parse the headers of {} {}", job.file.name, job.release)
-        })?;
+        let mut parsed = parse::parse(&job.settings(), &job.include(project))
+            .with_context(|| format!("cannot parse the headers of {job}"))?;
+        if job.update.is_some() {
+            // Nothing reads them, and they are most of what a warm run would have to load.
+            parsed.decls.iter_mut().for_each(|declared| declared.doc.clear());
+        }
         // A cache that cannot be written only makes the next run slower.
         let _ = store(entry, &parsed);
         bar.inc(1);
@@ -106,38 +120,59 @@ fn parse_all(
     results
 }
 
-impl Job<'_> {
-    fn components(&self) -> impl Iterator<Item = &str> {
+/// Makes sure that the cache holds the headers of `jobs`.
+pub(super) fn fetch<'a>(project: &Project, jobs: impl Iterator<Item = &'a Job<'a>>) -> Result<()> {
+    let (mut pinned, mut updates) = (Vec::new(), Vec::new());
+    for job in jobs {
+        pinned.extend(job.components().map(|name| (job.release, name)));
+        updates.extend(job.update_of_component());
+    }
+    project.sources.fetch(&project.cache, &pinned)?;
+    project.sources.fetch_updates(&project.cache, &updates)
+}
+
+impl fmt::Display for Job<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.file.name, self.release)?;
+        self.update.map_or(Ok(()), |pin| write!(f, ", update {}", pin.version))
+    }
+}
+
+impl<'a> Job<'a> {
+    fn components(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.file.policy.parse.components.iter().map(String::as_str)
     }
 
-    fn entry(&self, project: &Project) -> Result<PathBuf> {
+    fn update_of_component(&self) -> Option<(Release, &'a str, &'a Pin)> {
+        Some((self.release, self.components().next()?, self.update?))
+    }
+
+    /// A per-thread function takes what its plain twin takes, so an update is read only once.
+    fn settings(&self) -> Parse {
+        let settings = self.file.policy.parse.clone();
+        Parse { per_thread: settings.per_thread.filter(|_| self.update.is_none()), ..settings }
+    }
+
+    /// The folders of its headers, the library's own first.
+    pub fn include(&self, project: &Project) -> Vec<PathBuf> {
+        let Project { sources, cache, .. } = project;
+        let own = self.update_of_component().and_then(|update| sources.update_dir(cache, update));
+        let others = self.components().skip(usize::from(own.is_some()));
+        let others = others.filter_map(|name| sources.include_dir(cache, self.release, name));
+        own.into_iter().chain(others).collect()
+    }
+
+    pub fn entry(&self, project: &Project) -> Result<PathBuf> {
         let mut key = Sha256::new();
-        // This file decides what the parser is given, and how an entry is laid out.
-        key.update(include_str!("parsed.rs"));
+        // This file decides what the parser is given, and the other how an entry is laid out.
+        key.update(concat!(include_str!("parsed.rs"), include_str!("entry.rs")));
         key.update(serde_json::to_string(&self.file.policy.parse)?);
-        self.components()
-            .filter_map(|name| project.sources.pin(self.release, name))
-            .for_each(|pin| key.update(&pin.headers));
+        // An update's entry holds less than a release's.
+        key.update([u8::from(self.update.is_some())]);
+        let others = self.components().skip(usize::from(self.update.is_some()));
+        let others = others.filter_map(|name| project.sources.pin(self.release, name));
+        self.update.into_iter().chain(others).for_each(|pin| key.update(&pin.headers));
         let name = format!("{PARSER_DIGEST}-{}", hex(&key.finalize()[..16]));
         Ok(project.cache.root().join("parsed").join(name))
     }
-}
-
-/// An entry is the SHA-256 of its JSON, then the JSON. A damaged one is as good as none.
-fn read(entry: &Path) -> Option<Parsed> {
-    let bytes = fs::read(entry).ok()?;
-    let (seal, json) = bytes.split_at_checked(32)?;
-    (Sha256::digest(json)[..] == *seal).then(|| serde_json::from_slice(json).ok())?
-}
-
-fn store(entry: &Path, parsed: &Parsed) -> Result<()> {
-    let folder = entry.parent().unwrap_or(entry);
-    fs::create_dir_all(folder)?;
-    let json = serde_json::to_vec(parsed)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&Sha256::digest(&json))?;
-    file.write_all(&json)?;
-    file.persist(entry)?;
-    Ok(())
 }

@@ -33,6 +33,12 @@ impl Sources {
                 say("Warning", format_args!("found no `{name}`, which the lock has for {earlier}"));
             }
         }
+        if let Some(updates) = self.updates.get_mut(&release) {
+            updates.retain(|name, others| {
+                others.retain(|it| pins.get(name).is_some_and(|pin| pin.version != it.version));
+                !others.is_empty()
+            });
+        }
         self.pins.insert(release, pins);
         Ok(())
     }
@@ -115,7 +121,7 @@ impl Sources {
 }
 
 /// Leaves an intact entry alone, since another run may be reading it.
-fn store(writer: &Writer<'_>, item: &Item<'_>, headers: &Files) -> Result<()> {
+pub(super) fn store(writer: &Writer<'_>, item: &Item<'_>, headers: &Files) -> Result<()> {
     if item.is_cached(writer.cache) {
         return Ok(());
     }

@@ -41,7 +41,7 @@ impl Item<'_> {
         Files::read(&self.folder(cache), |_| true).is_ok_and(|f| f.digest() == self.pin.headers)
     }
 
-    fn wheel(&self) -> Result<&Wheel> {
+    pub(super) fn wheel(&self) -> Result<&Wheel> {
         let Item { release, name, .. } = self;
         self.pin.wheel.as_ref().with_context(|| {
             format!(
@@ -53,7 +53,7 @@ impl Item<'_> {
     }
 
     /// Installs the headers in the zip file at `path`, if they are the pinned ones.
-    fn install(&self, writer: &Writer<'_>, path: &Path) -> Result<()> {
+    pub(super) fn install(&self, writer: &Writer<'_>, path: &Path) -> Result<()> {
         let Item { release, name, .. } = self;
         let files = Files::unpack(path, "include", &self.component.headers)?.into_text();
         ensure!(
@@ -127,11 +127,15 @@ impl Sources {
     }
 
     /// Returns the items that range requests did not bring.
-    fn fetch_ranges<'a>(&self, writer: &Writer<'_>, items: Vec<Item<'a>>) -> Result<Vec<Item<'a>>> {
+    pub(super) fn fetch_ranges<'a>(
+        &self,
+        writer: &Writer<'_>,
+        items: Vec<Item<'a>>,
+    ) -> Result<Vec<Item<'a>>> {
         if items.is_empty() {
             return Ok(items);
         }
-        say("Fetching", format_args!("only the headers of {} large wheels", items.len()));
+        say("Fetching", format_args!("only the headers of {} wheels", items.len()));
         let scratch = writer.scratch()?;
         let jobs = items.iter().map(|item| Ok((item.wheel()?, &item.component.headers[..])));
         let paths = self.pip.read_ranges(&jobs.collect::<Result<Vec<_>>>()?, scratch.path());
@@ -204,7 +208,7 @@ fn kept_wheel(cache: &Cache, wheel: &Wheel) -> PathBuf {
     cache.root().join("wheels").join(format!("{package}-{version}-{sha256:.12}.whl"))
 }
 
-fn uncached<'a>(cache: &Cache, items: Vec<Item<'a>>) -> Result<Vec<Item<'a>>> {
+pub(super) fn uncached<'a>(cache: &Cache, items: Vec<Item<'a>>) -> Result<Vec<Item<'a>>> {
     let missing = parallel(&items, |item| Ok((!item.is_cached(cache)).then_some(*item)))?;
     Ok(missing.into_iter().flatten().collect())
 }

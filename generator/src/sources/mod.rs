@@ -13,6 +13,7 @@ mod pip;
 mod requirement;
 #[cfg(test)]
 mod tests;
+mod updates;
 
 use std::fmt::Display;
 use std::io::Write;
@@ -26,6 +27,7 @@ pub(crate) use files::{hex, is_plain};
 pub(crate) use libclang::use_libclang;
 pub(crate) use lock::Guard;
 pub(crate) use pins::Pin;
+pub(crate) use updates::version_order;
 
 use crate::input::Source;
 use crate::release::Release;
@@ -38,6 +40,7 @@ pub(crate) const LOCK: &str = "releases.lock";
 pub(crate) struct Sources {
     config: config::Config,
     pins: pins::Pins,
+    updates: pins::Updates,
     pip: pip::Pip,
 }
 
@@ -46,11 +49,11 @@ impl Sources {
     pub(crate) fn open(config_dir: &Path) -> Result<Sources> {
         let config = config::Config::parse(&Source::read(&config_dir.join("sources.toml"))?)?;
         let lock = config_dir.join(LOCK);
-        let pins = match lock.symlink_metadata() {
+        let (pins, updates) = match lock.symlink_metadata() {
             Ok(_) => pins::parse(&Source::read(&lock)?, &config)?,
-            Err(_) => pins::Pins::new(),
+            Err(_) => Default::default(),
         };
-        Ok(Sources { config, pins, pip: pip::Pip::from_environment() })
+        Ok(Sources { config, pins, updates, pip: pip::Pip::from_environment() })
     }
 
     /// The pinned releases, oldest first.
@@ -80,7 +83,7 @@ impl Sources {
 
     /// The text of `releases.lock` for the pins in memory.
     pub(crate) fn render_lock(&self) -> String {
-        pins::render(&self.pins)
+        pins::render(&self.pins, &self.updates)
     }
 
     fn item(&self, release: Release, name: &str) -> Option<fetch::Item<'_>> {

@@ -12,6 +12,9 @@ use crate::release::Release;
 
 pub(super) type Pins = BTreeMap<Release, BTreeMap<String, Pin>>;
 
+/// By release and component, the other published versions that belong to that release, ascending.
+pub(super) type Updates = BTreeMap<Release, BTreeMap<String, Vec<Pin>>>;
+
 /// One component of one release.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
 #[serde(try_from = "Entry")]
@@ -31,6 +34,8 @@ struct Lock {
     _format: u32,
     #[serde(default)]
     releases: Pins,
+    #[serde(default)]
+    updates: Updates,
 }
 
 #[derive(Deserialize)]
@@ -59,8 +64,8 @@ impl TryFrom<Entry> for Pin {
     }
 }
 
-pub(super) fn parse(source: &Source, config: &Config) -> Result<Pins> {
-    let pins = source.parse::<Lock>()?.releases;
+pub(super) fn parse(source: &Source, config: &Config) -> Result<(Pins, Updates)> {
+    let Lock { releases: pins, mut updates, .. } = source.parse()?;
     for (release, components) in &pins {
         let release = release.to_string();
         if components.is_empty() {
@@ -76,26 +81,53 @@ pub(super) fn parse(source: &Source, config: &Config) -> Result<Pins> {
             bail!(source.report(&["releases", &release, name], &message, Some(&help)));
         }
     }
-    Ok(pins)
+    // Removing a release's table is enough to unpin it.
+    updates.retain(|release, _| pins.contains_key(release));
+    for (release, components) in &updates {
+        for (name, others) in components {
+            let message = match pins[release].contains_key(name) {
+                false => format!("{release} pins no component `{name}`"),
+                true if others.iter().all(|pin| pin.wheel.is_some()) => continue,
+                true => "an update needs `package`, `platform` and `sha256`".to_owned(),
+            };
+            let help = "remove these lines, then run `cudabind add-updates`";
+            bail!(source.report(&["updates", &release.to_string(), name], &message, Some(help)));
+        }
+    }
+    Ok((pins, updates))
 }
 
 /// One line a pin. Every value is a [`Word`] or a digest, so none needs escaping.
-pub(super) fn render(pins: &Pins) -> String {
+pub(super) fn render(pins: &Pins, updates: &Updates) -> String {
     let mut text =
         format!("# Written by `cudabind add-release`. Do not edit.\nformat = {FORMAT}\n");
     for (release, components) in pins {
         text += &format!("\n[releases.\"{release}\"]\n");
-        for (name, Pin { version, headers, wheel }) in components {
-            let key = if name.contains(['.', '+']) { format!("\"{name}\"") } else { name.clone() };
-            let origin = match wheel {
-                Some(Wheel { package, platform, sha256, .. }) => format!(
-                    "package = \"{package}\", version = \"{version}\", \
-                     platform = \"{platform}\", sha256 = \"{sha256}\""
-                ),
-                None => format!("version = \"{version}\""),
-            };
-            text += &format!("{key} = {{ {origin}, headers = \"{headers}\" }}\n");
+        for (name, pin) in components {
+            text += &format!("{} = {}\n", key(name), inline_table(pin));
+        }
+    }
+    for (release, components) in updates.iter().filter(|(_, all)| !all.is_empty()) {
+        text += &format!("\n[updates.\"{release}\"]\n");
+        for (name, others) in components {
+            let lines = others.iter().map(|pin| format!("    {},\n", inline_table(pin)));
+            text += &format!("{} = [\n{}]\n", key(name), lines.collect::<String>());
         }
     }
     text
+}
+
+fn key(name: &str) -> String {
+    if name.contains(['.', '+']) { format!("\"{name}\"") } else { name.to_owned() }
+}
+
+fn inline_table(Pin { version, headers, wheel }: &Pin) -> String {
+    let origin = match wheel {
+        Some(Wheel { package, platform, sha256, .. }) => format!(
+            "package = \"{package}\", version = \"{version}\", \
+             platform = \"{platform}\", sha256 = \"{sha256}\""
+        ),
+        None => format!("version = \"{version}\""),
+    };
+    format!("{{ {origin}, headers = \"{headers}\" }}")
 }

@@ -109,6 +109,28 @@ impl Pip {
         Ok(saved)
     }
 
+    /// The versions of `package` that have a wheel for one of `platforms`, without pre-releases.
+    pub(super) fn versions<'a>(
+        &self,
+        package: &str,
+        platforms: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<String>> {
+        let mut command = self.python();
+        command.args(["-m", "pip", "index", "versions", package]);
+        command.args(options(platforms).iter().filter(|option| *option != "--no-deps"));
+        let output = command.output().map_err(|error| {
+            anyhow!("cannot run `{}` ({error}): {NO_PIP}", self.python.display())
+        })?;
+        ensure!(output.status.success(), explain(&[package.to_owned()], &output));
+        let said = String::from_utf8_lossy(&output.stdout);
+        let list = said.lines().find_map(|line| line.strip_prefix("Available versions:"));
+        let list = list.with_context(|| {
+            format!("`pip index versions {package}` lists no versions: it needs pip 21.2 or later")
+        })?;
+        let word = |text: &str| Word::try_from(text.trim().to_owned()).map_err(|it| anyhow!(it));
+        list.split(',').map(|text| Ok(word(text)?.0)).collect()
+    }
+
     /// Tries to copy each wheel's headers that match its patterns into a zip file in `folder`.
     ///
     /// Nothing vouches for the files at the returned paths, nor that they exist.

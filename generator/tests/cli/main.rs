@@ -11,6 +11,7 @@ mod input;
 mod interruptions;
 #[cfg(target_os = "linux")]
 mod mounts;
+mod older_calls;
 mod ownership;
 mod parse_cache;
 mod policy;
@@ -20,5 +21,6 @@ mod ranges;
 mod regen;
 mod support;
 mod toy;
+mod updates;
 mod wheels;
 mod wrappers;

@@ -21,6 +21,8 @@ pub struct Facts {
     pub functions: BTreeMap<String, Function>,
     /// The functions that are new or have another symbol with per-thread default streams.
     pub per_thread: BTreeMap<String, Function>,
+    /// The older entry points that only the legacy macro declares, by their names in `sys`.
+    pub legacy: BTreeMap<String, Function>,
     /// Function-like macros, and inline functions that do more than pass a call on.
     pub inline: BTreeSet<String>,
     /// Macros that are neither a value, a type nor a function.
@@ -111,7 +113,7 @@ impl Facts {
     /// Every name that belongs in `sys`.
     pub fn names(&self) -> BTreeSet<&String> {
         let values = self.constants.keys().chain(self.functions.keys()).chain(&self.inline);
-        self.types.keys().chain(values).collect()
+        self.types.keys().chain(values).chain(self.legacy.keys()).collect()
     }
 
     /// The struct, union or enum that the type `name` is, or else the last of its typedefs.
@@ -126,7 +128,7 @@ impl Facts {
 
     /// Each function by its path from `sys`.
     pub fn paths(&self) -> impl Iterator<Item = (String, &Function)> {
-        let plain = self.functions.iter().map(|(name, it)| (name.clone(), it));
+        let plain = self.functions.iter().chain(&self.legacy).map(|(name, it)| (name.clone(), it));
         plain.chain(self.per_thread.iter().map(|(name, it)| (format!("per_thread::{name}"), it)))
     }
 

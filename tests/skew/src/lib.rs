@@ -5,6 +5,8 @@
 mod fields;
 mod functions;
 mod statistics;
+mod struct_versions;
+mod updates;
 
 use cudabind_core::{Error, Release, Result};
 

@@ -70,6 +70,13 @@ pub fn toolkit(release: &str) -> PathBuf {
     fetch(release, false)
 }
 
+/// A folder with the headers of one of the lock's updates, such as version "12.2.81" of "nvml".
+pub fn update_headers(component: &str, version: &str) -> PathBuf {
+    cudabind_gen::Project::open(workspace())
+        .and_then(|project| project.update_headers(component, version))
+        .unwrap_or_else(|error| panic!("cannot get the headers of {component} {version}: {error}"))
+}
+
 /// With `large`, NVRTC's libraries too. That is a download of about 90 MB.
 fn fetch(release: &str, large: bool) -> PathBuf {
     // The generator checks every file's digest each time it is asked.

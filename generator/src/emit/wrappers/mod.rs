@@ -1,5 +1,7 @@
 //! Prints the wrappers. Each module below uses only those before it.
 
+mod older;
+
 mod statements;
 
 mod inputs;

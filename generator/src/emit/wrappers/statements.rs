@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
+use super::older::{chosen_call, chosen_symbol};
 use crate::classify::InlineArray;
 use crate::emit::spell::Speller;
 use crate::emit::text::{ident, number};
@@ -57,10 +58,10 @@ pub(super) struct Statements<'a> {
 
 impl<'a> Statements<'a> {
     pub fn empty(speller: &'a Speller, call: &'a Call, is_probe: bool) -> Self {
-        let slot = speller.name(&call.slot);
+        let slot = chosen_symbol(speller, call);
         let (symbol, once) = match call.names_slot {
-            true => (quote!(symbol), vec![quote!(let symbol = &#slot;)]),
-            false => (quote!(&#slot), Vec::new()),
+            true => (quote!(symbol), vec![quote!(let symbol = #slot;)]),
+            false => (slot, Vec::new()),
         };
         Self {
             speller,
@@ -147,8 +148,8 @@ impl<'a> Statements<'a> {
     }
 
     pub fn raw_call(&self) -> TokenStream {
-        let (function, arguments) = (self.speller.name(&self.call.function), &self.arguments);
-        quote!(unsafe { #function(#(#arguments),*) })
+        let call = chosen_call(self.speller, self.call, &self.arguments);
+        quote!(unsafe { #call })
     }
 
     /// `status` as a `Result` of true for success, and false for one of the call's answers.

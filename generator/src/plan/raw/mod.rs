@@ -166,6 +166,9 @@ pub(super) fn facts(names: Names<'_>, item: &Item) -> Vec<String> {
     if names.scope.value(item.name()).is_none() {
         first += &format!(" See {}.", krate.reference(&item.decl.topic));
     }
+    if item.decl.topic.is_legacy {
+        first += &format!(" This is an older entry point, exported as `{}`.", symbol(item));
+    }
     let unexported = krate.policy().raw.unexported.matching(bare(item)).into_iter();
     let unexported =
         unexported.map(|(_, reason)| format!("Not every library exports it: {}", plain(reason)));

@@ -7,6 +7,7 @@ use heck::ToUpperCamelCase;
 use super::bindings::{self, Bound};
 use super::item::{Call, Capacity, Form, Output, Packing, Returned, VersionCheck};
 use super::locals::{Locals, field_name};
+use super::older;
 use crate::c::Lookup;
 use crate::classify::{Filling, Returns, Sizing, Wrapper};
 use crate::hazard::Check;
@@ -37,6 +38,7 @@ pub(super) fn plan(names: Names<'_>, wrapper: &Wrapper, form: Form) -> (Call, Ve
         form,
         function: names.named(&wrapper.function.0),
         slot: names.slot(&wrapper.function.0),
+        older: older::plan(names, wrapper),
         names_slot: locals.names_slot,
         arguments,
         returned,

@@ -1,6 +1,7 @@
 //! Writes a wrapper's docs from what is known of it.
 
 use super::item::{Body, Form, Packing};
+use super::older;
 use crate::classify::{Content, Duty, Obligation, Sizing, Variant, Wrapper, snake};
 use crate::markdown::plain;
 use crate::plan::names::Names;
@@ -37,6 +38,7 @@ pub(super) fn paragraphs(
         paragraphs
             .push(format!("The views are of the library's memory, and end with {}.", plain(until)));
     }
+    paragraphs.extend(older::paragraph(wrapper));
     if !wrapper.checks.is_empty() {
         paragraphs.extend(krate.library.hazards.notes(function));
     }

@@ -1,5 +1,6 @@
 //! The plan of a wrapper: its public face, and how each argument reaches the library.
 
+use super::older::OlderFunction;
 use crate::classify::{Access, Content, InlineArray, Wrapper};
 use crate::plan::rust::{Constant, FnSignature, Import, Lifetime, Ty, Typed};
 use crate::release::Release;
@@ -60,7 +61,8 @@ pub(crate) struct Call {
     pub function: Import,
     /// The static that holds its address.
     pub slot: Import,
-    /// Whether that is needed so often that it is put in a variable.
+    pub older: Option<OlderFunction>,
+    /// Whether the slot is needed so often that it is put in a variable.
     pub names_slot: bool,
     pub arguments: Vec<Binding>,
     pub returned: Returned,

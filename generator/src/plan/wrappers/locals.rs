@@ -17,9 +17,11 @@ pub(super) struct Locals<'a> {
 impl<'a> Locals<'a> {
     pub fn new(names: Names<'a>, wrapper: &'a Wrapper) -> Self {
         let mut slots = wrapper.all_slots();
-        let names_slot =
-            wrapper.filling.is_some() || slots.iter().any(|slot| slot.usage == Usage::Length);
+        let names_slot = wrapper.filling.is_some()
+            || wrapper.substitute.is_some()
+            || slots.iter().any(|slot| slot.usage == Usage::Length);
         let mut functions = vec![wrapper.function.0.clone()];
+        functions.extend(wrapper.substitute.iter().map(|it| it.function.clone()));
         if let Some(Filling { sizing: Sizing::Counted { function, .. }, .. }) = &wrapper.filling {
             functions.push(function.0.clone());
         }

@@ -1,5 +1,7 @@
 //! Plans the wrappers: each function's one or two forms, and the owner that a destroy function gives.
 
+pub(super) mod older;
+
 pub(super) mod item;
 
 mod locals;

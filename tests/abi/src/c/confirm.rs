@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use crate::facts::{Constant, Facts, Shape};
+use crate::facts::{Constant, Facts, Function, Shape};
 use crate::library::Library;
 
 /// Compiles `facts` as static assertions in `file`. Returns how many, or the compiler's errors.
@@ -14,9 +14,18 @@ pub fn confirm(
     facts: &Facts,
     file: &Path,
 ) -> Result<usize, String> {
-    let claims = claims(facts);
-    let mut text = library.includes() + "#include <stddef.h>\n";
-    for claim in &claims {
+    let mut count = compile(library.includes(), &claims(facts), include, file)?;
+    if let Some(define) = library.text("parse.legacy") {
+        let claims = facts.legacy.values().map(|it| has_type(&it.declared, it));
+        let start = format!("#define {define}\n{}", library.includes());
+        count += compile(start, &claims.collect::<Vec<_>>(), include, file)?;
+    }
+    Ok(count)
+}
+
+fn compile(start: String, claims: &[String], include: &Path, file: &Path) -> Result<usize, String> {
+    let mut text = start + "#include <stddef.h>\n";
+    for claim in claims {
         text += &format!("_Static_assert({claim}, {claim:?});\n");
     }
     crate::write(file, &text);
@@ -59,9 +68,10 @@ fn claims(facts: &Facts) -> Vec<String> {
             }
         });
     }
-    for (name, function) in &facts.functions {
-        let ty = &function.c_type;
-        claims.push(format!("__builtin_types_compatible_p(__typeof__({name}), {ty})"));
-    }
+    claims.extend(facts.functions.iter().map(|(name, function)| has_type(name, function)));
     claims
+}
+
+fn has_type(name: &str, function: &Function) -> String {
+    format!("__builtin_types_compatible_p(__typeof__({name}), {})", function.c_type)
 }

@@ -2,6 +2,7 @@
 
 mod confirm;
 mod declarations;
+mod legacy;
 mod macros;
 mod run;
 mod types;
@@ -86,6 +87,10 @@ fn read_with(index: &Index, library: &Library, include: &Path, target: &str) -> 
         });
         facts.per_thread = changed;
     }
+    if let Some(define) = library.text("parse.legacy") {
+        let text = format!("#define {define}\n{}", plain.text);
+        facts.legacy = legacy::functions(&facts, &Headers { text, ..plain }.declarations());
+    }
     facts
 }
 
@@ -99,6 +104,15 @@ struct Headers<'a> {
 
 impl<'a> Headers<'a> {
     fn facts(&self) -> Facts {
+        self.read(true)
+    }
+
+    /// The types and functions alone.
+    fn declarations(&self) -> Facts {
+        self.read(false)
+    }
+
+    fn read(&self, with_macros: bool) -> Facts {
         let unit = self.parse("");
         let errors = unit.get_diagnostics();
         let error = errors.iter().find(|error| error.get_severity() >= Severity::Error);
@@ -109,7 +123,9 @@ impl<'a> Headers<'a> {
         entities.retain(|entity| self.is_public(entity));
         let mut facts = Facts::default();
         declarations::collect(&entities, &mut facts);
-        macros::collect(self, &entities, &mut facts);
+        if with_macros {
+            macros::collect(self, &entities, &mut facts);
+        }
         facts
     }
 
