@@ -135,6 +135,7 @@ pub(crate) static LIBRARY: cudabind_core::Library = cudabind_core::Library::new(
         companion: "",
         cure: "install cuFile, from the toolkit or NVIDIA's Python wheel; it exists only for Linux",
         statuses: STATUSES,
+        version_mismatch: 0,
         version_symbol: "cuFileGetVersion",
         version_pair: false,
         versions: &[

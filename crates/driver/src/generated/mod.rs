@@ -218,6 +218,7 @@ pub(crate) static LIBRARY: cudabind_core::Library = cudabind_core::Library::new(
         companion: "",
         cure: "install the NVIDIA driver; in a container, start it with access to the GPU",
         statuses: STATUSES,
+        version_mismatch: 0,
         version_symbol: "cuDriverGetVersion",
         version_pair: false,
         versions: &[

@@ -139,6 +139,7 @@ pub(crate) static LIBRARY: cudabind_core::Library = cudabind_core::Library::new(
         companion: "",
         cure: "install the NVIDIA driver; in a container, start it with access to the GPU",
         statuses: STATUSES,
+        version_mismatch: 25,
         version_symbol: "nvmlSystemGetCudaDriverVersion",
         version_pair: false,
         versions: &[
@@ -160,6 +161,12 @@ pub(crate) static LIBRARY: cudabind_core::Library = cudabind_core::Library::new(
             (13050, cudabind_core::Release::new(13, 5)),
         ],
         early: &[
+            cudabind_core::__private::Early {
+                release: cudabind_core::Release::new(12, 2),
+                symbol: "nvmlSystemGetDriverVersion",
+                below: "535.104",
+                like: cudabind_core::Release::new(12, 0),
+            },
             cudabind_core::__private::Early {
                 release: cudabind_core::Release::new(12, 5),
                 symbol: "nvmlSystemGetDriverVersion",

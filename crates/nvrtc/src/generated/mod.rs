@@ -127,6 +127,7 @@ pub(crate) static LIBRARY_11: cudabind_core::Library = cudabind_core::Library::n
         companion: "nvrtc-builtins",
         cure: "install NVRTC of this major, from the toolkit or NVIDIA's Python wheel",
         statuses: STATUSES,
+        version_mismatch: 0,
         version_symbol: "nvrtcVersion",
         version_pair: true,
         versions: &[(11080, cudabind_core::Release::new(11, 8))],
@@ -151,6 +152,7 @@ pub(crate) static LIBRARY_12: cudabind_core::Library = cudabind_core::Library::n
         companion: "nvrtc-builtins",
         cure: "install NVRTC of this major, from the toolkit or NVIDIA's Python wheel",
         statuses: STATUSES,
+        version_mismatch: 0,
         version_symbol: "nvrtcVersion",
         version_pair: true,
         versions: &[
@@ -185,6 +187,7 @@ pub(crate) static LIBRARY_13: cudabind_core::Library = cudabind_core::Library::n
         companion: "nvrtc-builtins",
         cure: "install NVRTC of this major, from the toolkit or NVIDIA's Python wheel",
         statuses: STATUSES,
+        version_mismatch: 0,
         version_symbol: "nvrtcVersion",
         version_pair: true,
         versions: &[

@@ -247,6 +247,7 @@ pub(crate) static LIBRARY_11: cudabind_core::Library = cudabind_core::Library::n
         companion: "",
         cure: "install the CUDA runtime of this major, from the toolkit or NVIDIA's Python wheel",
         statuses: STATUSES,
+        version_mismatch: 0,
         version_symbol: "cudaRuntimeGetVersion",
         version_pair: false,
         versions: &[(11080, cudabind_core::Release::new(11, 8))],
@@ -271,6 +272,7 @@ pub(crate) static LIBRARY_12: cudabind_core::Library = cudabind_core::Library::n
         companion: "",
         cure: "install the CUDA runtime of this major, from the toolkit or NVIDIA's Python wheel",
         statuses: STATUSES,
+        version_mismatch: 0,
         version_symbol: "cudaRuntimeGetVersion",
         version_pair: false,
         versions: &[
@@ -305,6 +307,7 @@ pub(crate) static LIBRARY_13: cudabind_core::Library = cudabind_core::Library::n
         companion: "",
         cure: "install the CUDA runtime of this major, from the toolkit or NVIDIA's Python wheel",
         statuses: STATUSES,
+        version_mismatch: 0,
         version_symbol: "cudaRuntimeGetVersion",
         version_pair: false,
         versions: &[

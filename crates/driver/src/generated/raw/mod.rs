@@ -158,6 +158,8 @@ pub mod since_11_8 {
     pub use self::module_management::*;
     mod occupancy;
     pub use self::occupancy::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod peer_context_memory_access;
     pub use self::peer_context_memory_access::*;
     mod primary_context_management;
@@ -220,6 +222,8 @@ pub mod since_11_8_egl {
 
 #[cfg(all(feature = "gl", any(feature = "v11_8", feature = "v12_0", feature = "v12_1", feature = "v12_2", feature = "v12_3", feature = "v12_4", feature = "v12_5", feature = "v12_6", feature = "v12_8", feature = "v12_9", feature = "v13_0", feature = "v13_1", feature = "v13_2", feature = "v13_3", feature = "v13_4", feature = "v13_5")))]
 pub mod since_11_8_gl {
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod open_gl_interoperability;
     pub use self::open_gl_interoperability::*;
 }
@@ -276,6 +280,8 @@ pub mod from_12_0_to_12_9_per_thread {
 
 #[cfg(any(feature = "v12_0", feature = "v12_1", feature = "v12_2", feature = "v12_3", feature = "v12_4", feature = "v12_5", feature = "v12_6", feature = "v12_8", feature = "v12_9", feature = "v13_0"))]
 pub mod from_12_0_to_13_0 {
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod stream_memory_operations;
     pub use self::stream_memory_operations::*;
 }
@@ -300,6 +306,8 @@ pub mod since_12_0 {
     pub use self::library_management::*;
     mod module_management;
     pub use self::module_management::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod stream_management;
     pub use self::stream_management::*;
     mod stream_memory_operations;
@@ -738,6 +746,8 @@ pub mod only_13_0 {
     pub use self::graph_management::*;
     mod green_contexts;
     pub use self::green_contexts::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
 }
 
 #[cfg(any(feature = "v13_0", feature = "v13_1"))]
@@ -752,6 +762,8 @@ pub mod from_13_0_to_13_1 {
     pub use self::memory_management::*;
     mod occupancy;
     pub use self::occupancy::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod stream_management;
     pub use self::stream_management::*;
     mod stream_ordered_memory_allocator;
@@ -794,6 +806,8 @@ pub mod since_13_0 {
     pub use self::graph_management::*;
     mod green_contexts;
     pub use self::green_contexts::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod peer_context_memory_access;
     pub use self::peer_context_memory_access::*;
     mod stream_management;
@@ -818,6 +832,8 @@ pub mod only_13_1 {
     pub use self::data_types_used_by_cuda_driver::*;
     mod graph_management;
     pub use self::graph_management::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
 }
 
 #[cfg(any(feature = "v13_1", feature = "v13_2"))]
@@ -850,6 +866,8 @@ pub mod since_13_1 {
     pub use self::green_contexts::*;
     mod multicast_object_management;
     pub use self::multicast_object_management::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod stream_memory_operations;
     pub use self::stream_memory_operations::*;
 }
@@ -866,6 +884,8 @@ pub mod only_13_2 {
     pub use self::data_types_used_by_cuda_driver::*;
     mod graph_management;
     pub use self::graph_management::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
 }
 
 #[cfg(any(feature = "v13_2", feature = "v13_3"))]
@@ -876,6 +896,8 @@ pub mod from_13_2_to_13_3 {
     pub use self::graph_management::*;
     mod memory_management;
     pub use self::memory_management::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod stream_ordered_memory_allocator;
     pub use self::stream_ordered_memory_allocator::*;
     mod unified_addressing;
@@ -926,6 +948,8 @@ pub mod only_13_3 {
     pub use self::data_types_used_by_cuda_driver::*;
     mod graph_management;
     pub use self::graph_management::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod stream_management;
     pub use self::stream_management::*;
 }
@@ -962,6 +986,8 @@ pub mod only_13_4 {
     pub use self::data_types_used_by_cuda_driver::*;
     mod graph_management;
     pub use self::graph_management::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod stream_management;
     pub use self::stream_management::*;
 }
@@ -986,6 +1012,8 @@ pub mod since_13_4 {
     pub use self::green_contexts::*;
     mod memory_management;
     pub use self::memory_management::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod stream_ordered_memory_allocator;
     pub use self::stream_ordered_memory_allocator::*;
     mod unified_addressing;
@@ -1016,6 +1044,8 @@ pub mod since_13_5 {
     pub use self::graph_management::*;
     mod green_contexts;
     pub use self::green_contexts::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod stream_management;
     pub use self::stream_management::*;
     mod tensor_map_object_managment;

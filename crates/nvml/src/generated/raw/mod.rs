@@ -146,6 +146,8 @@ pub mod since_11_8 {
     pub use self::nvml::*;
     mod nvml_clocks_throttle_reasons;
     pub use self::nvml_clocks_throttle_reasons::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
     mod system_queries;
     pub use self::system_queries::*;
     mod unit_commands;
@@ -444,6 +446,8 @@ pub mod since_12_5 {
     pub use self::field_value_enums::*;
     mod nvml;
     pub use self::nvml::*;
+    mod older_entry_points;
+    pub use self::older_entry_points::*;
 }
 
 #[cfg(feature = "v12_6")]

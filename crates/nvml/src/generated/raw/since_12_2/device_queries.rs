@@ -61,6 +61,9 @@ function! {
 function! {
     /// Wrapped by `device_get_compute_running_processes`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    ///
+    /// Its data is laid out otherwise in these versions of the library: 12.2.81, 12.2.128. Wrappers
+    /// call an older function instead; a raw call is not checked.
     pub fn nvmlDeviceGetComputeRunningProcesses_v3(
         device: nvmlDevice_t,
         infoCount: *mut u32,
@@ -72,6 +75,9 @@ function! {
 function! {
     /// Wrapped by `device_get_graphics_running_processes`. Since CUDA 11.8 or earlier. See [Device
     /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    ///
+    /// Its data is laid out otherwise in these versions of the library: 12.2.81, 12.2.128. Wrappers
+    /// call an older function instead; a raw call is not checked.
     pub fn nvmlDeviceGetGraphicsRunningProcesses_v3(
         device: nvmlDevice_t,
         infoCount: *mut u32,
@@ -83,6 +89,9 @@ function! {
 function! {
     /// Wrapped by `device_get_mps_compute_running_processes`. Since CUDA 11.8 or earlier. See
     /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
+    ///
+    /// Its data is laid out otherwise in these versions of the library: 12.2.81, 12.2.128. Wrappers
+    /// call an older function instead; a raw call is not checked.
     pub fn nvmlDeviceGetMPSComputeRunningProcesses_v3(
         device: nvmlDevice_t,
         infoCount: *mut u32,

@@ -9,13 +9,22 @@ use crate::generated::raw::from_11_8_to_12_1::{
     nvmlDeviceGetMPSComputeRunningProcesses_v3, nvmlDeviceGetSamples, nvmlProcessInfo_t,
     nvmlSample_t,
 };
-use crate::generated::raw::since_11_8::{nvmlSamplingType_t, nvmlValueType_t};
+use crate::generated::raw::since_11_8::{
+    __nvmlDeviceGetComputeRunningProcesses_v2,
+    __nvmlDeviceGetGraphicsRunningProcesses_v2,
+    __nvmlDeviceGetMPSComputeRunningProcesses_v2,
+    nvmlDeviceGetComputeRunningProcesses_v2, nvmlDeviceGetGraphicsRunningProcesses_v2,
+    nvmlDeviceGetMPSComputeRunningProcesses_v2, nvmlSamplingType_t, nvmlValueType_t,
+};
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`nvmlDeviceGetComputeRunningProcesses_v3`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
 /// Returns every entry. [`device_get_compute_running_processes_into`] allocates nothing.
+///
+/// It calls [`nvmlDeviceGetComputeRunningProcesses_v2`] instead where the library has it: it
+/// lists the same fields, and its entries have one size on every driver.
 #[doc(
     alias(
         "nvmlDeviceGetComputeRunningProcesses",
@@ -26,18 +35,29 @@ use cudabind_core::{Result, __private as rt};
 pub fn device_get_compute_running_processes(
     device: Device,
 ) -> Result<Vec<nvmlProcessInfo_t>> {
-    let symbol = &__nvmlDeviceGetComputeRunningProcesses_v3;
+    let symbol = rt::preferring(
+        &__nvmlDeviceGetComputeRunningProcesses_v2,
+        &__nvmlDeviceGetComputeRunningProcesses_v3,
+    );
     let device = device.as_raw();
     let mut infos: Vec<nvmlProcessInfo_t> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
-            nvmlDeviceGetComputeRunningProcesses_v3(
-                device,
-                &mut info_count,
-                sizing.room(&mut infos, Default::default())?,
-            )
+            if std::ptr::eq(symbol, &__nvmlDeviceGetComputeRunningProcesses_v2) {
+                nvmlDeviceGetComputeRunningProcesses_v2(
+                    device,
+                    &mut info_count,
+                    <*mut _>::cast(sizing.room(&mut infos, Default::default())?),
+                )
+            } else {
+                nvmlDeviceGetComputeRunningProcesses_v3(
+                    device,
+                    &mut info_count,
+                    sizing.room(&mut infos, Default::default())?,
+                )
+            }
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
@@ -51,6 +71,9 @@ pub fn device_get_compute_running_processes(
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+///
+/// It calls [`nvmlDeviceGetComputeRunningProcesses_v2`] instead where the library has it: it
+/// lists the same fields, and its entries have one size on every driver.
 #[doc(
     alias(
         "nvmlDeviceGetComputeRunningProcesses",
@@ -62,16 +85,27 @@ pub fn device_get_compute_running_processes_into<'b>(
     device: Device,
     infos: &'b mut [nvmlProcessInfo_t],
 ) -> Result<&'b [nvmlProcessInfo_t]> {
-    let symbol = &__nvmlDeviceGetComputeRunningProcesses_v3;
+    let symbol = rt::preferring(
+        &__nvmlDeviceGetComputeRunningProcesses_v2,
+        &__nvmlDeviceGetComputeRunningProcesses_v3,
+    );
     let device = device.as_raw();
     let room = infos.len();
     let mut info_count: u32 = rt::count(symbol, room)?;
     unsafe {
-        nvmlDeviceGetComputeRunningProcesses_v3(
-            device,
-            &mut info_count,
-            rt::start_mut(&mut infos[..room]),
-        )
+        if std::ptr::eq(symbol, &__nvmlDeviceGetComputeRunningProcesses_v2) {
+            nvmlDeviceGetComputeRunningProcesses_v2(
+                device,
+                &mut info_count,
+                <*mut _>::cast(rt::start_mut(&mut infos[..room])),
+            )
+        } else {
+            nvmlDeviceGetComputeRunningProcesses_v3(
+                device,
+                &mut info_count,
+                rt::start_mut(&mut infos[..room]),
+            )
+        }
     }
         .check(symbol)?;
     let filled = rt::within(symbol, rt::length(info_count), room)?;
@@ -82,6 +116,9 @@ pub fn device_get_compute_running_processes_into<'b>(
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
 /// Returns every entry. [`device_get_graphics_running_processes_into`] allocates nothing.
+///
+/// It calls [`nvmlDeviceGetGraphicsRunningProcesses_v2`] instead where the library has it: it
+/// lists the same fields, and its entries have one size on every driver.
 #[doc(
     alias(
         "nvmlDeviceGetGraphicsRunningProcesses",
@@ -92,18 +129,29 @@ pub fn device_get_compute_running_processes_into<'b>(
 pub fn device_get_graphics_running_processes(
     device: Device,
 ) -> Result<Vec<nvmlProcessInfo_t>> {
-    let symbol = &__nvmlDeviceGetGraphicsRunningProcesses_v3;
+    let symbol = rt::preferring(
+        &__nvmlDeviceGetGraphicsRunningProcesses_v2,
+        &__nvmlDeviceGetGraphicsRunningProcesses_v3,
+    );
     let device = device.as_raw();
     let mut infos: Vec<nvmlProcessInfo_t> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
-            nvmlDeviceGetGraphicsRunningProcesses_v3(
-                device,
-                &mut info_count,
-                sizing.room(&mut infos, Default::default())?,
-            )
+            if std::ptr::eq(symbol, &__nvmlDeviceGetGraphicsRunningProcesses_v2) {
+                nvmlDeviceGetGraphicsRunningProcesses_v2(
+                    device,
+                    &mut info_count,
+                    <*mut _>::cast(sizing.room(&mut infos, Default::default())?),
+                )
+            } else {
+                nvmlDeviceGetGraphicsRunningProcesses_v3(
+                    device,
+                    &mut info_count,
+                    sizing.room(&mut infos, Default::default())?,
+                )
+            }
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
@@ -117,6 +165,9 @@ pub fn device_get_graphics_running_processes(
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+///
+/// It calls [`nvmlDeviceGetGraphicsRunningProcesses_v2`] instead where the library has it: it
+/// lists the same fields, and its entries have one size on every driver.
 #[doc(
     alias(
         "nvmlDeviceGetGraphicsRunningProcesses",
@@ -128,16 +179,27 @@ pub fn device_get_graphics_running_processes_into<'b>(
     device: Device,
     infos: &'b mut [nvmlProcessInfo_t],
 ) -> Result<&'b [nvmlProcessInfo_t]> {
-    let symbol = &__nvmlDeviceGetGraphicsRunningProcesses_v3;
+    let symbol = rt::preferring(
+        &__nvmlDeviceGetGraphicsRunningProcesses_v2,
+        &__nvmlDeviceGetGraphicsRunningProcesses_v3,
+    );
     let device = device.as_raw();
     let room = infos.len();
     let mut info_count: u32 = rt::count(symbol, room)?;
     unsafe {
-        nvmlDeviceGetGraphicsRunningProcesses_v3(
-            device,
-            &mut info_count,
-            rt::start_mut(&mut infos[..room]),
-        )
+        if std::ptr::eq(symbol, &__nvmlDeviceGetGraphicsRunningProcesses_v2) {
+            nvmlDeviceGetGraphicsRunningProcesses_v2(
+                device,
+                &mut info_count,
+                <*mut _>::cast(rt::start_mut(&mut infos[..room])),
+            )
+        } else {
+            nvmlDeviceGetGraphicsRunningProcesses_v3(
+                device,
+                &mut info_count,
+                rt::start_mut(&mut infos[..room]),
+            )
+        }
     }
         .check(symbol)?;
     let filled = rt::within(symbol, rt::length(info_count), room)?;
@@ -148,6 +210,9 @@ pub fn device_get_graphics_running_processes_into<'b>(
 /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
 /// Returns every entry. [`device_get_mps_compute_running_processes_into`] allocates nothing.
+///
+/// It calls [`nvmlDeviceGetMPSComputeRunningProcesses_v2`] instead where the library has it: it
+/// lists the same fields, and its entries have one size on every driver.
 #[doc(
     alias(
         "nvmlDeviceGetMPSComputeRunningProcesses",
@@ -158,18 +223,29 @@ pub fn device_get_graphics_running_processes_into<'b>(
 pub fn device_get_mps_compute_running_processes(
     device: Device,
 ) -> Result<Vec<nvmlProcessInfo_t>> {
-    let symbol = &__nvmlDeviceGetMPSComputeRunningProcesses_v3;
+    let symbol = rt::preferring(
+        &__nvmlDeviceGetMPSComputeRunningProcesses_v2,
+        &__nvmlDeviceGetMPSComputeRunningProcesses_v3,
+    );
     let device = device.as_raw();
     let mut infos: Vec<nvmlProcessInfo_t> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 7);
     loop {
         let mut info_count: u32 = sizing.capacity()?;
         let outcome = unsafe {
-            nvmlDeviceGetMPSComputeRunningProcesses_v3(
-                device,
-                &mut info_count,
-                sizing.room(&mut infos, Default::default())?,
-            )
+            if std::ptr::eq(symbol, &__nvmlDeviceGetMPSComputeRunningProcesses_v2) {
+                nvmlDeviceGetMPSComputeRunningProcesses_v2(
+                    device,
+                    &mut info_count,
+                    <*mut _>::cast(sizing.room(&mut infos, Default::default())?),
+                )
+            } else {
+                nvmlDeviceGetMPSComputeRunningProcesses_v3(
+                    device,
+                    &mut info_count,
+                    sizing.room(&mut infos, Default::default())?,
+                )
+            }
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing.settle(outcome, rt::length(info_count))? {
@@ -183,6 +259,9 @@ pub fn device_get_mps_compute_running_processes(
 /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
 /// Returns the filled start of the buffer. If that is all of it, there may be more entries.
+///
+/// It calls [`nvmlDeviceGetMPSComputeRunningProcesses_v2`] instead where the library has it: it
+/// lists the same fields, and its entries have one size on every driver.
 #[doc(
     alias(
         "nvmlDeviceGetMPSComputeRunningProcesses",
@@ -194,16 +273,27 @@ pub fn device_get_mps_compute_running_processes_into<'b>(
     device: Device,
     infos: &'b mut [nvmlProcessInfo_t],
 ) -> Result<&'b [nvmlProcessInfo_t]> {
-    let symbol = &__nvmlDeviceGetMPSComputeRunningProcesses_v3;
+    let symbol = rt::preferring(
+        &__nvmlDeviceGetMPSComputeRunningProcesses_v2,
+        &__nvmlDeviceGetMPSComputeRunningProcesses_v3,
+    );
     let device = device.as_raw();
     let room = infos.len();
     let mut info_count: u32 = rt::count(symbol, room)?;
     unsafe {
-        nvmlDeviceGetMPSComputeRunningProcesses_v3(
-            device,
-            &mut info_count,
-            rt::start_mut(&mut infos[..room]),
-        )
+        if std::ptr::eq(symbol, &__nvmlDeviceGetMPSComputeRunningProcesses_v2) {
+            nvmlDeviceGetMPSComputeRunningProcesses_v2(
+                device,
+                &mut info_count,
+                <*mut _>::cast(rt::start_mut(&mut infos[..room])),
+            )
+        } else {
+            nvmlDeviceGetMPSComputeRunningProcesses_v3(
+                device,
+                &mut info_count,
+                rt::start_mut(&mut infos[..room]),
+            )
+        }
     }
         .check(symbol)?;
     let filled = rt::within(symbol, rt::length(info_count), room)?;
