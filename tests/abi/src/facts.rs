@@ -17,6 +17,8 @@ pub struct Facts {
     pub types: BTreeMap<String, Type>,
     /// Enumerators, and macros that are values.
     pub constants: BTreeMap<String, Constant>,
+    /// The names under which functions are declared, even where a macro hides one.
+    pub declared: BTreeSet<String>,
     /// Functions, and macros that name one.
     pub functions: BTreeMap<String, Function>,
     /// The functions that are new or have another symbol with per-thread default streams.

@@ -42,6 +42,7 @@ fn function(entity: &Entity, facts: &mut Facts) {
         header: header.file_name().expect("it is a file").to_string_lossy().into_owned(),
         deprecated: entity.get_availability() == Availability::Deprecated,
     };
+    facts.declared.insert(name.clone());
     facts.functions.insert(name, function);
 }
 

@@ -6,7 +6,8 @@ use crate::facts::{Facts, Function};
 
 /// The functions that only `legacy` declares, and whose types `plain` has too.
 pub(super) fn functions(plain: &Facts, legacy: &Facts) -> BTreeMap<String, Function> {
-    let ordinary: BTreeSet<_> = plain.paths().map(|(_, function)| &function.declared).collect();
+    let per_thread = plain.per_thread.values().map(|function| &function.declared);
+    let ordinary: BTreeSet<_> = plain.declared.iter().chain(per_thread).collect();
     let has_plain_types = |function: &Function| {
         let types = function.signature.join(", ");
         let mut names = types

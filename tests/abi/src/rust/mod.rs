@@ -105,7 +105,7 @@ impl Writer<'_> {
             bodies += &self.versions(facts);
             self.deprecations(facts);
             self.unevaluated(facts);
-            self.absences(facts);
+            self.absences(facts, base);
         }
         self.program.code(&format!("pub fn run() {{ {bodies}}}\n}}"));
     }

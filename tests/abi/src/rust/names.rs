@@ -45,10 +45,14 @@ impl Writer<'_> {
     }
 
     /// A name of another release is ambiguous between two globs exactly if `sys` has it too.
-    pub(super) fn absences(&mut self, facts: &Facts) {
+    pub(super) fn absences(&mut self, facts: &Facts, base: Option<&Facts>) {
+        let mut present = facts.names();
+        // A `sys` that holds all of its base's has the base's older entry points too.
+        let included = base.filter(|_| self.library.includes_base());
+        present.extend(included.into_iter().flat_map(|base| base.legacy.keys()));
         self.program.code("mod both { pub use {super::sys::*, crate::AnyRelease::*}; }");
         self.program.code("mod absences {");
-        for name in all_names(self.history).difference(&facts.names()) {
+        for name in all_names(self.history).difference(&present) {
             let claim = format!("{name} is not in this release");
             self.check("absences", claim, format!("use super::both::{name} as _;"));
         }

@@ -27,6 +27,10 @@ const fn append(text: &'static str, report: &'static str) -> Fault {
 
 const NAMES: &[Fault] = &[
     append("nvmlReturn_t nvmlAdded(void);", "nvmlAdded is fn()"),
+    append(
+        "#ifdef NVML_NO_UNVERSIONED_FUNC_DEFS\nnvmlReturn_t nvmlOlder(void);\n#endif",
+        "nvmlOlder is fn()",
+    ),
     append("typedef int nvmlAdded_t;", "nvmlAdded_t is c_int"),
     append("#define NVML_ADDED 1", "NVML_ADDED is 1"),
     append("#define NVML_TWICE(x) (2 * (x))", "NVML_TWICE is bound, or listed"),

@@ -1,6 +1,5 @@
 //! The per-thread `cuGetProcAddress` is an inline function, which changes its flags on the way.
 
-use cudabind_tests_abi::library::Library;
 use cudabind_tests_abi::rust::Program;
 use cudabind_tests_abi::scratch::Scratch;
 use cudabind_tests_abi::{assert_none, output};
