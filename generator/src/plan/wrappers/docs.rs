@@ -2,6 +2,7 @@
 
 use super::item::{Body, Form, Packing};
 use super::measures;
+use super::older;
 use crate::classify::{Content, Duty, Obligation, Sizing, Variant, Wrapper, snake};
 use crate::markdown::plain;
 use crate::plan::names::Names;
@@ -46,6 +47,7 @@ pub(super) fn paragraphs(
     let sentences: Vec<_> = fixed.chain(precautions).collect();
     paragraphs.extend((!sentences.is_empty()).then(|| sentences.join(" ")));
     paragraphs.extend(wrapper.notes.iter().map(|note| plain(note)));
+    paragraphs.extend(older::paragraph(wrapper));
     if !wrapper.checks.is_empty() {
         paragraphs.extend(krate.library.hazards.notes(function));
     }
