@@ -1,15 +1,35 @@
 //! A slot for each function, which the first call patches.
+//!
+//! A call that finds no library is a *miss*. It returns a status of our making, and its wrapper
+//! then asks the symbol whether the call was made. Another thread may load the library in between,
+//! so each thread remembers its own miss, and a symbol does not count as bound, nor is its slot
+//! patched, while any thread has one. Calls reach the library meanwhile by looking the function up.
 
+use std::cell::Cell;
 use std::ffi::c_void;
-use std::fmt;
-use std::sync::atomic::{AtomicPtr, AtomicU8, Ordering};
+use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
+use std::{fmt, ptr};
 
 use crate::{Error, Library, Release, Result};
 
-const UNTRIED: u8 = 0;
-const NO_LIBRARY: u8 = 1;
-const ABSENT: u8 = 2;
-const BOUND: u8 = 3;
+// A symbol's state is one of these two for ever, or else the number of threads that have a miss.
+const BOUND: u32 = u32::MAX;
+const ABSENT: u32 = u32::MAX - 1;
+/// A count that gets this far stays here. A thread that ends after a raw call never takes its miss back.
+const MOST_MISSES: u32 = u32::MAX - 2;
+
+thread_local! {
+    /// The symbol of this thread's last miss, until the thread asks about it or binds again.
+    static MISSED: Cell<Option<&'static Symbol>> = const { Cell::new(None) };
+}
+
+/// Takes back this thread's miss, and gives its symbol.
+#[inline(never)]
+fn take_miss() -> Option<&'static Symbol> {
+    let symbol = MISSED.take()?;
+    symbol.count_misses(-1);
+    Some(symbol)
+}
 
 /// One exported function of one library. Each is a static of its own, so that the linker drops
 /// those that a program never calls.
@@ -18,7 +38,7 @@ pub struct Symbol {
     library: &'static Library,
     name: &'static str,
     since: Release,
-    state: AtomicU8,
+    state: AtomicU32,
 }
 
 impl Symbol {
@@ -31,7 +51,7 @@ impl Symbol {
         minor: u8,
     ) -> Self {
         let since = Release::new(major, minor);
-        Self { slot: AtomicPtr::new(stub), library, name, since, state: AtomicU8::new(UNTRIED) }
+        Self { slot: AtomicPtr::new(stub), library, name, since, state: AtomicU32::new(0) }
     }
 
     /// A symbol whose slot is null until it is bound.
@@ -41,8 +61,7 @@ impl Symbol {
         major: u8,
         minor: u8,
     ) -> Self {
-        let (slot, state) =
-            const { (AtomicPtr::new(std::ptr::null_mut()), AtomicU8::new(UNTRIED)) };
+        let (slot, state) = const { (AtomicPtr::new(ptr::null_mut()), AtomicU32::new(0)) };
         Self { slot, library, name, since: Release::new(major, minor), state }
     }
 
@@ -57,18 +76,35 @@ impl Symbol {
     /// The C ABI tells the compiler that this cannot unwind, which spares every stub a landing pad.
     #[cold]
     pub extern "C" fn bind(&'static self) -> *mut c_void {
-        let (address, state) = match self.library.find(self.name) {
-            Ok(address) if address.is_null() => (address, ABSENT),
-            Ok(address) => (address, BOUND),
-            Err(_) => (std::ptr::null_mut(), NO_LIBRARY),
+        take_miss();
+        let address = loop {
+            match self.library.find(self.name) {
+                Ok(address) => break address,
+                Err(_) if self.count_misses(1) => {
+                    MISSED.set(Some(self));
+                    return ptr::null_mut();
+                }
+                // Another thread has bound the symbol since, so the library is there now.
+                Err(_) => {}
+            }
         };
-        // The maximum, so that a slow thread cannot undo what a later load achieved. The state
-        // goes first because whoever calls through the patched slot reads it next.
-        self.state.fetch_max(state, Ordering::AcqRel);
-        if state == BOUND {
+        if address.is_null() {
+            self.state.store(ABSENT, Ordering::Release);
+        } else if self.state.compare_exchange(0, BOUND, Ordering::AcqRel, Ordering::Acquire).is_ok()
+        {
+            // The state goes first because whoever calls through the patched slot reads it next.
             self.slot.store(address, Ordering::Release);
         }
         address
+    }
+
+    /// Changes the count of misses. False if the symbol is past counting: bound, or absent.
+    #[inline(never)]
+    fn count_misses(&self, change: i32) -> bool {
+        let changed = |count: u32| (count < MOST_MISSES).then(|| count.wrapping_add_signed(change));
+        let (Ok(state) | Err(state)) =
+            self.state.fetch_update(Ordering::AcqRel, Ordering::Acquire, changed);
+        state <= MOST_MISSES
     }
 
     /// The library's function, for a slot that starts null. Null if it is missing.
@@ -96,24 +132,32 @@ impl Symbol {
     /// After a call that returns no status: whether the call reached the library.
     #[inline]
     pub fn check(&'static self) -> Result<()> {
-        if self.state.load(Ordering::Acquire) == BOUND { Ok(()) } else { Err(self.unbound()) }
+        if self.state.load(Ordering::Acquire) == BOUND { Ok(()) } else { self.check_unbound() }
     }
 
     /// After a call that returned the failing status `code`: what went wrong.
     #[cold]
     pub fn error(&'static self, code: i32, detail: i32) -> Error {
-        if self.state.load(Ordering::Acquire) != BOUND {
-            return self.unbound();
+        if let Err(error) = self.check() {
+            return error;
         }
         let detail = if let 0..=0xffff = detail { detail as u16 } else { u16::MAX };
         Error::Status { function: self.function(), code, detail }
     }
 
+    /// The call was made all the same if only other threads' misses keep the symbol unbound.
     #[cold]
-    fn unbound(&'static self) -> Error {
+    fn check_unbound(&'static self) -> Result<()> {
+        let missed = take_miss().is_some_and(|symbol| ptr::eq(symbol, self));
         match self.library.last_error() {
-            Some(error) if self.lacks_library() => error,
-            _ => Error::NoFunction { function: self.function() },
+            Some(error) if self.lacks_library() => {
+                if missed || self.library.loaded().is_none() {
+                    Err(error)
+                } else {
+                    Ok(())
+                }
+            }
+            _ => Err(Error::NoFunction { function: self.function() }),
         }
     }
 
