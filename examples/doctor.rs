@@ -4,9 +4,11 @@
 
 #![forbid(unsafe_code)]
 
+use std::ffi::OsStr;
 use std::fmt::Write as _;
 use std::io::{self, ErrorKind, Write as _};
-use std::process::ExitCode;
+use std::path::Path;
+use std::process::{Command, ExitCode};
 
 use cudabind_driver::{Error, Library, Loaded, Module, Release, Version};
 use serde_json::{Value, json};
@@ -20,11 +22,22 @@ static CRATES: [(&str, &[Module]); 5] = [
     ("nvrtc", cudabind_nvrtc::MODULES),
 ];
 
+/// How this program asks another process of itself about one file: the crate, a module and the path follow.
+const VERSION_OF: &str = "--version-of";
+
 /// One shared library. The runtime and NVRTC have one for each major.
 struct Examined {
     name: &'static str,
     modules: &'static [Module],
     outcome: Result<Found, Error>,
+    others: Vec<Unused>,
+}
+
+/// A copy of the library that the search passes over, or does not get as far as.
+struct Unused {
+    file: String,
+    source: String,
+    version: Option<String>,
 }
 
 struct Found {
@@ -48,12 +61,35 @@ fn examine() -> Vec<Examined> {
         modules.chunk_by(|a, b| a.library() == b.library()).map(move |modules| (name, modules))
     });
     libraries
-        .map(|(name, modules)| Examined {
-            name,
-            modules,
-            outcome: find(modules[0].library(), modules),
+        .map(|(name, modules)| {
+            let library = modules[0].library();
+            let outcome = find(library, modules);
+            let others = library.other_copies().into_iter().map(|copy| Unused {
+                file: copy.path().display().to_string(),
+                source: copy.source().to_string(),
+                version: ask_version(name, modules[0].release(), copy.path()),
+            });
+            Examined { name, modules, outcome, others: others.collect() }
         })
         .collect()
+}
+
+/// A process can use only one copy of a library, so each of the others gets a process of its own.
+fn ask_version(name: &str, release: Release, file: &Path) -> Option<String> {
+    let mut command = Command::new(std::env::current_exe().ok()?);
+    let done = command.args([VERSION_OF, name, &module_name(release)]).arg(file).output().ok()?;
+    String::from_utf8(done.stdout).ok().filter(|_| done.status.success())
+}
+
+/// What that process does.
+fn version_of(name: &OsStr, module: &OsStr, file: &OsStr) -> Option<Version> {
+    let (_, modules) = CRATES.iter().find(|(known, _)| name == *known)?;
+    let library = modules.iter().find(|each| *module == *module_name(each.release()))?.library();
+    library.load_from(file).ok()?;
+    if library == cudabind_nvml::library() {
+        cudabind_nvml::v12_4::init().ok()?;
+    }
+    library.version()
 }
 
 fn module_name(release: Release) -> String {
@@ -70,10 +106,18 @@ impl Examined {
         if let [_, .., last] = self.modules {
             let _ = write!(text, " to {}", module_name(last.release()));
         }
-        let lines = match &self.outcome {
+        let mut lines = match &self.outcome {
             Ok(found) => found.lines(),
             Err(error) => error.to_string().lines().map(str::to_owned).collect(),
         };
+        for Unused { file, source, version } in &self.others {
+            let variable = self.modules[0].library().variable();
+            lines.push(format!(
+                "not used: {file} ({source}), version {}",
+                version.as_deref().unwrap_or("unknown")
+            ));
+            lines.push(format!("  to choose it, set {variable}={file}"));
+        }
         lines.iter().fold(text + "\n", |text, line| format!("{text}  {line}\n"))
     }
 
@@ -83,8 +127,19 @@ impl Examined {
             Ok(found) => (found.json(), Value::Null),
             Err(error) => (Value::Null, failure_json(error)),
         };
-        let title = self.modules[0].library().title();
-        json!({ "library": self.name, "title": title, "modules": modules, "loaded": found, "failure": failure })
+        let library = self.modules[0].library();
+        let others = self.others.iter().map(|Unused { file, source, version }| {
+            json!({ "file": file, "source": source, "version": version })
+        });
+        json!({
+            "library": self.name,
+            "title": library.title(),
+            "variable": library.variable(),
+            "modules": modules,
+            "loaded": found,
+            "failure": failure,
+            "other_copies": Value::from_iter(others),
+        })
     }
 }
 
@@ -162,6 +217,12 @@ fn main() -> ExitCode {
         [only] if only == "--json" => {
             let libraries = Value::from_iter(examine().iter().map(Examined::json));
             format!("{:#}\n", json!({ "format": 1, "libraries": libraries }))
+        }
+        [first, name, module, file] if first == VERSION_OF => {
+            match version_of(name, module, file) {
+                Some(version) => version.to_string(),
+                None => return ExitCode::FAILURE,
+            }
         }
         _ => {
             eprintln!("usage: doctor [--json]");

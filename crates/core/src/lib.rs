@@ -22,7 +22,7 @@ mod wrap;
 
 pub use error::{Error, Result};
 pub use library::Library;
-pub use load::{Attempt, LoadFailure, Loaded, Source};
+pub use load::{Attempt, LoadFailure, Loaded, OtherCopy, Source};
 pub use module::Module;
 pub use release::Release;
 pub use symbol::Function;

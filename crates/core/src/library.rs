@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU8, Ordering};
 use std::{fmt, ptr};
 
 use crate::ledger::Ledger;
-use crate::load::{self, LoadFailure, Loaded, Steps};
+use crate::load::{self, LoadFailure, Loaded, OtherCopy, Steps};
 use crate::spec::Spec;
 use crate::symbol::Symbol;
 use crate::{Error, Result};
@@ -56,6 +56,12 @@ impl Library {
         self.spec.title
     }
 
+    /// The environment variable that names the file to load, such as `CUDABIND_NVRTC_LIBRARY`.
+    #[inline]
+    pub fn variable(&self) -> &'static str {
+        self.spec.variable
+    }
+
     /// Finds and loads the library now, without initialising it.
     ///
     /// Calls do this by themselves, but remember a failure; this searches again.
@@ -90,6 +96,13 @@ impl Library {
     pub fn loaded(&'static self) -> Option<&'static Loaded> {
         // SAFETY: the pointer is null or was leaked by `settle`, and its target never changes.
         unsafe { self.loaded.load(Ordering::Acquire).as_ref() }
+    }
+
+    /// The files of the library's name that the search can reach, in its order, leaving out the one
+    /// in use and toolkit stubs. This loads nothing, so it does not know whether they would load.
+    #[inline]
+    pub fn other_copies(&'static self) -> Vec<OtherCopy> {
+        load::other_copies(self.spec, self.steps, self.loaded())
     }
 
     /// The library as a call sees it: searched for once, with a failure remembered.

@@ -22,6 +22,11 @@ __attribute__((constructor)) static void on_load(void) {
 
 __attribute__((destructor)) static void on_unload(void) { unloaded = 1; }
 
+#ifdef UNRESOLVED
+CUresult defined_nowhere(void);
+CUresult cuCtxSynchronize(void) { return defined_nowhere(); }
+#endif
+
 CUresult cuInit(unsigned flags) { initialisations++; RECORD }
 CUresult cuDriverGetVersion(int *version) { *version = CUDA_VERSION; return CUDA_SUCCESS; }
 CUresult cuDeviceGetCount(int *count) { *count = 3; return unloaded ? CUDA_ERROR_DEINITIALIZED : CUDA_SUCCESS; }

@@ -2,6 +2,7 @@
 //!
 //! This is not beside the example, which would then have to wait for the generator to build.
 
+use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -10,6 +11,12 @@ use serde_json::{Value, json};
 
 /// The text and the JSON's libraries. Every other library is absent, whatever this machine has.
 fn doctor(files: &[(Library, PathBuf)]) -> (String, Vec<Value>) {
+    doctor_with(&Vec::from_iter(
+        files.iter().map(|(library, file)| (library.variable(), file.clone())),
+    ))
+}
+
+fn doctor_with(variables: &[(&str, PathBuf)]) -> (String, Vec<Value>) {
     // A test of the whole workspace builds the examples beside the folder of the tests.
     let program = std::env::current_exe().unwrap().with_file_name("../examples/doctor");
     assert!(program.is_file(), "the examples are not built: run `cargo xtask test`");
@@ -21,7 +28,7 @@ fn doctor(files: &[(Library, PathBuf)]) -> (String, Vec<Value>) {
             .args(arguments)
             .current_dir(&folder)
             .envs(absent)
-            .envs(files.iter().map(|(library, file)| (library.variable(), file)))
+            .envs(variables.iter().cloned())
             .output()
             .unwrap();
         assert!(done.status.success(), "{done:?}");
@@ -99,4 +106,58 @@ fn with_libraries_it_gives_file_version_and_what_is_lacking() {
         assert!(text.contains(part), "{part} is not in\n{text}");
     }
     assert_eq!(text.matches("cuFileReadv").count(), 1);
+}
+
+#[test]
+fn it_names_the_copy_that_the_systems_hides_and_how_to_choose_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |relative| folder.path().join(relative);
+    let system = at("system/libnvrtc.so.12");
+    let wheel = at("venv/lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.12");
+    let damaged = at("cuda/lib64/libnvrtc.so.12");
+    for (file, minor) in [(&system, Some(4)), (&wheel, Some(9)), (&damaged, None)] {
+        let contents = minor.map(|minor| {
+            let source = format!(
+                "#include <nvrtc.h>
+                 nvrtcResult nvrtcVersion(int *major, int *minor) {{ *major = 12; *minor = {minor}; return 0; }}"
+            );
+            fs::read(StandIn::new(NVRTC, "12.8", source).build()).unwrap()
+        });
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, contents.unwrap_or_default()).unwrap();
+    }
+    let run = |chosen: PathBuf| {
+        doctor_with(&[
+            (NVRTC.variable(), chosen),
+            ("LD_LIBRARY_PATH", at("system")),
+            ("VIRTUAL_ENV", at("venv")),
+            ("CUDA_PATH", at("cuda")),
+        ])
+    };
+
+    let (text, libraries) = run(PathBuf::new());
+    let nvrtc = entry(&libraries, "nvrtc", "v12_4");
+    assert_eq!(
+        (&nvrtc["loaded"]["file"], &nvrtc["loaded"]["version"]),
+        (&json!(system), &json!("12.4"))
+    );
+    let ours = |copy: &&Value| copy["file"].as_str().unwrap().starts_with(at("").to_str().unwrap());
+    assert_eq!(
+        Vec::from_iter(nvrtc["other_copies"].as_array().unwrap().iter().filter(ours)),
+        [
+            &json!({ "file": wheel, "source": "VIRTUAL_ENV", "version": "12.9" }),
+            &json!({ "file": damaged, "source": "CUDA_PATH", "version": null }),
+        ]
+    );
+    let wheel_name = wheel.display();
+    crate::assert_says(
+        text,
+        &[
+            &format!("not used: {wheel_name} (VIRTUAL_ENV), version 12.9\n"),
+            &format!("to choose it, set CUDABIND_NVRTC_LIBRARY={wheel_name}\n"),
+        ],
+    );
+
+    let (_, libraries) = run(wheel);
+    assert_eq!(entry(&libraries, "nvrtc", "v12_4")["loaded"]["version"], "12.9");
 }

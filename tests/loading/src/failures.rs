@@ -1,6 +1,7 @@
 //! Missing and damaged libraries: what is reported, what is remembered, and how to recover.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 use cudabind_core::{Error, Source};
 use cudabind_driver::v13_0 as cu;
@@ -111,6 +112,66 @@ fn a_damaged_file_gives_the_loaders_reason() {
                 },
             );
         }
+    }
+}
+
+#[test]
+fn an_unresolved_symbol_fails_the_load_and_is_named() {
+    for (variable, value) in [("LD_LIBRARY_PATH", "lib"), (DRIVER.variable(), "lib/libcuda.so.1")] {
+        isolated(
+            |child| {
+                // Lazy binding is what lets such a file load, and not every linker's default.
+                let file = driver().define("UNRESOLVED").flag("-Wl,-z,lazy").build();
+                child.copy("lib/libcuda.so.1", file).env_path(variable, value)
+            },
+            || {
+                let result = cu::load();
+                if !host_interferes(cu::library()) {
+                    assert_says(
+                        failure(result),
+                        &["lib/libcuda.so.1", "undefined symbol: defined_nowhere"],
+                    );
+                    assert!(matches!(cu::ctx_synchronize(), Err(Error::NoLibrary(_))));
+                }
+            },
+        );
+    }
+}
+
+#[test]
+fn a_folder_that_cannot_be_read_is_not_called_absent() {
+    unsafe extern "C" {
+        safe fn geteuid() -> u32;
+        safe fn seteuid(user: u32) -> i32;
+    }
+    const NOBODY: u32 = 65_534;
+    let cases = [
+        ("CUDA_HOME", "locked/lib64/libcudart.so.12"),
+        ("LD_LIBRARY_PATH", "locked/libcudart.so.12"),
+        ("VIRTUAL_ENV", "locked/lib"),
+        ("HOME", "locked/.local/lib"),
+    ];
+    for (variable, tried) in cases {
+        isolated(
+            |child| child.write("locked/file", "").env_path(variable, "locked"),
+            || {
+                use cudabind_runtime::v12_8 as rt;
+                let set_mode =
+                    |mode| fs::set_permissions("locked", fs::Permissions::from_mode(mode));
+                let user = geteuid();
+                set_mode(0).unwrap();
+                // Permissions do not hold for root, so this process gives that up meanwhile.
+                assert_eq!(seteuid(if user == 0 { NOBODY } else { user }), 0);
+                let result = rt::load();
+                assert_eq!(seteuid(user), 0);
+                set_mode(0o700).unwrap();
+                if !host_interferes(rt::library()) {
+                    let attempts = failure(result).attempts();
+                    let attempt = attempts.iter().find(|attempt| attempt.path() == here(tried));
+                    assert_says(attempt.expect("it was tried").reason(), &["Permission denied"]);
+                }
+            },
+        );
     }
 }
 

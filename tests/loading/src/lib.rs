@@ -7,9 +7,11 @@ mod failures;
 mod lifetime;
 mod order;
 mod program;
+mod races;
 mod real;
 mod refusals;
 mod symbols;
+mod system;
 
 use std::path::PathBuf;
 use std::{env, fs};

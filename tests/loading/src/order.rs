@@ -58,6 +58,32 @@ fn each_step_wins_over_the_later_ones() {
 }
 
 #[test]
+fn the_copies_that_lose_are_listed_once_each_and_not_loaded() {
+    isolated(
+        |child| {
+            let child = steps_from(3, child).copy("stubs/libcudart.so.12", runtime("12.8").build());
+            let link =
+                |to, from| std::os::unix::fs::symlink(to, child.folder().join(from)).unwrap();
+            link("lib64", "path/lib");
+            link("../stubs", "home/lib");
+            child
+        },
+        || {
+            let listed = || {
+                let copies = v12_8::library().other_copies().into_iter();
+                let ours = copies.filter(|copy| copy.path().starts_with(here("")));
+                Vec::from_iter(ours.map(|copy| (copy.source(), copy.path().to_owned())))
+            };
+            let steps = Vec::from_iter(STEPS.map(|(source, file, _)| (source, here(file))));
+            assert_eq!(listed(), steps[3..]);
+            assert!(!std::fs::read_to_string("/proc/self/maps").unwrap().contains("libcudart"));
+            v12_8::load().unwrap();
+            assert_eq!(listed(), steps[4..]);
+        },
+    );
+}
+
+#[test]
 fn a_named_file_that_fails_stops_the_search() {
     isolated(
         |child| steps_from(3, child).env_path(RUNTIME.variable(), "absent.so"),

@@ -81,6 +81,35 @@ fn the_working_directory_is_never_searched() {
     }
 }
 
+/// The system loader keeps the `LD_LIBRARY_PATH` that the process started with.
+#[test]
+fn unsetting_the_library_path_lifts_no_refusal() {
+    let cases =
+        [("libcuda.so.1", ":"), ("libcuda.so.1", "/nowhere:"), ("stubs/libcuda.so.1", "{}/stubs")];
+    for (file, value) in cases {
+        for real in [false, true] {
+            isolated(
+                |child| {
+                    let value = if real { format!("{value}:{{}}/real") } else { value.to_owned() };
+                    let value = value.replace("{}", child.folder().to_str().unwrap());
+                    let child = child.copy("real/libcuda.so.1", driver().build());
+                    child.copy(file, forbidden_driver()).env("LD_LIBRARY_PATH", value)
+                },
+                || {
+                    // SAFETY: no other thread of the child uses the environment.
+                    unsafe { std::env::remove_var("LD_LIBRARY_PATH") };
+                    let result = cu::load();
+                    if real {
+                        assert_loaded(cu::library(), Source::System, "real/libcuda.so.1");
+                    } else if !host_interferes(cu::library()) {
+                        assert_says(failure(result), &["refused"]);
+                    }
+                },
+            );
+        }
+    }
+}
+
 #[test]
 fn a_copy_in_the_working_directory_does_not_hide_the_real_one() {
     isolated(

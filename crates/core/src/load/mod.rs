@@ -1,13 +1,18 @@
 //! The search: tries each place in order, and refuses the files that must not be used.
 //!
 //! Every program carries this code, so it keeps to plain loops and a few functions that are not
-//! inlined. `cargo xtask bench size` weighs it.
+//! inlined. `cargo xtask bench builds` weighs it.
 
+#[macro_use]
+mod target;
+
+mod copies;
 mod os;
 mod outcome;
 mod paths;
 mod places;
 mod refusal;
+mod system;
 #[cfg(test)]
 mod tests;
 mod toolkit;
@@ -16,9 +21,12 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+pub use copies::OtherCopy;
+pub(crate) use copies::other_copies;
 pub(crate) use os::Handle;
 pub use outcome::{Attempt, LoadFailure, Loaded, Source};
-use paths::{exists, is_absolute, join};
+use paths::{is_absent, is_absolute, join};
+use places::Place;
 use refusal::{STUB, WORKING_DIRECTORY, is_stub};
 pub(crate) use toolkit::Steps;
 
@@ -90,26 +98,27 @@ impl Search {
     }
 
     fn everywhere(&mut self) {
-        let (spec, major, steps, name) =
-            (self.failure.spec, self.major, self.steps, self.name.as_ref());
-        if let Some(handle) = Handle::existing(name) {
+        if let Some(handle) = Handle::existing(self.name.as_ref()) {
             self.judge(Source::Process, handle);
         }
         if self.found.is_none() {
             self.ask_system_loader();
         }
-        if self.found.is_some() {
-            return;
+        if self.found.is_none() {
+            self.each_place(Self::try_place);
         }
-        let visit = &mut |source, folder: &OsStr| {
-            if self.found.is_none() {
-                let path = join(folder, name, WINDOWS);
-                if exists(&path) {
-                    self.open(source, &path);
-                } else if source != Source::System {
-                    self.note(source, &path, "no such file");
-                }
-            }
+    }
+
+    /// Visits, in order, each file that is tried if the system loader gives none.
+    fn each_place(&mut self, mut visit: impl FnMut(&mut Self, Source, Place<'_>)) {
+        let (spec, major, steps, name) =
+            (self.failure.spec, self.major, self.steps, self.name.as_ref());
+        if !WINDOWS {
+            system::files(name, |path| visit(self, Source::System, Place::File(path)));
+        }
+        let visit = &mut |source, place: Place<'_>| match place {
+            Place::Folder(folder) => visit(self, source, Place::File(&join(folder, name, WINDOWS))),
+            _ => visit(self, source, place),
         };
         let mut walk = HostWalk { variable, visit };
         walk.system();
@@ -119,13 +128,26 @@ impl Search {
         }
     }
 
+    #[inline(never)]
+    fn try_place(&mut self, source: Source, place: Place<'_>) {
+        match place {
+            _ if self.found.is_some() => {}
+            Place::Unreadable { folder, reason } => self.note(source, folder, reason),
+            // A file that is out of reach is tried too, so that the system loader says why.
+            Place::File(path) if !is_absent(path) => self.open(source, path),
+            Place::File(path) if source != Source::System => {
+                self.note(source, path, "no such file")
+            }
+            _ => {}
+        }
+    }
+
     fn ask_system_loader(&mut self) {
         // Windows is told where not to look. On Linux, to refuse a file afterwards is too late:
         // its constructors have run by then.
         if !WINDOWS
-            && let Some(library_path) = &variable("LD_LIBRARY_PATH")
             && let Some((path, reason)) =
-                &refusal::on_library_path(library_path, self.name.as_ref())
+                &refusal::in_folders(&os::loader_folders(), self.name.as_ref())
         {
             return self.note(Source::System, path, reason);
         }

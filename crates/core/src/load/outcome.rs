@@ -29,6 +29,8 @@ pub enum Source {
     CudaHome,
     /// It is where installers, WSL or container runtimes put it.
     UsualFolder,
+    /// It is in a wheel that was installed for the user or the system, outside any environment.
+    SitePackages,
 }
 
 impl fmt::Display for Source {
@@ -43,6 +45,7 @@ impl fmt::Display for Source {
             Self::CudaPath => "CUDA_PATH",
             Self::CudaHome => "CUDA_HOME",
             Self::UsualFolder => "usual folder",
+            Self::SitePackages => "Python's packages",
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Paths and search paths, by the rules of the platform that is searched, which may not be the host.
 
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::{fs, io};
 
 /// Whether a path means the same from every working directory.
 pub(super) fn is_absolute(path: &OsStr, windows: bool) -> bool {
@@ -54,5 +54,16 @@ pub(super) fn join(parent: &OsStr, child: &OsStr, windows: bool) -> OsString {
 
 #[inline(never)]
 pub(super) fn exists(path: &OsStr) -> bool {
-    Path::new(path).exists()
+    fs::metadata(path).is_ok()
+}
+
+/// Whether there is known to be no such file, as opposed to one that cannot be reached.
+pub(super) fn is_absent(path: &OsStr) -> bool {
+    fs::metadata(path).is_err_and(|error| means_absent(&error))
+}
+
+pub(super) fn means_absent(error: &io::Error) -> bool {
+    // The numbers weigh less than `kind`. They say: no such file, and no such folder on the way.
+    const CODES: &[i32] = if cfg!(windows) { &[2, 3, 267] } else { &[2, 20] };
+    error.raw_os_error().is_some_and(|code| CODES.contains(&code))
 }

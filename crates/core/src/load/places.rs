@@ -3,52 +3,46 @@
 //! Lists of folders are written as search paths, which weigh far less than arrays of strings.
 
 use std::ffi::{OsStr, OsString};
+use std::io;
 
 use super::Source;
-use super::paths::{is_absolute, join, next_entry};
+use super::paths::{is_absolute, join, means_absent, next_entry};
 use crate::spec::{Spec, is_below};
-
-/// The target's folder under `/usr/lib`, or under a toolkit's `targets`.
-#[cfg(not(target_arch = "aarch64"))]
-macro_rules! target {
-    (system) => {
-        "x86_64-linux-gnu"
-    };
-    (toolkit) => {
-        "x86_64-linux"
-    };
-}
-#[cfg(target_arch = "aarch64")]
-macro_rules! target {
-    (system) => {
-        "aarch64-linux-gnu"
-    };
-    (toolkit) => {
-        "sbsa-linux"
-    };
-}
 
 const LINUX_SYSTEM: &str = concat!("/usr/lib/", target!(system), ":/usr/lib64:/usr/lib");
 const LINUX_DRIVER: &str = concat!(
     "/usr/lib/wsl/lib:/usr/local/nvidia/lib64:/usr/local/nvidia/lib:/run/opengl-driver/lib:",
     "/run/nvidia/driver/usr/lib/",
     target!(system),
-    ":/run/nvidia/driver/usr/lib64"
+    ":/run/nvidia/driver/usr/lib64:/usr/lib/",
+    target!(system),
+    "/nvidia/current"
 );
+
+/// What a search comes to on its way.
+pub(super) enum Place<'a> {
+    /// A folder that may hold the library.
+    Folder(&'a OsStr),
+    /// A path that may be the library.
+    File(&'a OsStr),
+    /// A folder whose children would be searched, if it could be listed.
+    Unreadable { folder: &'a OsStr, reason: &'a str },
+}
 
 /// One pass over the folders that come after the process and the system loader.
 pub(super) struct Walk<'a, const WINDOWS: bool> {
     /// A variable's value, unless it is unset or not to be trusted.
     pub variable: fn(&str) -> Option<OsString>,
-    pub visit: &'a mut dyn FnMut(Source, &OsStr),
+    pub visit: &'a mut dyn FnMut(Source, Place<'_>),
 }
 
 /// Gives the names in a folder, in any order.
-pub(super) type List = fn(&OsStr) -> Vec<OsString>;
+pub(super) type List = fn(&OsStr) -> io::Result<Vec<OsString>>;
 
 impl<const WINDOWS: bool> Walk<'_, WINDOWS> {
-    /// The system loader's own folders again, for when it had to be bypassed or stopped at a bad
-    /// file. On Windows, the flags that keep it out of the working directory keep it off `PATH` too.
+    /// The library path as it is now, and the system's own folders, for when the system loader had to
+    /// be bypassed or stopped at a bad file. On Windows, the flags that keep it out of the working
+    /// directory keep it off `PATH` too.
     pub fn system(&mut self) {
         if let Some(value) = &(self.variable)(if WINDOWS { "PATH" } else { "LD_LIBRARY_PATH" }) {
             self.absolute(Source::System, value);
@@ -68,15 +62,16 @@ impl<const WINDOWS: bool> Walk<'_, WINDOWS> {
     }
 
     /// What follows for a library that comes with the toolkit.
+    #[inline]
     pub fn toolkit(&mut self, spec: &Spec, major: u8, list: List) {
         if let Some(prefix) = &self.root("VIRTUAL_ENV") {
-            self.wheels(Source::VirtualEnv, prefix, spec, major, list);
+            self.environment(Source::VirtualEnv, prefix, spec, major, list);
         }
         if let Some(prefix) = &self.root("CONDA_PREFIX") {
             let linux = concat!("lib:targets/", target!(toolkit), "/lib");
             let children = if WINDOWS { r"Library\bin\x64;Library\bin;bin" } else { linux };
             self.under(Source::Conda, prefix, children);
-            self.wheels(Source::Conda, prefix, spec, major, list);
+            self.environment(Source::Conda, prefix, spec, major, list);
         }
         let linux = concat!("lib64:lib:targets/", target!(toolkit), "/lib");
         let children = if WINDOWS { r"bin\x64;bin" } else { linux };
@@ -88,18 +83,22 @@ impl<const WINDOWS: bool> Walk<'_, WINDOWS> {
             }
         }
         if !WINDOWS {
-            (self.visit)(Source::UsualFolder, "/usr/local/cuda/lib64".as_ref());
-            for toolkit in &Self::newest_first("/usr".as_ref(), "local", "cuda-", list) {
+            self.absolute(Source::UsualFolder, "/usr/local/cuda/lib64".as_ref());
+            for toolkit in
+                &self.newest_first(Source::UsualFolder, "/usr/local".as_ref(), "cuda-", list)
+            {
                 self.under(Source::UsualFolder, toolkit, "lib64");
             }
-            (self.visit)(Source::UsualFolder, "/opt/cuda/lib64".as_ref());
+            self.absolute(Source::UsualFolder, "/opt/cuda/lib64".as_ref());
         } else if let Some(programs) = &self.root("ProgramFiles") {
-            for toolkit in
-                &Self::newest_first(programs, r"NVIDIA GPU Computing Toolkit\CUDA", "v", list)
-            {
+            let toolkits = &Self::child(programs, r"NVIDIA GPU Computing Toolkit\CUDA");
+            for toolkit in &self.newest_first(Source::UsualFolder, toolkits, "v", list) {
                 self.under(Source::UsualFolder, toolkit, children);
             }
             self.own_folder(spec);
+        }
+        if !spec.wheel_folder.is_empty() {
+            self.site_packages(spec, major, list);
         }
     }
 
@@ -111,27 +110,87 @@ impl<const WINDOWS: bool> Walk<'_, WINDOWS> {
         }
     }
 
-    /// From CUDA 13 the wheels share a folder per major; before, each library had its own.
-    fn wheels(&mut self, source: Source, prefix: &OsStr, spec: &Spec, major: u8, list: List) {
+    /// The wheels of the virtualenv or conda environment at `prefix`.
+    #[inline]
+    fn environment(&mut self, source: Source, prefix: &OsStr, spec: &Spec, major: u8, list: List) {
         if spec.wheel_folder.is_empty() {
             return;
         }
-        let (pythons, nvidia, children) = if WINDOWS {
-            (vec![join(prefix, "Lib".as_ref(), true)], r"site-packages\nvidia", r"bin\x86_64;bin")
+        let pythons = if WINDOWS {
+            vec![Self::child(prefix, "Lib")]
         } else {
-            (Self::newest_first(prefix, "lib", "python", list), "site-packages/nvidia", "lib")
+            self.newest_first(source, &Self::child(prefix, "lib"), "python", list)
         };
         for python in &pythons {
-            if !matches!(major, 1..=12) {
-                for shared in &Self::newest_first(python, nvidia, "cu", list) {
-                    self.under(source, shared, children);
+            self.wheels(source, &Self::child(python, "site-packages"), spec, major, list);
+        }
+    }
+
+    /// The wheels that are outside any environment: the user's and then the system's, as in Python.
+    #[inline]
+    fn site_packages(&mut self, spec: &Spec, major: u8, list: List) {
+        let below = |variable, folder| Some(Self::child(&self.root(variable)?, folder));
+        let user = match (self.variable)("PYTHONNOUSERSITE") {
+            Some(value) if !value.is_empty() => None,
+            _ if WINDOWS => self.root("PYTHONUSERBASE").or(below("APPDATA", "Python")),
+            _ => below("PYTHONUSERBASE", "lib").or(below("HOME", ".local/lib")),
+        };
+        // Each of these holds a folder for every version of Python.
+        let (parents, prefix, children): (&[_], _, _) = if WINDOWS {
+            let installed = below("LOCALAPPDATA", r"Programs\Python");
+            (
+                &[user, installed, self.root("ProgramFiles")],
+                "Python",
+                r"site-packages;Lib\site-packages",
+            )
+        } else {
+            let system = |folder: &str| Some(folder.into());
+            (
+                &[
+                    user,
+                    system("/usr/local/lib"),
+                    system("/usr/local/lib64"),
+                    system("/usr/lib"),
+                    system("/usr/lib64"),
+                ],
+                "python",
+                "site-packages:dist-packages",
+            )
+        };
+        for parent in parents.iter().flatten() {
+            for python in &self.newest_first(Source::SitePackages, parent, prefix, list) {
+                let mut rest = Some(children.as_ref());
+                while let Some(child) = next_entry(&mut rest, WINDOWS) {
+                    // Most have no wheel of NVIDIA's, and would only lengthen the list of what was tried.
+                    let packages = &join(python, child, WINDOWS);
+                    if !self
+                        .names(Source::SitePackages, &Self::child(packages, "nvidia"), list)
+                        .is_empty()
+                    {
+                        self.wheels(Source::SitePackages, packages, spec, major, list);
+                    }
                 }
             }
-            if major <= 12 {
-                let nvidia = join(python, nvidia.as_ref(), WINDOWS);
-                self.under(source, &join(&nvidia, spec.wheel_folder.as_ref(), WINDOWS), children);
+        }
+    }
+
+    /// From CUDA 13 the wheels share a folder per major; before, each library had its own.
+    #[inline]
+    fn wheels(&mut self, source: Source, packages: &OsStr, spec: &Spec, major: u8, list: List) {
+        let nvidia = &Self::child(packages, "nvidia");
+        let children = if WINDOWS { r"bin\x86_64;bin" } else { "lib" };
+        if !matches!(major, 1..=12) {
+            for shared in &self.newest_first(source, nvidia, "cu", list) {
+                self.under(source, shared, children);
             }
         }
+        if major <= 12 {
+            self.under(source, &Self::child(nvidia, spec.wheel_folder), children);
+        }
+    }
+
+    fn child(parent: &OsStr, name: &str) -> OsString {
+        join(parent, name.as_ref(), WINDOWS)
     }
 
     /// A variable's value, if it is an absolute path.
@@ -145,7 +204,7 @@ impl<const WINDOWS: bool> Walk<'_, WINDOWS> {
         let mut rest = Some(search_path);
         while let Some(folder) = next_entry(&mut rest, WINDOWS) {
             if is_absolute(folder, WINDOWS) {
-                (self.visit)(source, folder);
+                (self.visit)(source, Place::Folder(folder));
             }
         }
     }
@@ -154,19 +213,36 @@ impl<const WINDOWS: bool> Walk<'_, WINDOWS> {
     fn under(&mut self, source: Source, parent: &OsStr, children: &str) {
         let mut rest = Some(children.as_ref());
         while let Some(child) = next_entry(&mut rest, WINDOWS) {
-            (self.visit)(source, &join(parent, child, WINDOWS));
+            (self.visit)(source, Place::Folder(&join(parent, child, WINDOWS)));
         }
     }
 
-    /// The children of `root`'s `folder` that are named `prefix` and a version.
-    fn newest_first(root: &OsStr, folder: &str, prefix: &str, list: List) -> Vec<OsString> {
-        let parent = join(root, folder.as_ref(), WINDOWS);
+    /// The names in `folder`. One that is there and cannot be listed is reported.
+    #[inline]
+    fn names(&mut self, source: Source, folder: &OsStr, list: List) -> Vec<OsString> {
+        list(folder).unwrap_or_else(|error| {
+            if !means_absent(&error) {
+                (self.visit)(source, Place::Unreadable { folder, reason: &error.to_string() });
+            }
+            Vec::new()
+        })
+    }
+
+    /// The children of `parent` that are named `prefix` and a version.
+    #[inline]
+    fn newest_first(
+        &mut self,
+        source: Source,
+        parent: &OsStr,
+        prefix: &str,
+        list: List,
+    ) -> Vec<OsString> {
         let mut found: Vec<OsString> = Vec::new();
-        for name in &list(&parent) {
+        for name in &self.names(source, parent, list) {
             if let Some([b'0'..=b'9', ..]) = name.as_encoded_bytes().strip_prefix(prefix.as_bytes())
             {
                 // An insertion sort, because the standard one adds kilobytes to every program.
-                let (path, mut place) = (join(&parent, name, WINDOWS), 0);
+                let (path, mut place) = (join(parent, name, WINDOWS), 0);
                 while place < found.len()
                     && is_below(path.as_encoded_bytes(), found[place].as_encoded_bytes())
                 {

@@ -28,22 +28,20 @@ pub(super) fn is_stub(path: &OsStr) -> bool {
     false
 }
 
-/// A file that the system loader might load for `name` and we would refuse, with the reason.
-pub(super) fn on_library_path(
-    library_path: &OsStr,
+/// A file that the system loader might load for `name` from its `folders` and we would refuse, with
+/// the reason.
+pub(super) fn in_folders(
+    folders: &[impl AsRef<OsStr>],
     name: &OsStr,
 ) -> Option<(OsString, &'static str)> {
-    // An empty entry means the working directory, but an empty value has no entries.
-    let mut rest = if library_path.is_empty() { None } else { Some(library_path) };
-    while let Some(folder) = next_entry(&mut rest, false) {
+    for folder in folders {
+        let folder = folder.as_ref();
         if is_absolute(folder, false) {
             let path = join(folder, name, false);
             if is_stub(&path) {
                 return Some((path, STUB));
             }
-        } else if let Some(path) =
-            find(if folder.is_empty() { ".".as_ref() } else { folder }, name, NESTING)
-        {
+        } else if let Some(path) = find(folder, name, NESTING) {
             return Some((path, WORKING_DIRECTORY));
         }
     }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ffi::{OsStr, OsString};
 
 use super::Source;
-use super::places::Walk;
+use super::places::{Place, Walk};
 use crate::spec::Spec;
 use crate::spec::tests::RUNTIME;
 
@@ -24,12 +24,13 @@ fn walk<const WINDOWS: bool>(spec: &Spec, variables: Table, folders: Table) -> V
     TABLES.set((variables, folders));
     let list = |folder: &OsStr| {
         let names = look_up(TABLES.get().1, folder).unwrap_or_default();
-        names.split_whitespace().map(OsString::from).collect()
+        Ok(names.split_whitespace().map(OsString::from).collect())
     };
     let mut lines = Vec::new();
     let mut walk = Walk::<WINDOWS> {
         variable: |name| look_up(TABLES.get().0, name.as_ref()).map(OsString::from),
-        visit: &mut |source, folder| {
+        visit: &mut |source, place| {
+            let Place::Folder(folder) = place else { panic!("every folder can be listed") };
             let line = format!("{source}: {}", folder.display());
             lines.push(line.replace("aarch64-", "x86_64-").replace("sbsa-", "x86_64-"));
         },
@@ -110,6 +111,7 @@ fn linux_never_takes_the_driver_from_a_toolkit() {
             "usual folder: /run/opengl-driver/lib",
             "usual folder: /run/nvidia/driver/usr/lib/x86_64-linux-gnu",
             "usual folder: /run/nvidia/driver/usr/lib64",
+            "usual folder: /usr/lib/x86_64-linux-gnu/nvidia/current",
         ]
     );
 }
@@ -164,6 +166,64 @@ fn windows_finds_nvml_where_old_drivers_put_it() {
 }
 
 #[test]
+fn linux_ends_with_the_wheels_of_the_user_and_then_the_system() {
+    let folders: Table = &[
+        ("/me/.local/lib", "python3.9 python3.12"),
+        ("/me/.local/lib/python3.9/site-packages/nvidia", "cuda_runtime"),
+        ("/base/lib", "python3.9"),
+        ("/base/lib/python3.9/site-packages/nvidia", "cuda_runtime"),
+        ("/usr/lib", "python3"),
+        ("/usr/lib/python3/dist-packages/nvidia", "cuda_runtime"),
+    ];
+    let after_toolkits = |variables| {
+        let lines = walk::<LINUX>(&RUNTIME, variables, folders);
+        let last = lines.iter().position(|line| line.ends_with("/opt/cuda/lib64")).unwrap();
+        lines[last + 1..]
+            .join(" ")
+            .replace("/nvidia/cuda_runtime/lib", "")
+            .replace("Python's packages: ", "")
+    };
+    let system = "/usr/lib/python3/dist-packages";
+    assert_eq!(
+        after_toolkits(&[("HOME", "/me")]),
+        format!("/me/.local/lib/python3.9/site-packages {system}")
+    );
+    assert_eq!(
+        after_toolkits(&[("HOME", "/me"), ("PYTHONUSERBASE", "/base")]),
+        format!("/base/lib/python3.9/site-packages {system}")
+    );
+    assert_eq!(after_toolkits(&[("HOME", "/me"), ("PYTHONNOUSERSITE", "1")]), system);
+    assert_eq!(after_toolkits(&[("HOME", "me"), ("PYTHONUSERBASE", "base")]), system);
+}
+
+#[test]
+fn windows_ends_with_the_wheels_of_the_user_and_then_the_system() {
+    let variables: Table = &[
+        ("APPDATA", r"C:\Roaming"),
+        ("LOCALAPPDATA", r"C:\Local"),
+        ("ProgramFiles", r"C:\Programs"),
+    ];
+    let folders: Table = &[
+        (r"C:\Roaming\Python", "Python312"),
+        (r"C:\Roaming\Python\Python312\site-packages\nvidia", "cuda_runtime"),
+        (r"C:\Local\Programs\Python", "Launcher Python39"),
+        (r"C:\Local\Programs\Python\Python39\Lib\site-packages\nvidia", "cuda_runtime"),
+        (r"C:\Programs", "Python311"),
+        (r"C:\Programs\Python311\Lib\site-packages\nvidia", "cuda_runtime"),
+    ];
+    let lines = walk::<WINDOWS>(&RUNTIME, variables, folders);
+    let wheels = lines.iter().filter_map(|line| line.strip_suffix(r"\nvidia\cuda_runtime\bin"));
+    assert_eq!(
+        Vec::from_iter(wheels),
+        [
+            r"Python's packages: C:\Roaming\Python\Python312\site-packages",
+            r"Python's packages: C:\Local\Programs\Python\Python39\Lib\site-packages",
+            r"Python's packages: C:\Programs\Python311\Lib\site-packages",
+        ]
+    );
+}
+
+#[test]
 fn variables_that_depend_on_the_working_directory_count_as_unset() {
     let relative: Table = &[
         ("LD_LIBRARY_PATH", ":.:lib;../lib:"),
@@ -197,7 +257,7 @@ mod refusals {
     use std::path::{Path, PathBuf};
     use std::{env, fs};
 
-    use crate::load::refusal::{STUB, WORKING_DIRECTORY, is_stub, on_library_path};
+    use crate::load::refusal::{STUB, WORKING_DIRECTORY, in_folders, is_stub};
 
     fn tree(files: &[&str]) -> tempfile::TempDir {
         let root = tempfile::tempdir().unwrap();
@@ -214,8 +274,8 @@ mod refusals {
         Path::new(&up).join(path.strip_prefix("/").unwrap())
     }
 
-    fn reason(library_path: impl AsRef<Path>, name: &str) -> Option<&'static str> {
-        on_library_path(library_path.as_ref().as_os_str(), name.as_ref()).map(|(_, reason)| reason)
+    fn reason(folder: impl AsRef<Path>, name: &str) -> Option<&'static str> {
+        in_folders(&[folder.as_ref()], name.as_ref()).map(|(_, reason)| reason)
     }
 
     #[test]
@@ -233,12 +293,9 @@ mod refusals {
     }
 
     #[test]
-    fn an_empty_entry_is_the_working_directory() {
-        for value in [":", "/a:", ":/a", "/a::/b", "/a;", "."] {
-            assert_eq!(reason(value, "Cargo.toml"), Some(WORKING_DIRECTORY), "{value}");
-            assert_eq!(reason(value, "absent.so"), None, "{value}");
-        }
-        assert_eq!(reason("", "Cargo.toml"), None);
+    fn the_working_directory_counts_only_if_it_holds_the_file() {
+        assert_eq!(reason(".", "Cargo.toml"), Some(WORKING_DIRECTORY));
+        assert_eq!(reason(".", "absent.so"), None);
     }
 
     #[test]

@@ -4,8 +4,8 @@
 //! or NVML neither compiles nor links them.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::Path;
+use std::{fs, io};
 
 use super::paths::join;
 use super::{Handle, HostWalk, Search, Source};
@@ -103,7 +103,7 @@ fn conclude(search: &mut Search, everywhere: bool) {
 fn preload_companions(companion: &str, library: &Path) -> bool {
     let Some(folder) = library.parent() else { return false };
     let mut any = false;
-    for name in &list(folder.as_os_str()) {
+    for name in &list(folder.as_os_str()).unwrap_or_default() {
         // An `.alt` file goes with an alternative build of the library, which is never searched for.
         if let Some(text) = name.to_str()
             && text.contains(companion)
@@ -117,12 +117,10 @@ fn preload_companions(companion: &str, library: &Path) -> bool {
 }
 
 #[inline]
-fn list(folder: &OsStr) -> Vec<OsString> {
+fn list(folder: &OsStr) -> io::Result<Vec<OsString>> {
     let mut names = Vec::new();
-    if let Ok(mut entries) = fs::read_dir(folder) {
-        while let Some(Ok(entry)) = entries.next() {
-            names.push(entry.file_name());
-        }
+    for entry in fs::read_dir(folder)? {
+        names.push(entry?.file_name());
     }
-    names
+    Ok(names)
 }

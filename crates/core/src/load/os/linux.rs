@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::os::unix::ffi::OsStrExt;
 use std::ptr;
 
-use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL};
+use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL, RTLD_NOW};
 
 use super::Handle;
 use crate::load::paths::exists;
@@ -26,7 +26,7 @@ struct LinkMap {
 }
 
 unsafe extern "C" {
-    fn dlinfo(handle: *mut c_void, request: c_int, answer: *mut c_void) -> c_int;
+    pub(super) fn dlinfo(handle: *mut c_void, request: c_int, answer: *mut c_void) -> c_int;
     safe fn getauxval(kind: c_ulong) -> c_ulong;
 }
 
@@ -38,7 +38,8 @@ pub(crate) fn is_privileged() -> bool {
 impl Handle {
     /// Loads a file, by absolute path or by bare name.
     pub(crate) fn open(file: &OsStr) -> Result<Self, String> {
-        let error = match Self::dlopen(file, 0) {
+        // Bound lazily, a symbol that nothing defines would end the process at its first use.
+        let error = match Self::dlopen(file, RTLD_NOW) {
             Ok(handle) => return Ok(handle),
             Err(error) => error,
         };
@@ -62,12 +63,12 @@ impl Handle {
     /// The file, if the process has it loaded already.
     pub(crate) fn existing(file: &OsStr) -> Option<Self> {
         // An empty name would mean the program itself.
-        if file.is_empty() { None } else { Self::dlopen(file, RTLD_NOLOAD).ok() }
+        if file.is_empty() { None } else { Self::dlopen(file, RTLD_LAZY | RTLD_NOLOAD).ok() }
     }
 
-    fn dlopen(file: &OsStr, flags: c_int) -> Result<Self, libloading::Error> {
+    pub(super) fn dlopen(file: &OsStr, flags: c_int) -> Result<Self, libloading::Error> {
         // SAFETY: running the library's constructors is what was asked for.
-        let library = unsafe { Library::open(Some(file), RTLD_LAZY | RTLD_LOCAL | flags) }?;
+        let library = unsafe { Library::open(Some(file), RTLD_LOCAL | flags) }?;
         Ok(Self(library.into_raw()))
     }
 
@@ -136,7 +137,7 @@ fn is_present(file: &OsStr) -> bool {
 /// # Safety
 ///
 /// `text` is null, or a C string that outlives `'a`.
-unsafe fn bytes<'a>(text: *const c_char) -> &'a [u8] {
+pub(super) unsafe fn bytes<'a>(text: *const c_char) -> &'a [u8] {
     // SAFETY: the caller's promise.
     if text.is_null() { &[] } else { unsafe { CStr::from_ptr(text) }.to_bytes() }
 }

@@ -1,0 +1,64 @@
+//! The copies of a library that the search does not reach, because it takes the first that loads.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use super::refusal::is_stub;
+use super::{Loaded, Place, Search, Source, Steps};
+use crate::spec::Spec;
+
+/// A file with the library's name in one of the places that are searched, other than the one in use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OtherCopy {
+    path: PathBuf,
+    source: Source,
+}
+
+// Everything here is `#[inline]`, so that only the programs that ask compile it.
+impl OtherCopy {
+    /// The file.
+    #[inline]
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The step of the search that leads to it.
+    #[inline]
+    pub fn source(&self) -> Source {
+        self.source
+    }
+}
+
+impl fmt::Display for OtherCopy {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.path.display(), self.source)
+    }
+}
+
+#[inline]
+pub(crate) fn other_copies(
+    spec: &'static Spec,
+    steps: Option<&'static Steps>,
+    loaded: Option<&Loaded>,
+) -> Vec<OtherCopy> {
+    // Links and overlapping places lead to one file under many names.
+    let mut seen = Vec::from_iter(loaded.and_then(|loaded| fs::canonicalize(&loaded.path).ok()));
+    let mut copies = Vec::new();
+    let mut search = Search::new(spec, steps);
+    if search.name.is_empty() {
+        return copies;
+    }
+    search.each_place(|_, source, place| {
+        if let Place::File(path) = place
+            && let Ok(real) = fs::canonicalize(path)
+            && real.is_file()
+            && !is_stub(path)
+            && !seen.contains(&real)
+        {
+            seen.push(real);
+            copies.push(OtherCopy { path: path.into(), source });
+        }
+    });
+    copies
+}
