@@ -157,7 +157,7 @@ fn a_damaged_cache_is_passed_over() {
             || {
                 let listed = || {
                     let copies = cu::library().other_copies();
-                    copies.iter().any(|copy| copy.path() == "/usr/cached/libcuda.so.1")
+                    copies.iter().any(|copy| copy.path() == Path::new("/usr/cached/libcuda.so.1"))
                 };
                 assert!(listed());
                 let whole = fs::read(CACHE).unwrap();
