@@ -9,13 +9,22 @@ use crate::generated::raw::from_11_8_to_12_1::{
     nvmlDeviceGetMPSComputeRunningProcesses_v3, nvmlDeviceGetSamples, nvmlProcessInfo_t,
     nvmlSample_t,
 };
-use crate::generated::raw::since_11_8::{nvmlSamplingType_t, nvmlValueType_t};
+use crate::generated::raw::since_11_8::{
+    __nvmlDeviceGetComputeRunningProcesses_v2,
+    __nvmlDeviceGetGraphicsRunningProcesses_v2,
+    __nvmlDeviceGetMPSComputeRunningProcesses_v2,
+    nvmlDeviceGetComputeRunningProcesses_v2, nvmlDeviceGetGraphicsRunningProcesses_v2,
+    nvmlDeviceGetMPSComputeRunningProcesses_v2, nvmlSamplingType_t, nvmlValueType_t,
+};
 use cudabind_core::{Result, __private as rt};
 
 /// Calls [`nvmlDeviceGetComputeRunningProcesses_v3`]. Since CUDA 11.8 or earlier. See [Device
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
 /// Returns every entry. [`device_get_compute_running_processes_into`] allocates nothing.
+///
+/// It calls [`nvmlDeviceGetComputeRunningProcesses_v2`] instead where the library has it: it
+/// lists the same fields, and its entries have one size on every driver.
 #[doc(
     alias(
         "nvmlDeviceGetComputeRunningProcesses",
@@ -26,7 +35,10 @@ use cudabind_core::{Result, __private as rt};
 pub fn device_get_compute_running_processes(
     device: Device,
 ) -> Result<Vec<nvmlProcessInfo_t>> {
-    let symbol = &__nvmlDeviceGetComputeRunningProcesses_v3;
+    let symbol = rt::preferring(
+        &__nvmlDeviceGetComputeRunningProcesses_v2,
+        &__nvmlDeviceGetComputeRunningProcesses_v3,
+    );
     let device = device.as_raw();
     let mut infos: Vec<nvmlProcessInfo_t> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 7);
@@ -35,11 +47,19 @@ pub fn device_get_compute_running_processes(
         sizing.room(&mut infos, Default::default())?;
         unsafe { rt::mark(&mut infos) };
         let outcome = unsafe {
-            nvmlDeviceGetComputeRunningProcesses_v3(
-                device,
-                &mut info_count,
-                rt::start_mut(&mut infos),
-            )
+            if std::ptr::eq(symbol, &__nvmlDeviceGetComputeRunningProcesses_v2) {
+                nvmlDeviceGetComputeRunningProcesses_v2(
+                    device,
+                    &mut info_count,
+                    <*mut _>::cast(rt::start_mut(&mut infos)),
+                )
+            } else {
+                nvmlDeviceGetComputeRunningProcesses_v3(
+                    device,
+                    &mut info_count,
+                    rt::start_mut(&mut infos),
+                )
+            }
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing
@@ -56,6 +76,9 @@ pub fn device_get_compute_running_processes(
 ///
 /// Returns the filled start of the buffer. If the entries do not fit, the library gives an
 /// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It calls [`nvmlDeviceGetComputeRunningProcesses_v2`] instead where the library has it: it
+/// lists the same fields, and its entries have one size on every driver.
 #[doc(
     alias(
         "nvmlDeviceGetComputeRunningProcesses",
@@ -67,17 +90,28 @@ pub fn device_get_compute_running_processes_into<'b>(
     device: Device,
     infos: &'b mut [nvmlProcessInfo_t],
 ) -> Result<&'b [nvmlProcessInfo_t]> {
-    let symbol = &__nvmlDeviceGetComputeRunningProcesses_v3;
+    let symbol = rt::preferring(
+        &__nvmlDeviceGetComputeRunningProcesses_v2,
+        &__nvmlDeviceGetComputeRunningProcesses_v3,
+    );
     let device = device.as_raw();
     let room = infos.len();
     let mut info_count: u32 = rt::count(symbol, room)?;
     unsafe { rt::mark(&mut infos[..room]) };
     unsafe {
-        nvmlDeviceGetComputeRunningProcesses_v3(
-            device,
-            &mut info_count,
-            rt::start_mut(&mut infos[..room]),
-        )
+        if std::ptr::eq(symbol, &__nvmlDeviceGetComputeRunningProcesses_v2) {
+            nvmlDeviceGetComputeRunningProcesses_v2(
+                device,
+                &mut info_count,
+                <*mut _>::cast(rt::start_mut(&mut infos[..room])),
+            )
+        } else {
+            nvmlDeviceGetComputeRunningProcesses_v3(
+                device,
+                &mut info_count,
+                rt::start_mut(&mut infos[..room]),
+            )
+        }
     }
         .check(symbol)
         .map_err(|outcome| rt::with_need(outcome, 7, rt::length(info_count), room))?;
@@ -93,6 +127,9 @@ pub fn device_get_compute_running_processes_into<'b>(
 /// Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
 /// Returns every entry. [`device_get_graphics_running_processes_into`] allocates nothing.
+///
+/// It calls [`nvmlDeviceGetGraphicsRunningProcesses_v2`] instead where the library has it: it
+/// lists the same fields, and its entries have one size on every driver.
 #[doc(
     alias(
         "nvmlDeviceGetGraphicsRunningProcesses",
@@ -103,7 +140,10 @@ pub fn device_get_compute_running_processes_into<'b>(
 pub fn device_get_graphics_running_processes(
     device: Device,
 ) -> Result<Vec<nvmlProcessInfo_t>> {
-    let symbol = &__nvmlDeviceGetGraphicsRunningProcesses_v3;
+    let symbol = rt::preferring(
+        &__nvmlDeviceGetGraphicsRunningProcesses_v2,
+        &__nvmlDeviceGetGraphicsRunningProcesses_v3,
+    );
     let device = device.as_raw();
     let mut infos: Vec<nvmlProcessInfo_t> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 7);
@@ -112,11 +152,19 @@ pub fn device_get_graphics_running_processes(
         sizing.room(&mut infos, Default::default())?;
         unsafe { rt::mark(&mut infos) };
         let outcome = unsafe {
-            nvmlDeviceGetGraphicsRunningProcesses_v3(
-                device,
-                &mut info_count,
-                rt::start_mut(&mut infos),
-            )
+            if std::ptr::eq(symbol, &__nvmlDeviceGetGraphicsRunningProcesses_v2) {
+                nvmlDeviceGetGraphicsRunningProcesses_v2(
+                    device,
+                    &mut info_count,
+                    <*mut _>::cast(rt::start_mut(&mut infos)),
+                )
+            } else {
+                nvmlDeviceGetGraphicsRunningProcesses_v3(
+                    device,
+                    &mut info_count,
+                    rt::start_mut(&mut infos),
+                )
+            }
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing
@@ -133,6 +181,9 @@ pub fn device_get_graphics_running_processes(
 ///
 /// Returns the filled start of the buffer. If the entries do not fit, the library gives an
 /// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It calls [`nvmlDeviceGetGraphicsRunningProcesses_v2`] instead where the library has it: it
+/// lists the same fields, and its entries have one size on every driver.
 #[doc(
     alias(
         "nvmlDeviceGetGraphicsRunningProcesses",
@@ -144,17 +195,28 @@ pub fn device_get_graphics_running_processes_into<'b>(
     device: Device,
     infos: &'b mut [nvmlProcessInfo_t],
 ) -> Result<&'b [nvmlProcessInfo_t]> {
-    let symbol = &__nvmlDeviceGetGraphicsRunningProcesses_v3;
+    let symbol = rt::preferring(
+        &__nvmlDeviceGetGraphicsRunningProcesses_v2,
+        &__nvmlDeviceGetGraphicsRunningProcesses_v3,
+    );
     let device = device.as_raw();
     let room = infos.len();
     let mut info_count: u32 = rt::count(symbol, room)?;
     unsafe { rt::mark(&mut infos[..room]) };
     unsafe {
-        nvmlDeviceGetGraphicsRunningProcesses_v3(
-            device,
-            &mut info_count,
-            rt::start_mut(&mut infos[..room]),
-        )
+        if std::ptr::eq(symbol, &__nvmlDeviceGetGraphicsRunningProcesses_v2) {
+            nvmlDeviceGetGraphicsRunningProcesses_v2(
+                device,
+                &mut info_count,
+                <*mut _>::cast(rt::start_mut(&mut infos[..room])),
+            )
+        } else {
+            nvmlDeviceGetGraphicsRunningProcesses_v3(
+                device,
+                &mut info_count,
+                rt::start_mut(&mut infos[..room]),
+            )
+        }
     }
         .check(symbol)
         .map_err(|outcome| rt::with_need(outcome, 7, rt::length(info_count), room))?;
@@ -170,6 +232,9 @@ pub fn device_get_graphics_running_processes_into<'b>(
 /// [Device Queries](https://docs.nvidia.com/deploy/nvml-api/group__nvmlDeviceQueries.html).
 ///
 /// Returns every entry. [`device_get_mps_compute_running_processes_into`] allocates nothing.
+///
+/// It calls [`nvmlDeviceGetMPSComputeRunningProcesses_v2`] instead where the library has it: it
+/// lists the same fields, and its entries have one size on every driver.
 #[doc(
     alias(
         "nvmlDeviceGetMPSComputeRunningProcesses",
@@ -180,7 +245,10 @@ pub fn device_get_graphics_running_processes_into<'b>(
 pub fn device_get_mps_compute_running_processes(
     device: Device,
 ) -> Result<Vec<nvmlProcessInfo_t>> {
-    let symbol = &__nvmlDeviceGetMPSComputeRunningProcesses_v3;
+    let symbol = rt::preferring(
+        &__nvmlDeviceGetMPSComputeRunningProcesses_v2,
+        &__nvmlDeviceGetMPSComputeRunningProcesses_v3,
+    );
     let device = device.as_raw();
     let mut infos: Vec<nvmlProcessInfo_t> = Vec::new();
     let mut sizing = rt::Sizing::list(symbol, 7);
@@ -189,11 +257,19 @@ pub fn device_get_mps_compute_running_processes(
         sizing.room(&mut infos, Default::default())?;
         unsafe { rt::mark(&mut infos) };
         let outcome = unsafe {
-            nvmlDeviceGetMPSComputeRunningProcesses_v3(
-                device,
-                &mut info_count,
-                rt::start_mut(&mut infos),
-            )
+            if std::ptr::eq(symbol, &__nvmlDeviceGetMPSComputeRunningProcesses_v2) {
+                nvmlDeviceGetMPSComputeRunningProcesses_v2(
+                    device,
+                    &mut info_count,
+                    <*mut _>::cast(rt::start_mut(&mut infos)),
+                )
+            } else {
+                nvmlDeviceGetMPSComputeRunningProcesses_v3(
+                    device,
+                    &mut info_count,
+                    rt::start_mut(&mut infos),
+                )
+            }
         }
             .answer(symbol, &[]);
         if let Some(filled) = sizing
@@ -210,6 +286,9 @@ pub fn device_get_mps_compute_running_processes(
 ///
 /// Returns the filled start of the buffer. If the entries do not fit, the library gives an
 /// error, or only the first of them: a full buffer may be incomplete.
+///
+/// It calls [`nvmlDeviceGetMPSComputeRunningProcesses_v2`] instead where the library has it: it
+/// lists the same fields, and its entries have one size on every driver.
 #[doc(
     alias(
         "nvmlDeviceGetMPSComputeRunningProcesses",
@@ -221,17 +300,28 @@ pub fn device_get_mps_compute_running_processes_into<'b>(
     device: Device,
     infos: &'b mut [nvmlProcessInfo_t],
 ) -> Result<&'b [nvmlProcessInfo_t]> {
-    let symbol = &__nvmlDeviceGetMPSComputeRunningProcesses_v3;
+    let symbol = rt::preferring(
+        &__nvmlDeviceGetMPSComputeRunningProcesses_v2,
+        &__nvmlDeviceGetMPSComputeRunningProcesses_v3,
+    );
     let device = device.as_raw();
     let room = infos.len();
     let mut info_count: u32 = rt::count(symbol, room)?;
     unsafe { rt::mark(&mut infos[..room]) };
     unsafe {
-        nvmlDeviceGetMPSComputeRunningProcesses_v3(
-            device,
-            &mut info_count,
-            rt::start_mut(&mut infos[..room]),
-        )
+        if std::ptr::eq(symbol, &__nvmlDeviceGetMPSComputeRunningProcesses_v2) {
+            nvmlDeviceGetMPSComputeRunningProcesses_v2(
+                device,
+                &mut info_count,
+                <*mut _>::cast(rt::start_mut(&mut infos[..room])),
+            )
+        } else {
+            nvmlDeviceGetMPSComputeRunningProcesses_v3(
+                device,
+                &mut info_count,
+                rt::start_mut(&mut infos[..room]),
+            )
+        }
     }
         .check(symbol)
         .map_err(|outcome| rt::with_need(outcome, 7, rt::length(info_count), room))?;
