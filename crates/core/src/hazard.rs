@@ -57,13 +57,13 @@ impl Hazard {
 /// `older` if the library has it, and otherwise `own`, which gives the same answer.
 #[inline]
 pub fn preferring(older: &'static Symbol, own: &'static Symbol) -> &'static Symbol {
-    if older.resolve().is_ok() { older } else { own }
+    if older.is_exported() { older } else { own }
 }
 
 /// `own`, unless the library has only `older`, which gives the same answer.
 #[inline]
 pub fn falling_back(own: &'static Symbol, older: &'static Symbol) -> &'static Symbol {
-    if own.resolve().is_ok() { own } else { preferring(older, own) }
+    if own.is_exported() { own } else { preferring(older, own) }
 }
 
 /// Identifiers that have different numbers in different versions of a library.

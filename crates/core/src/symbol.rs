@@ -123,6 +123,12 @@ impl Symbol {
         Function(self)
     }
 
+    /// Whether the library has the function. One that it lacks is looked up only once.
+    #[inline]
+    pub(crate) fn is_exported(&'static self) -> bool {
+        self.state.load(Ordering::Acquire) != ABSENT && self.resolve().is_ok()
+    }
+
     /// The library that exports the function.
     #[inline]
     pub fn library(&self) -> &'static Library {
