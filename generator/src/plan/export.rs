@@ -1,8 +1,11 @@
 //! The plan as JSON, for this workspace's tests. `tests/plan` describes and reads it.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::crate_plan::CratePlan;
+use super::raw::item::RawKind;
 use super::rust::{Ty, Typed};
 use super::wrappers::item::{Binding, Body, Output, Packing, Passing, WrapperFn, WrapperItem};
 use crate::classify::{InlineArray, Slot, Usage};
@@ -18,6 +21,9 @@ fn library(plan: &CratePlan<'_>) -> Value {
         WrapperItem::Owner(_) => None,
     });
     let handles = plan.handles.iter().map(|handle| &handle.kind.name);
+    let enums = plan.raw.iter().map(|placed| &placed.item).filter(|item| {
+        matches!(item.kind, RawKind::Enum(_) | RawKind::Renaming { signature: None, .. })
+    });
     let catalog = plan.loader.catalog.iter();
     let symbols =
         catalog.map(|it| json!({ "name": it.name, "symbol": it.symbol, "releases": it.releases }));
@@ -25,6 +31,7 @@ fn library(plan: &CratePlan<'_>) -> Value {
         "name": plan.name,
         "releases": plan.releases,
         "handles": Vec::from_iter(handles),
+        "enums": BTreeSet::from_iter(enums.map(|item| &item.name.name)),
         "symbols": Vec::from_iter(symbols),
         "wrappers": Vec::from_iter(wrappers),
     })

@@ -23,6 +23,8 @@ pub struct Library {
     pub releases: Vec<String>,
     /// The names of the borrowed handle types.
     pub handles: Vec<String>,
+    /// The names of the enums in `sys`, in any release.
+    pub enums: Vec<String>,
     /// What `is_available` can be asked about.
     pub symbols: Vec<Symbol>,
     /// Every form of every variant.
