@@ -54,7 +54,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<()> {
 }
 
 /// Leaves the generator's plan where the build scripts of tests can read it.
-fn write_plan(workspace: &Workspace) -> Result<PathBuf> {
+pub fn write_plan(workspace: &Workspace) -> Result<PathBuf> {
     let plan = cudabind_gen::plan_as_json(&cudabind_gen::Project::open(root())?.inputs()?)?;
     let path = workspace.target.join("plan.json");
     // A file that is written again would make cargo build those tests again.

@@ -3,7 +3,6 @@
 # A program passes by exiting with 0, and says that it cannot run here by exiting with 77.
 set -u
 bundle=$(cd "$(dirname "$0")" && pwd)
-limit=${CUDABIND_TIME_LIMIT:-120}
 
 # Programs that compare libraries look in lib/<release>. The others get the newest of each major.
 export LD_LIBRARY_PATH="$bundle/lib/13.5:$bundle/lib/12.9:$bundle/lib/11.8${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
@@ -18,6 +17,11 @@ passed=0 failed=0 skipped=0 report=""
 for program in "$@"; do
     name=${program##*/}
     echo "=== $name"
+    # The misuse suite is hundreds of processes, and limits each of them itself.
+    case $name in
+        misuse) limit=${CUDABIND_TIME_LIMIT:-600} ;;
+        *) limit=${CUDABIND_TIME_LIMIT:-120} ;;
+    esac
     timeout --kill-after=5 "$limit" "$bundle/bin/$name" </dev/null 2>&1
     status=$?
     case $status in

@@ -1,0 +1,26 @@
+//! Drops a scene's objects in every order, and uses those that are left after each drop.
+
+use crate::draw::Odometer;
+use crate::scene::{Scene, Setting};
+use crate::{Checked, steps};
+
+/// How many of a scene's objects change places. Any further ones are dropped last.
+const MOST_ORDERED: usize = 6;
+
+pub fn run(setting: &Setting) -> Checked {
+    let mut odometer = Odometer::default();
+    for orders in 1.. {
+        let (mut rest, mut parts) = ((setting.build)()?.parts, Vec::new());
+        for left in (1..=rest.len().min(MOST_ORDERED)).rev() {
+            parts.push(rest.remove(odometer.choose(left)));
+        }
+        parts.append(&mut rest);
+        steps::note(0, &format!("drop {:?}", Vec::from_iter(parts.iter().map(|(name, _)| name))));
+        Scene { parts }.dismantle();
+        if !odometer.advance() {
+            println!("{orders} orders");
+            break;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,231 @@
+//! The driver: what the files in `cuda` need of it, and the scenes and programs that it alone has.
+
+#[path = "cuda/captures.rs"]
+mod captures;
+#[path = "cuda/graphs.rs"]
+mod graphs;
+#[path = "cuda/numbers.rs"]
+mod numbers;
+#[path = "cuda/scenes.rs"]
+mod scenes;
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use api::sys::{
+    self, CU_GRAPH_NODE_TYPE_GRAPH as CHILD_NODE, CU_STREAM_CAPTURE_MODE_RELAXED as RELAXED,
+    CUstreamCaptureMode as CaptureMode,
+};
+use api::{
+    ctx_synchronize as synchronize, surf_object_get_resource_desc as surface_resource,
+    tex_object_get_resource_desc as texture_resource,
+};
+use cudabind_core::Result;
+use cudabind_driver::v13_0 as api;
+use cudabind_tests_misuse_fixtures::{UserObjectWatch, driver as fixtures};
+
+use super::{Library, programs, show};
+use crate::objects::plain_objects;
+use crate::scene::{AnyHandle, Object, Races, Scene, Setting};
+use crate::{Checked, ensure, race, steps};
+
+pub const LIBRARY: Library = Library {
+    name: "driver",
+    lack,
+    enter,
+    settings: &[
+        scenes::GRAPHS,
+        scenes::CAPTURE,
+        scenes::LOG,
+        Setting { name: "code", build: code, is_spent_by_a_call: false, races: Races::AnyPair },
+        Setting { name: "arrays", build: arrays, is_spent_by_a_call: false, races: Races::AnyPair },
+        Setting { name: "pools", build: pools, is_spent_by_a_call: false, races: Races::AnyPair },
+        Setting { name: "device", build: device, is_spent_by_a_call: false, races: Races::AnyPair },
+        Setting { name: "links", build: links, is_spent_by_a_call: true, races: Races::AnyPair },
+        Setting { name: "green", build: green, is_spent_by_a_call: true, races: Races::None },
+    ],
+    calls: planned_calls!("driver"),
+    programs: &[graphs::PROGRAMS, captures::PROGRAMS, numbers::PROGRAMS, PROGRAMS],
+};
+
+const CAPTURE_MODES: [CaptureMode; 3] =
+    [RELAXED, sys::CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, sys::CU_STREAM_CAPTURE_MODE_GLOBAL];
+const SYNCHRONIZE: &str = "ctx_synchronize";
+const TEXTURE_DESTROY: &str = "tex_object_destroy";
+const SURFACE_DESTROY: &str = "surf_object_destroy";
+
+pub(super) fn lack() -> Option<String> {
+    match api::init(0).and_then(|()| api::driver_get_version()) {
+        Ok(version) => (version < 13_000).then(|| "the driver is older than CUDA 13.0".to_owned()),
+        Err(error) => Some(error.to_string()),
+    }
+}
+
+/// The first device's primary context, which the runtime uses too.
+pub(super) fn context() -> Result<api::Context> {
+    static CONTEXT: OnceLock<Result<api::Context>> = OnceLock::new();
+    *CONTEXT.get_or_init(|| api::device_primary_ctx_retain(api::device_get(0)?))
+}
+
+fn enter() -> Result<()> {
+    api::ctx_set_current(Some(context()?))
+}
+
+fn new_stream() -> Result<api::OwnedStream> {
+    api::stream_create(0)
+}
+
+fn new_event() -> Result<api::OwnedEvent> {
+    api::event_create(0)
+}
+
+impl Object for api::OwnedModule {
+    fn handles(&self) -> Vec<AnyHandle<'_>> {
+        // These are not loaded yet, unlike a function that is asked for by name.
+        let functions = api::module_enumerate_functions(self).unwrap_or_default();
+        functions.into_iter().map(Into::into).chain([self.as_handle().into()]).collect()
+    }
+
+    fn exercise(&self) {
+        let _ = api::module_get_function(self, c"plain");
+    }
+}
+
+plain_objects! {
+    api::OwnedAllocation => api::mem_get_allocation_properties_from_handle,
+    api::OwnedArray => api::array_3d_get_descriptor,
+    api::OwnedLinkState => api::link_complete,
+    api::OwnedMipmappedArray => |array| api::mipmapped_array_get_level(array, 1),
+    api::OwnedSurfaceObject => surface_resource,
+    api::OwnedTextureObject => texture_resource,
+    api::OwnedTextureReference => api::tex_ref_get_flags,
+}
+
+fn code() -> Result<Scene> {
+    Ok(Scene::default()
+        .with_shared("module", fixtures::module()?)
+        .with_shared("library", fixtures::library()?))
+}
+
+fn arrays() -> Result<Scene> {
+    let shape = fixtures::array_shape();
+    let scene = Scene::default().with_shared("array", api::array_3d_create(&shape)?);
+    let scene = scene.with_shared("mipmapped", api::mipmapped_array_create_with_levels(&shape, 3)?);
+    let scene = scene
+        .with_shared("texture", fixtures::texture()?)
+        .with_shared("surface", fixtures::surface()?);
+    Ok(scene.with_shared("reference", api::tex_ref_create()?))
+}
+
+/// A pool that is the device's current one, and another.
+fn pools() -> Result<Scene> {
+    let current = fixtures::pool()?;
+    api::device_set_mem_pool(0, &current)?;
+    let scene =
+        Scene::default().with_shared("current", current).with_shared("other", fixtures::pool()?);
+    Ok(scene.with_shared("allocation", fixtures::allocation()?))
+}
+
+fn device() -> Result<Scene> {
+    let scene = Scene::default().with_shared("context", context()?);
+    Ok(scene.with_shared("user object", UserObjectWatch::new()?.object()))
+}
+
+fn links() -> Result<Scene> {
+    Ok(Scene::default().with("link", fixtures::link()?).with("other", fixtures::link()?))
+}
+
+/// A green context, one of whose streams is capturing.
+fn green() -> Result<Scene> {
+    static GREEN: OnceLock<Result<api::GreenContext>> = OnceLock::new();
+    let green = (*GREEN.get_or_init(fixtures::green_context))?;
+    let stream = api::green_ctx_stream_create(green, sys::CU_STREAM_NON_BLOCKING.0, 0)?;
+    let (captured, unrecorded) = (new_event()?, new_event()?);
+    scenes::begin_capture(&stream, RELAXED)?;
+    api::event_record(&captured, &stream)?;
+    Ok(Scene::default()
+        .with("stream", stream)
+        .with("captured", captured)
+        .with("unrecorded", unrecorded)
+        .with("green", green))
+}
+
+programs! {
+    link_completed_twice: "link_complete";
+    link_dropped_on_another_thread: "link_destroy";
+    empty_link_dropped_on_another_thread: "link_destroy";
+    completed_link_dropped_on_another_thread: "link_destroy";
+    link_completed_on_another_thread: "link_complete";
+    module_unloaded_under_another_context: "module_unload";
+    pool_and_stream_dropped_before_their_memory: "mem_alloc_from_pool_async", scenes::BEGIN;
+}
+
+fn link_completed_twice(_: Duration) -> Checked {
+    let link = fixtures::link()?;
+    let first = api::link_complete(&link)?;
+    let copy = first.to_vec();
+    if let Ok(second) = show("the second completion", api::link_complete(&link)) {
+        println!("the images are at {:p} and {:p}", first, second);
+    }
+    ensure(first == copy, "the first image changed while it was borrowed")
+}
+
+/// Repeatedly gives a new link to another thread, and waits for that thread. Nothing races.
+fn hand_over(
+    time: Duration,
+    make: fn() -> Result<api::OwnedLinkState>,
+    finish: fn(api::OwnedLinkState) -> Result<()>,
+) -> Checked {
+    race::repeat(time / 4, || {
+        steps::note(0, "making a link");
+        let link = make()?;
+        steps::note(0, "using it on another thread");
+        Ok(race::pair(enter, |_| (), |_| finish(link)).1?)
+    })
+}
+
+fn link_dropped_on_another_thread(time: Duration) -> Checked {
+    hand_over(time, fixtures::link, api::link_destroy)
+}
+
+fn empty_link_dropped_on_another_thread(time: Duration) -> Checked {
+    hand_over(time, fixtures::empty_link, api::link_destroy)
+}
+
+fn completed_link_dropped_on_another_thread(time: Duration) -> Checked {
+    let completed = || {
+        let link = fixtures::link()?;
+        api::link_complete(&link)?;
+        Ok(link)
+    };
+    hand_over(time, completed, api::link_destroy)
+}
+
+fn link_completed_on_another_thread(time: Duration) -> Checked {
+    hand_over(time, fixtures::link, |link| api::link_complete(&link).map(drop))
+}
+
+fn module_unloaded_under_another_context(_: Duration) -> Checked {
+    let (first, last) = (fixtures::module()?, fixtures::module()?);
+    fixtures::context()?;
+    let second = fixtures::module()?;
+    let _ = show("unloading under another context", first.close());
+    api::module_get_function(&second, c"plain")?;
+    api::ctx_set_current(None)?;
+    let _ = show("unloading under no context", last.close());
+    Ok(())
+}
+
+fn pool_and_stream_dropped_before_their_memory(_: Duration) -> Checked {
+    let (pool, stream) = (fixtures::pool()?, new_stream()?);
+    api::device_set_mem_pool(0, &pool)?;
+    api::mem_alloc_from_pool_async(256, &pool, &stream)?;
+    api::stream_begin_capture(&stream, RELAXED)?;
+    api::mem_alloc_from_pool_async(256, &pool, &stream)?;
+    let _ = show("closing the pool", pool.close());
+    let graph = api::stream_end_capture(&stream)?;
+    api::mem_alloc_async(256, &stream)?;
+    drop(stream);
+    scenes::walk(graph.as_handle());
+    Ok(synchronize()?)
+}

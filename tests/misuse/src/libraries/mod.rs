@@ -1,0 +1,91 @@
+//! Each library's settings, calls and programs.
+
+// The files in `cuda` are compiled once for the driver and once for the runtime.
+#![allow(clippy::duplicate_mod)]
+
+/// The calls that the build script wrote for one library. They name its module `api`.
+macro_rules! planned_calls {
+    ($library:literal) => {{
+        #[allow(unused, clippy::all)]
+        const CALLS: &[crate::draw::Call] = {
+            use cudabind_tests_misuse_fixtures::Guarded;
+
+            use crate::draw::{Call, indexes, unnamed};
+            include!(concat!(env!("OUT_DIR"), "/", $library, ".rs"))
+        };
+        CALLS
+    }};
+}
+
+mod driver;
+mod nvml;
+mod nvrtc;
+mod runtime;
+
+use std::time::Duration;
+
+use cudabind_core::Result;
+
+use crate::Checked;
+use crate::draw::Call;
+use crate::scene::Setting;
+
+/// Every library of the suite.
+pub const ALL: [&Library; 4] =
+    [&driver::LIBRARY, &runtime::LIBRARY, &nvrtc::LIBRARY, &nvml::LIBRARY];
+
+/// One library's part of the suite.
+pub struct Library {
+    /// The end of its crate's name.
+    pub name: &'static str,
+    /// Why its cases cannot run on this host, if they cannot.
+    pub lack: fn() -> Option<String>,
+    /// Makes the calling thread ready for its calls.
+    pub enter: fn() -> Result<()>,
+    /// The scenes that its list names.
+    pub settings: &'static [Setting],
+    /// The listed wrappers that are safe and not deprecated.
+    pub calls: &'static [Call],
+    /// Its cases that are written by hand.
+    pub programs: &'static [&'static [Program]],
+}
+
+impl Library {
+    /// Whether a listed wrapper is safe and not deprecated, and so may be misused.
+    pub fn promises(&self, wrapper: &str) -> bool {
+        self.calls.iter().any(|call| call.name == wrapper)
+    }
+
+    /// The calls that are made on the scenes of `setting`.
+    pub fn calls_in(&self, setting: &Setting) -> Vec<&'static Call> {
+        self.calls.iter().filter(|call| call.setting == setting.name).collect()
+    }
+}
+
+/// A case that is written by hand.
+pub struct Program {
+    /// The end of the case's name.
+    pub name: &'static str,
+    /// The listed wrappers that it puts to the test. If one is deprecated, the case is left out.
+    pub wrappers: &'static [&'static str],
+    /// Runs it, repeating any race for the given time.
+    pub run: fn(Duration) -> Checked,
+}
+
+/// Lists functions as programs, each with its wrappers.
+macro_rules! programs {
+    ($($function:ident: $($wrapper:expr),+;)*) => {
+        pub const PROGRAMS: &[crate::libraries::Program] = &[$(crate::libraries::Program {
+            name: stringify!($function),
+            wrappers: &[$($wrapper),+],
+            run: $function,
+        },)*];
+    };
+}
+use programs;
+
+/// Prints what a call gave, for whoever reads the report, and passes it on.
+fn show<T>(what: &str, result: Result<T>) -> Result<T> {
+    println!("{what}: {}", crate::kinds::status(&result));
+    result
+}

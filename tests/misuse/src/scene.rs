@@ -1,0 +1,113 @@
+//! A scene is a few related objects that wrappers take their handles from.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use cudabind_core::Result;
+
+use crate::draw::Call;
+pub use crate::objects::{AnyHandle, FromAny, Object};
+
+/// How to build one scene, and what to try on it.
+pub struct Setting {
+    /// Its name in the lists.
+    pub name: &'static str,
+    /// Builds the scene anew.
+    pub build: fn() -> Result<Scene>,
+    /// Whether calls change the scene so much that each needs a new one.
+    pub is_spent_by_a_call: bool,
+    /// Which calls race on it.
+    pub races: Races,
+}
+
+/// Which calls of a setting race on two threads.
+pub enum Races {
+    /// Its objects are for one thread.
+    None,
+    /// One case draws both calls at random.
+    AnyPair,
+    /// Each call has two cases: against what ends the scene, and against the other calls.
+    EachCall {
+        /// What ends the scene.
+        ending: Call,
+        /// The wrapper that does the same, and so is not among the other calls.
+        wrapper: &'static str,
+    },
+}
+
+/// An object with its name in reports.
+pub type Part = (&'static str, Box<dyn Object>);
+
+/// Related objects. Dropping it drops them in their order.
+#[derive(Default)]
+pub struct Scene {
+    /// Those that have not been dropped or given away.
+    pub parts: Vec<Part>,
+}
+
+impl Scene {
+    /// Adds an object that one thread has at a time.
+    pub fn with(mut self, name: &'static str, object: impl Object) -> Self {
+        self.parts.push((name, Box::new(object)));
+        self
+    }
+
+    /// Adds an object that two threads may have at once.
+    pub fn with_shared(self, name: &'static str, object: impl Object + Sync) -> Self {
+        self.with(name, Arc::new(object))
+    }
+
+    /// Every handle of one kind that the objects give, with its object's name and its place there.
+    pub fn handles<'a, H: FromAny<'a>>(&'a self) -> Vec<(&'static str, usize, H)> {
+        let of = |(name, object): &'a Part| {
+            let handles = object.handles().into_iter().filter_map(H::from_any);
+            handles.enumerate().map(|(place, handle)| (*name, place, handle))
+        };
+        self.parts.iter().flat_map(of).collect()
+    }
+
+    /// The positions of the objects of type `T` that no other thread has.
+    pub fn owners<T: Object>(&self) -> Vec<usize> {
+        let is_owner = |at: &usize| {
+            let object: &dyn Any = &*self.parts[*at].1;
+            object.is::<T>()
+                || object.downcast_ref::<Arc<T>>().is_some_and(|it| Arc::strong_count(it) == 1)
+        };
+        (0..self.parts.len()).filter(is_owner).collect()
+    }
+
+    /// Takes out one of [`Self::owners`].
+    pub fn take<T: Object>(&mut self, at: usize) -> Option<T> {
+        let object: Box<dyn Any> = self.parts.remove(at).1;
+        match object.downcast::<T>() {
+            Ok(object) => Some(*object),
+            Err(object) => Arc::into_inner(*object.downcast::<Arc<T>>().ok()?),
+        }
+    }
+
+    /// Deals the objects to two threads at random. Most of those that can be shared go to both.
+    pub fn deal(self) -> [Scene; 2] {
+        let mut hands = [Scene::default(), Scene::default()];
+        for (name, object) in self.parts {
+            let hand = fastrand::usize(..2);
+            if let Some(copy) = object.share().filter(|_| fastrand::u8(..4) > 0) {
+                hands[1 - hand].parts.push((name, copy));
+            }
+            hands[hand].parts.push((name, object));
+        }
+        hands
+    }
+
+    /// Drops the objects in their order, and before each drop uses all that are left.
+    pub fn dismantle(mut self) {
+        while !self.parts.is_empty() {
+            self.parts.iter().for_each(|(_, object)| object.exercise());
+            self.parts.remove(0);
+        }
+    }
+
+    /// Ends what the objects have under way, so that the next scene starts clean.
+    pub fn settle(&self) {
+        self.parts.iter().for_each(|(_, object)| object.settle());
+    }
+}
