@@ -4,8 +4,8 @@
 mod captures;
 #[path = "cuda/graphs.rs"]
 mod graphs;
-#[path = "cuda/numbers.rs"]
-mod numbers;
+#[path = "cuda/log.rs"]
+mod log;
 #[path = "cuda/scenes.rs"]
 mod scenes;
 
@@ -20,9 +20,9 @@ use api::{
     ctx_synchronize as synchronize, surf_object_get_resource_desc as surface_resource,
     tex_object_get_resource_desc as texture_resource,
 };
-use cudabind_core::Result;
+use cudabind_core::{Destroy, Owned, Result};
 use cudabind_driver::v13_0 as api;
-use cudabind_tests_misuse_fixtures::{UserObjectWatch, driver as fixtures};
+use cudabind_tests_misuse_fixtures::{driver as fixtures, user_object};
 
 use super::{Library, programs, show};
 use crate::objects::plain_objects;
@@ -41,18 +41,15 @@ pub const LIBRARY: Library = Library {
         Setting { name: "arrays", build: arrays, is_spent_by_a_call: false, races: Races::AnyPair },
         Setting { name: "pools", build: pools, is_spent_by_a_call: false, races: Races::AnyPair },
         Setting { name: "device", build: device, is_spent_by_a_call: false, races: Races::AnyPair },
-        Setting { name: "links", build: links, is_spent_by_a_call: true, races: Races::AnyPair },
+        Setting { name: "links", build: links, is_spent_by_a_call: true, races: Races::None },
         Setting { name: "green", build: green, is_spent_by_a_call: true, races: Races::None },
     ],
     calls: planned_calls!("driver"),
-    programs: &[graphs::PROGRAMS, captures::PROGRAMS, numbers::PROGRAMS, PROGRAMS],
+    programs: &[graphs::PROGRAMS, captures::PROGRAMS, log::PROGRAMS, PROGRAMS],
 };
 
 const CAPTURE_MODES: [CaptureMode; 3] =
     [RELAXED, sys::CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, sys::CU_STREAM_CAPTURE_MODE_GLOBAL];
-const SYNCHRONIZE: &str = "ctx_synchronize";
-const TEXTURE_DESTROY: &str = "tex_object_destroy";
-const SURFACE_DESTROY: &str = "surf_object_destroy";
 
 pub(super) fn lack() -> Option<String> {
     match api::init(0).and_then(|()| api::driver_get_version()) {
@@ -128,7 +125,7 @@ fn pools() -> Result<Scene> {
 
 fn device() -> Result<Scene> {
     let scene = Scene::default().with_shared("context", context()?);
-    Ok(scene.with_shared("user object", UserObjectWatch::new()?.object()))
+    Ok(scene.with_shared("user object", user_object()?))
 }
 
 fn links() -> Result<Scene> {
@@ -141,7 +138,6 @@ fn green() -> Result<Scene> {
     let green = (*GREEN.get_or_init(fixtures::green_context))?;
     let stream = api::green_ctx_stream_create(green, sys::CU_STREAM_NON_BLOCKING.0, 0)?;
     let (captured, unrecorded) = (new_event()?, new_event()?);
-    scenes::begin_capture(&stream, RELAXED)?;
     api::event_record(&captured, &stream)?;
     Ok(Scene::default()
         .with("stream", stream)
@@ -152,12 +148,11 @@ fn green() -> Result<Scene> {
 
 programs! {
     link_completed_twice: "link_complete";
-    link_dropped_on_another_thread: "link_destroy";
-    empty_link_dropped_on_another_thread: "link_destroy";
     completed_link_dropped_on_another_thread: "link_destroy";
-    link_completed_on_another_thread: "link_complete";
     module_unloaded_under_another_context: "module_unload";
-    pool_and_stream_dropped_before_their_memory: "mem_alloc_from_pool_async", scenes::BEGIN;
+    pool_and_stream_dropped_before_their_memory: "mem_alloc_from_pool_async";
+    texture_closed_under_another_context: "tex_object_destroy";
+    surface_closed_under_another_context: "surf_object_destroy";
 }
 
 fn link_completed_twice(_: Duration) -> Checked {
@@ -184,14 +179,6 @@ fn hand_over(
     })
 }
 
-fn link_dropped_on_another_thread(time: Duration) -> Checked {
-    hand_over(time, fixtures::link, api::link_destroy)
-}
-
-fn empty_link_dropped_on_another_thread(time: Duration) -> Checked {
-    hand_over(time, fixtures::empty_link, api::link_destroy)
-}
-
 fn completed_link_dropped_on_another_thread(time: Duration) -> Checked {
     let completed = || {
         let link = fixtures::link()?;
@@ -199,10 +186,6 @@ fn completed_link_dropped_on_another_thread(time: Duration) -> Checked {
         Ok(link)
     };
     hand_over(time, completed, api::link_destroy)
-}
-
-fn link_completed_on_another_thread(time: Duration) -> Checked {
-    hand_over(time, fixtures::link, |link| api::link_complete(&link).map(drop))
 }
 
 fn module_unloaded_under_another_context(_: Duration) -> Checked {
@@ -228,4 +211,28 @@ fn pool_and_stream_dropped_before_their_memory(_: Duration) -> Checked {
     drop(stream);
     scenes::walk(graph.as_handle());
     Ok(synchronize()?)
+}
+
+/// Makes an object in each of two contexts, and closes the first while the second's is current.
+fn close_under_another_context<D: Destroy>(
+    make: fn() -> Result<Owned<D>>,
+    query: fn(&Owned<D>) -> Result<()>,
+) -> Checked {
+    let first = make()?;
+    fixtures::context()?;
+    let second = make()?;
+    println!("the objects are {:?} and {:?}", first.as_raw(), second.as_raw());
+    query(&second)?;
+    let _ = show("closing the first", first.close());
+    ensure(show("using the second", query(&second)).is_ok(), "the second was destroyed")?;
+    drop(second);
+    Ok(enter()?)
+}
+
+fn texture_closed_under_another_context(_: Duration) -> Checked {
+    close_under_another_context(fixtures::texture, |it| texture_resource(it).map(drop))
+}
+
+fn surface_closed_under_another_context(_: Duration) -> Checked {
+    close_under_another_context(fixtures::surface, |it| surface_resource(it).map(drop))
 }

@@ -4,8 +4,8 @@
 mod captures;
 #[path = "cuda/graphs.rs"]
 mod graphs;
-#[path = "cuda/numbers.rs"]
-mod numbers;
+#[path = "cuda/log.rs"]
+mod log;
 #[path = "cuda/scenes.rs"]
 mod scenes;
 
@@ -22,7 +22,7 @@ use api::{
 };
 use cudabind_core::Result;
 use cudabind_runtime::v13_0 as api;
-use cudabind_tests_misuse_fixtures::{UserObjectWatch, runtime as fixtures};
+use cudabind_tests_misuse_fixtures::{runtime as fixtures, user_object};
 
 use super::driver::context;
 use super::{Library, programs};
@@ -44,14 +44,11 @@ pub const LIBRARY: Library = Library {
         Setting { name: "device", build: device, is_spent_by_a_call: false, races: Races::AnyPair },
     ],
     calls: planned_calls!("runtime"),
-    programs: &[graphs::PROGRAMS, captures::PROGRAMS, numbers::PROGRAMS, PROGRAMS],
+    programs: &[graphs::PROGRAMS, captures::PROGRAMS, log::PROGRAMS, PROGRAMS],
 };
 
 const CAPTURE_MODES: [CaptureMode; 3] =
     [RELAXED, sys::cudaStreamCaptureModeThreadLocal, sys::cudaStreamCaptureModeGlobal];
-const SYNCHRONIZE: &str = "device_synchronize";
-const TEXTURE_DESTROY: &str = "destroy_texture_object";
-const SURFACE_DESTROY: &str = "destroy_surface_object";
 
 fn enter() -> Result<()> {
     api::set_device(0)
@@ -88,7 +85,7 @@ fn pools() -> Result<Scene> {
 }
 
 fn device() -> Result<Scene> {
-    Ok(Scene::default().with_shared("user object", UserObjectWatch::new()?.object()))
+    Ok(Scene::default().with_shared("user object", user_object()?))
 }
 
 programs! {

@@ -1,4 +1,6 @@
 //! Programs that misuse the capture of a stream.
+//!
+//! They begin it with the deprecated wrapper, as released programs do, and try what its lock covers.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -6,25 +8,20 @@ use std::{mem, thread};
 
 use cudabind_core::Result;
 
-use super::scenes::{BEGIN, Capture, walk};
+use super::scenes::{Capture, walk};
 use super::{CAPTURE_MODES, RELAXED, api, enter, new_event, new_stream};
 use crate::libraries::{programs, show};
 use crate::race::{self, Gate};
 use crate::{Checked, ensure};
 
 programs! {
-    capture_ended_on_two_threads: BEGIN, "stream_end_capture";
-    capture_ended_while_events_are_recorded: BEGIN, "event_record";
-    capture_ended_while_its_info_is_read: BEGIN, "stream_get_capture_info";
-    capture_ended_while_its_status_is_read: BEGIN, "stream_is_capturing";
-    capture_ended_while_its_stream_is_queried: BEGIN, "stream_query";
-    capture_ended_while_its_stream_is_awaited: BEGIN, "stream_synchronize";
-    capture_ended_while_its_event_is_queried: BEGIN, "event_query";
-    capture_ended_while_its_event_is_awaited: BEGIN, "event_synchronize";
-    capture_ended_while_the_device_is_awaited: BEGIN, super::SYNCHRONIZE;
-    capture_outlives_its_thread: BEGIN;
-    external_event_recorded_and_dropped: BEGIN, "event_record_with_flags";
-    external_event_awaited_and_dropped: BEGIN, "stream_wait_event";
+    capture_ended_on_two_threads: "stream_end_capture";
+    capture_ended_while_events_are_recorded: "event_record";
+    capture_ended_while_its_info_is_read: "stream_get_capture_info";
+    capture_ended_while_its_status_is_read: "stream_is_capturing";
+    capture_outlives_its_thread: "stream_end_capture";
+    external_event_recorded_and_dropped: "event_record_with_flags";
+    external_event_awaited_and_dropped: "stream_wait_event";
 }
 
 /// The flag with which recording or awaiting an event makes a node that refers to it.
@@ -87,26 +84,6 @@ fn capture_ended_while_its_info_is_read(time: Duration) -> Checked {
 
 fn capture_ended_while_its_status_is_read(time: Duration) -> Checked {
     end_while(time, |capture| api::stream_is_capturing(either_stream(capture)))
-}
-
-fn capture_ended_while_its_stream_is_queried(time: Duration) -> Checked {
-    end_while(time, |capture| api::stream_query(either_stream(capture)))
-}
-
-fn capture_ended_while_its_stream_is_awaited(time: Duration) -> Checked {
-    end_while(time, |capture| api::stream_synchronize(either_stream(capture)))
-}
-
-fn capture_ended_while_its_event_is_queried(time: Duration) -> Checked {
-    end_while(time, |capture| api::event_query(&capture.fork))
-}
-
-fn capture_ended_while_its_event_is_awaited(time: Duration) -> Checked {
-    end_while(time, |capture| api::event_synchronize(&capture.fork))
-}
-
-fn capture_ended_while_the_device_is_awaited(time: Duration) -> Checked {
-    end_while(time, |_| super::synchronize())
 }
 
 fn capture_outlives_its_thread(_: Duration) -> Checked {

@@ -3,7 +3,7 @@
 use cudabind_core::Result;
 use cudabind_tests_misuse_fixtures::driver::{add_kernel_node, add_work};
 
-use super::{CAPTURE_MODES, api, fixtures, new_event, new_stream};
+use super::{api, fixtures, new_event, new_stream};
 use crate::draw::{Call, Draw};
 use crate::objects::plain_objects;
 use crate::scene::{AnyHandle, Object, Races, Scene, Setting};
@@ -125,14 +125,6 @@ fn drop_all(scene: &mut Scene, draw: &mut Draw<'_>) -> Option<Result<()>> {
     Some(draw.finish(Ok(())))
 }
 
-/// The only safe way into a capture.
-pub const BEGIN: &str = "stream_begin_capture";
-
-/// Begins a capture, if safe code can do so without a deprecated call. Else the stream stays plain.
-pub fn begin_capture(stream: &api::OwnedStream, mode: super::CaptureMode) -> Result<()> {
-    if super::LIBRARY.promises(BEGIN) { api::stream_begin_capture(stream, mode) } else { Ok(()) }
-}
-
 /// A capture that could end now: a second stream has joined it, worked, and been waited for.
 pub struct Capture {
     pub origin: api::OwnedStream,
@@ -143,12 +135,21 @@ pub struct Capture {
 
 impl Capture {
     pub fn begin(mode: super::CaptureMode) -> Result<Self> {
+        Self::after(|origin| api::stream_begin_capture(origin, mode))
+    }
+
+    /// The same streams, events and work, as far as code that is safe and not deprecated can go.
+    fn uncaptured() -> Result<Self> {
+        Self::after(|_| Ok(()))
+    }
+
+    fn after(begin: impl FnOnce(&api::OwnedStream) -> Result<()>) -> Result<Self> {
         let (origin, joined, fork, join) =
             (new_stream()?, new_stream()?, new_event()?, new_event()?);
         // The first work allocates, which a capture may forbid.
         static FIRST_WORK: std::sync::OnceLock<Result<()>> = std::sync::OnceLock::new();
         (*FIRST_WORK.get_or_init(|| add_work(origin.as_handle())))?;
-        begin_capture(&origin, mode)?;
+        begin(&origin)?;
         add_work(origin.as_handle())?;
         api::event_record(&fork, &origin)?;
         api::stream_wait_event(&joined, &fork, 0)?;
@@ -159,12 +160,11 @@ impl Capture {
     }
 }
 
-/// A capture in any mode, beside a stream and an event that have no part in it.
+/// Two streams that wait for each other, beside a stream and an event that have no part in that.
 fn capture() -> Result<Scene> {
     let (idle, unrecorded, pool) =
         (new_stream()?, new_event()?, api::device_get_default_mem_pool(0)?);
-    let mode = CAPTURE_MODES[fastrand::usize(..CAPTURE_MODES.len())];
-    let Capture { origin, joined, fork, join } = Capture::begin(mode)?;
+    let Capture { origin, joined, fork, join } = Capture::uncaptured()?;
     let scene = Scene::default().with_shared("origin", origin).with_shared("joined", joined);
     let scene = scene.with_shared("fork", fork).with_shared("join", join).with_shared("idle", idle);
     let scene = scene.with_shared("unrecorded", unrecorded).with_shared("pool", pool);

@@ -166,7 +166,8 @@ pub fn module_get_global<'h>(
 ///
 /// - `option_values`: each slot must hold what its option needs, and a buffer that it points to
 ///   must be as large as stated.
-/// - The link state must be used and dropped on the thread that made it.
+/// - Until the link is completed, its state must be used and dropped only on the thread that
+///   made it.
 /// - The slots, and the buffers that they point to, must outlive the link state.
 #[doc(alias("cuLinkCreate", "cuLinkCreate_v2"))]
 #[inline]

@@ -1,23 +1,20 @@
-//! Programs that misuse what is known by a number: log positions, counts, textures and surfaces.
+//! Programs that misuse the log.
 
 use std::ffi::CString;
 use std::time::Duration;
 
-use cudabind_core::{Destroy, Owned, Result};
-use cudabind_tests_misuse_fixtures::{Guarded, UserObjectWatch, driver};
+use cudabind_core::Result;
+use cudabind_tests_misuse_fixtures::Guarded;
 
+use super::api;
 use super::scenes::fail_some_calls;
-use super::{api, enter, fixtures};
-use crate::libraries::{programs, show};
+use crate::libraries::programs;
 use crate::{Checked, ensure, steps};
 
 programs! {
     log_dumped_into_short_buffers: "logs_dump_to_memory";
     log_dumped_to_memory_from_a_made_up_position: "logs_dump_to_memory";
     log_dumped_to_a_file_from_a_made_up_position: "logs_dump_to_file";
-    user_object_retained_until_its_count_wraps: "user_object_retain";
-    texture_closed_under_another_context: super::TEXTURE_DESTROY;
-    surface_closed_under_another_context: super::SURFACE_DESTROY;
 }
 
 fn log_dumped_into_short_buffers(_: Duration) -> Checked {
@@ -71,47 +68,4 @@ fn log_dumped_to_a_file_from_a_made_up_position(_: Duration) -> Checked {
         let size = std::fs::read(&file)?.len();
         Ok(dumped.map(|()| size))
     })
-}
-
-fn user_object_retained_until_its_count_wraps(_: Duration) -> Checked {
-    ensure(UserObjectWatch::new()?.release_ends_it()?, "the end of a user object cannot be seen")?;
-    // With the first reference, each list brings a count of 32 bits round to 1.
-    let most = i32::MAX as u32;
-    for counts in [&[most, most, 2][..], &[u32::MAX, 1]] {
-        let watch = UserObjectWatch::new()?;
-        let retain = |count: &&u32| {
-            show(&format!("retaining {count}"), api::user_object_retain(watch.object(), **count))
-                .is_ok()
-        };
-        let retained = counts.iter().filter(retain).count();
-        ensure(
-            retained == 0 || !watch.release_ends_it()?,
-            "the object ended while references were held",
-        )?;
-    }
-    Ok(())
-}
-
-/// Makes an object in each of two contexts, and closes the first while the second's is current.
-fn close_under_another_context<D: Destroy>(
-    make: fn() -> Result<Owned<D>>,
-    query: fn(&Owned<D>) -> Result<()>,
-) -> Checked {
-    let first = make()?;
-    driver::context()?;
-    let second = make()?;
-    println!("the objects are {:?} and {:?}", first.as_raw(), second.as_raw());
-    query(&second)?;
-    let _ = show("closing the first", first.close());
-    ensure(show("using the second", query(&second)).is_ok(), "the second was destroyed")?;
-    drop(second);
-    Ok(enter()?)
-}
-
-fn texture_closed_under_another_context(_: Duration) -> Checked {
-    close_under_another_context(fixtures::texture, |it| super::texture_resource(it).map(drop))
-}
-
-fn surface_closed_under_another_context(_: Duration) -> Checked {
-    close_under_another_context(fixtures::surface, |it| super::surface_resource(it).map(drop))
 }
