@@ -170,7 +170,7 @@ impl fmt::Display for Error {
                 write!(f, "another file is already loaded and cannot be replaced: {loaded}; call `load_from` before any other call")
             }
             Self::NoFunction { function } => no_function(function, f),
-            Self::Status { function, code, detail } => {
+            Self::Status { function, code, detail, .. } => {
                 match self.status_name() {
                     Some(name) => write!(f, " failed: {name} ({code})")?,
                     None => write!(f, " failed: status {code}")?,
