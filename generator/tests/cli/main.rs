@@ -16,6 +16,7 @@ mod ownership;
 mod parse_cache;
 mod policy;
 #[cfg(target_os = "linux")]
+mod precautions;
 mod preload;
 mod ranges;
 mod regen;

@@ -1,13 +1,15 @@
 //! Times calls on a real GPU, ours beside linked C's and the peers'. It changes no setting.
 
 mod driver;
+mod locks;
 mod nvml;
 
 use std::error::Error;
 
 fn main() -> Result<(), Box<dyn Error>> {
     driver::compare()?;
-    nvml::compare()
+    nvml::compare()?;
+    locks::compare()
 }
 
 /// Each way's median over `rounds`. The ways take turns in a rotating order, so that drift and
