@@ -50,6 +50,7 @@ impl HandleLocks {
     }
 
     /// Keeps other calls on `handle` out until the result is dropped.
+    #[inline]
     pub fn of(&self, handle: u64) -> impl Sized {
         let busy = self.busy.lock().unwrap_or_else(PoisonError::into_inner);
         let busy = self.freed.wait_while(busy, |busy| busy.contains(&handle));
@@ -59,6 +60,7 @@ impl HandleLocks {
 }
 
 impl Drop for Turn<'_> {
+    #[inline]
     fn drop(&mut self) {
         self.0.busy.lock().unwrap_or_else(PoisonError::into_inner).retain(|&it| it != self.1);
         self.0.freed.notify_all();

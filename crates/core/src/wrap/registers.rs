@@ -1,4 +1,6 @@
 //! What wrappers remember of single handles, which their types have no room for.
+//!
+//! All of it is `#[inline]`, so that only a program that uses these maps compiles their code.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,6 +28,7 @@ impl Kept {
     }
 
     /// Notes that the library keeps `handle`. The caller borrows it, so its owner drops it later.
+    #[inline]
     pub fn add(&self, handle: u64) {
         lock(&self.handles).insert(handle);
         self.any.store(true, Ordering::Release);
@@ -50,20 +53,24 @@ impl Homes {
 
     /// Records a new handle. False if another context has a live one of that number: the caller
     /// then leaves this one alive, so that its number does not come again, and makes another.
+    #[inline]
     pub fn claim(&self, handle: u64, context: u64) -> bool {
         *lock(&self.0).entry(handle).or_insert(context) == context
     }
 
     /// Fails if `handle` was made in another context, where its number means something else.
+    #[inline]
     pub fn require(&self, symbol: &'static Symbol, handle: u64, context: u64) -> Result<()> {
         Self::compare(symbol, lock(&self.0).get(&handle).copied(), context)
     }
 
     /// The same for a handle that its owner is giving up.
+    #[inline]
     pub fn release(&self, symbol: &'static Symbol, handle: u64, context: u64) -> Result<()> {
         Self::compare(symbol, lock(&self.0).remove(&handle), context)
     }
 
+    #[inline]
     fn compare(symbol: &'static Symbol, home: Option<u64>, context: u64) -> Result<()> {
         // A handle that came from C has no entry, and whoever adopted it answers for it.
         if home.is_none_or(|home| home == context) {
