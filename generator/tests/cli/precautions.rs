@@ -23,6 +23,11 @@ fn one_that_does_not_fit_names_the_cause() {
         ),
         ("[precautions]\npeck.below.index = 4", "`peck` matches nothing"),
         ("[locks.table]\nexclusive = [\"toyPeck\"]", "`toyPeck` matches nothing"),
+        ("[exit]\nspares = [\"toyPeck\"]", "`toyPeck` matches nothing"),
+        (
+            "[exit]\nstays_open = true\nspares = [\"toyPick\"]",
+            "does not close a library that stays open",
+        ),
     ] {
         toy(entry).add("1.0", &header(TABLE)).fails(&[cause]);
     }

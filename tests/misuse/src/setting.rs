@@ -13,6 +13,8 @@ pub struct Setting {
     pub build: fn() -> Result<Scene>,
     /// Whether calls change the scene so much that each needs a new one.
     pub is_spent_by_a_call: bool,
+    /// How many calls a round of a case makes at most. A round cannot be cut short.
+    pub most_calls: usize,
     /// Which calls race on it.
     pub races: Races,
     /// Whether its cases can run only with a GPU.
@@ -29,6 +31,7 @@ impl Setting {
             name,
             build,
             is_spent_by_a_call,
+            most_calls: 100,
             races: Races::AnyPair,
             needs_gpu: true,
             is_bound_to_thread,

@@ -36,7 +36,7 @@ mod wrapper;
 // What can be checked only when every wrapper is known.
 mod references;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub use accessor::{Accessor, Filler, Special};
 pub use keys::{AttributeKey, KeyPair, Keys, Shown, Tagged};
@@ -62,6 +62,8 @@ pub struct Classified {
     pub accessors: HashMap<ItemId, Vec<Accessor>>,
     pub keys: Keys,
     pub value_types: ValueTypes,
+    /// The functions that every thread may call while the process exits.
+    pub spared_at_exit: HashSet<ItemId>,
 }
 
 impl Classified {
@@ -96,11 +98,14 @@ pub fn classify(
     };
     let mut variants = Vec::<Variant>::new();
     let mut known: HashMap<(ItemId, Treatment), usize> = HashMap::new();
-    let mut entries = HashMap::new();
+    let (mut entries, mut spared_at_exit) = (HashMap::new(), HashSet::new());
     for scope in &merged.scopes {
         for named in naming::functions(scope, policy, audit) {
             let item = named.function;
             let Kind::Function(signature) = &item.decl.kind else { continue };
+            if audit.listed(&["exit", "spares"], &policy.exit.spares, &named.names()) {
+                spared_at_exit.insert(item_id(item));
+            }
             let all = entries
                 .entry((item.name(), named.c_name))
                 .or_insert_with(|| Entries::of(&named, policy, audit));
@@ -118,5 +123,5 @@ pub fn classify(
     }
     references::check(&context, merged, &variants);
     let Context { handles, accessors, keys, .. } = context;
-    Classified { variants, handles, accessors, keys, value_types }
+    Classified { variants, handles, accessors, keys, value_types, spared_at_exit }
 }

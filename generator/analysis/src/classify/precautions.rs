@@ -43,9 +43,6 @@ impl Callee<'_> {
     pub(super) fn delays_exit(&self, wrapper: &Wrapper) -> bool {
         let policy = self.context.policy;
         let mut moments = wrapper.all_slots().into_iter().filter_map(handle_moment);
-        if self.is_listed(&["exit", "spares"], &policy.exit.spares) {
-            return false;
-        }
         self.is_listed(&["exit", "waits_for"], &policy.exit.waits_for)
             || policy.load.toolkit
                 && policy.closes_at_exit()

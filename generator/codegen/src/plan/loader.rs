@@ -7,6 +7,7 @@ use super::needs::{self, Needs, Partners};
 use super::planner::Planner;
 use super::raw::symbol;
 use gen_analysis::ReleaseInput;
+use gen_analysis::classify::item_id;
 use gen_analysis::merge::{Item, Merged, QueryShape, VersionQuery};
 use gen_c::{Kind, Lookup};
 use gen_policy::release::Release;
@@ -118,14 +119,13 @@ pub(super) fn plan(planner: Planner<'_>) -> Loader<'_> {
     let mut partners = Partners::new();
     let libraries = instances.into_iter().map(|it| library(planner, it, &mut partners)).collect();
     let catalog = catalog(planner);
-    let spared = catalog.iter().filter(|it| {
-        policy.exit.spares.iter().any(|pattern| pattern.matches_one_of(&[it.name, it.symbol]))
-    });
+    let spared = &planner.library.classified.spared_at_exit;
+    let spared = merged.items.iter().filter(|item| spared.contains(&item_id(item)));
     Loader {
         line: policy.load.line(),
         is_of_toolkit: policy.load.toolkit,
         closes_at_exit: policy.closes_at_exit(),
-        spared_at_exit: spared.map(|it| it.symbol).collect(),
+        spared_at_exit: spared.map(|item| symbol(item)).collect(),
         is_explained: policy.status.explained,
         cure: &policy.load.cure,
         variable: variable(planner.name()),

@@ -13,7 +13,7 @@ pub fn run(library: &Library, setting: &Setting, calls: &[&Call], time: Duration
     let mut tally = Tally::default();
     race::repeat(time, || {
         let mut scene = somewhere(library, || Ok((setting.build)()?))?;
-        somewhere(library, || sequences::stir(library, calls, &mut scene, &mut tally))?;
+        somewhere(library, || sequences::stir(library, setting, calls, &mut scene, &mut tally))?;
         somewhere(library, || {
             scene.dismantle();
             Ok(())

@@ -9,13 +9,11 @@ use crate::scene::Scene;
 use crate::setting::Setting;
 use crate::{Checked, race};
 
-const CALLS_ON_A_SCENE: usize = 100;
-
 pub fn run(library: &Library, setting: &Setting, calls: &[&Call], time: Duration) -> Checked {
     let mut tally = Tally::default();
     race::repeat(time, || {
         let mut scene = (setting.build)()?;
-        stir(library, calls, &mut scene, &mut tally)?;
+        stir(library, setting, calls, &mut scene, &mut tally)?;
         scene.dismantle();
         Ok(())
     })?;
@@ -24,11 +22,12 @@ pub fn run(library: &Library, setting: &Setting, calls: &[&Call], time: Duration
 
 pub(super) fn stir(
     library: &Library,
+    setting: &Setting,
     calls: &[&Call],
     scene: &mut Scene,
     tally: &mut Tally,
 ) -> Checked {
-    for _ in 0..CALLS_ON_A_SCENE {
+    for _ in 0..setting.most_calls {
         let call = calls[fastrand::usize(..calls.len())];
         tally.add(Draw::run(call, scene, Chooser::Wandering));
         // The call may have changed the thread's context.

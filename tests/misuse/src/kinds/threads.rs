@@ -15,7 +15,7 @@ use crate::{Checked, race};
 pub fn run(library: &Library, setting: &Setting, calls: [&[&Call]; 2], time: Duration) -> Checked {
     let mut tally = Tally::default();
     // Scenes that last are the ones that take long to build.
-    let calls_in_a_round = if setting.is_spent_by_a_call { 1 } else { 20 };
+    let calls_in_a_round = if setting.is_spent_by_a_call { 1 } else { setting.most_calls.min(20) };
     let mut round = || -> Checked<bool> {
         let is_bound = setting.is_bound_to_thread;
         let [mut here, mut there] =

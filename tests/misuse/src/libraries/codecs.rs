@@ -31,7 +31,8 @@ pub mod nvjpeg {
         lack: || lack_of(api::load()),
         settings: &[
             Setting::on_host("host", || LIBRARY.unset("host")),
-            Setting::on_gpu("device", || LIBRARY.unset("device")),
+            // Making a handle, or asking about the hardware, takes a quarter of a second on an idle card.
+            Setting { most_calls: 4, ..Setting::on_gpu("device", || LIBRARY.unset("device")) },
         ],
         calls: planned_calls!("nvjpeg"),
         ..Library::FURTHER

@@ -397,6 +397,7 @@ pub fn get_pinned_memory_padding<'h>(handle: impl Into<Handle<'h>>) -> Result<us
 pub fn get_hardware_decoder_info<'h>(
     handle: impl Into<Handle<'h>>,
 ) -> Result<(u32, u32)> {
+    let _running = rt::Running::start();
     let handle = rt::raw(handle);
     let mut num_engines: u32 = Default::default();
     let mut num_cores_per_engine: u32 = Default::default();

@@ -25,6 +25,7 @@ use super::super::super::wrappers::since_11_8::OwnedEncoderState;
 #[doc(alias("nvjpegGetHardwareEncoderInfo"))]
 #[inline]
 pub fn get_hardware_encoder_info<'h>(handle: impl Into<Handle<'h>>) -> Result<u32> {
+    let _running = rt::Running::start();
     let handle = rt::raw(handle);
     let mut num_engines: u32 = Default::default();
     unsafe { nvjpegGetHardwareEncoderInfo(handle, &mut num_engines) }
