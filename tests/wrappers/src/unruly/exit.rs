@@ -65,6 +65,22 @@ fn the_exit_waits_for_a_handle_that_is_being_made() {
 }
 
 #[test]
+fn any_thread_may_exit_during_the_call_that_registers_a_destructor() {
+    let test = || {
+        isolated(
+            |child| with_runtime(child).prints(DESTROYED),
+            || {
+                Controls::of(RUNTIME).set("sleep_ms", 30);
+                leave_at_work("streams", || cuda::stream_create().map(drop));
+            },
+        );
+    };
+    // `isolated` knows the test by its thread's name.
+    let other = thread::Builder::new().name(thread::current().name().unwrap().to_owned());
+    other.spawn(test).unwrap().join().unwrap();
+}
+
+#[test]
 fn a_call_that_never_ends_does_not_keep_the_process_or_change_its_status() {
     isolated(with_runtime, || {
         drop(cuda::stream_create().unwrap());

@@ -1,0 +1,143 @@
+//! Runs before every library's destructors, closes the slots, and waits for the other threads.
+
+use std::ffi::c_int;
+use std::time::Instant;
+use std::{fs, ptr};
+
+use super::*;
+
+const CLOSED: u8 = 3;
+/// How long the exit waits for a call that is [`Running`].
+const LONGEST_CALL: Duration = Duration::from_secs(10);
+/// How long it waits for threads that are busy, and so may be in any other call.
+const LONGEST_GRACE: Duration = Duration::from_millis(200);
+
+unsafe extern "C" {
+    safe fn atexit(handler: extern "C" fn()) -> c_int;
+    safe fn on_exit(handler: extern "C" fn(c_int, usize), argument: usize) -> c_int;
+    fn fflush(stream: *mut c_void) -> c_int;
+    safe fn _exit(status: c_int) -> !;
+}
+
+/// Handlers run from the newest to the oldest, so this one is registered again and again.
+pub(super) fn put_first() {
+    if !has_begun() {
+        atexit(close);
+    }
+}
+
+/// `exit` drops its thread's variables before it runs any handler. So for the main thread, one
+/// that is made before `main` puts ours first even if a library's first call is under way.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static BEFORE_MAIN: extern "C" fn() = {
+    struct Last;
+
+    impl Drop for Last {
+        fn drop(&mut self) {
+            put_first();
+        }
+    }
+
+    extern "C" fn make() {
+        thread_local!(static LAST: Last = const { Last });
+        LAST.with(|_| ());
+    }
+    make
+};
+
+/// No other thread has such a variable, and a library may register a destructor in any call. So
+/// the program's own calls of `exit`, as in [`std::process::exit`], come here first.
+///
+/// The symbol is weak, so it yields to a program's own `exit` or a second version of this crate. It
+/// is hidden, so no other file of the process sees it. Stable Rust can say that only in assembly.
+#[cfg(all(
+    any(target_arch = "x86_64", target_arch = "aarch64"),
+    not(any(target_feature = "crt-static", miri))
+))]
+mod early {
+    use std::ffi::{c_char, c_int, c_void};
+    use std::ptr;
+
+    macro_rules! define_exit {
+        ($jump:literal) => {
+            std::arch::global_asm!(
+                ".ifndef exit; .weak exit; .hidden exit; .type exit, %function; .balign 4",
+                concat!("exit: ", $jump, " {}; .endif"),
+                sym close_and_exit,
+            );
+        };
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    define_exit!("jmp");
+    #[cfg(target_arch = "aarch64")]
+    define_exit!("b");
+
+    const RTLD_NEXT: *mut c_void = ptr::without_provenance_mut(usize::MAX);
+
+    unsafe extern "C" {
+        fn dlsym(file: *mut c_void, name: *const c_char) -> Option<extern "C" fn(c_int) -> !>;
+    }
+
+    extern "C" fn close_and_exit(status: c_int) -> ! {
+        super::close();
+        // SAFETY: the name ends in a NUL, and C's `exit` has the type that `dlsym` is declared with.
+        let exit = unsafe { dlsym(RTLD_NEXT, c"exit".as_ptr()) };
+        exit.expect("the C library has `exit`")(status)
+    }
+}
+
+extern "C" fn close() {
+    if PHASE.compare_exchange(OPEN, CLOSING, SeqCst, SeqCst).is_err() {
+        return;
+    }
+    IS_EXITING.set(true);
+    fence(SeqCst);
+    PATCHED.iter().for_each(Patched::undo);
+    PHASE.store(WAITING, SeqCst);
+    if (RUNNING.load(SeqCst) > 0 || PATCHED.iter().next().is_some()) && wait() {
+        LAST_CALLS.iter().filter(|it| it.0 == std::process::id()).for_each(|it| it.1());
+    }
+    PHASE.store(CLOSED, SeqCst);
+}
+
+/// Whether the calls that were under way have ended.
+fn wait() -> bool {
+    let (start, mut calm_looks) = (Instant::now(), 0);
+    // The child of a `fork` has no other thread, whatever it has inherited in `RUNNING`.
+    while calm_looks < 2
+        && let Some(is_busy) = is_another_thread_busy()
+    {
+        let is_running = RUNNING.load(SeqCst) > OWN.get();
+        if is_running && start.elapsed() > LONGEST_CALL {
+            on_exit(leave, 0);
+            return false;
+        }
+        let is_calm = !is_running && (!is_busy || start.elapsed() > LONGEST_GRACE);
+        calm_looks = if is_calm { calm_looks + 1 } else { 0 };
+        thread::sleep(NAP);
+    }
+    true
+}
+
+/// Ends the process with its status, and without the destructors that a call still depends on.
+extern "C" fn leave(status: c_int, _: usize) {
+    // SAFETY: null stands for every stream.
+    unsafe { fflush(ptr::null_mut()) };
+    _exit(status);
+}
+
+/// Whether one is on a processor, or waits for one or for a device. `None` if there is no other.
+fn is_another_thread_busy() -> Option<bool> {
+    let Ok(threads) = fs::read_dir("/proc/self/task") else { return Some(false) };
+    let states = threads.filter_map(|thread| {
+        let line = fs::read(thread.ok()?.path().join("stat")).ok()?;
+        // The state follows the thread's name, which is in brackets.
+        line.rsplit(|&byte| byte == b')').next()?.get(1).copied()
+    });
+    let states = Vec::from_iter(states);
+    // This thread is one of those that run.
+    let busy = states.iter().filter(|state| b"RD".contains(state)).count();
+    (states.len() > 1).then_some(busy > 1)
+}
