@@ -26,69 +26,7 @@ pub(super) fn put_first() {
     }
 }
 
-/// `exit` drops its thread's variables before it runs any handler. So for the main thread, one
-/// that is made before `main` puts ours first even if a library's first call is under way.
-#[used]
-#[unsafe(link_section = ".init_array")]
-static BEFORE_MAIN: extern "C" fn() = {
-    struct Last;
-
-    impl Drop for Last {
-        fn drop(&mut self) {
-            put_first();
-        }
-    }
-
-    extern "C" fn make() {
-        thread_local!(static LAST: Last = const { Last });
-        LAST.with(|_| ());
-    }
-    make
-};
-
-/// No other thread has such a variable, and a library may register a destructor in any call. So
-/// the program's own calls of `exit`, as in [`std::process::exit`], come here first.
-///
-/// The symbol is weak, so it yields to a program's own `exit` or a second version of this crate. It
-/// is hidden, so no other file of the process sees it. Stable Rust can say that only in assembly.
-#[cfg(all(
-    any(target_arch = "x86_64", target_arch = "aarch64"),
-    not(any(target_feature = "crt-static", miri))
-))]
-mod early {
-    use std::ffi::{c_char, c_int, c_void};
-    use std::ptr;
-
-    macro_rules! define_exit {
-        ($jump:literal) => {
-            std::arch::global_asm!(
-                ".ifndef exit; .weak exit; .hidden exit; .type exit, %function; .balign 4",
-                concat!("exit: ", $jump, " {}; .endif"),
-                sym close_and_exit,
-            );
-        };
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    define_exit!("jmp");
-    #[cfg(target_arch = "aarch64")]
-    define_exit!("b");
-
-    const RTLD_NEXT: *mut c_void = ptr::without_provenance_mut(usize::MAX);
-
-    unsafe extern "C" {
-        fn dlsym(file: *mut c_void, name: *const c_char) -> Option<extern "C" fn(c_int) -> !>;
-    }
-
-    extern "C" fn close_and_exit(status: c_int) -> ! {
-        super::close();
-        // SAFETY: the name ends in a NUL, and C's `exit` has the type that `dlsym` is declared with.
-        let exit = unsafe { dlsym(RTLD_NEXT, c"exit".as_ptr()) };
-        exit.expect("the C library has `exit`")(status)
-    }
-}
-
-extern "C" fn close() {
+pub(super) extern "C" fn close() {
     if PHASE.compare_exchange(OPEN, CLOSING, SeqCst, SeqCst).is_err() {
         return;
     }

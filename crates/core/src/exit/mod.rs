@@ -124,4 +124,6 @@ mod handler {
 }
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod first;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod handler;
