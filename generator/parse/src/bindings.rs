@@ -86,16 +86,18 @@ pub(super) fn generate(input: &Input, headers: &Headers, survey: &Survey) -> Res
     for (index, name) in survey.names.beyond_rust.iter().enumerate() {
         builder = builder.clang_arg(format!("-D{name}=cudabind_name_{index}"));
     }
-    for file in headers.paths() {
-        builder = builder.allowlist_file(literal_pattern(&file.to_string_lossy()));
-    }
+    let files = headers.paths().into_iter().map(|file| file.to_string_lossy().into_owned());
+    builder = builder.allowlist_file(any_of(files));
     // The survey alone supplies the optional items, for which bindgen has forms of its own.
     let withheld = survey.items.iter().filter(|item| item.kind.is_err() || item.is_optional);
+    let mut names = Vec::new();
     for name in withheld.map(|item| &item.c_name).chain(&survey.names.misleading) {
-        // bindgen matches these patterns against its own spelling, which has no mark.
-        let suffix = if marked(name).is_some() { "_?" } else { "" };
-        let name = literal_pattern(&item_name(name)) + suffix;
-        builder = builder.blocklist_item(format!("{name}(__bindgen_ty_.*)?"));
+        names.push(item_name(name));
+        // bindgen matches the pattern against its own spelling, which has no mark.
+        names.extend(marked(name).map(|_| format!("{name}_")));
+    }
+    if !names.is_empty() {
+        builder = builder.blocklist_item(format!("({})(__bindgen_ty_.*)?", any_of(names)));
     }
     let output = catch_unwind(AssertUnwindSafe(|| builder.generate()))
         .map_err(|_| anyhow!("bindgen could not handle the headers"))??;
@@ -104,14 +106,17 @@ pub(super) fn generate(input: &Input, headers: &Headers, survey: &Survey) -> Res
     Ok(Bindings { decls, locations: locations.take() })
 }
 
-/// A regular expression that matches `text`, with either kind of slash.
-fn literal_pattern(text: &str) -> String {
+/// A regular expression that matches each of `texts`, with either kind of slash.
+///
+/// One for them all lets them share their beginnings, which makes matching much quicker.
+fn any_of(texts: impl IntoIterator<Item = String>) -> String {
     let piece = |c: char| match c {
         '/' | '\\' => r"[/\\]".to_owned(),
         _ if c.is_ascii_alphanumeric() => c.to_string(),
         _ => format!("\\x{{{:x}}}", u32::from(c)),
     };
-    text.chars().map(piece).collect()
+    let literal = |text: String| String::from_iter(text.chars().map(piece));
+    Vec::from_iter(texts.into_iter().map(literal)).join("|")
 }
 
 #[derive(Debug)]

@@ -96,6 +96,9 @@ def probe(url: str, session: Any) -> tuple[bool, int | None]:
         response.raise_for_status()
         in_part = response.status_code == 206
         stated = response.headers.get("Content-Range" if in_part else "Content-Length", "")
+        if in_part:
+            # An answer that is not read to its end takes the connection with it.
+            next(response.iter_content(2), None)
     size = stated.rpartition("/")[2]
     return in_part, int(size) if size.isdigit() else None
 
