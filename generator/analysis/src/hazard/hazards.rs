@@ -72,7 +72,7 @@ impl Hazards {
     }
 
     /// The positions of the parameters of `function` that its wrapper must own and leave room behind.
-    pub(crate) fn needs_room(&self, function: &Item, release: Release) -> &[usize] {
+    pub fn needs_room(&self, function: &Item, release: Release) -> &[usize] {
         self.key(function, release).and_then(|key| self.room.get(&key)).map_or(&[], Vec::as_slice)
     }
 

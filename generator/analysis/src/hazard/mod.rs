@@ -14,14 +14,12 @@ mod older;
 mod renumber;
 mod resolve;
 mod tables;
-#[cfg(test)]
-pub(crate) mod tests;
 mod updates;
 
 pub(crate) use between::functions_upset;
 pub(crate) use compare::Comparison;
 pub(crate) use finding::value_text;
-pub use finding::{Finding, UpdateReport, Verdict, symbol};
+pub use finding::{Finding, Rule, UpdateReport, Verdict, symbol};
 pub use hazards::{Check, Hazards};
 pub use older::{Passing, Substitute};
 pub(crate) use resolve::LEAST_ROOM;
@@ -31,7 +29,7 @@ pub(crate) use updates::Update;
 use crate::merge::Merged;
 use gen_policy::{Audit, Policy};
 
-pub(crate) fn detect(merged: &Merged, policy: &Policy, audit: &Audit) -> Hazards {
+pub fn detect(merged: &Merged, policy: &Policy, audit: &Audit) -> Hazards {
     let lineage = |release| (release, policy.load.lineage(release));
     let mut hazards = Hazards {
         findings: find::find(merged, policy, audit),

@@ -1,10 +1,9 @@
 //! The diff of a made-up library.
 
+use cudabind_gen_analysis::diff::{Compared, Diff, between};
 use serde_json::{Value, json};
 
-use super::changes::LibraryDiff;
-use super::{Diff, FORMAT, library};
-use crate::hazard::tests::{toy, v};
+use crate::hazards::{toy, v};
 
 fn toy_diff(from: u8, to: u8) -> Diff {
     let toy = toy(
@@ -16,15 +15,8 @@ fn toy_diff(from: u8, to: u8) -> Diff {
         ],
     );
     assert_eq!(toy.problems, "");
-    let (from, to) = (v(from), v(to));
-    let libraries = library::compare("toy", &toy.merged, &toy.hazards, true, from, to);
-    Diff {
-        format: FORMAT,
-        line: "CUDA".to_owned(),
-        from,
-        to,
-        libraries: libraries.into_iter().collect(),
-    }
+    let compared = Compared { file: &toy.file, merged: &toy.merged, hazards: &toy.hazards };
+    between([compared], "CUDA", v(from), v(to))
 }
 
 fn parsed(diff: &Diff) -> Value {
@@ -64,17 +56,20 @@ fn the_json_has_every_kind_of_change() {
 
 #[test]
 fn it_works_backwards_and_without_a_library() {
-    let LibraryDiff { functions, types, hazards, .. } = &toy_diff(1, 0).libraries[0];
-    assert_eq!(
-        [&functions.added, &functions.removed, &functions.undeprecated],
-        [&["gone"], &["fresh"], &["old"]]
-    );
-    assert_eq!((types.changed[0].to_size, hazards.len()), (4, 3));
+    let library = |diff: &Diff| parsed(diff)["libraries"][0].clone();
+    let back = library(&toy_diff(1, 0));
+    let functions = ["added", "removed", "undeprecated"].map(|key| &back["functions"][key]);
+    assert_eq!(json!(functions), json!([["gone"], ["fresh"], ["old"]]));
+    assert_eq!(back["types"]["changed"][0]["to_size"], 4);
+    assert_eq!(back["hazards"].as_array().unwrap().len(), 3);
 
     let lacking = toy_diff(7, 1);
-    assert_eq!(lacking.libraries[0].functions.added, ["f", "fresh", "moved", "old", "wide"]);
+    assert_eq!(
+        library(&lacking)["functions"]["added"],
+        json!(["f", "fresh", "moved", "old", "wide"])
+    );
     assert!(lacking.markdown().contains("CUDA 1.7 lacks this library."));
-    assert!(toy_diff(7, 8).libraries.is_empty());
+    assert_eq!(parsed(&toy_diff(7, 8))["libraries"], json!([]));
     assert!(toy_diff(1, 1).markdown().ends_with("## toy\n\nNo changes.\n"));
 }
 

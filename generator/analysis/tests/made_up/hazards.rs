@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::finding::Rule;
-use super::{Check, Hazards, Verdict, detect};
-use crate::merge::{Merged, merge};
-use crate::model::Api;
+use cudabind_gen_analysis::hazard::{Check, Finding, Hazards, Rule, Verdict, detect};
+use cudabind_gen_analysis::merge::{Merged, merge};
+use cudabind_gen_analysis::model::Api;
 use gen_c::{Decl, Kind, Member, Prim, Record, Signature, Type};
 use gen_policy::input::Source;
 use gen_policy::release::Release;
@@ -74,6 +73,7 @@ pub fn v(minor: u8) -> Release {
 }
 
 pub struct Toy {
+    pub file: PolicyFile,
     pub merged: Merged,
     pub hazards: Hazards,
     pub problems: String,
@@ -103,7 +103,7 @@ fn build(hazards: &str, releases: Vec<(Release, &str)>) -> Toy {
         .into_iter()
         .map(|it| it.text)
         .collect();
-    Toy { merged, hazards, problems }
+    Toy { file, merged, hazards, problems }
 }
 
 impl Toy {
@@ -198,7 +198,7 @@ fn harmless_changes_are_set_aside_under_their_rule() {
     ] {
         let toy = pair("", common, old, new);
         assert_eq!(toy.problems, "", "{old} to {new}");
-        let set_aside = |each: &super::Finding| each.verdict == Verdict::SetAside(rule);
+        let set_aside = |each: &Finding| each.verdict == Verdict::SetAside(rule);
         assert!(toy.hazards.findings.iter().any(set_aside), "{:?}", toy.hazards.findings);
         assert_eq!(toy.checks(), [[], []]);
     }
