@@ -192,6 +192,7 @@ macro_rules! anonymous_member {
 }
 
 /// Writes the first name that `names`, a list of numbers and names, gives `value`.
+#[inline]
 pub fn debug_enum(f: &mut fmt::Formatter<'_>, ty: &str, names: &str, value: i64) -> fmt::Result {
     let mut words = names.split_ascii_whitespace();
     while let Some(number) = words.next() {

@@ -3,8 +3,17 @@
 /// The numbers in `text` without its final zeros. They compare as versions do: 12.9 is below 12.10.
 #[inline]
 pub(crate) fn numbers(text: &str) -> Vec<u32> {
-    let runs = text.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
-    let mut numbers: Vec<_> = runs.map(|run| run.parse().unwrap_or(u32::MAX)).collect();
+    let (mut numbers, mut is_in_one) = (Vec::<u32>::new(), false);
+    for &byte in text.as_bytes() {
+        match (byte, numbers.last_mut()) {
+            (b'0'..=b'9', Some(last)) if is_in_one => {
+                *last = last.saturating_mul(10).saturating_add(u32::from(byte - b'0'));
+            }
+            (b'0'..=b'9', _) => numbers.push(u32::from(byte - b'0')),
+            _ => {}
+        }
+        is_in_one = byte.is_ascii_digit();
+    }
     while numbers.last() == Some(&0) {
         numbers.pop();
     }

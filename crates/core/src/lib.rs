@@ -10,6 +10,7 @@ mod call;
 #[cfg(feature = "toolkit")]
 mod candidates;
 mod checks;
+#[cfg(feature = "any-major")]
 mod differences;
 mod dispatch;
 mod dotted;
@@ -33,6 +34,7 @@ mod reasons;
 #[cfg(feature = "recording")]
 mod recording;
 mod release;
+#[cfg_attr(not(feature = "any-major"), allow(dead_code))]
 mod resolver;
 #[cfg(feature = "serde")]
 mod serializing;
@@ -104,6 +106,7 @@ pub mod __private {
     pub use half;
 
     pub use crate::c_types::debug_enum;
+    #[cfg(feature = "any-major")]
     pub use crate::differences::Differences;
     #[cfg(feature = "exit")]
     pub use crate::exit::Running;

@@ -66,6 +66,7 @@ impl Library {
     ///
     /// As for [`Self::new`].
     #[doc(hidden)]
+    #[cfg(feature = "any-major")]
     #[inline]
     pub const unsafe fn of_any_major(
         spec: &'static Spec,
@@ -256,7 +257,8 @@ impl Library {
             Some(loaded) => Ok(loaded),
             None => Ok(library.publish(toolkit::search::search(library.spec, given, major)?)),
         };
-        if self.majors.is_empty() && !any_major::has_no_plain_module(self.spec) {
+        let is_for_up = !self.majors.is_empty() || any_major::has_no_plain_module(self.spec);
+        if !cfg!(feature = "any-major") || !is_for_up {
             return search(self, Major::of_module(self.spec, module_major));
         }
         let plain = self.plain_libraries();

@@ -69,13 +69,14 @@ extern "C" fn leave(status: c_int, _: usize) {
 /// Whether one is on a processor, or waits for one or for a device. `None` if there is no other.
 fn is_another_thread_busy() -> Option<bool> {
     let Ok(threads) = fs::read_dir("/proc/self/task") else { return Some(false) };
-    let states = threads.filter_map(|thread| {
-        let line = fs::read(thread.ok()?.path().join("stat")).ok()?;
+    let (mut all, mut busy) = (0, 0);
+    for thread in threads {
+        let Ok(line) = thread.and_then(|it| fs::read(it.path().join("stat"))) else { continue };
         // The state follows the thread's name, which is in brackets.
-        line.rsplit(|&byte| byte == b')').next()?.get(1).copied()
-    });
-    let states = Vec::from_iter(states);
+        let Some(end) = line.iter().rposition(|&byte| byte == b')') else { continue };
+        all += 1;
+        busy += u32::from(matches!(line.get(end + 2), Some(b'R' | b'D')));
+    }
     // This thread is one of those that run.
-    let busy = states.iter().filter(|state| b"RD".contains(state)).count();
-    (states.len() > 1).then_some(busy > 1)
+    (all > 1).then_some(busy > 1)
 }

@@ -91,7 +91,8 @@ fn features(planner: Planner<'_>, release: Release) -> Vec<(String, Vec<String>)
     }
     if library.survival.is_some() {
         all.push((release.up_module(), whole(release.up_sys_feature()).collect()));
-        all.push((release.up_sys_feature(), vec![types_feature(release)]));
+        let implied = vec![types_feature(release), "cudabind-core/any-major".to_owned()];
+        all.push((release.up_sys_feature(), implied));
     }
     all
 }

@@ -16,7 +16,7 @@ const OWN_LINE: &[&str] = &["cudnn", "cutensor", "nccl"];
 /// The letters that the name of a library's file starts with, such as `cudart`.
 fn is_among(name: &str, stems: &[&str]) -> bool {
     let name = name.strip_prefix("lib").unwrap_or(name);
-    let stem = name.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    let stem = &name[..name.bytes().take_while(u8::is_ascii_alphabetic).count()];
     stems.iter().any(|known| known.eq_ignore_ascii_case(stem))
 }
 
@@ -62,14 +62,16 @@ pub(super) fn is_same(name: &str, wanted: &str) -> bool {
 
 /// A DLL with three numbers in its name, as CUPTI's, has another last one in each update of a release.
 fn updates_of(name: &str) -> Option<String> {
-    let (release, update) = name.strip_suffix(".dll")?.rsplit_once('.')?;
-    (release.contains('.') && update.parse::<u8>().is_ok()).then(|| format!("{release}.*.dll"))
+    let stem = name.strip_suffix(".dll")?;
+    let update = after(after(stem, ".")?, ".").filter(|it| it.parse::<u8>().is_ok())?;
+    Some(format!("{}*.dll", stem.strip_suffix(update)?))
 }
 
 /// Whether `name` fits `pattern`, in which `*` stands for any text. Windows ignores case.
 pub(super) fn matches(name: &str, pattern: &str) -> bool {
     let is_equal = |a: &str, b: &str| a == b || cfg!(windows) && a.eq_ignore_ascii_case(b);
-    let Some((start, rest)) = pattern.split_once('*') else { return is_equal(name, pattern) };
+    let Some(rest) = after(pattern, "*") else { return is_equal(name, pattern) };
+    let start = &pattern[..pattern.len() - rest.len() - 1];
     name.get(..start.len()).is_some_and(|own| is_equal(own, start))
         && (start.len()..=name.len()).any(|at| name.get(at..).is_some_and(|it| matches(it, rest)))
 }
