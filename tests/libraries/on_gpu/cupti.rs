@@ -25,7 +25,11 @@ extern "C" fn count(_: *mut c_void, domain: sys::CUpti_CallbackDomain, _: u32, _
 }
 
 /// The few buffers that this check needs are never freed.
-unsafe extern "C" fn give_buffer(buffer: *mut *mut u8, size: *mut usize, most_records: *mut usize) {
+pub unsafe extern "C" fn give_buffer(
+    buffer: *mut *mut u8,
+    size: *mut usize,
+    most_records: *mut usize,
+) {
     let memory = vec![0u64; 1 << 17].leak();
     // SAFETY: CUPTI passes three places to write to.
     unsafe {

@@ -9,6 +9,7 @@ mod cudnn;
 mod cudnn_backend;
 mod cufft;
 mod cupti;
+mod cupti_exit;
 mod curand;
 mod cusolver;
 mod cusparse;
@@ -32,6 +33,7 @@ const CHECKS: &[(&str, Check)] = &[
     ("cudnn_backend", cudnn_backend::run),
     ("cufft", cufft::run),
     ("cupti", cupti::run),
+    ("cupti_exit", cupti_exit::run),
     ("curand", curand::run),
     ("cusolver", cusolver::run),
     ("cusparse", cusparse::run),
