@@ -41,7 +41,7 @@ struct Options {
     #[arg(long, default_value_t = 2000, value_name = "MS")]
     race: u32,
     /// After how many seconds, beyond its race, a case counts as hung.
-    #[arg(long, default_value_t = 60, value_name = "SECONDS")]
+    #[arg(long, default_value_t = 120, value_name = "SECONDS")]
     limit: u32,
     /// Run the case of exactly this name in this process, as under a debugger.
     #[arg(long, value_name = "NAME")]

@@ -25,7 +25,7 @@ fn views_cannot_escape_and_handles_cannot_be_forged() {
 
     let mut crates = ["nvrtc", "cublaslt", "cufile", "cupti", "driver", "nvjitlink", "nvml"]
         .map(|name| (name, vec!["v13_0"]));
-    crates[0].1.push("v12_0");
+    crates[0].1.extend(["v12_0", "v12_0_up"]);
     let [errors, warnings, forged] =
         check_programs(&crates, [source, IGNORES_STATUSES, ZEROES_A_REFERENCE]);
     assert!(forged.contains("error[E0433]") && forged.contains("`generated`"), "{forged}");

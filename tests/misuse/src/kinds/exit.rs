@@ -1,8 +1,8 @@
 //! Ends the process while other threads build, use and drop scenes.
 
 use std::process::{self, Command};
-use std::sync::mpsc;
-use std::time::Duration;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use crate::draw::{Call, Chooser, Draw};
@@ -14,7 +14,10 @@ use crate::{Checked, ensure, race};
 const WAY: &str = "CUDABIND_MISUSE_EXIT";
 /// The ways to end: from `main` or from another thread, and for `main` also during the first calls.
 const WAYS: usize = 3;
-const LONGEST_LIFE: Duration = Duration::from_secs(30);
+/// How long the threads may take to get to work, on a card that other cases keep busy.
+const LONGEST_START: Duration = Duration::from_secs(60);
+/// Half as much again as the exit waits for a call.
+const LONGEST_EXIT: Duration = Duration::from_secs(15);
 
 /// Starts this same case again and again, since a process exits only once.
 pub fn run(
@@ -42,9 +45,16 @@ fn exit_amid_work(
     calls: &[&'static Call],
     way: usize,
 ) -> Checked {
+    let (start, (exiting, has_begun)) = (Instant::now(), mpsc::channel());
     // The runner would end only the process that waits for this one.
-    thread::spawn(|| {
-        thread::sleep(LONGEST_LIFE);
+    thread::spawn(move || {
+        match has_begun.recv_timeout(LONGEST_START) {
+            Err(RecvTimeoutError::Timeout) => eprintln!("the threads did not get to work"),
+            _ => {
+                thread::sleep(LONGEST_EXIT);
+                eprintln!("the exit hangs");
+            }
+        }
         process::abort();
     });
     if way > 0 {
@@ -73,6 +83,8 @@ fn exit_amid_work(
     }
     drop((workers, started));
     thread::sleep(Duration::from_micros(fastrand::u64(..1 << fastrand::u32(10..18))));
+    println!("way {way} exits after {:.1?}", start.elapsed());
+    exiting.send(())?;
     if way == 2 {
         _ = thread::spawn(|| process::exit(0)).join();
     }
