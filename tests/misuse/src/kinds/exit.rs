@@ -16,8 +16,8 @@ const WAY: &str = "CUDABIND_MISUSE_EXIT";
 const WAYS: usize = 3;
 /// How long the threads may take to get to work, on a card that other cases keep busy.
 const LONGEST_START: Duration = Duration::from_secs(60);
-/// Half as much again as the exit waits for a call.
-const LONGEST_EXIT: Duration = Duration::from_secs(15);
+/// The exit waits up to 10 seconds for a call, and then the libraries' destructors run.
+const LONGEST_EXIT: Duration = Duration::from_secs(30);
 
 /// Starts this same case again and again, since a process exits only once.
 pub fn run(

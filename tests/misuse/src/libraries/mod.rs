@@ -48,7 +48,6 @@ pub const ALL: [&Library; 24] = [
     &nvrtc::LIBRARY,
     &nvml::LIBRARY,
     &codecs::nvcomp::LIBRARY,
-    &codecs::nvjpeg::LIBRARY,
     &compilers::nvfatbin::LIBRARY,
     &compilers::nvjitlink::LIBRARY,
     &compilers::nvvm::LIBRARY,
@@ -67,6 +66,8 @@ pub const ALL: [&Library; 24] = [
     &services::cupti::LIBRARY,
     &services::nccl::LIBRARY,
     &services::nvtx::LIBRARY,
+    // It is last because its calls take many seconds while other processes make contexts.
+    &codecs::nvjpeg::LIBRARY,
 ];
 
 /// One library's part of the suite.
