@@ -94,8 +94,8 @@ fn a_release_with_one_new_function_and_enumerator_is_a_small_change() {
             .filter(|it| it.tag() != ChangeTag::Equal)
             .count()
     };
-    let counts: Vec<_> =
-        names.iter().map(|name| (changed(name), name)).filter(|it| it.0 > 0).collect();
+    let differing = names.iter().filter(|name| before.get(**name) != after.get(**name));
+    let counts: Vec<_> = differing.map(|name| (changed(name), name)).collect();
     let lines: usize = counts.iter().map(|(lines, _)| lines).sum();
     println!("{lines} lines added or removed");
     let is_manifest = |name: &&&String| name.starts_with("crates/") && name.ends_with("Cargo.toml");

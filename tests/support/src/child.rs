@@ -175,7 +175,7 @@ impl Child {
         };
         let mut command = Command::new(valgrind);
         command
-            .args(["--quiet", "--leak-check=full", "--read-inline-info=no"])
+            .args(["--quiet", "--leak-check=full", "--read-inline-info=no", "--vgdb=no"])
             .args(["--show-leak-kinds=definite", "--errors-for-leak-kinds=definite"])
             .arg(format!("--error-exitcode={MEMORY_ERROR}"))
             .arg(program);
