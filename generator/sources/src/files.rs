@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -66,7 +66,9 @@ pub(super) fn extract(
     each_member(wheel, rename, MAX_EXTRACTED, |name, member| {
         let path = target.join(name);
         fs::create_dir_all(path.parent().unwrap_or(target))?;
-        io::copy(member, &mut File::create(path)?).map(drop)
+        let mut file = BufWriter::with_capacity(1 << 20, File::create(path)?);
+        io::copy(member, &mut file)?;
+        file.flush()
     })
 }
 
@@ -115,7 +117,8 @@ fn each_member(
     mut visit: impl FnMut(String, &mut dyn Read) -> io::Result<()>,
 ) -> Result<()> {
     let mut unpack = || -> Result<()> {
-        let mut archive = zip::ZipArchive::new(BufReader::new(File::open(wheel)?))?;
+        let mut archive =
+            zip::ZipArchive::new(BufReader::with_capacity(1 << 16, File::open(wheel)?))?;
         let mut room = limit;
         for index in 0..archive.len() {
             let member = archive.by_index(index)?;

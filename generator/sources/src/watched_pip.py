@@ -28,6 +28,9 @@ atexit.register(gc.freeze)
 import pip
 from pip._vendor import requests
 
+# Older versions of pip would copy a wheel of a gigabyte in pieces of 10 KiB.
+requests.models.CONTENT_CHUNK_SIZE = 256 * 1024
+
 FAULTS = Path(__file__).with_name("faults.jsonl")
 WRITING = Lock()
 # An index answers so of a package that it does not have.

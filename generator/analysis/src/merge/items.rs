@@ -1,11 +1,11 @@
 //! What merging gives: the items of a library, and for each release the scope that has its own.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::shape::Digest;
 use gen_c::{Decl, Kind, Lookup, Prim, Type};
 use gen_policy::release::Release;
+use rustc_hash::FxHashMap;
 
 #[derive(Debug)]
 pub struct Item {
@@ -46,7 +46,7 @@ pub struct Scope {
     /// Those that its headers declare too, and that are a base's.
     pub borrowed: Vec<Arc<Item>>,
     /// Both.
-    pub(super) names: HashMap<String, Arc<Item>>,
+    pub(super) names: FxHashMap<String, Arc<Item>>,
 }
 
 impl Scope {

@@ -11,7 +11,6 @@ mod recording;
 mod shape;
 mod status;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use items::{Item, Merged, Scope};
@@ -22,6 +21,7 @@ use crate::model::Api;
 use gen_c::{Decl, Kind, Lookup, Type};
 use gen_policy::release::Release;
 use gen_policy::{Audit, Policy};
+use rustc_hash::FxHashMap;
 
 /// For a release, the scopes of the libraries that lend their items to it, the nearest first.
 pub type Lent<'a> = &'a (dyn Fn(Release) -> Vec<&'a Scope> + Sync);
@@ -40,7 +40,7 @@ pub fn merge(
         apis.iter_mut().for_each(|api| api.hold_to_windows(&policy.raw, audit));
     }
     let measures: Vec<_> = apis.iter_mut().map(|api| std::mem::take(&mut api.measures)).collect();
-    let lent: HashMap<_, _> = releases.iter().map(|&release| (release, lent(release))).collect();
+    let lent: FxHashMap<_, _> = releases.iter().map(|&release| (release, lent(release))).collect();
     let inherited = |release: Release, name: &str| {
         // What is behind one of the base's features may not be compiled, unless all of the base is included.
         let is_there =
@@ -53,13 +53,13 @@ pub fn merge(
     let apis = names::settle(apis, is_lent);
 
     let mut items: Vec<Item> = Vec::new();
-    let mut known = HashMap::<_, usize>::new();
-    let mut of_any_library = HashMap::<_, Vec<usize>>::new();
-    let mut since: HashMap<_, Release> = HashMap::new();
-    let mut members: Vec<HashMap<&str, usize>> = Vec::new();
+    let mut known = FxHashMap::<_, usize>::default();
+    let mut of_any_library = FxHashMap::<_, Vec<usize>>::default();
+    let mut since: FxHashMap<_, Release> = FxHashMap::default();
+    let mut members: Vec<FxHashMap<&str, usize>> = Vec::new();
     for (&release, api) in releases.iter().zip(&apis) {
         let mut shapes = shape::Shapes::new(api, true);
-        let mut own = HashMap::new();
+        let mut own = FxHashMap::default();
         if !policy.library.bases.is_empty() {
             lent[&release].iter().for_each(|scope| lending::check(api, scope, release, audit));
         }
@@ -128,7 +128,7 @@ pub fn merge(
     }
 
     let items: Vec<Arc<Item>> = items.into_iter().map(Arc::new).collect();
-    let scope = |((&release, api), own): ((&Release, &Api), &HashMap<&str, usize>)| {
+    let scope = |((&release, api), own): ((&Release, &Api), &FxHashMap<&str, usize>)| {
         let item = |name: &str| own.get(name).map(|&index| &items[index]);
         let items: Vec<_> =
             api.decls().iter().filter_map(|decl| item(&decl.name).cloned()).collect();

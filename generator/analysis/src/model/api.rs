@@ -1,17 +1,16 @@
 //! The declarations of one release, in order and by name.
 
-use std::collections::HashMap;
-
 use gen_c::parsed::Refusal;
 use gen_c::{Decl, Kind, Lookup, Measure};
+use rustc_hash::FxHashMap;
 
 /// One release of one library, in the order of its headers.
 #[derive(Debug, Default)]
 pub struct Api {
     pub(crate) decls: Vec<Decl>,
-    pub(super) index: HashMap<String, usize>,
+    pub(super) index: FxHashMap<String, usize>,
     /// The layout that clang gives each complete type.
-    pub(crate) measures: HashMap<String, Measure>,
+    pub(crate) measures: FxHashMap<String, Measure>,
     /// What is exact on Linux only.
     pub(super) linux_only: Vec<Refusal>,
 }
