@@ -73,17 +73,8 @@ impl From<Release> for String {
 
 /// `some` as unbroken stretches of `all`, each its first and last. One that reaches the end has no last.
 pub fn runs(some: &[Release], all: &[Release]) -> Vec<(Release, Option<Release>)> {
-    // Both ascend, so one pass over `all` finds each pair of neighbours.
-    let mut later = all;
-    let are_neighbours = |a: &Release, b: &Release| {
-        while let [first, rest @ ..] = later
-            && first <= a
-        {
-            later = rest;
-        }
-        later.first() == Some(b)
-    };
+    let position = |release: &Release| all.partition_point(|other| other < release);
     let run =
         |run: &[Release]| (run[0], run.last().filter(|&last| Some(last) != all.last()).copied());
-    some.chunk_by(are_neighbours).map(run).collect()
+    some.chunk_by(|a, b| position(a) + 1 == position(b)).map(run).collect()
 }
