@@ -39,7 +39,7 @@ doctest = false
     );
     let mut add = |path: &str, text: &str| {
         // The generator may have been built from a checkout with converted line endings.
-        output.files.insert(format!("crates/core/{path}"), text.replace("\r\n", "\n"));
+        output.files.insert(format!("crates/core/{path}"), text.replace('\r', ""));
     };
     add(MANIFEST, &manifest);
     LICENCES.iter().for_each(|(path, text)| add(path, text));

@@ -10,10 +10,16 @@ use crate::library::Library;
 use crate::rust::up::UpCalls;
 use crate::scratch::Scratch;
 
-/// One prototype serves for all: the caller owns the arguments, and discards the result.
-const NAMED: &str = "#include <unistd.h>\n\
-    #define SAY(f) (write(1, \" \" #f, sizeof #f) < 0)\n\
-    #define NAMED(f) long f(void) { return write(1, \" \" #f, sizeof #f) < 0; }\n";
+/// Lets `NAMED(f)` define a function that prints its name. One body serves for all: the caller owns
+/// the arguments, and discards the result. As C, the 50,000 of them would take ten times as long.
+const NAMED: &str = r#"
+#include <string.h>
+#include <unistd.h>
+__attribute__((used)) static long say(const char *text) { return write(1, text, strlen(text)) < 0; }
+#define SAY(f) say(" " #f)
+#define NAMED(f) __asm__(".pushsection .text; .globl " #f "; .type " #f ", @function; " \
+    #f ": lea 1f(%rip), %rdi; jmp say; 1: .asciz \" " #f "\"; .popsection");
+"#;
 
 /// Runs the built program `name` for each of `releases`. Returns the lines that printed wrongly.
 pub fn run(scratch: &Scratch, name: &str, library: &Library, releases: &[Release]) -> Vec<String> {

@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::process::{self, Command};
+use std::process::{self, Command, ExitStatus};
+use std::sync::LazyLock;
 use std::{env, fs, thread};
 
 use tempfile::TempDir;
@@ -21,6 +22,15 @@ const QEMU: &str = "CUDABIND_TEST_QEMU";
 /// What a child keeps of the environment: how to report, and what qemu, its files and Windows need.
 const INHERITED: [&str; 5] =
     ["RUST_BACKTRACE", "QEMU_LD_PREFIX", "G_SLICE", "CUDABIND_TEST_FILES", "SystemRoot"];
+
+/// A copy of the test program without its symbols, which are a third of valgrind's time to start.
+static STRIPPED: LazyLock<PathBuf> = LazyLock::new(|| {
+    let program = env::current_exe().expect("the test program has a path");
+    let copy = program.with_extension("stripped");
+    let done = Command::new("strip").arg(&program).arg("-o").arg(&copy).status();
+    assert!(done.expect("binutils has `strip`").success(), "cannot write {}", copy.display());
+    copy
+});
 
 /// Runs `body` in a fresh process, and fails with its output unless it returns.
 ///
@@ -47,7 +57,8 @@ pub struct Child {
     folder: TempDir,
     variables: BTreeMap<String, OsString>,
     program: PathBuf,
-    valgrind: bool,
+    /// The valgrind that it runs under.
+    valgrind: Option<PathBuf>,
     expected: Vec<String>,
 }
 
@@ -55,7 +66,7 @@ impl Child {
     fn new() -> Self {
         let folder = tempfile::tempdir().expect("the temporary folder is writable");
         let program = env::current_exe().expect("the test program has a path");
-        Self { folder, variables: BTreeMap::new(), program, valgrind: false, expected: Vec::new() }
+        Self { folder, variables: BTreeMap::new(), program, valgrind: None, expected: Vec::new() }
     }
 
     /// The child's working directory, which is removed afterwards.
@@ -110,7 +121,14 @@ impl Child {
     ///
     /// valgrind takes a second or more to start: give one body many cases.
     pub fn valgrind(self) -> Self {
-        Self { valgrind: true, ..self }
+        if env::var_os(QEMU).is_some() {
+            return self;
+        }
+        let valgrind = on_path("valgrind");
+        if valgrind.is_none() {
+            skip("its memory was not checked, because valgrind is not installed");
+        }
+        Self { valgrind, ..self }
     }
 
     /// Requires the child to print `text`, which it may do while it exits.
@@ -121,23 +139,19 @@ impl Child {
 
     #[track_caller]
     fn run(self, turn: &str) {
-        let thread = thread::current();
-        let test = thread.name().expect("`isolated` is called on the test's own thread");
-        let done = self
-            .command()
-            .args([test, "--exact", "--include-ignored", "--nocapture", "--test-threads=1"])
-            .envs(INHERITED.into_iter().filter_map(|name| Some((name, env::var_os(name)?))))
-            .env(TURN, turn)
-            .current_dir(self.folder())
-            .output()
-            .expect("the test program starts again");
-        let output = String::from_utf8_lossy(&[done.stdout, done.stderr].concat()).into_owned();
+        let is_stripped = self.valgrind.is_some() && !self.program.starts_with(self.folder());
+        let (status, mut output) =
+            self.start(if is_stripped { &STRIPPED } else { &self.program }, turn);
+        if is_stripped && status.code() != Some(FINISHED) {
+            output += "\nAgain, with the names of functions:\n";
+            output += &self.start(&self.program, turn).1;
+        }
         // Indented, so that nothing takes the child's report for that of this test program.
         let shown = output.replace('\n', "\n    ");
-        match done.status.code() {
+        match status.code() {
             Some(FINISHED) => {}
             Some(MEMORY_ERROR) => panic!("valgrind found errors in child {turn}:\n{shown}"),
-            _ => panic!("child {turn} did not finish its body ({}):\n{shown}", done.status),
+            _ => panic!("child {turn} did not finish its body ({status}):\n{shown}"),
         }
         for text in &self.expected {
             assert!(output.contains(text), "child {turn} did not print {text:?}:\n{shown}");
@@ -145,10 +159,25 @@ impl Child {
         output.lines().filter_map(|line| line.strip_prefix(SKIPPED)).for_each(report_skip);
     }
 
-    /// The command that starts the program with just the child's variables.
-    fn command(&self) -> Command {
+    /// Runs the current test in `program`, and gives how it ended and all that it printed.
+    fn start(&self, program: &Path, turn: &str) -> (ExitStatus, String) {
+        let thread = thread::current();
+        let test = thread.name().expect("`isolated` is called on the test's own thread");
+        let done = self
+            .command(program)
+            .args([test, "--exact", "--include-ignored", "--nocapture", "--test-threads=1"])
+            .envs(INHERITED.into_iter().filter_map(|name| Some((name, env::var_os(name)?))))
+            .env(TURN, turn)
+            .current_dir(self.folder())
+            .output()
+            .expect("the test program starts again");
+        (done.status, String::from_utf8_lossy(&[done.stdout, done.stderr].concat()).into_owned())
+    }
+
+    /// The command that starts `program` with just the child's variables.
+    fn command(&self, program: &Path) -> Command {
         let Some(qemu) = env::var_os(QEMU) else {
-            let mut command = self.native_command();
+            let mut command = self.native_command(program);
             command.env_clear().envs(&self.variables);
             return command;
         };
@@ -160,19 +189,12 @@ impl Child {
             setting.push(value);
             command.arg("-E").arg(setting);
         }
-        command.env_clear().arg(&self.program);
+        command.env_clear().arg(program);
         command
     }
 
-    fn native_command(&self) -> Command {
-        let program = &self.program;
-        if !self.valgrind {
-            return Command::new(program);
-        }
-        let Some(valgrind) = on_path("valgrind") else {
-            skip("its memory was not checked, because valgrind is not installed");
-            return Command::new(program);
-        };
+    fn native_command(&self, program: &Path) -> Command {
+        let Some(valgrind) = &self.valgrind else { return Command::new(program) };
         let mut command = Command::new(valgrind);
         command
             .args(["--quiet", "--leak-check=full", "--read-inline-info=no", "--vgdb=no"])

@@ -59,6 +59,7 @@ fn valgrind_sees_an_overrun_in_a_stand_in() {
     });
     let message = outcome.expect_err("the test fails").downcast::<String>().expect("with text");
     assert!(message.contains("Invalid write of size 1"), "{message}");
+    assert!(message.contains("cudabind_tests_support::child::isolated"), "{message}");
 }
 
 #[test]
