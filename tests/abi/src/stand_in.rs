@@ -11,7 +11,7 @@ use crate::rust::up::UpCalls;
 use crate::scratch::Scratch;
 
 /// Lets `NAMED(f)` define a function that prints its name. One body serves for all: the caller owns
-/// the arguments, and discards the result. As C, the 50,000 of them would take ten times as long.
+/// the arguments, and discards the result. As C, the 50,000 of them would take five times as long.
 const NAMED: &str = r#"
 #include <string.h>
 #include <unistd.h>
